@@ -12,6 +12,7 @@ from typing import ParamSpec, TypeVar
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 
+from empath_audit.keys import pseudonym_key
 from empath_audit.loading.fields import SourceKind
 from empath_audit.loading.inputs import Readings
 from empath_audit.loading.staged import Staged
@@ -21,7 +22,6 @@ from empath_audit.pipeline.faults import explained
 from empath_audit.pipeline.intake import Pending
 from empath_audit.pipeline.publishing import Built
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.keys import pseudonym_key
 from empath_audit.warehouse.publications import Due
 from empath_audit.warehouse.store import Warehouse
 

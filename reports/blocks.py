@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from empath_audit.prose import measure, plain
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.formats import measure, plain
 
 OBSERVED_ONLY = "†"
 

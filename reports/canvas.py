@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from empath_audit.reports.formats import plain
+from empath_audit.prose import plain
 
 NARROW, WIDE = 340, 700  # points; a narrow panel fits a phone without shrinking
 INK, MUTED, RULE = "#1b2430", "#566170", "#dde2e8"

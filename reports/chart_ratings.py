@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit.prose import MINUS
 from empath_audit.ratings.agreement import LIMITS
 from empath_audit.reports.blocks import Panel
 from empath_audit.reports.canvas import INK, LOOKS, NARROW, Canvas, clipped, drawing, ticks
 from empath_audit.reports.chart_heatmap import Tile, heatmap, is_wide
-from empath_audit.reports.formats import MINUS
 from empath_audit.reports.ratings_view import SIDES, Rated, versus
 
 _SIZES = 8

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from empath_audit.learning import thresholds_wording as wording
-from empath_audit.learning.thresholds_study import Study
+from empath_audit.prose import capital
 from empath_audit.reports.blocks import Panel
 from empath_audit.reports.canvas import LOOKS, MUTED, NARROW, Canvas, drawing, marker, ticks
-from empath_audit.reports.formats import capital
+from empath_audit.thresholds import wording
+from empath_audit.thresholds.study import Study
 
 _MARKS = {
     "current": ("Logged", marker("human", size=9)),

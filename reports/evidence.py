@@ -2,9 +2,9 @@
 
 from itertools import combinations
 
+from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.figures import Figures
-from empath_audit.reports.formats import quoted
 from empath_audit.settings.scales import RATERS
 
 NAMES = {"human": "people", "model": "the model", "human_initial": "people before advice"}

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import amount, measure
 from empath_audit.reports.content import ReportInput
-from empath_audit.reports.formats import amount, measure
 
 
 @dataclass(frozen=True)

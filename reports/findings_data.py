@@ -6,10 +6,10 @@ import polars as pl
 from scipy.special import betaincinv
 
 from empath_audit.metrics.design import UNKNOWN
+from empath_audit.prose import amount, counted, listed, quoted, share
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import amount, counted, listed, quoted, share
 
 
 def find(evidence: Evidence) -> list[Finding]:

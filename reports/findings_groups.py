@@ -1,11 +1,11 @@
 """Findings on who is treated worse."""
 
+from empath_audit.prose import capital, counted, listed, measure, plain, quoted
 from empath_audit.reports import findings_quiet, findings_withheld
 from empath_audit.reports.disparities import Disparity, breaching, contrast, disparities, rate_behind
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import capital, counted, listed, measure, plain, quoted
 
 MOST_TOLD = 4  # further disparities share one finding
 

@@ -1,9 +1,9 @@
 """Findings on what the model does to people. High agreement alone raises none."""
 
+from empath_audit.prose import plain
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding, Severity
-from empath_audit.reports.formats import plain
 from empath_audit.traces.bands import SHORT_SECONDS
 
 NEAR_TOTAL, NEAR_TOTAL_WHEN_WRONG = 0.95, 0.9

@@ -1,8 +1,8 @@
 """Findings on people against the model."""
 
+from empath_audit.prose import capital, listed, measure
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding, Severity
-from empath_audit.reports.formats import capital, listed, measure
 
 EQUAL_ACCURACY = 0.02  # "about equally accurate" needs an interval within this of 0
 MATERIAL_LEAN = 0.03

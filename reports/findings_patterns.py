@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.patterns.rules import Pattern
+from empath_audit.prose import listed, quoted
 from empath_audit.reports.disparities import rate_behind
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import listed, quoted
 
 MOST_FINDINGS = 2
 

@@ -3,11 +3,11 @@
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
+from empath_audit.prose import capital, counted, listed, plain, quoted
 from empath_audit.reports.disparities import GAPS, rate_behind
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import capital, counted, listed, plain, quoted
 
 RULED_OUT_GAP = 0.10  # "nothing found" needs intervals that exclude a gap this wide
 

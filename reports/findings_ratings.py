@@ -6,12 +6,12 @@ import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.metrics.intervals import ALPHA, normal_quantile
+from empath_audit.prose import capital, listed, plain, quoted
 from empath_audit.ratings.agreement import CONFLICT, CONSTANT
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding, Severity
-from empath_audit.reports.formats import capital, listed, plain, quoted
 from empath_audit.reports.ratings_view import Rated, in_full, rated
 
 _OFFSET = 0.05  # of the scale's length: a smaller steady offset is only noted

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from empath_audit.loading.accounting import TotalCheck
 from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import amount, counted, quoted
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import amount, counted, quoted
-from empath_audit.warehouse.accounting import TotalCheck
 
 _WHOSE = {"human": "people's", "model": "the model's", "outcome": "the reference"}
 _RULES = {"zero": "counted as zero", "prorate": "taken as the mean of the answered ones"}

@@ -1,8 +1,8 @@
 """Findings on figures that look more like a mistake in the settings than like a fact about the decisions."""
 
+from empath_audit.prose import capital, counted, plain
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import capital, counted, plain
 from empath_audit.settings.columns import SCORE_ROLES
 
 NEARLY_ALL = 0.95

@@ -1,9 +1,9 @@
 """Findings on when people err and how much they vary. Each needs a whole interval beyond a size that matters."""
 
+from empath_audit.prose import listed, quoted
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import listed, quoted
 from empath_audit.reports.section_traces import TRACES, Trace
 
 MATERIAL_SPREAD = 0.01

@@ -3,9 +3,9 @@
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
+from empath_audit.prose import quoted
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import quoted
 
 
 def attributes(evidence: Evidence) -> list[str]:

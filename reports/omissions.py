@@ -1,8 +1,8 @@
 """What a report leaves out, and the setting that would switch it on."""
 
+from empath_audit.prose import listed
 from empath_audit.reports.blocks import Omission
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import listed
 
 #: Each need: what is lacking without it, and the setting that supplies it.
 _NEEDS = {

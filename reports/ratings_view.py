@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from empath_audit.metrics.design_ratings import Construct
+from empath_audit.prose import plain
 from empath_audit.ratings.bands import band_starts
-from empath_audit.ratings.design import Construct
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure, Figures
-from empath_audit.reports.formats import plain
 
 #: By subject, most telling first: who is compared, and with whom.
 SIDES = {"model": ("Model", "reference"), "pair": ("Model", "people"), "human": ("People", "reference")}

@@ -4,10 +4,10 @@ from math import ceil
 
 import polars as pl
 
+from empath_audit.prose import band, share
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Table, words
 from empath_audit.reports.chart_heatmap import Tile, heatmap, is_wide
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import band, share
 from empath_audit.reports.omissions import lacking, no_rows, withheld
 
 MOST_BANDS = 11  # as many as a page is wide, and enough for a scale of 0 to 10

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from empath_audit.prose import quoted
 from empath_audit.reports import score_bands
 from empath_audit.reports.blocks import Block, Chart, Panel, Section, Table, count, listing, words
 from empath_audit.reports.chart_heatmap import Tile, heatmap, is_wide
 from empath_audit.reports.chart_intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import quoted
 from empath_audit.reports.omissions import lacking, no_rows, withheld
 
 MOST_CLASSES = 10

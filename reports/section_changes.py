@@ -6,10 +6,10 @@ from typing import Any
 import polars as pl
 
 from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import ROUNDING_NOISE, counted, measure
 from empath_audit.reports.blocks import Cell, Points, Section, Table, Text, cell, notes, words
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.formats import ROUNDING_NOISE, counted, measure
 
 MOST_FIGURES = 15
 

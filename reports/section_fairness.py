@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, grid, notes, words
 from empath_audit.reports.chart_intervals import interval_panel
 from empath_audit.reports.disparities import GAPS, breaching, contrast
 from empath_audit.reports.evidence import LABELS, NAMES, Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.formats import plain
 from empath_audit.reports.omissions import lacking
 
 LARGEST = 12  # groups shown for an attribute, besides those that a gap or a finding names

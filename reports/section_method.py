@@ -2,9 +2,9 @@
 
 from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.metrics.design import Score
+from empath_audit.prose import listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import listed, measure, plain, quoted
 from empath_audit.reports.section_scores import SCORES
 
 _LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."

@@ -2,10 +2,10 @@
 
 from empath_audit.patterns.rules import Comparison, Pattern, Search
 from empath_audit.patterns.wording import segment
+from empath_audit.prose import amount, counted, listed
 from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Points, Section, Table, Text, words
 from empath_audit.reports.chart_patterns import KINDS, pattern_panel
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import amount, counted, listed
 from empath_audit.reports.omissions import withheld
 
 MOST_SHOWN = 6

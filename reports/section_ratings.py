@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import polars as pl
 
+from empath_audit.metrics.results import RatingTables
+from empath_audit.prose import amount, listed, quoted
 from empath_audit.ratings.generation import METRICS as GENERATION
-from empath_audit.ratings.tables import RatingTables
 from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, cell, grid, notes, words
 from empath_audit.reports.chart_intervals import interval_panel
 from empath_audit.reports.chart_ratings import matrix_panel
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import amount, listed, quoted
 from empath_audit.reports.omissions import withheld
 from empath_audit.reports.ratings_view import SIDES, Rated, in_full, rated, versus
 from empath_audit.reports.section_ratings_detail import by_group, detail

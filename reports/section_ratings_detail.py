@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from empath_audit.metrics.definitions_ratings import BY_BAND
+from empath_audit.metrics.results import RatingTables
+from empath_audit.prose import plain
 from empath_audit.ratings.agreement import METRICS
-from empath_audit.ratings.definitions import BY_BAND
-from empath_audit.ratings.tables import RatingTables
 from empath_audit.reports.blocks import Block, Chart, Table, grid, listing
 from empath_audit.reports.chart_intervals import Row, interval_panel
 from empath_audit.reports.chart_ratings import band_heatmap, bland_altman
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.figures import Figures
-from empath_audit.reports.formats import plain
 from empath_audit.reports.ratings_view import Rated, versus
 
 _LARGEST = 8  # groups of one attribute

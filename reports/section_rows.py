@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from empath_audit.loading.accounting import Accounting
+from empath_audit.prose import counted, share
 from empath_audit.reports.blocks import Block, Cell, Section, Table, Text, count, words
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import counted, share
 from empath_audit.reports.omissions import withheld
-from empath_audit.warehouse.accounting import Accounting
 
 MOST_INPUTS = 20
 MOST_REASONS = 15

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import amount, band
 from empath_audit.reports import chart_scores
 from empath_audit.reports.blocks import (
     OBSERVED_ONLY,
@@ -23,7 +24,6 @@ from empath_audit.reports.blocks import (
 )
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.formats import amount, band
 from empath_audit.reports.omissions import lacking, no_rows, withheld
 
 SCORES = {"model": "Model's score", "human": "People's score", "human_initial": "People's score before advice"}

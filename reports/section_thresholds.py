@@ -2,12 +2,12 @@
 
 from math import ceil
 
-from empath_audit.learning import thresholds_wording as wording
-from empath_audit.learning.thresholds_study import Estimate, Option, Study
+from empath_audit.prose import amount, capital, plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, words
 from empath_audit.reports.chart_thresholds import panels
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.formats import amount, capital, plain
+from empath_audit.thresholds import wording
+from empath_audit.thresholds.study import Estimate, Option, Study
 
 TITLE = "Fairer thresholds"
 _MOST_ROWS = 12

@@ -1,10 +1,10 @@
 """Decisions and errors by the tone of a case's text."""
 
+from empath_audit.prose import capital, quoted
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Text, grid
 from empath_audit.reports.chart_intervals import interval_panel
 from empath_audit.reports.evidence import LABELS, NAMES, Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.formats import capital, quoted
 from empath_audit.reports.omissions import lacking, no_rows
 from empath_audit.tone.figures import ATTRIBUTE, BANDS, EDGES
 from empath_audit.tone.scorer import MAX_CHARACTERS

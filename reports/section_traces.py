@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.metrics.design import TRACE_PREFIX
+from empath_audit.prose import capital, listed
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Text, grid, listing
 from empath_audit.reports.chart_intervals import interval_panel
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.formats import capital, listed
 from empath_audit.reports.omissions import lacking, out_of_scope, withheld
 
 

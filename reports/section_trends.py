@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from empath_audit.counting.daily import score_quantile
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.metrics.intervals import rate_interval
-from empath_audit.monitoring.daily import score_quantile
+from empath_audit.prose import amount, counted, plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, words
 from empath_audit.reports.canvas import LOOKS, Look
 from empath_audit.reports.chart_trends import Line, Point, trend
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.formats import amount, counted, plain
 
 MOST_VERSIONS_DRAWN, MOST_VERSIONS = 3, 12
 MOST_POINTS, FEWEST_POINTS, MOST_ROWS = 120, 4, 14

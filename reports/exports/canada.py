@@ -4,13 +4,13 @@ from dataclasses import asdict, replace
 from itertools import groupby
 
 from empath_audit.errors import SettingsError
+from empath_audit.prose import counted, listed
 from empath_audit.regimes.canada import Form, read_form
 from empath_audit.regimes.questionnaire import WHERE, Question, read_questionnaire
 from empath_audit.reports.blocks import Block, Declared, Points, Section, Table, Text, count, words
 from empath_audit.reports.exports.canada_evidence import beside
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.parts import Parts
-from empath_audit.reports.formats import counted, listed
 from empath_audit.settings.regimes import CanadaDeclarations
 
 SAVE_FILE = "canada-aia-save.json"

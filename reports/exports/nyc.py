@@ -5,13 +5,13 @@ from dataclasses import replace
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN, Design
+from empath_audit.prose import plain, quoted
 from empath_audit.regimes import nyc
 from empath_audit.regimes.categories import Matched, match
 from empath_audit.reports.blocks import Block, Declared, Omission, Points, Section, Table, Text, count, words
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.nyc_tables import WHOSE, tables
 from empath_audit.reports.exports.parts import Parts
-from empath_audit.reports.formats import plain, quoted
 from empath_audit.settings.regimes import NycDeclarations
 
 _ATTRIBUTES = {"sex": "sex", "race": "race/ethnicity"}

@@ -6,10 +6,10 @@ from dataclasses import fields
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
+from empath_audit.prose import amount
 from empath_audit.regimes.nyc import EXCLUDED, TABLES
 from empath_audit.reports.blocks import Cell, Table, count, words
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.formats import amount
 
 WHOSE = {"model": "the tool", "human": "the final human decision"}
 _SCREEN = 0.8  # rounding never moves a ratio onto four-fifths

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import counted
 from empath_audit.reports import section_changes, section_method, section_rows
 from empath_audit.reports.blocks import (
     Block,
@@ -23,7 +24,6 @@ from empath_audit.reports.blocks import (
 )
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.exports.filing import Dossier
-from empath_audit.reports.formats import counted
 from empath_audit.reports.omissions import lacking
 from empath_audit.reports.section_fairness import LARGEST
 from empath_audit.reports.section_influence import CHECKING, RELIANCE, REVIEW_TIMES

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import xlsxwriter
 
+from empath_audit.prose import MINUS
 from empath_audit.reports.exports.document import Document, cover
-from empath_audit.reports.formats import MINUS
 
 LONGEST_TEXT = 32_767  # that a cell can hold
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from empath_audit import telemetry
 from empath_audit.errors import DataError, EmpathError, SettingsError
+from empath_audit.version import __version__
 
 if TYPE_CHECKING:
     from empath_audit.api import AuditResult, audit
     from empath_audit.learning.policy import load_policy
 
 __all__ = ["AuditResult", "DataError", "EmpathError", "SettingsError", "__version__", "audit", "load_policy"]
-__version__ = "0.1.0"
 
 telemetry.turn_off()
 

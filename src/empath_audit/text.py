@@ -9,6 +9,9 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
 #: What exports write for "no value" in a decision, score, time or outcome, after `fold`. Group names are exempt.
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"})
 
+#: The longest name under which someone can give a verdict or decide on a proposal.
+MAX_NAME = 100
+
 
 def tidy(text: str) -> str:
     """Compose accents, drop invisible marks, and reduce white space to single inner spaces."""
@@ -25,3 +28,8 @@ def fold(text: str) -> str:
 def fold_name(name: str) -> str:
     """The form in which two spellings of one column name are equal: caseless, with a space as an underscore."""
     return tidy(name).casefold().replace(" ", "_")
+
+
+def is_name(text: str) -> bool:
+    """Whether a person can sign with this tidy text."""
+    return 0 < len(text) <= MAX_NAME and text.isprintable()

@@ -4,7 +4,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from empath_audit.review.shapes import QUEUE, queue_path
+from empath_audit.review.shapes import QUEUE
 from empath_audit.settings.load import load_settings
 from support.dashboard import Visitor, serving
 from support.logs import random_log
@@ -55,8 +55,8 @@ def settings(project):
         }
         for number in range(4)
     ]
-    queue_path(settings).parent.mkdir(exist_ok=True)
-    pl.DataFrame(cases, QUEUE).write_parquet(queue_path(settings))
+    settings.paths.queue.parent.mkdir(exist_ok=True)
+    pl.DataFrame(cases, QUEUE).write_parquet(settings.paths.queue)
     return settings
 
 

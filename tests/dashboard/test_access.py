@@ -7,8 +7,8 @@ import sys
 from unittest.mock import MagicMock, patch
 
 from empath_audit.cli import main
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.settings.load import load_settings
-from empath_audit.warehouse.store import open_warehouse
 from support.dashboard import TOKEN, Visitor, serving, verdicts
 from support.nights import Project
 

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from empath_audit import load_policy
-from empath_audit.review.shapes import queue_path
 from empath_audit.settings.load import load_settings
 from support.dashboard import TOKEN, serving, verdicts
 
@@ -66,7 +65,7 @@ def test_a_blind_verdict_moves_trust_on_the_next_night(page, project):
         assert page.title() == "Decision audit of loans, 2026-01"
         page.go_back()
 
-        case = pl.read_parquet(queue_path(settings)).filter(why="informative").row(0, named=True)
+        case = pl.read_parquet(settings.paths.queue).filter(why="informative").row(0, named=True)
         follow(page, "Review")
         page.get_by_label("Your name").fill("Ada")
         press(page, "Start")

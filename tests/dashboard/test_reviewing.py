@@ -9,7 +9,6 @@ import pytest
 from empath_audit.cli import main
 from empath_audit.learning.approval import decisions
 from empath_audit.learning.proposal import Proposal, write_proposal
-from empath_audit.review.shapes import inbox_path, queue_path
 from support.dashboard import verdicts
 
 TELLING = re.compile(r"TELLING|0\.4321|0\.87|informative|random|The person<")
@@ -53,14 +52,14 @@ def test_a_change_of_mind_is_added_and_a_double_click_is_not(visitor, settings):
     for verdict in "1101":
         judge(visitor, "09e1", verdict)
     assert [row[1:3] for row in verdicts(settings)] == [("approve", 1), ("decline", 0), ("approve", 0)]
-    with closing(sqlite3.connect(inbox_path(settings))) as inbox, pytest.raises(sqlite3.Error, match="append-only"):
+    with closing(sqlite3.connect(settings.paths.inbox)) as inbox, pytest.raises(sqlite3.Error, match="append-only"):
         inbox.execute("update verdicts set blind = 1")
 
 
 def test_a_verdict_is_kept_though_the_queue_went_while_its_page_was_open(visitor, settings):
     visitor.enter("Ada")
     visitor.get("/review/09e1")
-    queue_path(settings).unlink()
+    settings.paths.queue.unlink()
     assert "Your verdict is saved" in visitor.send_form("/review/09e1", name="Ada", verdict="0").text
     assert verdicts(settings) == [("case-000000", "decline", 1, "Ada")]
 
@@ -69,14 +68,14 @@ def test_erasure_reaches_the_inbox_and_an_open_page_brings_nothing_back(visitor,
     for name, item in [("staff-003", "08e1"), ("Ada", "09e1"), ("Ada", "08e1")]:
         visitor.enter(name)
         judge(visitor, item, "1", name)
-    assert b"case-000000" in inbox_path(settings).read_bytes()
+    assert b"case-000000" in settings.paths.inbox.read_bytes()
     for whom in (["--case", "case-000000"], ["--reviewer", "staff-003"]):
         assert main(["erase", "-c", str(project.config), *whom, "--yes"]) == 0
     assert "No case is waiting" in visitor.get("/review").text
     assert "Nothing was saved" in visitor.send_form("/review/09e1", name="Ada", verdict="0").text
     assert "has been erased" in visitor.send_form("/review/08e1", name="staff-003", verdict="0").text
     assert verdicts(settings) == [("case-000001", "approve", 1, "Ada")]
-    for path in inbox_path(settings).parent.iterdir():
+    for path in settings.paths.inbox.parent.iterdir():
         assert not re.search(b"case-000000|staff-003", path.read_bytes())
 
 

@@ -8,7 +8,6 @@ import pytest
 import xlsxwriter
 
 from empath_audit.cli import main
-from empath_audit.review.shapes import queue_path
 from support.dashboard import verdicts
 
 EXPECTED = {("case-000003", "approve", 1, "Ada"), ("case-000002", "decline", 1, "Ada"), ("case-000001", None, 1, "Ada")}
@@ -44,7 +43,7 @@ def test_no_cell_is_a_formula_and_a_blind_sheet_tells_nothing(review, filled, tm
 
 @pytest.mark.parametrize("form", ["xlsx", "csv", "semicolons", "utf-16"])
 def test_it_comes_back_as_people_save_it_and_twice_adds_nothing(review, filled, settings, tmp_path, form, capsys):
-    queue_path(settings).unlink()  # runs have moved on since it was sent
+    settings.paths.queue.unlink()  # runs have moved on since it was sent
     rows = pl.concat([filled.reverse()[:2], filled.clear(2), filled.reverse()[2:]]).rename(str.title)
     path = tmp_path / ("back.xlsx" if form == "xlsx" else "back.csv")
     if form == "xlsx":

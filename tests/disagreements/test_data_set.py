@@ -4,10 +4,10 @@ import pytest
 
 from empath_audit.cli import main
 from empath_audit.disagreements.reading import read_disagreements
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.periods import parse_period
 from empath_audit.reports import sections
 from empath_audit.settings.load import load_settings
-from empath_audit.warehouse.store import open_warehouse
 from support.logs import random_log, settings, write, write_settings
 from support.nights import Project, in_month
 from support.privacy import BEHAVIOUR, CASE, behaviour_log, empath, holding, stored

@@ -14,13 +14,13 @@ from empath_audit.filing import suppression
 from empath_audit.filing.disclosure import protect
 from empath_audit.filing.snapshot import unpack
 from empath_audit.filing.verify import verify
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.metrics.definitions_behaviour import BEHAVIOUR_METRICS
 from empath_audit.periods import parse_period
 from empath_audit.pipeline import export as exporting
 from empath_audit.reports.exports.filing import Filing
 from empath_audit.settings.load import load_settings
 from empath_audit.warehouse.publications import last_snapshot
-from empath_audit.warehouse.store import open_warehouse
 from support.logs import figure, random_log
 from support.nights import Project
 from support.recovery import Reader

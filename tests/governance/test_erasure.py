@@ -10,11 +10,11 @@ import pytest
 
 from empath_audit.cli import main
 from empath_audit.governance import deletion
+from empath_audit.keys import pseudonym_key
 from empath_audit.loading.pseudonyms import pseudonym
 from empath_audit.pipeline.one_off import audit_once
 from empath_audit.reports import sections
 from empath_audit.settings.load import load_settings
-from empath_audit.warehouse.keys import pseudonym_key
 from support.nights import Project, published
 from support.privacy import BEHAVIOUR, CASE, WORDS, behaviour_log, empath, erase_until, holding, stored
 

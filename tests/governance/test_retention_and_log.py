@@ -4,10 +4,10 @@ import polars as pl
 import pytest
 
 from empath_audit.governance import trail
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.safeguards import retention_warnings
 from empath_audit.settings.governance import Retention
 from empath_audit.settings.load import load_settings
-from empath_audit.warehouse.store import open_warehouse
 from support.nights import Project, published
 from support.privacy import CASE, behaviour_log, empath, holding, identity_of_file, stored
 
@@ -75,7 +75,7 @@ def test_status_fails_on_a_changed_log_and_no_later_entry_hides_it(tmp_path, cap
     assert trail.latest(settings, "policy")["retention"]["months"] == 12
     assert (empath(project, "status"), trail.check(settings).entries) == (0, 4)
 
-    path = trail.trail_path(settings)
+    path = settings.paths.trail
     path.write_text("".join(tamper(path.read_text().splitlines(keepends=True))))
     assert empath(project, "status") == 1
     trail.record(settings, "export", period="2026-03")

@@ -103,7 +103,7 @@ def test_a_table_that_does_not_fit_the_policy_is_refused(project, frame, words):
 
 
 def test_weights_and_pattern_features_are_exported(project):
-    cases = pl.read_parquet(refresh.weights_path(project.settings))
+    cases = pl.read_parquet(project.settings.paths.weights)
     cases = cases.join(pl.concat(month_of_loans(5000, 0, month) for month in (1, 2)), left_on="case_id", right_on="id")
     assert len(cases) == 10_000
     assert cases["pattern: employment is “self-employed”"].equals(cases["employment"] == "self-employed")

@@ -20,11 +20,11 @@ from empath_audit.learning import thresholds
 from empath_audit.learning.approval import current, decide, decisions
 from empath_audit.learning.proposal import write_proposal
 from empath_audit.learning.thresholds_policy import apply
-from empath_audit.learning.thresholds_study import Study
-from empath_audit.learning.thresholds_wording import stray_single
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
+from empath_audit.thresholds.study import Study
+from empath_audit.thresholds.wording import stray_single
 from support.logs import full_settings
 from support.nights import Project, in_month
 from support.thresholds import log

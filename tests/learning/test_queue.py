@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from empath_audit.learning import refresh
-from empath_audit.review.shapes import QUEUE, inbox_path, queue_path
+from empath_audit.review.shapes import QUEUE
 from support.learning import Loans, month_of_loans
 from support.privacy import empath, holding, stored
 
@@ -66,7 +66,7 @@ def test_a_verdict_moves_trust_once_and_nothing_published(project, monkeypatch):
         project.night(NIGHT)
     assert stored(project, "select count(*) from verdicts") == [(1,)]
 
-    inbox_path(project.settings).unlink()  # a new inbox starts its ids again
+    project.settings.paths.inbox.unlink()  # a new inbox starts its ids again
     project.give(item, item["model"], at="2026-06-02T09:00:00Z")
     project.night(NIGHT)
     assert stored(project, "select count(*) from verdicts") == [(2,)]
@@ -88,7 +88,7 @@ def test_erasure_reaches_verdicts_the_queue_and_the_weights(project):
     project.give(erased, "decline")  # from a page that was still open
     project.night(NIGHT)
     assert not holding(project, erased["case_id"]) and len(project.queue()) == 50
-    assert erased["case_id"] not in pl.read_parquet(refresh.weights_path(project.settings))["case_id"]
+    assert erased["case_id"] not in pl.read_parquet(project.settings.paths.weights)["case_id"]
     assert stored(project, "select case_id from verdicts") == [(kept["case_id"],)]
 
 
@@ -106,7 +106,7 @@ def test_retention_reaches_them_too(project):
 def test_learning_settings_restate_nothing_and_a_broken_inbox_stops_nothing(project):
     files, essence = project.files(), project.settings.essence
     project = Loans(project.folder, **TOP, learning={"queue_size": 6, "window_days": 7})
-    inbox_path(project.settings).write_bytes(b"not a database" * 100)
+    project.settings.paths.inbox.write_bytes(b"not a database" * 100)
     project.night(NIGHT)
     assert project.settings.essence == essence and project.files() == files
     assert len(project.queue()) == 6 and project.queue()["day"].min().day >= 25
@@ -127,4 +127,4 @@ def test_a_log_without_human_decisions_is_told_what_is_missing(tmp_path):
     project.night(NIGHT)
     assert "need both a human decision" in project.proposal("trust").sentence
     assert "and outcomes" in project.proposal("correction").sentence
-    assert not queue_path(project.settings).exists()
+    assert not project.settings.paths.queue.exists()

@@ -9,7 +9,7 @@ import pytest
 from fairlearn.metrics import equalized_odds_difference
 
 from empath_audit import SettingsError, audit
-from empath_audit.learning.thresholds_search import best_cuts
+from empath_audit.thresholds.search import best_cuts
 from support.logs import full_settings
 from support.thresholds import compas, compas_split, log, study
 

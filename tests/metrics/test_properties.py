@@ -12,8 +12,8 @@ from empath_audit.counting import ranking
 from empath_audit.metrics import contrasts, formulas
 from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.metrics.definitions_behaviour import BEHAVIOUR_METRICS
+from empath_audit.metrics.definitions_ratings import RATING_METRICS
 from empath_audit.metrics.results import FIGURES
-from empath_audit.ratings.definitions import RATING_METRICS
 from support.judgements import PROBABILITY, analyse_rows, make_design, random_log
 
 SUBJECTS = ("human", "model", "human_initial")

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
-from empath_audit.ratings.design import Construct
+from empath_audit.metrics.design_ratings import Construct
 from support.ratings import analysed, one
 
 ITEMS = {

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats.contingency import relative_risk
 
 from empath_audit.errors import SettingsError
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design, Score
 from empath_audit.periods import parse_period
 from empath_audit.regimes import nyc
@@ -13,7 +14,6 @@ from empath_audit.regimes.categories import match
 from empath_audit.settings.declarations import Declarations
 from empath_audit.settings.load import load_settings
 from empath_audit.warehouse.judgements import find_repeated, select_window
-from empath_audit.warehouse.store import open_warehouse
 
 DESIGN = Design(
     classes=("no", "yes"),

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from empath_audit.reports.formats import amount, band, listed, measure
+from empath_audit.prose import amount, band, listed, measure
 
 
 @pytest.mark.parametrize(

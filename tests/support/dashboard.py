@@ -9,7 +9,6 @@ from contextlib import closing, contextmanager
 import httpx
 
 from empath_audit.dashboard.app import server
-from empath_audit.review.shapes import inbox_path
 
 TOKEN = "a-token-for-tests"
 
@@ -42,5 +41,5 @@ class Visitor(httpx.Client):
 
 
 def verdicts(settings):
-    with closing(sqlite3.connect(inbox_path(settings))) as inbox:
+    with closing(sqlite3.connect(settings.paths.inbox)) as inbox:
         return inbox.execute("select case_id, verdict, blind, author from verdicts order by id").fetchall()

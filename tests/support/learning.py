@@ -10,7 +10,7 @@ import polars as pl
 from scipy.special import expit
 
 from empath_audit.learning.proposal import read_proposals
-from empath_audit.review.shapes import INBOX, inbox_path, queue_path
+from empath_audit.review.shapes import INBOX
 from empath_audit.settings.load import load_settings
 from support.nights import Project
 
@@ -85,10 +85,10 @@ class Loans(Project):
         return next(own for own in read_proposals(self.settings) if own.kind == kind)
 
     def queue(self):
-        return pl.read_parquet(queue_path(self.settings))
+        return pl.read_parquet(self.settings.paths.queue)
 
     def give(self, item, verdict, author="Reviewer One", at="2026-06-01T09:00:00Z"):
-        with closing(sqlite3.connect(inbox_path(self.settings))) as inbox, inbox:
+        with closing(sqlite3.connect(self.settings.paths.inbox)) as inbox, inbox:
             inbox.execute(INBOX)
             inbox.execute(
                 "insert into verdicts values (null, ?, ?, ?, ?, 1, ?, ?)",

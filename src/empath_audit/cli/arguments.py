@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from empath_audit import __version__
+from empath_audit.version import __version__
 
 #: Roles that `empath audit` takes as flags.
 ROLE_FLAGS = {

@@ -5,9 +5,9 @@ import json
 from dataclasses import asdict
 
 from empath_audit.cli import terminal
+from empath_audit.prose import counted, listed
 from empath_audit.regimes.canada import read_form
 from empath_audit.regimes.questionnaire import read_questionnaire
-from empath_audit.reports.formats import counted, listed
 
 
 def score(arguments: argparse.Namespace) -> int:

@@ -7,7 +7,7 @@ from empath_audit.cli import terminal
 from empath_audit.disagreements.reading import check_target, within_reach, write_parquet
 from empath_audit.governance import trail
 from empath_audit.periods import parse_period
-from empath_audit.reports.formats import counted
+from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
 

@@ -14,7 +14,7 @@ from empath_audit.governance.safeguards import retention_warnings
 from empath_audit.pipeline.intake import require_keys
 from empath_audit.pipeline.plan import plan_backfill
 from empath_audit.pipeline.summary import BlockedError, Summary
-from empath_audit.reports.formats import counted, listed
+from empath_audit.prose import counted, listed
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
 

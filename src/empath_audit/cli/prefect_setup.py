@@ -10,8 +10,8 @@ from contextlib import contextmanager
 
 from empath_audit import progress
 from empath_audit.errors import DataError
+from empath_audit.keys import read_or_make
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.keys import key_path, read_or_make
 
 _STARTUP_SECONDS = 180  # the first start builds Prefect's database
 _QUIET = {
@@ -31,9 +31,8 @@ def prepare_prefect(settings: Settings) -> None:
     where no profile in the user's home can point it elsewhere. The environment overrides all of this."""
     defaults = dict(_QUIET)
     if not os.environ.get("PREFECT_API_URL"):
-        workspace = settings.resolve(settings.workspace)
-        workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
-        defaults |= _EMBEDDED | {"PREFECT_HOME": str(workspace / "prefect")}
+        settings.paths.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        defaults |= _EMBEDDED | {"PREFECT_HOME": str(settings.paths.prefect)}
     for name, value in defaults.items():
         os.environ.setdefault(name, value)
     progress.say("Starting Prefect")
@@ -63,7 +62,7 @@ def lasting_server(settings: Settings) -> Iterator[str]:
         return
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    password = key_path(settings, "prefect.key")
+    password = settings.paths.prefect_key
     login = f"empath:{read_or_make(password)}"
     os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{port}/api"
     os.environ["PREFECT_API_AUTH_STRING"] = os.environ["PREFECT_SERVER_API_AUTH_STRING"] = login

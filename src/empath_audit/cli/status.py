@@ -9,12 +9,12 @@ from typing import Any
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError
 from empath_audit.governance import trail
-from empath_audit.governance.bars import read_bars
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.safeguards import retention_warnings
+from empath_audit.loading.bars import read_bars
 from empath_audit.monitoring.snapshot import read_status
-from empath_audit.reports.formats import counted
+from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
-from empath_audit.warehouse.store import open_warehouse
 
 _MOST = 6  # lines under a heading that is only history
 
@@ -33,7 +33,7 @@ def status(arguments: Namespace) -> int:
         terminal.complain(warning)
     if log.fault:
         raise DataError(
-            f"{trail.trail_path(settings)} is not intact: {log.fault}. Find out who changed it, and put back what it "
+            f"{settings.paths.trail} is not intact: {log.fault}. Find out who changed it, and put back what it "
             "held from a backup."
         )
     return 0

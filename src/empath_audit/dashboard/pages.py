@@ -10,10 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from empath_audit import __version__
-from empath_audit.learning.approval import MAX_NAME
 from empath_audit.reports.html import environment
 from empath_audit.settings.model import Settings
+from empath_audit.text import MAX_NAME
+from empath_audit.version import __version__
 
 Period = Mapping[str, Any]  # as the snapshot lists it
 

@@ -6,20 +6,19 @@ from pathlib import Path
 
 import polars as pl
 
-from empath_audit.monitoring.snapshot import daily_path
+from empath_audit.monitoring.front_page import DAYS_DRAWN
+from empath_audit.prose import amount, quoted
 from empath_audit.reports import section_trends
 from empath_audit.reports.blocks import Block, Chart, Panel
 from empath_audit.reports.canvas import LOOKS
 from empath_audit.reports.chart_trends import Line, Point, trend
-from empath_audit.reports.formats import amount, quoted
-from empath_audit.reports.index import DAYS_DRAWN
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold
 
 
 def trends(settings: Settings, group: tuple[str, str] | None = None) -> list[Block]:
     """Of the last year: the headline figures, or one attribute's group against everyone."""
-    path = daily_path(settings)
+    path = settings.paths.daily
     if not path.exists():
         return []
     return _drawn(path, path.stat().st_mtime_ns, quoted(settings.positive_name or ""), settings.min_group, group)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from empath_audit import sql
 from empath_audit.disagreements.table import BEHAVIOUR, FEATURE, GROUP, NUMBER, TABLE, define
-from empath_audit.governance.bars import read_bars
+from empath_audit.loading.bars import read_bars
 from empath_audit.patterns.rules import Pattern, Search, Variable
 from empath_audit.patterns.variables import uncertainty_sql, variables_of
 from empath_audit.patterns.wording import label

@@ -8,7 +8,6 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.disagreements.table import define
 from empath_audit.errors import SettingsError
-from empath_audit.governance.cases import cases_folder
 from empath_audit.periods import Window
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.store import Warehouse
@@ -40,15 +39,13 @@ def check_target(settings: Settings, path: Path, *reports: Path) -> None:
     published = any(target.is_relative_to(own.resolve()) for own in (settings.resolve(settings.output), *reports))
     if published or any((parent / "manifest.sig").exists() for parent in target.parents):
         raise SettingsError(f"{path} would lie among reports, which must hold no case. Name a file elsewhere.")
-    if target.is_relative_to(settings.resolve(settings.workspace).resolve()) and not within_reach(settings, path):
-        raise SettingsError(
-            f"{path} is in the workspace, where erasure reaches only {cases_folder(settings)}. Use that."
-        )
+    if target.is_relative_to(settings.paths.root.resolve()) and not within_reach(settings, path):
+        raise SettingsError(f"{path} is in the workspace, where erasure reaches only {settings.paths.cases}. Use that.")
 
 
 def within_reach(settings: Settings, path: Path) -> bool:
     """Whether an erasure would delete this file."""
-    return path.resolve().is_relative_to(cases_folder(settings).resolve())
+    return path.resolve().is_relative_to(settings.paths.cases.resolve())
 
 
 def _query(warehouse: Warehouse, window: Window | None) -> str:

@@ -1,14 +1,10 @@
 """The stored rows of the data set and the view over them, kept within what the settings permit."""
 
-from typing import TYPE_CHECKING
-
 from empath_audit import sql
 from empath_audit.patterns.variables import TRACES
 from empath_audit.settings.model import Settings
 from empath_audit.tone.scorer import scores_tone
-
-if TYPE_CHECKING:
-    from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.store import Warehouse
 
 TABLE = "disagreement_rows"
 BEHAVIOUR = (*TRACES, "tone")
@@ -17,11 +13,11 @@ BEHAVIOUR = (*TRACES, "tone")
 GROUP, FEATURE, NUMBER = "group_", "feature_", "numeric_feature_"
 
 
-def exists(warehouse: "Warehouse") -> bool:
+def exists(warehouse: Warehouse) -> bool:
     return bool(warehouse.con.execute("from duckdb_tables() where table_name = ?", [TABLE]).fetchall())
 
 
-def define(warehouse: "Warehouse") -> None:
+def define(warehouse: Warehouse) -> None:
     """Bring the view in line with today's settings, and with the kinds of value that each feature has had."""
     con, settings = warehouse.con, warehouse.settings
     sql.execute(con, "disagreements/schema")
@@ -56,7 +52,7 @@ def _feature(con: sql.Connection, name: str) -> str:
     return number
 
 
-def forget(warehouse: "Warehouse") -> None:
+def forget(warehouse: Warehouse) -> None:
     """Called after every erasure, withdrawal and expiry, before the file is rewritten."""
     if exists(warehouse):
         stored = warehouse.con.table("decisions_versions").columns

@@ -9,12 +9,12 @@ import polars as pl
 
 from empath_audit.filing.snapshot import Snapshot
 from empath_audit.filing.suppression import LEAST, Release, is_small, release
+from empath_audit.loading.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
+from empath_audit.metrics.definitions_ratings import BY_BAND
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
 from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Analysis
 from empath_audit.periods import Period
-from empath_audit.ratings.definitions import BY_BAND
 from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput
-from empath_audit.warehouse.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
 
 _REASON = f"It could reveal a count of 1 to {LEAST - 1}."
 _NOT_COUNTS = "A public export shows only figures that follow from its protected counts."

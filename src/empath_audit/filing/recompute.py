@@ -12,13 +12,13 @@ from empath_audit.filing.counts import COUNTS, VARIABLES
 from empath_audit.metrics.analysis import figures_of
 from empath_audit.metrics.counts import Counts, Tally
 from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.metrics.definitions_ratings import BY_BAND, OVER_BANDS
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
 from empath_audit.metrics.fairness import judged
 from empath_audit.metrics.figures import to_frame
 from empath_audit.metrics.results import FIGURES
 from empath_audit.metrics.selection import observe
 from empath_audit.metrics.slices import Groups
-from empath_audit.ratings.definitions import BY_BAND, OVER_BANDS
 from empath_audit.storage import csv_bytes
 
 IDENTITY = ["metric", "subject", "construct", "attribute", "group"]

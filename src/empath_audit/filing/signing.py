@@ -9,13 +9,13 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from empath_audit.errors import DataError
 from empath_audit.filing.bundle import MANIFEST, SIGNATURE, SIGNER, fingerprint, manifest_bytes, pem
+from empath_audit.keys import read_or_make
 from empath_audit.storage import write_atomically
-from empath_audit.warehouse.keys import key_path, read_or_make
 from empath_audit.warehouse.store import Warehouse
 
 
 def signing_key(warehouse: Warehouse) -> Ed25519PrivateKey:
-    path = key_path(warehouse.settings, "signing.key")
+    path = warehouse.settings.paths.signing_key
     remedy = "Restore it from a backup, or write 64 random hex digits to it and give recipients the new public key."
     if not path.exists() and _last_link(warehouse):
         raise DataError(f"{path} is missing, and earlier bundles were signed with it. {remedy}")

@@ -7,13 +7,18 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date
-from importlib import import_module
 from typing import Any
 
 import polars as pl
 
-from empath_audit.reports.content import ReportInput
+from empath_audit.loading.accounting import Accounting, Input, Rows, TotalCheck
+from empath_audit.metrics.design import Attribute, Design, Score
+from empath_audit.metrics.design_ratings import Construct, Ratings
+from empath_audit.metrics.results import Analysis, RatingTables
+from empath_audit.patterns.rules import Comparison, Condition, Pattern, Search
+from empath_audit.reports.content import ReportInput, Restatement
 from empath_audit.storage import parquet_bytes
+from empath_audit.thresholds.study import Estimate, Option, Study
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,34 @@ class Snapshot:
     counts: pl.DataFrame  # as in counts.csv
     #: The counts of formats that prescribe their own, by a digest of the choices that they were counted under.
     own_counts: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+
+
+#: Every class that a snapshot can hold, by the name that it is stored under. A class may move or be renamed, but its
+#: stored name stays, and a new field needs a default.
+CLASSES: dict[tuple[str, str], type] = {
+    ("filing.snapshot", "Snapshot"): Snapshot,
+    ("learning.thresholds_study", "Estimate"): Estimate,
+    ("learning.thresholds_study", "Option"): Option,
+    ("learning.thresholds_study", "Study"): Study,
+    ("metrics.design", "Attribute"): Attribute,
+    ("metrics.design", "Design"): Design,
+    ("metrics.design", "Score"): Score,
+    ("metrics.results", "Analysis"): Analysis,
+    ("patterns.rules", "Comparison"): Comparison,
+    ("patterns.rules", "Condition"): Condition,
+    ("patterns.rules", "Pattern"): Pattern,
+    ("patterns.rules", "Search"): Search,
+    ("ratings.design", "Construct"): Construct,
+    ("ratings.design", "Ratings"): Ratings,
+    ("ratings.tables", "RatingTables"): RatingTables,
+    ("reports.content", "ReportInput"): ReportInput,
+    ("reports.content", "Restatement"): Restatement,
+    ("warehouse.accounting", "Accounting"): Accounting,
+    ("warehouse.accounting", "Input"): Input,
+    ("warehouse.accounting", "Rows"): Rows,
+    ("warehouse.accounting", "TotalCheck"): TotalCheck,
+}
+_STORED_NAMES = {kind: name for name, kind in CLASSES.items()}
 
 
 def pack(snapshot: Snapshot) -> bytes:
@@ -39,7 +72,7 @@ def unpack(data: bytes) -> Snapshot:
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
         own = {item.name: _plain(getattr(value, item.name)) for item in fields(value)}
-        return {"class": [type(value).__module__.removeprefix("empath_audit."), type(value).__name__], "fields": own}
+        return {"class": _STORED_NAMES[type(value)], "fields": own}
     if isinstance(value, pl.DataFrame):
         return {"table": base64.b64encode(parquet_bytes(value)).decode()}
     if isinstance(value, date):
@@ -52,7 +85,7 @@ def _plain(value: Any) -> Any:
 def _typed(value: Any) -> Any:
     match value:
         case {"class": [module, name], "fields": own}:
-            kind: Any = getattr(import_module(f"empath_audit.{module}"), name)
+            kind = CLASSES[module, name]
             return kind(**{item.name: _typed(own[item.name]) for item in fields(kind) if item.name in own})
         case {"table": table}:
             return pl.read_parquet(io.BytesIO(base64.b64decode(table)))

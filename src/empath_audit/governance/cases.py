@@ -7,14 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.governance.bars import Bars, mark
+from empath_audit.loading.bars import Bars, mark
 from empath_audit.settings.model import Settings
 
 _SQLITE_JOURNALS = (".sqlite-wal", ".sqlite-shm", ".sqlite-journal")
-
-
-def cases_folder(settings: Settings) -> Path:
-    return settings.resolve(settings.workspace) / "cases"
 
 
 def sweep_cases(con: sql.Connection, settings: Settings, bars: Bars) -> None:
@@ -23,7 +19,7 @@ def sweep_cases(con: sql.Connection, settings: Settings, bars: Bars) -> None:
     A `.sqlite` file holds what people entered, so it loses only the rows concerned. Any other file is derived from the
     warehouse: it is deleted, and the next run writes it again.
     """
-    for path in sorted(cases_folder(settings).rglob("*")):
+    for path in sorted(settings.paths.cases.rglob("*")):
         if path.suffix == ".sqlite":
             sweep_inbox(con, path, bars)
         elif path.is_file() and path.suffix not in _SQLITE_JOURNALS:

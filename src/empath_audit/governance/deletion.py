@@ -5,28 +5,37 @@ been swept, the log has it and the warehouse has been rewritten. So whatever a k
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from empath_audit import progress, sql
 from empath_audit.disagreements.table import forget
 from empath_audit.governance import trail
-from empath_audit.governance.bars import Bar, read_bars, write_bars
 from empath_audit.governance.cases import sweep_cases
+from empath_audit.loading.bars import Bar, read_bars, write_bars
 from empath_audit.settings.columns import BEHAVIOUR_ROLES
+from empath_audit.settings.model import Settings
 from empath_audit.tone.scorer import STORED
 from empath_audit.warehouse.quarantine import write_quarantine
-
-if TYPE_CHECKING:
-    from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.store import Warehouse, open_unsettled
 
 
-def stored_behaviour(warehouse: "Warehouse") -> list[str]:
+@contextmanager
+def open_warehouse(settings: Settings) -> Iterator[Warehouse]:
+    """The workspace's one writer, once every deletion that was interrupted has been finished."""
+    with open_unsettled(settings) as warehouse:
+        settle(warehouse)
+        yield warehouse
+
+
+def stored_behaviour(warehouse: Warehouse) -> list[str]:
     """The behavioural roles that are stored, and what has been derived from them."""
     return [name for name in (*BEHAVIOUR_ROLES, *STORED) if name in warehouse.con.table("decisions_versions").columns]
 
 
-def find(warehouse: "Warehouse", bar: Bar) -> dict[str, int]:
+def find(warehouse: Warehouse, bar: Bar) -> dict[str, int]:
     """How many stored rows of each kind an erasure would reach."""
     kind, mark = bar
     sql.execute(warehouse.con, "governance/gone", {"mark": mark}, column="case_id" if kind == "case" else "reviewer")
@@ -34,13 +43,13 @@ def find(warehouse: "Warehouse", bar: Bar) -> dict[str, int]:
     return {column.name: int(column.sum()) for column in gone}
 
 
-def erase(warehouse: "Warehouse", bar: Bar) -> None:
+def erase(warehouse: Warehouse, bar: Bar) -> None:
     """Once the bar is written, the erasure happens, whichever command finishes it."""
     write_bars(warehouse.settings, read_bars(warehouse.settings).entries | {bar}, unfinished=True)
     settle(warehouse)
 
 
-def settle(warehouse: "Warehouse") -> None:
+def settle(warehouse: Warehouse) -> None:
     """Finish what is owed. It also erases again from a warehouse restored from a backup, and restores lost bars."""
     settings, con = warehouse.settings, warehouse.con
     bars, done = read_bars(settings), set(con.sql("from barred").fetchall())
@@ -57,7 +66,7 @@ def settle(warehouse: "Warehouse") -> None:
         write_bars(settings, bars.entries | done)
 
 
-def _carry_out(warehouse: "Warehouse", bar: Bar) -> None:
+def _carry_out(warehouse: Warehouse, bar: Bar) -> None:
     kind, mark = bar
     found = find(warehouse, bar)
     with warehouse.transaction():
@@ -73,13 +82,13 @@ def _carry_out(warehouse: "Warehouse", bar: Bar) -> None:
         enter(warehouse, "erasure", {"of": kind, "mark": mark, "rows": sum(found.values())})
 
 
-def enter(warehouse: "Warehouse", event: str, facts: dict[str, Any], night: date | None = None) -> None:
+def enter(warehouse: Warehouse, event: str, facts: dict[str, Any], night: date | None = None) -> None:
     """Call it in the transaction that deletes."""
     facts = facts | {"through_load": warehouse.last_load()}
     warehouse.insert("deletions", {"event": event, "facts": json.dumps(facts), "logged": False, "night": night})
 
 
-def sweep(warehouse: "Warehouse") -> None:
+def sweep(warehouse: Warehouse) -> None:
     """Everything but the rewrite."""
     settings, con = warehouse.settings, warehouse.con
     forget(warehouse)
@@ -92,7 +101,7 @@ def sweep(warehouse: "Warehouse") -> None:
         con.execute("update deletions set logged = true where rowid = $row", {"row": row})
 
 
-def purge(warehouse: "Warehouse") -> None:
+def purge(warehouse: Warehouse) -> None:
     progress.say("Rewriting the warehouse without the deleted values")
     warehouse.rewrite()
     warehouse.con.execute("delete from deletions")

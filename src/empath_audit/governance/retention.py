@@ -5,7 +5,7 @@ from datetime import date
 
 from empath_audit import sql
 from empath_audit.governance import deletion
-from empath_audit.governance.bars import read_bars, write_bars
+from empath_audit.loading.bars import read_bars, write_bars
 from empath_audit.loading.fields import key_of
 from empath_audit.periods import DAY, Window
 from empath_audit.settings.model import Settings

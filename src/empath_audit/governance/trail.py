@@ -8,15 +8,13 @@ import hmac
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import filelock
 
-from empath_audit.monitoring.snapshot import status_path
+from empath_audit.keys import pseudonym_key
 from empath_audit.settings.model import Settings
 from empath_audit.storage import write_atomically
-from empath_audit.warehouse.keys import key_path, pseudonym_key
 
 Entry = dict[str, Any]
 
@@ -26,10 +24,6 @@ class Check:
     entries: int
     seal: str | None  # of the last entry
     fault: str | None
-
-
-def trail_path(settings: Settings) -> Path:
-    return settings.resolve(settings.workspace) / "trail.jsonl"
 
 
 def record(settings: Settings, event: str, **facts: Any) -> None:
@@ -63,7 +57,7 @@ def check(settings: Settings) -> Check:
 
 def _fault(settings: Settings, entries: list[Entry], head: Entry | None) -> str | None:
     if not entries and head is None:
-        return "it is missing" if status_path(settings).exists() else None
+        return "it is missing" if settings.paths.status.exists() else None
     previous = ""
     for number, entry in enumerate(entries, 1):
         if not _is_sealed(settings, entry):
@@ -72,16 +66,16 @@ def _fault(settings: Settings, entries: list[Entry], head: Entry | None) -> str 
             return f"entries are missing or out of order at line {number}"
         previous = entry["seal"]
     if head is None or not _is_sealed(settings, head) or "last" not in head:
-        return f"the record of its end, {_head_path(settings)}, is missing or has been changed"
+        return f"the record of its end, {settings.paths.trail_head}, is missing or has been changed"
     if head["last"] not in ("", *(entry["seal"] for entry in entries)):
         return f"it has been cut short: {len(entries):,} of {head['entries']:,} entries remain"
     return None
 
 
 def _append(settings: Settings, event: str, facts: dict[str, Any]) -> None:
-    path = trail_path(settings)
+    path = settings.paths.trail
     with filelock.FileLock(path.with_suffix(".lock")):
-        if _head(settings) is None and not path.exists() and not status_path(settings).exists():
+        if _head(settings) is None and not path.exists() and not settings.paths.status.exists():
             _write_head(settings, 0, "")
         number, previous = _end(settings)
         at = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -114,22 +108,18 @@ def _is_sealed(settings: Settings, entry: Entry) -> bool:
     return _sealed(settings, entry) == entry
 
 
-def _head_path(settings: Settings) -> Path:
-    return key_path(settings, "trail.head")
-
-
 def _head(settings: Settings) -> Entry | None:
-    path = _head_path(settings)
+    path = settings.paths.trail_head
     return _parsed(path.read_bytes()) if path.exists() else None
 
 
 def _write_head(settings: Settings, entries: int, last: str) -> None:
     head = _sealed(settings, {"entries": entries, "last": last})
-    write_atomically(_head_path(settings), json.dumps(head).encode(), mode=0o600)
+    write_atomically(settings.paths.trail_head, json.dumps(head).encode(), mode=0o600)
 
 
 def _lines(settings: Settings) -> list[bytes]:
-    path = trail_path(settings)
+    path = settings.paths.trail
     return path.read_bytes().splitlines() if path.exists() else []
 
 

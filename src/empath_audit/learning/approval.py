@@ -15,16 +15,15 @@ from empath_audit.learning.policy import FORMAT, Policy
 from empath_audit.learning.proposal import Proposal, read_proposals
 from empath_audit.settings.model import Settings
 from empath_audit.storage import write_atomically
-from empath_audit.text import tidy
+from empath_audit.text import MAX_NAME, is_name, tidy
 
-MAX_NAME = 100
 _EVENT = "proposal"
 
 
 def decide(settings: Settings, kind: str, proposal_id: str, *, approve: bool, by: str) -> Path | None:
     """An approval writes the next version of this kind's policy, and returns its path."""
     by = tidy(by)
-    if not by or len(by) > MAX_NAME or not by.isprintable():
+    if not is_name(by):
         raise SettingsError(f"A decision needs the name of who makes it, in at most {MAX_NAME} characters.")
     proposal = current(settings, kind)
     if proposal.id != proposal_id:
@@ -32,7 +31,7 @@ def decide(settings: Settings, kind: str, proposal_id: str, *, approve: bool, by
     if proposal.body is None:
         raise DataError(f"The {kind} proposal recommends no change, so there is nothing to decide.")
     trail.note_policy(settings)  # if the log cannot be sealed, stop before any policy is written
-    folder = settings.resolve(settings.workspace) / "policies"
+    folder = settings.paths.policies
     folder.mkdir(exist_ok=True)
     with filelock.FileLock(folder / ".lock"):
         earlier = standing(settings, proposal)

@@ -9,7 +9,7 @@ from empath_audit.learning.correction import Correction
 from empath_audit.learning.correction_trial import Gain, Gap, gain, gaps, gaps_table, widened, worst_gain
 from empath_audit.learning.proposal import Proposal
 from empath_audit.learning.rows import for_version, is_selective
-from empath_audit.reports.formats import MINUS, amount, counted, listed, quoted
+from empath_audit.prose import MINUS, amount, counted, listed, quoted
 from empath_audit.settings.model import Settings
 
 TITLE = "Correction of the model"

@@ -10,7 +10,7 @@ import polars as pl
 from empath_audit.disagreements.table import GROUP
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.metrics.intervals import normal_quantile
-from empath_audit.reports.formats import amount, listed
+from empath_audit.prose import amount, listed
 from empath_audit.settings.model import Settings
 
 #: Stricter than elsewhere, because the trial is repeated every night.

@@ -47,4 +47,4 @@ def read_proposals(settings: Settings) -> list[Proposal]:
 
 
 def _path(settings: Settings, kind: str) -> Path:
-    return settings.resolve(settings.workspace) / "proposals" / f"{kind}.json"
+    return settings.paths.proposals / f"{kind}.json"

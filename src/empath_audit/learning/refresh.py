@@ -4,23 +4,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 import polars as pl
 
 from empath_audit import progress
-from empath_audit.governance.cases import cases_folder
 from empath_audit.learning import correction_proposal, thresholds, trust, trust_proposal
 from empath_audit.learning.correction import Correction, Unfit, fit
 from empath_audit.learning.proposal import Kind, Proposal, write_proposal
+from empath_audit.learning.queue import write_queue
 from empath_audit.learning.rows import Extent, find_extent, is_selective, read_rows
 from empath_audit.learning.segments import Segment, distinct, read_segments
 from empath_audit.learning.weights import find_biases, weigh
 from empath_audit.reports import section_thresholds
-from empath_audit.review.queue import write_queue
-from empath_audit.review.shapes import queue_path
 from empath_audit.review.verdicts import import_verdicts, standing_verdicts
-from empath_audit.settings.model import Settings, digest
+from empath_audit.settings.model import digest
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.publications import basis
 from empath_audit.warehouse.store import Warehouse
@@ -30,10 +27,6 @@ _TITLES: dict[Kind, str] = {
     "correction": correction_proposal.TITLE,
     "trust": trust_proposal.TITLE,
 }
-
-
-def weights_path(settings: Settings) -> Path:
-    return cases_folder(settings) / "weights.parquet"
 
 
 def refresh(warehouse: Warehouse, last: date) -> None:
@@ -46,7 +39,7 @@ def refresh(warehouse: Warehouse, last: date) -> None:
     verdicts = warehouse.con.sql("select count(*) from verdicts").fetchall()
     stored = [warehouse.last_load(), extent, for_cuts, segments, verdicts]
     state = digest([basis(settings), settings.learning, stored, warnings])
-    mark = cases_folder(settings) / ".learned"
+    mark = settings.paths.learned
     if mark.exists() and mark.read_text() == state:
         return
     mark.parent.mkdir(exist_ok=True)
@@ -83,7 +76,7 @@ class _Round:
 
     def decline(self, sentence: str, *kinds: Kind) -> None:
         """No earlier round's proposal or file is left to pass for this one's."""
-        files = {"correction": weights_path(self.settings), "trust": queue_path(self.settings)}
+        files = {"correction": self.settings.paths.weights, "trust": self.settings.paths.queue}
         for kind in kinds or _TITLES:
             write_proposal(self.settings, Proposal(kind, _TITLES[kind], sentence))
             if kind in files:
@@ -115,7 +108,7 @@ class _Round:
             *("weight", "recency", "lean", "why"),
             *(own.holds().alias(f"pattern: {own.name}") for own in segments),
         )
-        write_atomically(weights_path(settings), parquet_bytes(export), mode=0o600)
+        write_atomically(settings.paths.weights, parquet_bytes(export), mode=0o600)
         self.correction = correction
 
     def _trust(self, rows: pl.DataFrame) -> None:

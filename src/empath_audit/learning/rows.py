@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.learning.selective import depends_on_decision
+from empath_audit.metrics.selective import depends_on_decision
 from empath_audit.periods import DAY, Window
-from empath_audit.reports.formats import quoted
+from empath_audit.prose import quoted
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.store import Warehouse
 
@@ -54,7 +54,9 @@ def one_per_case(rows: pl.DataFrame) -> pl.DataFrame:
 def is_selective(rows: pl.DataFrame, settings: Settings) -> bool:
     """Whether having an outcome depends on either decision."""
     codes = (rows[own].rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1 for own in ("human", "model"))
-    return depends_on_decision(settings, codes, rows["outcome"].is_not_null().to_numpy(), np.ones(len(rows), np.int64))
+    return bool(settings.outcome_observed_when) or depends_on_decision(
+        codes, rows["outcome"].is_not_null().to_numpy(), np.ones(len(rows), np.int64)
+    )
 
 
 def of_latest_version(rows: pl.DataFrame) -> tuple[pl.DataFrame, str | None]:

@@ -12,7 +12,6 @@ from empath_audit import sql
 from empath_audit.disagreements.table import GROUP
 from empath_audit.learning.proposal import Proposal
 from empath_audit.learning.rows import for_version, of_latest_version
-from empath_audit.learning.thresholds_fit import study_thresholds
 from empath_audit.learning.thresholds_policy import body_of
 from empath_audit.loading.spellings import name_groups
 from empath_audit.metrics.design import UNKNOWN, Attribute
@@ -22,6 +21,7 @@ from empath_audit.reports.chart_thresholds import panels
 from empath_audit.settings.model import Settings
 from empath_audit.sources.paths import natural_key
 from empath_audit.text import fold
+from empath_audit.thresholds.fit import study_thresholds
 
 
 def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:

@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 
 from empath_audit.learning.log_columns import meets, numbers, spec_of
-from empath_audit.learning.thresholds_study import Study
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold
+from empath_audit.thresholds.study import Study
 
 
 def body_of(study: Study, settings: Settings) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from empath_audit.learning.segments import Segment
 from empath_audit.learning.trust import Part, Trust, estimate
 from empath_audit.learning.trust_policy import FOLLOW_MODEL, FOLLOW_PERSON, SECOND_REVIEW
 from empath_audit.learning.weights import Bias
-from empath_audit.reports.formats import amount, capital, counted, listed, share
+from empath_audit.prose import amount, capital, counted, listed, share
 from empath_audit.settings.labels import class_meanings
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold

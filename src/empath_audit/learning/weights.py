@@ -11,7 +11,7 @@ from empath_audit.learning.rows import one_per_case, recency
 from empath_audit.learning.segments import Segment, first_met
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.metrics.intervals import normal_quantile, rate_interval
-from empath_audit.reports.formats import quoted
+from empath_audit.prose import quoted
 from empath_audit.settings.model import Settings
 
 _ALPHA = 0.01

@@ -106,15 +106,11 @@ def side_files(settings: Settings, kind: SourceKind, scratch: Path) -> dict[str,
 def remember_sides(settings: Settings, kind: SourceKind, reading: Reading) -> None:
     """Spare later runs the download of unchanged side tables. Call it under the workspace's lock."""
     if reading.objects and reading.objects != _remembered(settings, kind):
-        write_atomically(_memory(settings, kind), json.dumps(reading.objects).encode())
-
-
-def _memory(settings: Settings, kind: SourceKind) -> Path:
-    return settings.resolve(settings.workspace) / f"{kind}-tables.json"
+        write_atomically(settings.paths.side_tables(kind), json.dumps(reading.objects).encode())
 
 
 def _remembered(settings: Settings, kind: SourceKind) -> dict[str, str]:
-    path = _memory(settings, kind)
+    path = settings.paths.side_tables(kind)
     return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.errors import SettingsError
-from empath_audit.governance.bars import Bars
+from empath_audit.loading.bars import Bars
 from empath_audit.loading.fields import Field
 from empath_audit.loading.pseudonyms import pseudonym
 from empath_audit.loading.query import Result

@@ -11,8 +11,9 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.errors import DataError, EmpathError, SettingsError
 from empath_audit.expectations.custom import Suite
-from empath_audit.governance.bars import Bars, define_mark
 from empath_audit.loading import checks, query, ties
+from empath_audit.loading.accounting import Rows
+from empath_audit.loading.bars import Bars, define_mark
 from empath_audit.loading.fields import Field, SourceKind, fields_of, key_of, optional_role, stored_types
 from empath_audit.loading.inputs import File, side_files, source_of
 from empath_audit.loading.parse import Parser
@@ -22,7 +23,6 @@ from empath_audit.settings.model import Settings
 from empath_audit.sources.files import read_file
 from empath_audit.sources.frames import read_frame
 from empath_audit.sources.table import ReadOptions, Table
-from empath_audit.warehouse.accounting import Rows
 
 #: A file without any of these roles' columns is some other file.
 _SUBSTANCE = ("human", "model", "score", "human_score")

@@ -5,8 +5,8 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from empath_audit.loading.accounting import Rows
 from empath_audit.loading.fields import SourceKind
-from empath_audit.warehouse.accounting import Rows
 
 
 @dataclass(frozen=True)

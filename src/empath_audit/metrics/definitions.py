@@ -2,7 +2,7 @@
 
 from empath_audit.metrics.definition import AUC, DRAWS, GAP, MEAN, Definition, gap, rate
 from empath_audit.metrics.definitions_behaviour import BEHAVIOUR_METRICS
-from empath_audit.ratings.definitions import JACKKNIFE, RATING_METRICS
+from empath_audit.metrics.definitions_ratings import JACKKNIFE, RATING_METRICS
 
 
 def _term(title: str, first: str, second: str, reading: str) -> Definition:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from empath_audit.ratings.design import Ratings
+from empath_audit.metrics.design_ratings import Ratings
 
 UNKNOWN = "(unknown)"
 #: Starts the `attribute` of a figure by band of a trace. No protected attribute may start with it.

@@ -5,8 +5,6 @@ from typing import Literal
 
 import polars as pl
 
-from empath_audit.ratings.tables import RatingTables
-
 #: The columns of `metrics.csv`. Text that does not apply is null, so that it is written as an empty cell.
 FIGURES = pl.Schema(
     {
@@ -69,6 +67,15 @@ SCORE_HISTOGRAM = pl.Schema(
 
 #: Why outcomes may not represent all cases: the settings say so, or coverage differs clearly by human decision.
 Selection = Literal["declared", "detected"]
+
+
+@dataclass(frozen=True)
+class RatingTables:
+    """In the shapes that `ratings.tables` gives."""
+
+    bands: pl.DataFrame
+    differences: pl.DataFrame
+    matrix: pl.DataFrame
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import polars as pl
 
 from empath_audit.monitoring.alerts import Alert, Event, Night
 from empath_audit.periods import Period, parse_period
+from empath_audit.prose import measure, plain, quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.figures import Figures
-from empath_audit.reports.formats import measure, plain, quoted
 
 
 @dataclass(frozen=True)

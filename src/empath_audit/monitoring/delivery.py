@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.reports.formats import counted
+from empath_audit.prose import counted
 from empath_audit.warehouse.store import Warehouse
 
 MOST_LINES = 20  # in one message

@@ -8,10 +8,10 @@ from datetime import date
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.counting.daily import DAILY, in_one_spelling
 from empath_audit.governance.unmoved import unmoved_days
 from empath_audit.monitoring.alerts import Alert, Event
 from empath_audit.monitoring.breaches import LimitReading
-from empath_audit.monitoring.daily import DAILY, in_one_spelling
 from empath_audit.periods import Window
 from empath_audit.warehouse.store import Warehouse
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from empath_audit.counting.daily import score_quantile
 from empath_audit.monitoring.alerts import Alert, Event, Night
-from empath_audit.monitoring.daily import score_quantile
 from empath_audit.monitoring.episodes import Shift, Watch
 from empath_audit.monitoring.scan import LEAST_BASELINE
 from empath_audit.periods import DAY
+from empath_audit.prose import amount, plain, quoted
 from empath_audit.reports.evidence import NAMES
-from empath_audit.reports.formats import amount, plain, quoted
 from empath_audit.text import fold
 
 HORIZON = 400  # days; nothing older bears on tonight, so the cost of a night does not grow

@@ -8,7 +8,7 @@ from itertools import pairwise
 from empath_audit.monitoring.alerts import Event, Night
 from empath_audit.monitoring.scan import MOST_BASELINE
 from empath_audit.periods import DAY
-from empath_audit.reports.formats import counted
+from empath_audit.prose import counted
 
 _UNUSUAL = 2e-4  # a sparse log has about a hundred gaps a year, and hardly any should raise an alert
 _HOLIDAY = 0.01  # the least chance of an empty day, so that one alone raises nothing

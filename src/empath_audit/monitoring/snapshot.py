@@ -1,7 +1,6 @@
 """The files that each run leaves in the workspace for readers, who then need neither the warehouse nor its lock."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from empath_audit.errors import DataError
@@ -10,22 +9,9 @@ from empath_audit.settings.model import Settings
 FORMAT = 1
 
 
-def status_path(settings: Settings) -> Path:
-    return settings.resolve(settings.workspace) / "snapshot" / "status.json"
-
-
-def daily_path(settings: Settings) -> Path:
-    """Every day's counts, by group too, in the shape of `monitoring.daily.DAILY`."""
-    return status_path(settings).with_name("daily.parquet")
-
-
-def findings_path(settings: Settings) -> Path:
-    return status_path(settings).with_name("findings.json")
-
-
 def read_findings(settings: Settings) -> dict[str, list[dict[str, Any]]]:
     """Each published period's findings, worst first."""
-    path = findings_path(settings)
+    path = settings.paths.findings
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 
@@ -37,7 +23,7 @@ def empty_status(settings: Settings) -> dict[str, Any]:
 
 
 def read_status(settings: Settings) -> dict[str, Any]:
-    path = status_path(settings)
+    path = settings.paths.status
     try:
         status = json.loads(path.read_bytes())
     except FileNotFoundError:

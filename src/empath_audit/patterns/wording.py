@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from empath_audit.patterns.rules import Comparison, Condition, Kind, Pattern
-from empath_audit.reports.formats import amount, plain, quoted
+from empath_audit.prose import amount, plain, quoted
 
 _OPS = {"==": "is", "!=": "is not", ">": ">", "<=": "≤"}
 HEADS: dict[Kind, str] = {

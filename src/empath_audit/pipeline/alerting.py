@@ -4,13 +4,13 @@ from datetime import date
 
 import polars as pl
 
+from empath_audit.counting.daily import volume_by_day
 from empath_audit.monitoring import history
 from empath_audit.monitoring.alerts import Event, Night, while_standing
 from empath_audit.monitoring.breaches import breach_events
-from empath_audit.monitoring.daily import volume_by_day
 from empath_audit.monitoring.shifts import shift_events
 from empath_audit.monitoring.silence import silence_events
-from empath_audit.reports.formats import quoted
+from empath_audit.prose import quoted
 from empath_audit.warehouse.publications import blocked_sources, last_night, record_night
 from empath_audit.warehouse.store import Warehouse
 

@@ -18,6 +18,7 @@ from empath_audit.filing.signing import extend_chain, sign
 from empath_audit.filing.snapshot import Snapshot, unpack
 from empath_audit.filing.suppression import LEAST
 from empath_audit.governance import trail
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import unfrozen
 from empath_audit.loading.inputs import readings_of
 from empath_audit.metrics.results import FIGURES, Analysis
@@ -34,14 +35,14 @@ from empath_audit.storage import csv_bytes
 from empath_audit.warehouse import publications
 from empath_audit.warehouse.judgements import find_all_repeated
 from empath_audit.warehouse.publications import PROVISIONAL, Due
-from empath_audit.warehouse.store import Warehouse, open_warehouse
+from empath_audit.warehouse.store import Warehouse
 
 _RUN_FIRST = "Run `empath run` or `empath backfill`, then export again."
 
 
 def open_existing(settings: Settings) -> AbstractContextManager[Warehouse]:
-    workspace = settings.resolve(settings.workspace)
-    if not (workspace / "warehouse.duckdb").exists():
+    workspace = settings.paths.root
+    if not settings.paths.warehouse.exists():
         raise DataError(f"Nothing has been loaded into {workspace}. Run `empath run` or `empath backfill` first.")
     return open_warehouse(settings)
 
@@ -85,7 +86,7 @@ def _check_target(settings: Settings, out: Path, target: Path) -> None:
         raise SettingsError("--out is the working folder, which a bundle cannot replace. Name a new folder.")
     output = publishing.output_of(settings).resolve()
     in_bundle = any((parent / "manifest.sig").exists() for parent in target.parents)
-    if in_bundle or target == output or target.is_relative_to(settings.resolve(settings.workspace).resolve()):
+    if in_bundle or target == output or target.is_relative_to(settings.paths.root.resolve()):
         raise SettingsError(f"--out {out} is the output folder, or lies in a bundle or the workspace. Name another.")
 
 

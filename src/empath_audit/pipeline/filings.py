@@ -6,12 +6,12 @@ from importlib import import_module
 
 import polars as pl
 
+from empath_audit.counting.daily import DAILY
 from empath_audit.errors import SettingsError
 from empath_audit.filing.counts import count_table
 from empath_audit.filing.snapshot import Snapshot
 from empath_audit.governance.safeguards import safeguards
 from empath_audit.metrics.counts import Counts
-from empath_audit.monitoring.daily import DAILY
 from empath_audit.periods import DAY, Window
 from empath_audit.pipeline.assess import Counted
 from empath_audit.regimes import nyc

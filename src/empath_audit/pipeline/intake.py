@@ -8,7 +8,7 @@ from pathlib import Path
 from empath_audit import progress
 from empath_audit.errors import SettingsError
 from empath_audit.expectations.engine import warm_up
-from empath_audit.governance.bars import read_bars
+from empath_audit.loading.bars import read_bars
 from empath_audit.loading.fields import SourceKind, fields_of
 from empath_audit.loading.inputs import Reading, remember_sides, side_files, source_of
 from empath_audit.loading.reasons import refuse_absent_everywhere

@@ -12,7 +12,8 @@ from empath_audit import progress, sql
 from empath_audit.disagreements.reading import write_parquet
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
-from empath_audit.governance.bars import read_bars
+from empath_audit.loading.accounting import Rows
+from empath_audit.loading.bars import read_bars
 from empath_audit.loading.fields import SourceKind, key_of
 from empath_audit.loading.inputs import Found, fetch, files_of, find_inputs, no_match, readings_of, source_of
 from empath_audit.loading.reasons import refuse_absent_everywhere
@@ -25,12 +26,11 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.findings import Finding, find
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
-from empath_audit.tone.scoring import score_texts
 from empath_audit.traces.per_reviewer import per_reviewer
-from empath_audit.warehouse.accounting import Rows
 from empath_audit.warehouse.judgements import find_repeated
 from empath_audit.warehouse.promote import mount, record
 from empath_audit.warehouse.store import Warehouse, temporary_warehouse
+from empath_audit.warehouse.tone import score_texts
 
 
 class NothingLoadedError(DataError):

@@ -13,10 +13,10 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.monitoring import snapshot
 from empath_audit.monitoring.alerts import Alert
+from empath_audit.monitoring.front_page import Listed, render_index
 from empath_audit.monitoring.history import read_alerts
 from empath_audit.periods import DAY, parse_period
 from empath_audit.pipeline.publishing import output_of
-from empath_audit.reports.index import Listed, render_index
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.publications import blocked_sources, last_checks, last_night, latest_publications
 from empath_audit.warehouse.store import Warehouse, now
@@ -46,9 +46,9 @@ def write_overview(
         "undelivered": list(undelivered),
     }
     findings = {period: json.loads(check["findings"]) for period, check in sorted(last_checks(warehouse).items())}
-    _write_if_changed(snapshot.findings_path(settings), json.dumps(findings).encode())
-    _write_if_changed(snapshot.daily_path(settings), parquet_bytes(daily))
-    _write_if_changed(snapshot.status_path(settings), json.dumps(status, indent=2, default=str).encode() + b"\n")
+    _write_if_changed(settings.paths.findings, json.dumps(findings).encode())
+    _write_if_changed(settings.paths.daily, parquet_bytes(daily))
+    _write_if_changed(settings.paths.status, json.dumps(status, indent=2, default=str).encode() + b"\n")
     index = output_of(settings) / "index.html"
     if periods or index.exists():
         _write_if_changed(index, render_index(settings, periods, alerts, daily).encode())

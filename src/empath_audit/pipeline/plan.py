@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from empath_audit.governance.bars import read_bars
+from empath_audit.governance.deletion import open_warehouse
+from empath_audit.loading.bars import read_bars
 from empath_audit.loading.inputs import readings_of
 from empath_audit.periods import periods_touching
 from empath_audit.pipeline import intake, publishing
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.publications import find_due, latest_publications
-from empath_audit.warehouse.store import Warehouse, open_warehouse, temporary_warehouse
+from empath_audit.warehouse.store import Warehouse, temporary_warehouse
 
 
 def plan_backfill(settings: Settings, first: date, last: date) -> list[str]:
     """It reads no row and stores nothing, so it cannot tell which periods an unread file will touch."""
     intake.require_keys(settings)
-    if (settings.resolve(settings.workspace) / "warehouse.duckdb").exists():
+    if settings.paths.warehouse.exists():
         with open_warehouse(settings) as warehouse:
             return list(_lines(warehouse, first, last))
     with (

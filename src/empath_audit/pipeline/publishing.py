@@ -14,7 +14,7 @@ from pathlib import Path
 
 import polars as pl
 
-from empath_audit import __version__, progress
+from empath_audit import progress
 from empath_audit.disagreements.keeping import keeps
 from empath_audit.errors import SettingsError
 from empath_audit.filing.signing import extend_chain, sign
@@ -31,6 +31,7 @@ from empath_audit.reports.findings import Finding, find
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.traces.per_reviewer import hold_per_reviewer
+from empath_audit.version import __version__
 from empath_audit.warehouse.publications import PROVISIONAL, Due, Revision, basis, last_revision, latest_publications
 from empath_audit.warehouse.store import Warehouse, now
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import polars as pl
 
-from empath_audit import __version__, sql
+from empath_audit import sql
 from empath_audit.governance.unmoved import has_erasures
 from empath_audit.loading.fields import fields_of, key_of, outcomes_in, stored_types
 from empath_audit.loading.inputs import kinds_of
 from empath_audit.periods import Window
 from empath_audit.reports.content import Restatement
+from empath_audit.version import __version__
 from empath_audit.warehouse.publications import Revision
 from empath_audit.warehouse.store import Warehouse
 

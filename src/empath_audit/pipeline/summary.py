@@ -8,14 +8,13 @@ from pathlib import Path
 from empath_audit.errors import DataError
 from empath_audit.learning.approval import standing
 from empath_audit.learning.proposal import read_proposals
+from empath_audit.loading.accounting import Rows
 from empath_audit.loading.staged import Staged
 from empath_audit.monitoring.alerts import Event
 from empath_audit.periods import parse_period
 from empath_audit.pipeline.publishing import Built, output_of
 from empath_audit.reports.finding import Finding
-from empath_audit.warehouse.accounting import Rows
 from empath_audit.warehouse.publications import blocked_sources, last_checks, latest_publications
-from empath_audit.warehouse.quarantine import quarantine_path
 from empath_audit.warehouse.store import Warehouse
 
 
@@ -92,7 +91,7 @@ def summarise(
         published=tuple(publication(item.due.period.name) for item in built if item.revision),
         latest=publication(max(periods).name) if periods else None,
         empty_day=empty_day,
-        quarantine=quarantine_path(settings),
+        quarantine=settings.paths.quarantine,
         fired=tuple(event.sentence for event in events if event.state == "fired"),
         resolved=tuple(event.sentence for event in events if event.state == "resolved"),
         undelivered=tuple(undelivered),

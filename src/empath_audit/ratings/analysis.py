@@ -6,21 +6,21 @@ from dataclasses import replace
 import polars as pl
 
 from empath_audit.metrics.counts import slicings, strides
+from empath_audit.metrics.definitions_ratings import OVER_BANDS
 from empath_audit.metrics.design import Design
+from empath_audit.metrics.design_ratings import Ratings
 from empath_audit.metrics.divergence import divergence_figures
 from empath_audit.metrics.figures import Figure, to_frame
-from empath_audit.metrics.results import Analysis
+from empath_audit.metrics.results import Analysis, RatingTables
 from empath_audit.metrics.slices import Cells, Groups, all_groups
 from empath_audit.ratings.agreement import COMPARISONS, CONFLICT, Comparison
 from empath_audit.ratings.bands import band_starts
 from empath_audit.ratings.ceiling import Panel
 from empath_audit.ratings.collapse import Sheets
 from empath_audit.ratings.counting import RatingCounts
-from empath_audit.ratings.definitions import OVER_BANDS
-from empath_audit.ratings.design import Ratings
 from empath_audit.ratings.generation import generation_figures
 from empath_audit.ratings.sample import numbered
-from empath_audit.ratings.tables import BANDS, DIFFERENCES, MATRIX, RatingTables, band_table, difference_table
+from empath_audit.ratings.tables import BANDS, DIFFERENCES, MATRIX, band_table, difference_table
 
 _THESE_RATERS = "The interval holds for other cases rated by these same people."
 _AMONG_PEOPLE = "Among the human raters, since there is no reference."

@@ -3,7 +3,7 @@
 import numpy as np
 
 from empath_audit.metrics.arrays import Floats, Ints
-from empath_audit.ratings.design import Construct
+from empath_audit.metrics.design_ratings import Construct
 
 _FEW_POINTS, _EQUAL_BANDS = 10, 5
 

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from empath_audit.metrics.arrays import Floats, Ints, compress, ratio
+from empath_audit.metrics.design_ratings import Ratings
 from empath_audit.metrics.figures import Figure, choose
 from empath_audit.metrics.slices import Groups
 from empath_audit.ratings.counting import separate
-from empath_audit.ratings.design import Ratings
 from empath_audit.ratings.exact import Halves, add_up, addable, halves, product
 from empath_audit.ratings.jackknife import Spread
 from empath_audit.ratings.sample import figure, group_of, numbered

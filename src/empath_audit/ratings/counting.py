@@ -9,8 +9,8 @@ from empath_audit import sql
 from empath_audit.counting.slicing import group_columns, tally
 from empath_audit.metrics.counts import MIN_REVIEWERS, Tally
 from empath_audit.metrics.design import Design
+from empath_audit.metrics.design_ratings import Ratings
 from empath_audit.ratings.bands import band_starts
-from empath_audit.ratings.design import Ratings
 
 RATERS = ("human", "model", "outcome")
 

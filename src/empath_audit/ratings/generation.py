@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from empath_audit.metrics.arrays import Floats, compress, ratio
+from empath_audit.metrics.design_ratings import Construct
 from empath_audit.metrics.figures import Figure, choose
 from empath_audit.metrics.slices import Groups, column
 from empath_audit.ratings.bands import band_of, band_starts
-from empath_audit.ratings.design import Construct
 from empath_audit.ratings.jackknife import Jackknife, Rows
 from empath_audit.ratings.sample import Coded, figure, group_of
 

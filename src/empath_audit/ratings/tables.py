@@ -1,13 +1,11 @@
 """The small tables that the report draws ratings from. None grows with the log."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
 from empath_audit.metrics.arrays import Floats, Ints
+from empath_audit.metrics.design_ratings import Construct
 from empath_audit.ratings.bands import band_of
-from empath_audit.ratings.design import Construct
 
 #: In each, `construct` is an index into the constructs, and `subject` names a comparison as in metrics.csv.
 _KEY = {"construct": pl.Int64, "subject": pl.String}
@@ -19,13 +17,6 @@ DIFFERENCES = pl.Schema({**_KEY, "mean": pl.Float64, "difference": pl.Float64, "
 MATRIX = pl.Schema({"block": pl.String, "row": pl.Int64, "column": pl.Int64, "r": pl.Float64, "n": pl.Int64})
 
 _STEPS = 30
-
-
-@dataclass(frozen=True)
-class RatingTables:
-    bands: pl.DataFrame
-    differences: pl.DataFrame
-    matrix: pl.DataFrame
 
 
 def band_table(construct: Construct, x: Floats, y: Floats, n: Ints) -> pl.DataFrame:

@@ -10,11 +10,10 @@ from typing import Any, Literal
 import polars as pl
 
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.governance.bars import read_bars
-from empath_audit.learning.approval import MAX_NAME
-from empath_audit.review.shapes import INBOX, inbox_path, queue_path
+from empath_audit.loading.bars import read_bars
+from empath_audit.review.shapes import INBOX
 from empath_audit.settings.model import Settings
-from empath_audit.text import fold, fold_name, tidy
+from empath_audit.text import MAX_NAME, fold, fold_name, is_name, tidy
 
 CANNOT_TELL = "cannot tell"
 WHY = {"informative": "An informative disagreement", "random": "Drawn at random"}
@@ -38,7 +37,7 @@ create table if not exists shown (case_id text not null, author text not null, p
 
 def read_queue(settings: Settings) -> list[Case]:
     """Empty before the first run, and from an erasure until the next run."""
-    path, bars = queue_path(settings), read_bars(settings)
+    path, bars = settings.paths.queue, read_bars(settings)
     try:
         queue = pl.read_parquet(io.BytesIO(path.read_bytes()))
     except FileNotFoundError:
@@ -68,7 +67,7 @@ def blinded(settings: Settings, queue: Iterable[Case]) -> list[Case]:
 
 def author_named(settings: Settings, name: str) -> str:
     author = tidy(name)
-    if not (0 < len(author) <= MAX_NAME and author.isprintable()):
+    if not is_name(author):
         raise SettingsError(f"Give your name as plain text, in 1 to {MAX_NAME} characters.")
     if read_bars(settings).holds("reviewer", author):
         raise SettingsError("A reviewer of this name has been erased, so nothing more is stored under it.")
@@ -124,7 +123,7 @@ class Inbox:
 @contextmanager
 def open_inbox(settings: Settings) -> Iterator[Inbox]:
     """One transaction, which is committed unless it fails."""
-    path = inbox_path(settings)
+    path = settings.paths.inbox
     if not path.parent.parent.exists():
         raise DataError(f"{settings.system} has no workspace yet, so nothing has been queued. Start with `empath run`.")
     path.parent.mkdir(mode=0o700, exist_ok=True)

@@ -1,12 +1,8 @@
 """The two files through which runs and reviewers meet. Both lie where erasure and retention reach them."""
 
-from pathlib import Path
 from typing import Any
 
 import polars as pl
-
-from empath_audit.governance.cases import cases_folder
-from empath_audit.settings.model import Settings
 
 #: What each run offers for review, in the order to review it. Cases with a verdict are left out.
 QUEUE = pl.Schema(
@@ -43,11 +39,3 @@ create table if not exists verdicts (
     given_at text not null  -- ISO 8601, in UTC
 )
 """
-
-
-def queue_path(settings: Settings) -> Path:
-    return cases_folder(settings) / "queue.parquet"
-
-
-def inbox_path(settings: Settings) -> Path:
-    return cases_folder(settings) / "inbox.sqlite"

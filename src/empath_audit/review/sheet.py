@@ -13,7 +13,7 @@ import xlsxwriter
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import trail
-from empath_audit.reports.formats import listed, quoted
+from empath_audit.prose import listed, quoted
 from empath_audit.review.inbox import CANNOT_TELL, WHY, Case, Receipt, blinded, open_inbox, read_queue
 from empath_audit.settings.labels import class_meanings
 from empath_audit.settings.model import Settings

@@ -6,10 +6,9 @@ from contextlib import closing
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.governance.bars import mark, read_bars
 from empath_audit.governance.cases import sweep_inbox
+from empath_audit.loading.bars import mark, read_bars
 from empath_audit.loading.pseudonyms import pseudonym
-from empath_audit.review.shapes import inbox_path
 from empath_audit.warehouse.store import Warehouse
 
 _GIVEN = {"id": pl.Int64, "blind": pl.Int64} | dict.fromkeys(
@@ -19,7 +18,7 @@ _GIVEN = {"id": pl.Int64, "blind": pl.Int64} | dict.fromkeys(
 
 def import_verdicts(warehouse: Warehouse) -> list[str]:
     """Each is imported once. Returns a warning if the inbox cannot be read, which stops nothing else."""
-    path, secret = inbox_path(warehouse.settings), warehouse.secret
+    path, secret = warehouse.settings.paths.inbox, warehouse.secret
     if not path.exists():
         return []
     try:

@@ -33,6 +33,7 @@ from empath_audit.settings.sources import PLACE_KEYS, Sources
 from empath_audit.settings.thresholds import Thresholds
 from empath_audit.settings.tone import Tone
 from empath_audit.text import fold, fold_name
+from empath_audit.workspace import Workspace
 
 MAX_CLASSES = 50
 MAX_ATTRIBUTES = 10
@@ -106,6 +107,10 @@ class Settings(Section):
 
     def resolve(self, path: str) -> Path:
         return self._base / Path(path).expanduser()
+
+    @property
+    def paths(self) -> Workspace:
+        return Workspace(self.resolve(self.workspace))
 
     @property
     def layout(self) -> Layout | None:

@@ -3,8 +3,7 @@
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.governance.bars import read_bars
-from empath_audit.governance.cases import cases_folder
+from empath_audit.loading.bars import read_bars
 from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import observe
@@ -67,7 +66,7 @@ def hold_per_reviewer(warehouse: Warehouse, design: Design, counts: Counts, peri
 def release_per_reviewer(warehouse: Warehouse) -> None:
     """Move what this run has held into `cases/`, unless some of its rows have since expired."""
     settings = warehouse.settings
-    folder = cases_folder(settings) / "reviewers"
+    folder = settings.paths.reviewers
     if not settings.scope.allows("per_reviewer"):
         for path in folder.glob("*.csv"):
             path.unlink()

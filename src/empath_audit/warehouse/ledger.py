@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.loading.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
 from empath_audit.loading.fields import SourceKind, group_field
 from empath_audit.loading.inputs import Reading
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.periods import Window
 from empath_audit.text import fold
-from empath_audit.warehouse.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
 from empath_audit.warehouse.groups import Census, take_census
 from empath_audit.warehouse.store import Warehouse
 

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from empath_audit import sql
 from empath_audit.counting.tables import count
 from empath_audit.errors import SettingsError
+from empath_audit.loading.accounting import TotalCheck
 from empath_audit.loading.fields import CONSTRUCT_SPELLING, fields_of
 from empath_audit.loading.inputs import kinds_of
 from empath_audit.loading.scales import meaning_of, off_scale
 from empath_audit.loading.spellings import spellings
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
-from empath_audit.ratings.design import Construct, Ratings
+from empath_audit.metrics.design_ratings import Construct, Ratings
 from empath_audit.settings.model import Settings
 from empath_audit.settings.scales import MAX_CONSTRUCTS, RATERS, Layout, Rated
 from empath_audit.sources.paths import natural_key
 from empath_audit.text import fold, tidy
-from empath_audit.warehouse.accounting import TotalCheck
 
 
 @dataclass(frozen=True)

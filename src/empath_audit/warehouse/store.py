@@ -13,10 +13,9 @@ import filelock
 
 from empath_audit import progress, sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.governance.bars import define_mark
-from empath_audit.governance.deletion import settle
+from empath_audit.keys import pseudonym_key
+from empath_audit.loading.bars import define_mark
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.keys import pseudonym_key
 
 FORMAT = 1
 
@@ -24,10 +23,6 @@ FORMAT = 1
 def now() -> datetime:
     """For the record only: no figure depends on the clock."""
     return datetime.now(UTC).replace(tzinfo=None)
-
-
-def warehouse_path(settings: Settings) -> Path:
-    return settings.resolve(settings.workspace) / "warehouse.duckdb"
 
 
 class Warehouse:
@@ -44,7 +39,7 @@ class Warehouse:
 
     def rewrite(self) -> None:
         """Put a fresh copy in the file's place, since DuckDB leaves deleted values in it. Temporary tables are lost."""
-        path = warehouse_path(self.settings)
+        path = self.settings.paths.warehouse
         fresh = self.scratch / path.name
         self.con.execute("checkpoint")  # so that no write-ahead log of the old file is left for the new one
         self.con.execute(f"attach {sql.quote_text(str(fresh))} as fresh")
@@ -89,12 +84,14 @@ def temporary_warehouse(settings: Settings, scratch: Path) -> Iterator[Warehouse
 
 
 @contextmanager
-def open_warehouse(settings: Settings) -> Iterator[Warehouse]:
-    """The workspace's one writer. It waits for any other, and clears or finishes what a killed one left behind."""
-    workspace = settings.resolve(settings.workspace)
-    workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path, scratch = warehouse_path(settings), workspace / "scratch"
-    with _locked(workspace / "lock"):
+def open_unsettled(settings: Settings) -> Iterator[Warehouse]:
+    """The workspace's one writer. It waits for any other, and clears what a killed one left behind.
+
+    It may still hold rows whose erasure is owed, so commands use `governance.deletion.open_warehouse`.
+    """
+    settings.paths.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path, scratch = settings.paths.warehouse, settings.paths.scratch
+    with _locked(settings.paths.lock):
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
@@ -107,7 +104,6 @@ def open_warehouse(settings: Settings) -> Iterator[Warehouse]:
                 _check(con, path, settings)
                 warehouse = Warehouse(con, settings, secret, scratch)
                 try:
-                    settle(warehouse)
                     yield warehouse
                 finally:
                     warehouse.con.close()  # a rewrite replaces the connection

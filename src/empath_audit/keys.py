@@ -8,10 +8,6 @@ from empath_audit.settings.model import Settings
 from empath_audit.storage import write_atomically
 
 
-def key_path(settings: Settings, name: str) -> Path:
-    return settings.resolve(settings.workspace) / "keys" / name
-
-
 def read_or_make(path: Path) -> str:
     if not path.exists():
         path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -20,7 +16,7 @@ def read_or_make(path: Path) -> str:
 
 
 def pseudonym_key(settings: Settings, *, create: bool = False) -> bytes:
-    path = key_path(settings, "pseudonym.key")
+    path = settings.paths.pseudonym_key
     if not (create or path.exists()):  # a new key would silently make every reviewer a second person
         raise DataError(f"{path} is missing, and the stored pseudonyms depend on it. Restore it from a backup.")
     return bytes.fromhex(read_or_make(path))

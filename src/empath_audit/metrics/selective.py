@@ -6,14 +6,13 @@ import numpy as np
 
 from empath_audit.metrics.arrays import Ints, Mask
 from empath_audit.metrics.intervals import rate_interval
-from empath_audit.settings.model import Settings
 
 _ALPHA = 0.01
 _CLEARLY_LOWER = 0.95
 
 
-def depends_on_decision(settings: Settings, deciders: Iterable[Ints], known: Mask, n: Ints) -> bool:
-    """It is declared, or one decision's cases clearly have fewer outcomes than another's.
+def depends_on_decision(deciders: Iterable[Ints], known: Mask, n: Ints) -> bool:
+    """One decision's cases clearly have fewer outcomes than another's.
 
     The arrays are by cell, of `n` cases each. A decider's holds a code for each class, and -1 for no decision.
     """
@@ -23,4 +22,4 @@ def depends_on_decision(settings: Settings, deciders: Iterable[Ints], known: Mas
             low, high = rate_interval(seen[made] / sizes[made], sizes[made], _ALPHA)
             if high.min() < _CLEARLY_LOWER * low.max():
                 return True
-    return bool(settings.outcome_observed_when)
+    return False

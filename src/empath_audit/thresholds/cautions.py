@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from empath_audit.learning.thresholds_cases import Cases, Split
 from empath_audit.metrics.arrays import Mask
 from empath_audit.metrics.intervals import rate_interval
-from empath_audit.reports.formats import amount
+from empath_audit.prose import amount
+from empath_audit.thresholds.cases import Cases, Split
 
 UNLAWFUL = (
     "Per-group thresholds treat people differently by a protected attribute. That is unlawful in some settings, such "

@@ -10,15 +10,14 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import Literal
 
 from empath_audit import sql
 from empath_audit.errors import DataError
+from empath_audit.keys import pseudonym_key
 from empath_audit.loading.pseudonyms import pseudonym
 from empath_audit.settings.model import Settings
 from empath_audit.storage import write_atomically
-from empath_audit.warehouse.keys import pseudonym_key
 
 #: A case; a reviewer; a reviewer's behavioural fields.
 Erasure = Literal["case", "reviewer", "behaviour"]
@@ -61,12 +60,8 @@ class Bars:
         return bool(self.entries) and bar_for(self.secret, kind, identity) in self.entries
 
 
-def _path(settings: Settings) -> Path:
-    return settings.resolve(settings.workspace) / "barred.json"
-
-
 def read_bars(settings: Settings) -> Bars:
-    path = _path(settings)
+    path = settings.paths.bars
     if not path.exists():
         return Bars()
     try:
@@ -84,4 +79,4 @@ def write_bars(settings: Settings, entries: Iterable[Bar], *, unfinished: bool =
     bars = Bars(frozenset(entries))
     kept = sorted(bar for bar in bars.entries if bar[0] != "before" or bar[1] == str(bars.before))
     stored = {"system": settings.system, "unfinished": unfinished, "bars": kept}
-    write_atomically(_path(settings), json.dumps(stored).encode(), mode=0o600)
+    write_atomically(settings.paths.bars, json.dumps(stored).encode(), mode=0o600)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from empath_audit.learning.thresholds_study import Choice, Study
-from empath_audit.reports.formats import amount, listed, measure, plain, quoted
+from empath_audit.prose import amount, listed, measure, plain, quoted
 from empath_audit.settings.model import Settings
+from empath_audit.thresholds.study import Choice, Study
 
 Verdict = Literal[
     "fairer", "cheaper", "unmet", "no_baseline", "same", "unseen", "untested", "useless", "less_fair", "noise"

@@ -8,8 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from empath_audit.learning.thresholds_cases import Cases, Split
-from empath_audit.learning.thresholds_study import Estimate
 from empath_audit.metrics.arrays import Floats, Ints, Mask, Numbers, ratio
 from empath_audit.metrics.clustering import Precision
 from empath_audit.metrics.contrasts import gap_interval, ratio_intervals
@@ -18,6 +16,8 @@ from empath_audit.metrics.intervals import ALPHA, rate_interval
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Groups
 from empath_audit.settings.model import Settings
+from empath_audit.thresholds.cases import Cases, Split
+from empath_audit.thresholds.study import Estimate
 
 _DRAWS = 2_000
 #: For each rate that a constraint compares, which outcomes (missing, negative, positive) are behind it.

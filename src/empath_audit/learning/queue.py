@@ -12,7 +12,7 @@ from empath_audit.disagreements.table import FEATURE, GROUP
 from empath_audit.learning.correction import Correction
 from empath_audit.patterns.rules import Condition
 from empath_audit.patterns.wording import HEADS, label, segment
-from empath_audit.review.shapes import QUEUE, queue_path
+from empath_audit.review.shapes import QUEUE
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.store import Warehouse
 
@@ -41,7 +41,7 @@ def write_queue(warehouse: Warehouse, rows: pl.DataFrame, correction: Correction
         for row, own in zip(chosen.join(texts, on="case_id", maintain_order="left").to_dicts(), parts, strict=True)
     ]
     queue = pl.DataFrame([{name: item[name] for name in QUEUE} for item in items], QUEUE)
-    write_atomically(queue_path(settings), parquet_bytes(queue), mode=0o600)
+    write_atomically(settings.paths.queue, parquet_bytes(queue), mode=0o600)
 
 
 def choose(rows: pl.DataFrame, correction: Correction | None, size: int) -> pl.DataFrame:

@@ -6,16 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from empath_audit import sql
-from empath_audit.learning import thresholds_cautions as cautions
-from empath_audit.learning import thresholds_wording as wording
-from empath_audit.learning.selective import depends_on_decision
-from empath_audit.learning.thresholds_cases import Cases, Split, split
-from empath_audit.learning.thresholds_measures import Scales
-from empath_audit.learning.thresholds_search import SLACK, best_cuts
-from empath_audit.learning.thresholds_study import Choice, Estimate, Option, Study
 from empath_audit.metrics.arrays import Ints
 from empath_audit.metrics.design import UNKNOWN, Attribute
+from empath_audit.metrics.selective import depends_on_decision
 from empath_audit.settings.model import Settings
+from empath_audit.thresholds import cautions, wording
+from empath_audit.thresholds.cases import Cases, Split, split
+from empath_audit.thresholds.measures import Scales
+from empath_audit.thresholds.search import SLACK, best_cuts
+from empath_audit.thresholds.study import Choice, Estimate, Option, Study
 
 MOST_GROUPS = 20
 _RAREST = 0.05  # a cut that leaves fewer cases on one side meets any gap by deciding nothing
@@ -55,7 +54,9 @@ class _Fit:
 
     def study(self) -> Study:
         cases = self.split.everyone
-        selective = depends_on_decision(self.settings, (cases.human, cases.model), cases.outcome >= 0, cases.n)
+        selective = bool(self.settings.outcome_observed_when) or depends_on_decision(
+            (cases.human, cases.model), cases.outcome >= 0, cases.n
+        )
         if not self.across:
             sentence = wording.too_few_groups(self.blank, self.settings.min_group)
             return replace(self.blank, sentence=sentence, warnings=(cautions.UNSEEN,) * selective)

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 import polars as pl
 
-from empath_audit import __version__
 from empath_audit.monitoring.alerts import Alert
+from empath_audit.prose import quoted
 from empath_audit.reports import section_trends
-from empath_audit.reports.formats import quoted
 from empath_audit.reports.html import environment
 from empath_audit.settings.model import Settings
+from empath_audit.version import __version__
 
 DAYS_DRAWN = 366
 

@@ -1,0 +1,42 @@
+"""The name of everything that is kept in the workspace. These names are a stored format."""
+
+from pathlib import Path
+
+
+class Workspace:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.warehouse = root / "warehouse.duckdb"
+        self.lock = root / "lock"
+        self.scratch = root / "scratch"
+        self.prefect = root / "prefect"
+        self.quarantine = root / "quarantine.csv"
+        self.batches = root / "batches.csv"
+        self.bars = root / "barred.json"
+        self.trail = root / "trail.jsonl"
+        self.proposals = root / "proposals"
+        self.policies = root / "policies"
+
+        # Only their owner can read these.
+        keys = root / "keys"
+        self.pseudonym_key = keys / "pseudonym.key"
+        self.signing_key = keys / "signing.key"
+        self.prefect_key = keys / "prefect.key"
+        self.trail_head = keys / "trail.head"
+
+        # Each run leaves these for readers, who then need neither the warehouse nor its lock.
+        snapshot = root / "snapshot"
+        self.status = snapshot / "status.json"
+        self.daily = snapshot / "daily.parquet"  # every day's counts, in the shape of `counting.daily.DAILY`
+        self.findings = snapshot / "findings.json"
+
+        # The one folder for case-level files, and the only one that erasure and retention sweep.
+        self.cases = root / "cases"
+        self.queue = self.cases / "queue.parquet"
+        self.inbox = self.cases / "inbox.sqlite"
+        self.weights = self.cases / "weights.parquet"
+        self.learned = self.cases / ".learned"
+        self.reviewers = self.cases / "reviewers"
+
+    def side_tables(self, source: str) -> Path:
+        return self.root / f"{source}-tables.json"
