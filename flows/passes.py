@@ -1,9 +1,9 @@
 """What the nightly and backfill flows share."""
 
 from contextlib import AbstractContextManager, nullcontext
-from datetime import date, datetime
-from zoneinfo import ZoneInfo
+from datetime import date
 
+from empath_audit.clock import today_in
 from empath_audit.errors import SettingsError
 from empath_audit.flows import artifacts
 from empath_audit.flows.tasks import TaskSteps
@@ -27,7 +27,7 @@ def run_pass(settings: Settings, first: date | None, last: date) -> Summary:
 
 def _not_in_future(settings: Settings, first: date | None, last: date) -> date:
     """A day that has not come would close open periods, hold the cursor there and expire rows early."""
-    today = datetime.now(ZoneInfo(settings.timezone)).date()
+    today = today_in(settings.timezone)
     if last <= today or settings.synthetic:
         return last
     if first and first < today:

@@ -6,7 +6,7 @@ import polars as pl
 from scipy.special import betaincinv
 
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import amount, counted, listed, quoted, share
+from empath_audit.prose import counted, listed, percent, quoted, share
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
@@ -123,7 +123,7 @@ def _uneven_quarantine(evidence: Evidence) -> Finding | None:
         "serious" if margin > 0.05 else "warning",
         f"Unusable rows are concentrated in {whom}",
         f"For {whom}, {worst['lost']:,} of {counted(worst['n'], 'row')} went to quarantine: "
-        f"{share(worst['lost'], worst['n'])} (95% interval {amount(low, 'share')} to {amount(high, 'share')}), "
+        f"{share(worst['lost'], worst['n'])} (95% interval {percent(low)} to {percent(high)}), "
         f"against {share(worst['other_lost'], worst['other_n'])} for the other groups. "
         "Its figures may not represent it.",
         "Find out from the quarantine file why these rows fail, correct them, and run the audit again.",

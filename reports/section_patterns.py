@@ -2,7 +2,7 @@
 
 from empath_audit.patterns.rules import Comparison, Pattern, Search
 from empath_audit.patterns.wording import segment
-from empath_audit.prose import amount, counted, listed
+from empath_audit.prose import counted, listed, percent
 from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Points, Section, Table, Text, words
 from empath_audit.reports.chart_patterns import KINDS, pattern_panel
 from empath_audit.reports.evidence import Evidence
@@ -76,10 +76,10 @@ def _row(number: int, pattern: Pattern) -> list[Cell]:
     among = f"Among {pattern.among}" + "; observed outcomes only" * pattern.observed_only
     return [
         words(f"{number}. {KINDS[pattern.kind]} when {segment(pattern.conditions)}", among),
-        Cell(_share(own.rate), (f"{_share(own.ci_low)} to {_share(own.ci_high)}", f"{own.events:,} of {own.n:,}")),
-        Cell(_share(own.elsewhere)),
+        Cell(percent(own.rate), (f"{percent(own.ci_low)} to {percent(own.ci_high)}", f"{own.events:,} of {own.n:,}")),
+        Cell(percent(own.elsewhere)),
         _ratio(own),
-        Cell(_share(other.rate), (f"{_share(other.elsewhere)} elsewhere",)) if other else Cell(""),
+        Cell(percent(other.rate), (f"{percent(other.elsewhere)} elsewhere",)) if other else Cell(""),
     ]
 
 
@@ -87,7 +87,3 @@ def _ratio(own: Comparison) -> Cell:
     if own.ratio is None:
         return Cell("undefined", state="undefined")
     return Cell(f"{own.ratio:.1f}", (f"{own.ratio_low:.1f} to {own.ratio_high:.1f}",))
-
-
-def _share(value: float) -> str:
-    return amount(value, "share")

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from empath_audit.metrics.definitions import DEFINITIONS
-from empath_audit.prose import amount, band
+from empath_audit.prose import band, percent
 from empath_audit.reports import chart_scores
 from empath_audit.reports.blocks import (
     OBSERVED_ONLY,
@@ -102,7 +102,7 @@ def _curve_table(curves: dict[tuple[str, str], pl.DataFrame], aucs: dict[tuple[s
         [
             words(f"{SCORES[subject]} against the {'outcome' if against == 'outcome' else 'human decision'}"),
             cell(aucs[subject, against]),
-            *(Cell(amount(float(height), "share")) for height in np.interp(_READ_AT, curve["fpr"], curve["tpr"])),
+            *(Cell(percent(float(height))) for height in np.interp(_READ_AT, curve["fpr"], curve["tpr"])),
         ]
         for (subject, against), curve in curves.items()
     ]
@@ -175,7 +175,7 @@ def _reliability_table(evidence: Evidence, bins: pl.DataFrame, label: str) -> Ta
             ci_high=row["ci_high"],
             status="ok" if row["n"] >= evidence.design.min_group else "small_sample",
         )
-        chance = Cell(amount(row["mean_score"], "share"))
+        chance = Cell(percent(row["mean_score"]))
         rows.append([words(band(row["low"], row["high"])), count(row["n"]), chance, cell(observed)])
     columns = ["Chance given", "Rows", "Average chance given", label]
     return Table("Chance given and what happened" + _observed(evidence), columns, rows)

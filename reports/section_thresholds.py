@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from empath_audit.prose import amount, capital, plain
+from empath_audit.prose import amount, capital, percent, plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, words
 from empath_audit.reports.chart_thresholds import panels
 from empath_audit.reports.evidence import Evidence
@@ -57,7 +57,7 @@ def tables(study: Study) -> list[Table]:
         rows.append([words("Change in accuracy (points)"), *changes])
     if wording.priced(study):
         rows.append([words("Cost per case"), *(Cell(amount(own.cost, "number")) for own in options)])
-    rows.append([words("Positive decisions"), *(Cell(amount(own.positive_share, "share")) for own in options)])
+    rows.append([words("Positive decisions"), *(Cell(percent(own.positive_share)) for own in options)])
     columns = [_NAMES[name] + " (recommended)" * (name == study.recommended) for name in study.options]
     held_out = f"from {study.later_from} on" if study.later_from else "drawn at random"
     caption = f"On {study.later_cases:,} held-out cases, {held_out}, with 95% intervals"
@@ -105,7 +105,7 @@ def _curve(study: Study) -> Table:
         [
             words(plain(cut)),
             Cell(wording.disparity(study, disparity)),
-            Cell(amount(accuracy, "share")),
+            Cell(percent(accuracy)),
             Cell(amount(cost, "number")),
         ]
         for place, (cut, accuracy, cost, disparity) in enumerate(study.curve)

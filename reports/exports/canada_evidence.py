@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from empath_audit.prose import quoted
 from empath_audit.regimes.questionnaire import Question
 from empath_audit.reports.blocks import Block, Text, grid
 from empath_audit.reports.evidence import LABELS, Evidence
@@ -17,7 +18,9 @@ def _note(text: str, *, caution: bool = False) -> list[Block]:
 def _column(evidence: Evidence, what: str, *roles: str) -> list[Block]:
     columns = dict(evidence.content.columns)
     if found := [columns[role] for role in roles if role in columns]:
-        return _note(f"the log records {what}, in the column “{found[0]}”. That does not show that every row has it.")
+        return _note(
+            f"the log records {what}, in the column {quoted(found[0])}. That does not show that every row has it."
+        )
     return _note(f"the audit reads no column for {what}, so it cannot confirm that this is recorded.", caution=True)
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-from empath_audit.periods import parse_period
+from empath_audit.periods import PROVISIONAL, parse_period
 from empath_audit.reports.blocks import Block, Cell, Chart, Points, Table
 from empath_audit.reports.exports.filing import Dossier, Filing
 
@@ -82,7 +82,7 @@ def cover(document: Document) -> dict[str, Any]:
     notices = [
         (document["draft"], "DRAFT.", f"{lacking} missing, so this document is not ready to file."),
         (document["synthetic"], "Synthetic data.", "This log is made up. No person or decision in it is real."),
-        (document["revision"] == "provisional", "Provisional.", "The period is still open, so figures will change."),
+        (document["revision"] == PROVISIONAL, "Provisional.", "The period is still open, so figures will change."),
     ]
     return {"facts": facts, "legend": _LEGEND, "notices": [(lead, text) for applies, lead, text in notices if applies]}
 

@@ -1,5 +1,6 @@
 """The fundamental rights impact assessment of the EU AI Act: Article 27(1), with evidence for Articles 14 and 26."""
 
+from empath_audit.periods import PROVISIONAL
 from empath_audit.reports import section_accuracy, section_fairness, section_patterns, section_ratings
 from empath_audit.reports.blocks import Block, Section, Text
 from empath_audit.reports.exports.filing import Dossier, Filing
@@ -55,7 +56,7 @@ def _use(parts: Parts) -> str:
     content = parts.dossier.content
     if not (content.first_day and content.last_day and content.analysis.judgements):
         return f"{parts.volume()} Without dates, the frequency of use cannot be shown."
-    if content.protected and content.revision == "provisional":  # its last day is the period's, not the log's
+    if content.protected and content.revision == PROVISIONAL:  # its last day is the period's, not the log's
         return f"{parts.volume()} The period is still open, so the frequency of use is not shown."
     days = (content.last_day - content.first_day).days + 1
     return f"{parts.volume()} That is {content.analysis.judgements / days:,.1f} for each calendar day in that span."

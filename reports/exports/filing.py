@@ -1,6 +1,6 @@
 """What every export format is made from, and what it makes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -43,6 +43,3 @@ class Filing:
         """Any of these makes the filing a draft."""
         blocks = [block for section in self.sections for block in section.blocks]
         return [block for block in blocks if isinstance(block, Declared) and block.text is None]
-
-
-Build = Callable[[Dossier], Filing]

@@ -6,7 +6,7 @@ from dataclasses import fields
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import amount
+from empath_audit.prose import amount, percent, quoted
 from empath_audit.regimes.nyc import EXCLUDED, TABLES
 from empath_audit.reports.blocks import Cell, Table, count, words
 from empath_audit.reports.figures import Figure
@@ -44,7 +44,8 @@ def _table(name: str, counts: pl.DataFrame, figures: pl.DataFrame) -> Table:
         *dict.fromkeys(f"{_ratio(each).text.capitalize()}: {each.reason}." for each in found if each.reason),
     ]
     return Table(
-        f"{rate_head}s of {WHOSE[first]}, by {name.replace(' & ', ' and ')}" + f": “{selected_as}”" * bool(selected_as),
+        f"{rate_head}s of {WHOSE[first]}, by {name.replace(' & ', ' and ')}"
+        + f": {quoted(selected_as)}" * bool(selected_as),
         ["Category", "Applicants", events, rate_head, "Impact ratio", *["Human rate", "Human ratio"] * len(others)],
         rows,
         notes,
@@ -60,8 +61,8 @@ def _pair(found: Sequence[Figure], subject: str, category: str) -> list[Figure]:
 def _rate(rate: Figure, detail: str = "") -> Cell:
     if not rate.known:
         return Cell("undefined", state="undefined")
-    detail = detail or f"{amount(rate.low, 'share')} to {amount(rate.high, 'share')}"
-    return Cell(amount(rate.point, "share"), (detail.replace(" ", "\N{NO-BREAK SPACE}"),), figure=rate)
+    detail = detail or f"{percent(rate.low)} to {percent(rate.high)}"
+    return Cell(percent(rate.point), (detail.replace(" ", "\N{NO-BREAK SPACE}"),), figure=rate)
 
 
 def _ratio(ratio: Figure) -> Cell:

@@ -1,6 +1,5 @@
 """Turns a filing into its files. The same input gives the same bytes."""
 
-import json
 from collections.abc import Sequence
 from datetime import date
 from importlib.resources import files
@@ -11,6 +10,7 @@ from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.pdf import pdf
 from empath_audit.reports.exports.workbook import workbook
 from empath_audit.reports.html import environment
+from empath_audit.storage import json_bytes
 
 
 def render(name: str, filing: Filing, dossier: Dossier, *, made_on: date, fonts: Sequence[Path]) -> dict[str, bytes]:
@@ -21,7 +21,7 @@ def render(name: str, filing: Filing, dossier: Dossier, *, made_on: date, fonts:
     return {
         f"{name}.html": page.encode(),
         f"{name}.pdf": pdf(plain, fonts),
-        f"{name}.json": (json.dumps(plain, ensure_ascii=False, indent=1, allow_nan=False) + "\n").encode(),
+        f"{name}.json": json_bytes(plain, indent=1),
         f"{name}.xlsx": workbook(plain),
         SCHEMA: files("empath_audit.reports.exports").joinpath(SCHEMA).read_bytes(),
         **filing.files,

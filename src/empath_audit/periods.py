@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from empath_audit.errors import SettingsError
 
 DAY = timedelta(days=1)
+#: What an open period has in place of a revision.
+PROVISIONAL = "provisional"
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 

@@ -28,8 +28,12 @@ def measure(value: float, unit: str, *, limit: float | None = None) -> str:
     return amount(value, unit, limit=limit) + (" points" if unit == "points" else "")
 
 
+def percent(value: float) -> str:
+    return amount(value, "share")
+
+
 def share(part: int, whole: int) -> str:
-    return amount(part / whole, "share") if whole else "undefined"
+    return percent(part / whole) if whole else "undefined"
 
 
 def plain(value: float) -> str:

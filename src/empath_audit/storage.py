@@ -1,8 +1,10 @@
 """Writes files so that a crash leaves the old one or the new one, and so that a spreadsheet runs no cell."""
 
 import io
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -17,6 +19,11 @@ def write_atomically(path: Path, content: bytes, *, mode: int = 0o666) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def json_bytes(value: Any, *, indent: int = 2, allow_nan: bool = False) -> bytes:
+    """As a file that people read too."""
+    return f"{json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=allow_nan)}\n".encode()
 
 
 def parquet_bytes(table: pl.DataFrame) -> bytes:

@@ -3,11 +3,7 @@ import polars as pl
 import pytest
 
 from empath_audit.cli import main
-from empath_audit.disagreements.reading import read_disagreements
-from empath_audit.governance.deletion import open_warehouse
-from empath_audit.periods import parse_period
 from empath_audit.reports import sections
-from empath_audit.settings.load import load_settings
 from support.logs import random_log, settings, write, write_settings
 from support.nights import Project, in_month
 from support.privacy import BEHAVIOUR, CASE, behaviour_log, empath, holding, stored
@@ -99,9 +95,8 @@ def test_the_view_follows_corrections_and_equals_the_files_and_the_frame(tmp_pat
     ).row(5)
 
     assert empath(project, "cases", "--period", "2026-02", "--out", str(tmp_path / "february.parquet")) == 0
-    with open_warehouse(load_settings(project.config)) as warehouse:
-        frame = read_disagreements(warehouse, parse_period("2026-02"))
-    assert frame.equals(pl.read_parquet(tmp_path / "february.parquet"))
+    frame = pl.read_parquet(tmp_path / "february.parquet")
+    assert frame.equals(rows.filter(pl.col("day").dt.month() == 2))
     assert frame.height == in_month(log, "2026-02").height + 1
     for place in ("published/all.parquet", ".empath/all.parquet", "audit.yaml"):
         assert empath(project, "cases", "--out", str(tmp_path / place)) == 2

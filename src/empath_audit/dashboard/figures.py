@@ -12,9 +12,10 @@ from starlette.responses import Response
 from empath_audit.dashboard.pages import chosen_period, folder_of, page, settings_of
 from empath_audit.dashboard.revisions import REPLACED, files_of
 from empath_audit.dashboard.trends import trends
+from empath_audit.filing.bundle import MANIFEST
 from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.metrics.design import TRACE_PREFIX
-from empath_audit.monitoring.snapshot import read_status
+from empath_audit.monitoring.status import read_status
 from empath_audit.reports.blocks import Cell, Table, cell, listing, notes, words
 from empath_audit.reports.figures import Figure
 
@@ -31,11 +32,11 @@ def show(request: Request) -> Response:
     if (period := chosen_period(request, periods)) is None:
         return page(request, "figures", period=None)
     files = files_of(settings, folder_of(period))
-    if not {"metrics.parquet", "manifest.json"} <= files.keys():
+    if not {"metrics.parquet", MANIFEST} <= files.keys():
         raise HTTPException(404, REPLACED)
     table = pl.read_parquet(files["metrics.parquet"].read_bytes())
     table = table.filter(~pl.col("attribute").fill_null("").str.starts_with(TRACE_PREFIX))  # bands are no groups
-    design = json.loads(files["manifest.json"].read_bytes())["design"]  # as published, whatever the settings say now
+    design = json.loads(files[MANIFEST].read_bytes())["design"]  # as published, whatever the settings say now
     attribute, group = choice = _parsed(request.query_params.get("group", ""))
     rows = table.filter(pl.col("attribute").eq_missing(attribute), pl.col("group").eq_missing(group))
     tables = [

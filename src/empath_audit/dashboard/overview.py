@@ -6,7 +6,7 @@ from starlette.responses import Response
 from empath_audit.dashboard.pages import chosen_period, page, settings_of
 from empath_audit.dashboard.trends import trends
 from empath_audit.monitoring.alerts import LABELS
-from empath_audit.monitoring.snapshot import read_findings, read_status
+from empath_audit.monitoring.status import read_findings, read_status
 from empath_audit.reports.finding import Finding
 
 

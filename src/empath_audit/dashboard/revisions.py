@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from empath_audit.dashboard.pages import page, settings_of
-from empath_audit.monitoring.snapshot import read_status
+from empath_audit.monitoring.status import read_status
 from empath_audit.settings.model import Settings
 
 REPLACED = "That file is not in the output folder. A run may be replacing it: reload the page in a moment."

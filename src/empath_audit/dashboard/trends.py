@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit.monitoring.front_page import DAYS_DRAWN
-from empath_audit.prose import amount, quoted
+from empath_audit.prose import percent, quoted
 from empath_audit.reports import section_trends
 from empath_audit.reports.blocks import Block, Chart, Panel
 from empath_audit.reports.canvas import LOOKS
@@ -48,8 +48,7 @@ def _of_group(daily: pl.DataFrame, attribute: str, group: str, positive: str, mi
         ]
         if lines[0].points:
             ends = (
-                f"{line.label}: from {' to '.join(amount(line.points[at].value, 'share') for at in (0, -1))}."
-                for line in lines
+                f"{line.label}: from {' to '.join(percent(line.points[at].value) for at in (0, -1))}." for line in lines
             )
             svg = trend(f"group {subject}", lines, weeks, "share", min_group)
             panels.append(Panel(f"{who} chose {positive}", svg, " ".join(["Line chart by week.", *ends])))

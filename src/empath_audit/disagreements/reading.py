@@ -1,9 +1,7 @@
-"""The data set as a frame, or as a Parquet file."""
+"""The data set as a Parquet file."""
 
 import tempfile
 from pathlib import Path
-
-import polars as pl
 
 from empath_audit import sql
 from empath_audit.disagreements.table import define
@@ -11,12 +9,6 @@ from empath_audit.errors import SettingsError
 from empath_audit.periods import Window
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.store import Warehouse
-
-
-def read_disagreements(warehouse: Warehouse, window: Window | None) -> pl.DataFrame:
-    """The judgements of these days, or of all, by day and case, as the last run left them."""
-    rows: pl.DataFrame = warehouse.con.sql(_query(warehouse, window)).pl()
-    return rows
 
 
 def write_parquet(warehouse: Warehouse, window: Window | None, path: Path) -> int:

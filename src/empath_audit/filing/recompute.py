@@ -16,12 +16,11 @@ from empath_audit.metrics.definitions_ratings import BY_BAND, OVER_BANDS
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
 from empath_audit.metrics.fairness import judged
 from empath_audit.metrics.figures import to_frame
-from empath_audit.metrics.results import FIGURES
+from empath_audit.metrics.results import FIGURES, IDENTITY
 from empath_audit.metrics.selection import observe
 from empath_audit.metrics.slices import Groups
 from empath_audit.storage import csv_bytes
 
-IDENTITY = ["metric", "subject", "construct", "attribute", "group"]
 _EXACT = ["value", "n", "events", "status"]
 _NUMBERS = ["value", "ci_low", "ci_high", "n", "events", "n_effective"]
 _TOLERANCE = 1e-9

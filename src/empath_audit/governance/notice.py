@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from empath_audit.governance.safeguards import ANALYSES, BASES, BEHAVIOUR, listed, retention_sentence
+from empath_audit.governance.safeguards import ANALYSES, BASES, BEHAVIOUR, joined, retention_sentence
 from empath_audit.settings.governance import PURPOSES, REFUSED
 from empath_audit.settings.model import Settings
 
@@ -41,11 +41,11 @@ def _recorded(settings: Settings) -> Iterator[str]:
     yield from ("For each decision:", "")
     yield from (f"- {_RECORDED.get(role, role.replace('_', ' '))}" for role in roles if role not in BEHAVIOUR)
     if settings.constructs:
-        yield f"- ratings of: {listed(settings.constructs)}"
+        yield f"- ratings of: {joined(settings.constructs)}"
     if settings.groups:
-        yield f"- these attributes, to compare groups: {listed(settings.groups)}"
+        yield f"- these attributes, to compare groups: {joined(settings.groups)}"
     if features := [feature.name for feature in settings.searched_features]:
-        yield f"- these facts about the case, to search for patterns: {listed(features)}"
+        yield f"- these facts about the case, to search for patterns: {joined(features)}"
     if behaviour := [BEHAVIOUR[role] for role in roles if role in BEHAVIOUR]:
         yield from ("", "Only where you have consented:" if settings.needs_consent else "And also:", "")
         yield from (f"- {what}" for what in behaviour)

@@ -26,7 +26,7 @@ ANALYSES: dict[Analysis, str] = {
 _LONGEST = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}  # in days
 
 
-def listed(items: Iterable[str], separator: str = ", ") -> str:
+def joined(items: Iterable[str], separator: str = ", ") -> str:
     return separator.join(items) or "none"
 
 
@@ -34,11 +34,11 @@ def safeguards(settings: Settings) -> list[tuple[str, str]]:
     """Each as a heading and a sentence."""
     scope = settings.scope
     on, off = ([what for name, what in ANALYSES.items() if scope.allows(name) == state] for state in (True, False))
-    purposes = listed((PURPOSES[purpose] for purpose in scope.purposes), "; ")
+    purposes = joined((PURPOSES[purpose] for purpose in scope.purposes), "; ")
     reviewers = "Ids are stored only as keyed pseudonyms." if settings.columns.reviewer else "No id is stored."
     return [
         ("Purposes", f"Permitted: {purposes}. Refused: {REFUSED}."),
-        ("Optional analyses", f"Permitted: {listed(on, '; ')}. Not permitted: {listed(off, '; ')}."),
+        ("Optional analyses", f"Permitted: {joined(on, '; ')}. Not permitted: {joined(off, '; ')}."),
         ("Reviewers", reviewers),
         ("Behavioural data", _behaviour(settings)),
         ("Retention", " ".join([retention_sentence(settings), *retention_warnings(settings)])),
@@ -50,7 +50,7 @@ def _behaviour(settings: Settings) -> str:
     if not (stored and settings.behaviour):
         return "Response times, confidence and free text are not stored."
     only = " They are kept only for rows with consent." * settings.needs_consent
-    return f"Stored on the declared basis of {BASES[settings.behaviour.basis]}: {listed(stored, '; ')}.{only}"
+    return f"Stored on the declared basis of {BASES[settings.behaviour.basis]}: {joined(stored, '; ')}.{only}"
 
 
 def retention_sentence(settings: Settings) -> str:

@@ -7,11 +7,11 @@ log that was cut short shows too.
 import hmac
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 import filelock
 
+from empath_audit.clock import timestamp
 from empath_audit.keys import pseudonym_key
 from empath_audit.settings.model import Settings
 from empath_audit.storage import write_atomically
@@ -78,7 +78,7 @@ def _append(settings: Settings, event: str, facts: dict[str, Any]) -> None:
         if _head(settings) is None and not path.exists() and not settings.paths.status.exists():
             _write_head(settings, 0, "")
         number, previous = _end(settings)
-        at = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        at = timestamp()
         plain = json.loads(json.dumps(facts, default=str))
         entry = _sealed(
             settings, {"number": number + 1, "at": at, "event": event, "facts": plain, "previous": previous}

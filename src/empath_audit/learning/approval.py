@@ -1,20 +1,19 @@
 """A named person's decision on a proposal. It needs neither the warehouse nor the lock that a run holds."""
 
 import hashlib
-import json
 from dataclasses import asdict
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import filelock
 
+from empath_audit.clock import timestamp
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import trail
 from empath_audit.learning.policy import FORMAT, Policy
 from empath_audit.learning.proposal import Proposal, read_proposals
 from empath_audit.settings.model import Settings
-from empath_audit.storage import write_atomically
+from empath_audit.storage import json_bytes, write_atomically
 from empath_audit.text import MAX_NAME, is_name, tidy
 
 _EVENT = "proposal"
@@ -37,7 +36,7 @@ def decide(settings: Settings, kind: str, proposal_id: str, *, approve: bool, by
         earlier = standing(settings, proposal)
         if earlier and (earlier["approved"] or not approve):
             raise DataError(f"This {kind} proposal was already {told(earlier)}. Nothing has changed.")
-        at = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        at = timestamp()
         path = _write_policy(settings, folder, proposal, by, at) if approve else None
         trail.record(
             settings,
@@ -96,6 +95,5 @@ def _write_policy(settings: Settings, folder: Path, proposal: Proposal, by: str,
         proposal.body,
     )
     path = folder / f"{prefix}{version}.json"
-    text = json.dumps({"format": FORMAT, **asdict(policy)}, indent=2, ensure_ascii=False, allow_nan=False)
-    write_atomically(path, f"{text}\n".encode(), mode=0o444)
+    write_atomically(path, json_bytes({"format": FORMAT, **asdict(policy)}), mode=0o444)
     return path

@@ -11,13 +11,13 @@ import polars as pl
 from empath_audit.learning.correction_policy import scaled
 from empath_audit.learning.log_columns import spec_of
 from empath_audit.learning.rows import of_latest_version
-from empath_audit.learning.segments import Segment, distinct
+from empath_audit.learning.segments import Segment, distinct, for_policies
 from empath_audit.learning.weights import Bias, find_biases, weigh
 from empath_audit.metrics.arrays import Floats
 from empath_audit.metrics.intervals import normal_quantile
 from empath_audit.settings.model import Settings
+from empath_audit.thresholds.cases import LATER_SHARE
 
-_EARLIER = 0.7
 _FEWEST_EARLIER, _FEWEST_LATER, _FEWEST_OF_A_CLASS = 300, 100, 20
 _ALPHA = 0.01
 _DECIMALS = 3
@@ -62,7 +62,7 @@ def fit(rows: pl.DataFrame, segments: Sequence[Segment], settings: Settings) -> 
         raise Unfit("A correction is made only for decisions between two classes.")
     rows, version = of_latest_version(rows.drop_nulls(["model_score", "model"]))
     earlier, later, through = _split(rows)
-    permitted = [own for own in segments if settings.learning.protected_inputs or not own.protected]
+    permitted = for_policies(segments, settings)
     candidates = distinct([own for own in permitted if own.confirmed_through <= through], earlier)
     biases = find_biases(earlier, candidates, settings)
     known = weigh(earlier, candidates, biases, settings).drop_nulls("outcome")
@@ -95,10 +95,13 @@ def fit(rows: pl.DataFrame, segments: Sequence[Segment], settings: Settings) -> 
 
 
 def _split(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, date]:
-    """A case that was judged on both sides of the cut is not tested on."""
+    """A case that was judged on both sides of the cut is not tested on.
+
+    Unlike a study of thresholds, it never splits at random: its inputs must have been confirmed before the later cases.
+    """
     cases = rows.unique("case_id", keep="first", maintain_order=True)
     known = cases.drop_nulls("outcome")
-    through = known["day"][int(_EARLIER * len(known))] if len(known) else date.min
+    through = known["day"][int((1 - LATER_SHARE) * len(known))] if len(known) else date.min
     before = known.filter(pl.col("day") <= through)["outcome"]
     if len(before) < _FEWEST_EARLIER or len(known) - len(before) < _FEWEST_LATER:
         raise Unfit(

@@ -9,7 +9,7 @@ from empath_audit.learning.correction import Correction
 from empath_audit.learning.correction_trial import Gain, Gap, gain, gaps, gaps_table, widened, worst_gain
 from empath_audit.learning.proposal import Proposal
 from empath_audit.learning.rows import for_version, is_selective
-from empath_audit.prose import MINUS, amount, counted, listed, quoted
+from empath_audit.prose import MINUS, amount, counted, listed, percent, quoted
 from empath_audit.settings.model import Settings
 
 TITLE = "Correction of the model"
@@ -27,7 +27,7 @@ def propose(correction: Correction, rows: pl.DataFrame, settings: Settings) -> P
     obstacle = _obstacle(overall, worst, measured)
     result = (
         f"On {counted(overall.cases, 'later case')} with an outcome, the correction is right in "
-        f"{amount(overall.corrected, 'share')} and the current model in {amount(overall.current, 'share')}."
+        f"{percent(overall.corrected)} and the current model in {percent(overall.current)}."
     )
     fair = "and no fairness gap widens beyond noise" if measured else "but no fairness gap could be measured"
     terms = [("Baseline", body["intercept"]), ("Logged score, per unit", body["score"]["coefficient"])]
@@ -80,8 +80,8 @@ def _cells(own: Gain) -> list[str]:
     change, low, high = _points(own.corrected - own.current, own.low, own.high)
     return [
         f"{own.cases:,}",
-        amount(own.current, "share"),
-        amount(own.corrected, "share"),
+        percent(own.current),
+        percent(own.corrected),
         f"{change} ({low} to {high})",
     ]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from empath_audit.settings.model import Settings, digest
-from empath_audit.storage import write_atomically
+from empath_audit.storage import json_bytes, write_atomically
 
 Kind = Literal["thresholds", "correction", "trust"]
 
@@ -38,7 +38,7 @@ class Proposal:
 def write_proposal(settings: Settings, proposal: Proposal) -> None:
     path = _path(settings, proposal.kind)
     path.parent.mkdir(exist_ok=True)
-    write_atomically(path, json.dumps(asdict(proposal), indent=2, ensure_ascii=False, allow_nan=False).encode())
+    write_atomically(path, json_bytes(asdict(proposal)))
 
 
 def read_proposals(settings: Settings) -> list[Proposal]:

@@ -1,7 +1,6 @@
 """Chooses the cases to review, and writes them with what a reviewer needs."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.disagreements.table import FEATURE, GROUP
 from empath_audit.learning.correction import Correction
-from empath_audit.patterns.rules import Condition
+from empath_audit.learning.segments import stored_rule
 from empath_audit.patterns.wording import HEADS, label, segment
 from empath_audit.review.shapes import QUEUE
 from empath_audit.storage import parquet_bytes, write_atomically
@@ -75,7 +74,7 @@ def choose(rows: pl.DataFrame, correction: Correction | None, size: int) -> pl.D
 def _pattern_words(warehouse: Warehouse) -> dict[str, str]:
     """By a pattern's name in the data set."""
     stored = warehouse.con.sql("select distinct conditions from confirmed_patterns").fetchall()
-    rules = [[Condition(**own) for own in json.loads(rule)] for (rule,) in stored]
+    rules = [stored_rule(rule) for (rule,) in stored]
     return {label(kind, rule): f"{head} when {segment(rule)}" for rule in rules for kind, head in HEADS.items()}
 
 

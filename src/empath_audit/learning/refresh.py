@@ -13,7 +13,7 @@ from empath_audit.learning.correction import Correction, Unfit, fit
 from empath_audit.learning.proposal import Kind, Proposal, write_proposal
 from empath_audit.learning.queue import write_queue
 from empath_audit.learning.rows import Extent, find_extent, is_selective, read_rows
-from empath_audit.learning.segments import Segment, distinct, read_segments
+from empath_audit.learning.segments import Segment, distinct, for_policies, read_segments
 from empath_audit.learning.weights import find_biases, weigh
 from empath_audit.reports import section_thresholds
 from empath_audit.review.verdicts import import_verdicts, standing_verdicts
@@ -60,7 +60,7 @@ class _Round:
     def __init__(self, warehouse: Warehouse, segments: Sequence[Segment], warnings: list[str]) -> None:
         self.warehouse, self.settings = warehouse, warehouse.settings
         self.segments, self.warnings = segments, warnings
-        self.permitted = [own for own in segments if self.settings.learning.protected_inputs or not own.protected]
+        self.permitted = for_policies(segments, self.settings)
         self.correction: Correction | None = None
         self.failed = False
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.metrics.selective import depends_on_decision
+from empath_audit.metrics.selection import depends_on_decision
 from empath_audit.periods import DAY, Window
 from empath_audit.prose import quoted
 from empath_audit.settings.model import Settings

@@ -32,15 +32,7 @@ class Segment:
     conditions: tuple[dict[str, Any], ...]  # the same on a log, for `log_columns.meets`
 
     def holds(self) -> pl.Expr:
-        return pl.all_horizontal(_test(own) for own in self.tests).alias(self.name)
-
-
-def _test(condition: Condition) -> pl.Expr:
-    """A feature that some period has read as a category is text in every row, and may hold no number."""
-    if isinstance(condition.value, str):
-        return condition.expression()
-    number = pl.selectors.by_name(condition.feature).as_expr().cast(pl.Float64, strict=False)
-    return (number > condition.value if condition.op == ">" else number <= condition.value).fill_null(False)
+        return pl.all_horizontal(own.expression() for own in self.tests).alias(self.name)
 
 
 def keep_patterns(warehouse: Warehouse, window: Window, search: Search | None) -> None:
@@ -55,6 +47,11 @@ def keep_patterns(warehouse: Warehouse, window: Window, search: Search | None) -
             )
 
 
+def stored_rule(conditions: str) -> list[Condition]:
+    """From `confirmed_patterns`."""
+    return [Condition(**own) for own in json.loads(conditions)]
+
+
 def read_segments(warehouse: Warehouse, window: Window) -> list[Segment]:
     """Latest and best first, without those that test a trace, the tone, or a column that is no longer mapped."""
     settings = warehouse.settings
@@ -63,7 +60,7 @@ def read_segments(warehouse: Warehouse, window: Window) -> list[Segment]:
         "order by last_day desc, rank",
         [window.start, window.end],
     ).fetchall()
-    found = [segment_of(settings, [Condition(**own) for own in json.loads(rule)], day) for day, rule in stored]
+    found = [segment_of(settings, stored_rule(rule), day) for day, rule in stored]
     return [own for own in found if own] if settings.scope.allows("patterns") else []
 
 
@@ -93,6 +90,10 @@ def _source(settings: Settings, condition: Condition) -> tuple[str, dict[str, An
     if name == "uncertainty" and score:
         return name, spec_of(score, settings) | {"range": list(score.bounds or (0, 1))}
     return None
+
+
+def for_policies(segments: Sequence[Segment], settings: Settings) -> list[Segment]:
+    return [own for own in segments if settings.learning.protected_inputs or not own.protected]
 
 
 def distinct(segments: Sequence[Segment], rows: pl.DataFrame) -> list[Segment]:

@@ -9,7 +9,7 @@ import polars as pl
 from empath_audit.learning.rows import recency
 from empath_audit.learning.segments import REST, Segment, first_met
 from empath_audit.learning.trust_policy import FOLLOW_MODEL, FOLLOW_PERSON, SECOND_REVIEW
-from empath_audit.metrics.intervals import rate_interval
+from empath_audit.metrics.intervals import one_rate_interval
 from empath_audit.settings.model import Settings
 
 _DIFFER = pl.col("human") != pl.col("model")
@@ -86,8 +86,7 @@ def estimate(rows: pl.DataFrame) -> Trust:
     right, low, high = None, 0.0, 1.0
     if weights.sum() > 0:
         right = min(float((settled["recency"] * settled["person_won"]).sum()) / float(weights.sum()), 1.0)
-        ends = rate_interval(np.array([right]), np.array([weights.sum() ** 2 / (weights**2).sum()]))
-        low, high = (float(end[0]) for end in ends)
+        low, high = one_rate_interval(right, weights.sum() ** 2 / (weights**2).sum())
 
     accuracy = None
     if len(rows) and (len(settled) or not len(disputed)) and (len(agreed) or len(disputed) == len(rows)):

@@ -14,7 +14,7 @@ from empath_audit.learning.segments import Segment
 from empath_audit.learning.trust import Part, Trust, estimate
 from empath_audit.learning.trust_policy import FOLLOW_MODEL, FOLLOW_PERSON, SECOND_REVIEW
 from empath_audit.learning.weights import Bias
-from empath_audit.prose import amount, capital, counted, listed, share
+from empath_audit.prose import capital, counted, listed, percent, share
 from empath_audit.settings.labels import class_meanings
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold
@@ -113,7 +113,7 @@ def _plan(parts: Sequence[Part]) -> dict[str, Any]:
 
 
 def _expectations(plan: dict[str, Any]) -> list[list[str]]:
-    among = "" if plan.get("covered") == 1 else f", in the {amount(plan.get('covered', 0), 'share')} with evidence"
+    among = "" if plan.get("covered") == 1 else f", in the {percent(plan.get('covered', 0))} with evidence"
     measures = {
         "person": f"Right if people are always followed{among}",
         "model": f"Right if the model is always followed{among}",
@@ -122,7 +122,7 @@ def _expectations(plan: dict[str, Any]) -> list[list[str]]:
         "overruled": "Decided by the model against the person",
     }
     return [
-        [label, _span(plan[key]) if key == "accuracy" else amount(plan[key], "share")]
+        [label, _span(plan[key]) if key == "accuracy" else percent(plan[key])]
         for key, label in measures.items()
         if key in plan
     ]
@@ -143,10 +143,10 @@ def _sentence(overall: Trust, parts: Sequence[Part], plan: dict[str, Any], setti
     ]
     when = "When the two disagree" + " and one of them is right" * (len(settings.class_names) > 2)
     return (
-        f"{when}, the person is right in {amount(overall.person_right, 'share')} of cases (95% interval "
+        f"{when}, the person is right in {percent(overall.person_right)} of cases (95% interval "
         f"{_span((overall.low, overall.high))}), from {counted(overall.outcomes, 'outcome')} and "
         f"{counted(overall.verdicts, 'verdict')}. {capital(listed(advice))}. "
-        f"That sends {amount(plan['second_reviews'], 'share')} of judgements to a second review."
+        f"That sends {percent(plan['second_reviews'])} of judgements to a second review."
     )
 
 
@@ -154,12 +154,12 @@ def _cells(trust: Trust, decimals: int = 0) -> list[str]:
     counts = [f"{number:,}" for number in (trust.disagreements, trust.outcomes, trust.verdicts)]
     if trust.person_right is None:
         return [*counts, "unknown", "unknown"]
-    right = f"{trust.person_right:.{decimals}%}" if decimals else amount(trust.person_right, "share")
+    right = f"{trust.person_right:.{decimals}%}" if decimals else percent(trust.person_right)
     return [*counts, right, _span((trust.low, trust.high))]
 
 
 def _span(ends: Sequence[float] | None) -> str:
-    return " to ".join(dict.fromkeys(amount(end, "share") for end in ends)) if ends else "unknown"
+    return " to ".join(dict.fromkeys(percent(end) for end in ends)) if ends else "unknown"
 
 
 def _warnings(

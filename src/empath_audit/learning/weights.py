@@ -10,7 +10,7 @@ from empath_audit.disagreements.table import GROUP
 from empath_audit.learning.rows import one_per_case, recency
 from empath_audit.learning.segments import Segment, first_met
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.metrics.intervals import normal_quantile, rate_interval
+from empath_audit.metrics.intervals import normal_quantile, one_rate_interval, rate_interval
 from empath_audit.prose import quoted
 from empath_audit.settings.model import Settings
 
@@ -67,7 +67,7 @@ def _corrects_the_model(bias: Bias, rows: pl.DataFrame) -> bool:
     won = (pl.col("human") == pl.col("outcome")).mean()
     share, n = overruled.filter(bias.holds()).select(won, pl.col("case_id").n_unique()).row(0)
     elsewhere = overruled.filter(~bias.holds()).select(won).item() or 0
-    return bool(rate_interval(np.array([share]), np.array([float(n)]))[0][0] > 0.5 and share >= elsewhere)
+    return bool(one_rate_interval(share, n)[0] > 0.5 and share >= elsewhere)
 
 
 def _tests(advised: pl.DataFrame, attribute: str) -> pl.DataFrame:

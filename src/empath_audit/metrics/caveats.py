@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
 from empath_audit.metrics.results import Selection
+from empath_audit.prose import counted
 
 _SELECTION = {
     "declared": "Outcomes are known only after certain human decisions.",
@@ -14,7 +15,7 @@ _SELECTION = {
 def caveats(counts: Counts, selection: Selection | None) -> Iterator[str]:
     if counts.cases < counts.judgements:
         yield (
-            f"The {counts.judgements:,} judgements concern {_some(counts.cases, 'case')}. Figures of the model alone "
+            f"The {counts.judgements:,} judgements concern {counted(counts.cases, 'case')}. Figures of the model alone "
             "count each case once. The others count each judgement, and their intervals allow for shared cases."
         )
     if "reviewer" in counts.decisions.profiles:
@@ -24,19 +25,15 @@ def caveats(counts: Counts, selection: Selection | None) -> Iterator[str]:
         )
     elif counts.reviewers:
         yield (
-            f"The log has {_some(counts.reviewers, 'reviewer')}, and it takes the equal of {MIN_REVIEWERS} evenly "
+            f"The log has {counted(counts.reviewers, 'reviewer')}, and it takes the equal of {MIN_REVIEWERS} evenly "
             "loaded ones to tell how reviewers vary. Intervals of figures that involve people hold for these "
             "reviewers only."
         )
     if counts.inconsistent_cases:
         yield (
-            f"In {_some(counts.inconsistent_cases, 'case')}, the rows disagree on the model's decision, its score, a "
+            f"In {counted(counts.inconsistent_cases, 'case')}, the rows disagree on the model's decision, its score, a "
             "group or the outcome. Figures of the model alone count each version of such a case, and treat "
             "conflicting outcomes as unknown."
         )
     if selection:
         yield f"{_SELECTION[selection]} Every figure that involves the outcome holds for the observed cases only."
-
-
-def _some(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -43,6 +43,12 @@ class Tally:
     #: By "case_id" or "reviewer": profile, clusters (how many have that profile), g0..gk, the columns, n.
     profiles: Mapping[str, pl.DataFrame] = field(default_factory=dict)
 
+    def keyed_by(self, column: str) -> "Tally":
+        """The overall rows that have a value in this column, which takes the place of a group."""
+        present = pl.col(column) >= 0
+        profiles = {kind: table.filter(present) for kind, table in self.profiles.items()}
+        return Tally(self.columns, self.cells.filter(present, slicing=0).with_columns(key=column), profiles)
+
 
 @dataclass(frozen=True)
 class Ranking:

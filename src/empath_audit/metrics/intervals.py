@@ -28,6 +28,11 @@ def rate_interval(rate: Floats, n: Numbers, alpha: float = ALPHA) -> Bounds:
     return low, high
 
 
+def one_rate_interval(rate: float, n: float, alpha: float = ALPHA) -> tuple[float, float]:
+    low, high = rate_interval(np.array([rate], float), np.array([n], float), alpha)
+    return float(low[0]), float(high[0])
+
+
 def bounded_mean_interval(mean: Floats, mean_square: Floats, n: Floats) -> Bounds:
     """For a mean of values in 0-1, however skewed. On values of 0 and 1 only, it is Clopper-Pearson.
 

@@ -27,6 +27,8 @@ FIGURES = pl.Schema(
         "observed_only": pl.Boolean,  # the figure involves the outcome, and holds for observed cases only
     }
 )
+#: The columns that tell one figure from another.
+IDENTITY = ["metric", "subject", "construct", "attribute", "group"]
 
 #: Judgements by both decisions (class names), zeros included.
 DECISION_TABLE = pl.Schema({"human": pl.String, "model": pl.String, "n": pl.Int64})

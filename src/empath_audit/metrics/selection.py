@@ -1,20 +1,23 @@
 """Whether having an outcome depends on the human decision, and which figures that makes meaningless."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
+from empath_audit.metrics.arrays import Ints, Mask
 from empath_audit.metrics.contrasts import ratio_intervals
 from empath_audit.metrics.counts import Tally
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import Figure
+from empath_audit.metrics.intervals import rate_interval
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.results import Selection
 from empath_audit.metrics.slices import Cells, Groups
 
 #: Coverage differs clearly when one decision's is, beyond chance, less than this share of another's.
 _CLEARLY_LOWER = 0.95
+_STRICT = 0.01
 
 _ARTEFACTS = {
     "human": {"tpr", "tnr", "fpr", "fnr", "tpr_gap", "fpr_gap", "equalized_odds_gap"},
@@ -53,12 +56,21 @@ def observe(design: Design, decisions: Tally) -> Observation:
 
 def _coverage(design: Design, decisions: Tally) -> Rate:
     """The share of outcomes known, with the human decisions as the groups."""
-    decided = pl.col("human") >= 0
-    tally = Tally(
-        decisions.columns,
-        decisions.cells.filter(decided, slicing=0).with_columns(key="human"),
-        {kind: table.filter(decided) for kind, table in decisions.profiles.items()},
-    )
-    size = len(design.classes)
+    size, tally = len(design.classes), decisions.keyed_by("human")
     cells = Cells(Groups(0, "human", design.classes, np.arange(size), np.ones(size, dtype=bool), {"human": 1}), tally)
     return Rate.of(cells, (cells["outcome"] >= 0, cells["human"] >= 0))
+
+
+def depends_on_decision(deciders: Iterable[Ints], known: Mask, n: Ints) -> bool:
+    """One decision's cases clearly have fewer outcomes than another's.
+
+    Unlike `observe`, it looks at any decider and takes cases as independent, as proposals do.
+    The arrays are by cell, of `n` cases each. A decider's holds a code for each class, and -1 for no decision.
+    """
+    for decided in deciders:
+        sizes, seen = (np.bincount(decided + 1, own)[1:] for own in (n, n * known))
+        if (made := sizes > 0).any():
+            low, high = rate_interval(seen[made] / sizes[made], sizes[made], _STRICT)
+            if high.min() < _CLEARLY_LOWER * low.max():
+                return True
+    return False

@@ -39,6 +39,14 @@ class Groups:
         rows = table.slice(int(start), int(end - start))
         return rows, np.searchsorted(self.keys, column(rows, "key"))
 
+    def of_rows(self, table: pl.DataFrame) -> Ints:
+        """The group of each row of a table that has the columns g0, g1..."""
+        key = np.zeros(table.height, dtype=np.int64)
+        for name, stride in self.strides.items():
+            key += column(table, name) * stride
+        keys, place = compress(key)
+        return np.searchsorted(self.keys, keys)[place]
+
 
 def all_groups(design: Design, cells: pl.DataFrame) -> list[Groups]:
     """Every declared group of an attribute, and those combinations of two that have rows."""
@@ -93,11 +101,7 @@ class Cells:
         own = self._code(self.group, list(self._columns.values()))
         found = []
         for kind, table in self._tally.profiles.items():
-            key = np.zeros(table.height, dtype=np.int64)
-            for name, stride in self.groups.strides.items():
-                key += column(table, name) * stride
-            keys, place = compress(key)
-            group = np.searchsorted(self.groups.keys, keys)[place]
+            group = self.groups.of_rows(table)
             cell = np.searchsorted(own, self._code(group, [table[name].to_numpy() for name in self._columns]))
             profile, copies, n = (column(table, name) for name in ("profile", "clusters", "n"))
             found.append(Clusters(kind, profile, copies, group, cell, n, len(own)))

@@ -14,7 +14,7 @@ from empath_audit.monitoring.alerts import Alert, Event, Night
 from empath_audit.monitoring.episodes import Shift, Watch
 from empath_audit.monitoring.scan import LEAST_BASELINE
 from empath_audit.periods import DAY
-from empath_audit.prose import amount, plain, quoted
+from empath_audit.prose import percent, plain, quoted
 from empath_audit.reports.evidence import NAMES
 from empath_audit.text import fold
 
@@ -108,7 +108,7 @@ class _Follower:
     def _fired(self, shift: Shift) -> Event:
         sentence = (
             f"{self._series[shift.row].title} {'rose' if shift.after > shift.before else 'fell'} from "
-            f"{amount(shift.before, 'share')} to {amount(shift.after, 'share')} in the {shift.window} days to "
+            f"{percent(shift.before)} to {percent(shift.after)} in the {shift.window} days to "
             f"{self._day(shift.night)} (n = {shift.n:,})."
         )
         return Event("shift", self._key, "fired", sentence, self._stored(shift))

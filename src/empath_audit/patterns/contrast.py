@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit, xlogy
 
 from empath_audit.metrics.arrays import Floats, Mask, ratio
-from empath_audit.metrics.intervals import ALPHA, normal_quantile, rate_interval
+from empath_audit.metrics.intervals import ALPHA, normal_quantile, one_rate_interval
 from empath_audit.patterns.rules import Comparison
 from empath_audit.patterns.targets import Rate
 
@@ -74,14 +74,14 @@ class Contrast:
             return None
         effect, freedom = self._clustering(_SIDE, _EVENT - self.rate)
         widening = (stdtrit(freedom, ALPHA / 2) / normal_quantile()) ** 2
-        low, high = rate_interval(np.array([self.rate]), np.array([max(self.n / (effect * widening), 1)]))
+        low, high = one_rate_interval(self.rate, max(self.n / (effect * widening), 1))
         ends: list[float | None] = [None, None]
         if self.events and self.elsewhere:
             log = self.log_ratio()
             margin = min(-stdtrit(log.freedom, ALPHA / 2) * log.error, 50)
             ends = [float(np.exp(log.value - margin)), float(np.exp(log.value + margin))]
         times = self.ratio if self.elsewhere else None
-        return Comparison(self.n, self.events, self.rate, float(low[0]), float(high[0]), self.elsewhere, times, *ends)
+        return Comparison(self.n, self.events, self.rate, low, high, self.elsewhere, times, *ends)
 
     def _estimate(self, value: float, inside: float, outside: float) -> Estimate:
         """For a function of the two rates that moves with them by these factors."""

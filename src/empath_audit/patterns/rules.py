@@ -1,6 +1,5 @@
 """What a pattern is, and how to tell which judgements fall under one."""
 
-import json
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -8,6 +7,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from empath_audit.storage import json_bytes
 from empath_audit.text import fold
 
 Kind = Literal["overcautious", "overlenient", "model_blind_spot", "shared_error", "override"]
@@ -56,7 +56,9 @@ class Condition:
             spellings = column.cast(pl.String)
             folded = spellings.map_batches(_folded, pl.String)
             return pl.Expr.fill_null(OPERATORS[self.op](folded, fold(self.value)), False)
-        return pl.Expr.fill_null(OPERATORS[self.op](column.cast(pl.Float64).fill_nan(None), self.value), False)
+        # A feature that some period has read as a category is text in every row, and may hold no number.
+        numbers = column.cast(pl.Float64, strict=False).fill_nan(None)
+        return pl.Expr.fill_null(OPERATORS[self.op](numbers, self.value), False)
 
 
 def _folded(spellings: pl.Series) -> pl.Series:
@@ -99,10 +101,6 @@ class Pattern:
         """Whether a row of `judgements` lies in the segment, whatever was decided in it."""
         return f"({' and '.join(condition.sql(variables) for condition in self.conditions)})"
 
-    def expression(self) -> pl.Expr:
-        """The same for a Polars frame."""
-        return pl.all_horizontal(condition.expression() for condition in self.conditions).alias("in_segment")
-
 
 @dataclass(frozen=True)
 class Search:
@@ -118,5 +116,5 @@ class Search:
 
     def files(self) -> dict[str, bytes]:
         """No file if there was no search, so that an empty list always means that nothing was confirmed."""
-        listed = json.dumps([asdict(pattern) for pattern in self.patterns], indent=2, ensure_ascii=False)
-        return {"patterns.json": f"{listed}\n".encode()} if self.kinds else {}
+        listed = [asdict(pattern) for pattern in self.patterns]
+        return {"patterns.json": json_bytes(listed, allow_nan=True)} if self.kinds else {}

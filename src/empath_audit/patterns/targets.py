@@ -10,6 +10,7 @@ from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import Observation
 from empath_audit.patterns.rules import Kind
 from empath_audit.patterns.sample import Sample
+from empath_audit.prose import quoted
 
 _SCORE_BANDS, _ROWS_PER_BAND = 40, 200
 
@@ -56,7 +57,7 @@ def targets_of(design: Design, sample: Sample, observation: Observation) -> tupl
     if known.any() and people:
         if observation.only_decision is not None:
             notes.append(
-                f"Outcomes are known only where people chose “{observation.only_decision}”, so overcautious, "
+                f"Outcomes are known only where people chose {quoted(observation.only_decision)}, so overcautious, "
                 "overlenient and shared errors are not searched for: they would only reflect that rule."
             )
         else:
@@ -108,7 +109,7 @@ class _Maker:
 
     def _names(self, index: int) -> tuple[str, str]:
         """A class, and the rest."""
-        names = [f"“{name}”" for name in self._design.classes]
+        names = [quoted(name) for name in self._design.classes]
         return names[index], names[1 - index] if len(names) == 2 else f"a class other than {names[index]}"
 
     def human_errors(self, favourable: int) -> Iterator[Target]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from empath_audit.patterns.rules import Comparison, Condition, Kind, Pattern
-from empath_audit.prose import amount, plain, quoted
+from empath_audit.prose import percent, plain, quoted
 
 _OPS = {"==": "is", "!=": "is not", ">": ">", "<=": "≤"}
 HEADS: dict[Kind, str] = {
@@ -49,15 +49,15 @@ def sentence(pattern: Pattern, chose: str, *, scored: bool, leans: bool) -> str:
     opening = f"{HEADS[pattern.kind]} when {where}: {what}"
     outside = "elsewhere at like scores" if scored and pattern.subject != "human" else "elsewhere"
     told = [
-        f"{opening} in {_share(figures.rate)} of {pattern.among}, against {_share(figures.elsewhere)} {outside}"
+        f"{opening} in {percent(figures.rate)} of {pattern.among}, against {percent(figures.elsewhere)} {outside}"
         + (f", which is {times(figures)}." if figures.ratio else ".")
     ]
     if pattern.predicted is not None:
-        told.append(f"Its own score predicts {_share(pattern.predicted)}.")
+        told.append(f"Its own score predicts {percent(pattern.predicted)}.")
     if other := pattern.other_party:
         whose = "The model does so" if pattern.subject == "human" else "People are wrong"
         verdict = ", so these may simply be hard cases" * pattern.hard_cases
-        told.append(f"{whose} in {_share(other.rate)} there and {_share(other.elsewhere)} elsewhere{verdict}.")
+        told.append(f"{whose} in {percent(other.rate)} there and {percent(other.elsewhere)} elsewhere{verdict}.")
     if leans:
         told.append("But only the model clearly errs more in both directions there, so people seem to lean one way.")
     advised = pattern.against_advice
@@ -66,7 +66,3 @@ def sentence(pattern: Pattern, chose: str, *, scored: bool, leans: bool) -> str:
     if pattern.observed_only:
         told.append("This holds for observed outcomes only.")
     return " ".join(told)
-
-
-def _share(value: float) -> str:
-    return amount(value, "share")

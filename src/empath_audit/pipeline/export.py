@@ -4,14 +4,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from empath_audit import progress
+from empath_audit.clock import today_in
 from empath_audit.errors import DataError, SettingsError
+from empath_audit.filing.bundle import SIGNATURE
 from empath_audit.filing.counts import count_table
 from empath_audit.filing.disclosure import protect
 from empath_audit.filing.signing import extend_chain, sign
@@ -22,7 +22,7 @@ from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import unfrozen
 from empath_audit.loading.inputs import readings_of
 from empath_audit.metrics.results import FIGURES, Analysis
-from empath_audit.periods import Period
+from empath_audit.periods import PROVISIONAL, Period
 from empath_audit.pipeline import publishing
 from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.filings import NYC, count_people, declarations_of, make_filing, nyc_choices, snapshot_of
@@ -34,7 +34,7 @@ from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.warehouse import publications
 from empath_audit.warehouse.judgements import find_all_repeated
-from empath_audit.warehouse.publications import PROVISIONAL, Due
+from empath_audit.warehouse.publications import Due
 from empath_audit.warehouse.store import Warehouse
 
 _RUN_FIRST = "Run `empath run` or `empath backfill`, then export again."
@@ -62,7 +62,7 @@ def export_period(settings: Settings, period: Period, name: str, audience: Audie
             snapshot = _for_public(snapshot, period, name)
         content = snapshot.content
         progress.say(f"Writing {name}")
-        today = datetime.now(ZoneInfo(settings.timezone)).date()
+        today = today_in(settings.timezone)
         filing, files = make_filing(settings, name, content, audience, made_on=today, own_counts=own_counts)
         figures = content.analysis.figures if own_counts is None else nyc.figures(own_counts)
         files["metrics.csv"] = csv_bytes(figures)
@@ -85,7 +85,7 @@ def _check_target(settings: Settings, out: Path, target: Path) -> None:
     if target == Path.cwd():
         raise SettingsError("--out is the working folder, which a bundle cannot replace. Name a new folder.")
     output = publishing.output_of(settings).resolve()
-    in_bundle = any((parent / "manifest.sig").exists() for parent in target.parents)
+    in_bundle = any((parent / SIGNATURE).exists() for parent in target.parents)
     if in_bundle or target == output or target.is_relative_to(settings.paths.root.resolve()):
         raise SettingsError(f"--out {out} is the output folder, or lies in a bundle or the workspace. Name another.")
 

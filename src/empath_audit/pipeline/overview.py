@@ -11,15 +11,16 @@ from typing import Any
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.monitoring import snapshot
+from empath_audit.clock import timestamp
 from empath_audit.monitoring.alerts import Alert
 from empath_audit.monitoring.front_page import Listed, render_index
 from empath_audit.monitoring.history import read_alerts
+from empath_audit.monitoring.status import empty_status
 from empath_audit.periods import DAY, parse_period
 from empath_audit.pipeline.publishing import output_of
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.publications import blocked_sources, last_checks, last_night, latest_publications
-from empath_audit.warehouse.store import Warehouse, now
+from empath_audit.warehouse.store import Warehouse
 
 RECENT_LOADS = 20
 
@@ -34,8 +35,8 @@ def write_overview(
     """`days` are those with decisions. `run` has this run's `kind`, `day` and `failure`."""
     settings, alerts, periods = warehouse.settings, read_alerts(warehouse), list(_listed(warehouse))
     cursor = last_night(warehouse)
-    status = snapshot.empty_status(settings) | {
-        "last_run": run | {"ended_at": f"{now():%Y-%m-%dT%H:%M:%SZ}"},
+    status = empty_status(settings) | {
+        "last_run": run | {"ended_at": timestamp()},
         "cursor": cursor,
         "loads": warehouse.last_load(),
         "recent_loads": sql.select(warehouse.con, "monitoring/recent_loads", {"most": RECENT_LOADS}).to_dicts(),

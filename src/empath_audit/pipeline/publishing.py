@@ -17,12 +17,14 @@ import polars as pl
 from empath_audit import progress
 from empath_audit.disagreements.keeping import keeps
 from empath_audit.errors import SettingsError
+from empath_audit.filing.bundle import MANIFEST
 from empath_audit.filing.signing import extend_chain, sign
 from empath_audit.filing.snapshot import pack
 from empath_audit.loading.fields import SourceKind
 from empath_audit.loading.inputs import Readings
 from empath_audit.monitoring.breaches import LimitReading, read_limits
 from empath_audit.monitoring.history import replace_days, replace_limit_readings
+from empath_audit.periods import PROVISIONAL
 from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.filings import count_people, declarations_of, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import breaches, figures_hash, figures_hash_of, write_outputs
@@ -32,7 +34,7 @@ from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.traces.per_reviewer import hold_per_reviewer
 from empath_audit.version import __version__
-from empath_audit.warehouse.publications import PROVISIONAL, Due, Revision, basis, last_revision, latest_publications
+from empath_audit.warehouse.publications import Due, Revision, basis, last_revision, latest_publications
 from empath_audit.warehouse.store import Warehouse, now
 
 
@@ -130,7 +132,7 @@ def _unrecorded(folder: Path, number: int) -> Revision | None:
 
 def _hash_on_disk(folder: Path) -> str | None:
     try:
-        return figures_hash_of(json.loads((folder / "manifest.json").read_bytes())["outputs"])
+        return figures_hash_of(json.loads((folder / MANIFEST).read_bytes())["outputs"])
     except FileNotFoundError:
         return None
 

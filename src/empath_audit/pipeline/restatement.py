@@ -9,13 +9,13 @@ from empath_audit import sql
 from empath_audit.governance.unmoved import has_erasures
 from empath_audit.loading.fields import fields_of, key_of, outcomes_in, stored_types
 from empath_audit.loading.inputs import kinds_of
+from empath_audit.metrics.results import IDENTITY
 from empath_audit.periods import Window
 from empath_audit.reports.content import Restatement
 from empath_audit.version import __version__
 from empath_audit.warehouse.publications import Revision
 from empath_audit.warehouse.store import Warehouse
 
-_IDENTITY = ["metric", "subject", "construct", "attribute", "group"]
 _CAUSES = {
     "added": "Decisions that arrived late",
     "corrected": "Decisions that were corrected",
@@ -62,9 +62,9 @@ def reasons_since(warehouse: Warehouse, window: Window, previous: Revision) -> t
 
 def compare(previous: Revision, figures: pl.DataFrame, reasons: tuple[str, ...]) -> Restatement:
     compared = ["value", "ci_low", "ci_high", "n", "status", "verdict"]
-    before = previous.figures.select(*_IDENTITY, *(pl.col(name).alias(f"{name}_before") for name in compared))
-    both = figures.select(*_IDENTITY, *compared).join(
-        before, _IDENTITY, "full", nulls_equal=True, coalesce=True, maintain_order="left_right"
+    before = previous.figures.select(*IDENTITY, *(pl.col(name).alias(f"{name}_before") for name in compared))
+    both = figures.select(*IDENTITY, *compared).join(
+        before, IDENTITY, "full", nulls_equal=True, coalesce=True, maintain_order="left_right"
     )
     moved = both.filter(pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_before")) for name in compared))
     otherwise = ("A source was read again, and a different version of some rows now ranks first.",)

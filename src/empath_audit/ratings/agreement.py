@@ -10,7 +10,7 @@ from empath_audit.metrics.design_ratings import Construct
 from empath_audit.metrics.figures import Figure, choose
 from empath_audit.metrics.slices import Groups, column
 from empath_audit.ratings.jackknife import Jackknife, Rows
-from empath_audit.ratings.sample import Coded, figure, from_fisher, group_of, to_fisher
+from empath_audit.ratings.sample import Coded, figure, from_fisher, to_fisher
 
 #: By subject: whose ratings are compared with whose. A difference is the first minus the second.
 COMPARISONS = {"pair": ("model", "human"), "model": ("model", "outcome"), "human": ("human", "outcome")}
@@ -83,7 +83,7 @@ class Comparison:
         return self._x.values[self._codes[0]], self._y.values[self._codes[1]], n
 
     def figures(self, groups: Groups, note: str | None = None) -> Iterator[Figure]:
-        cells, cell = compress(self._pair * len(groups) + group_of(self._table, groups))
+        cells, cell = compress(self._pair * len(groups) + groups.of_rows(self._table))
         pair, group = np.divmod(cells, max(len(groups), 1))
         copies = np.bincount(cell, self._n, len(cells)).astype(float)
         sides = [(side, codes[pair]) for side, codes in zip((self._x, self._y), self._codes, strict=True)]

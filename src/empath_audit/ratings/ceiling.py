@@ -14,7 +14,7 @@ from empath_audit.metrics.figures import Figure, choose
 from empath_audit.metrics.slices import Groups
 from empath_audit.ratings.exact import add_up
 from empath_audit.ratings.jackknife import Jackknife, Rows
-from empath_audit.ratings.sample import Coded, figure, from_fisher, group_of, numbered, to_fisher
+from empath_audit.ratings.sample import Coded, figure, from_fisher, numbered, to_fisher
 
 METRICS = ("inter_rater_kappa", "inter_rater_icc", "krippendorff_alpha")
 _PAIRS = {3: "case", 4: "case", 5: "reviewer", 6: "reviewer", 9: "case", 10: "case"}
@@ -49,7 +49,7 @@ class Panel:
         self._case, self._reviewer = numbered(table["case"]), numbered(table["reviewer"])
 
     def figures(self, groups: Groups, note: str | None = None) -> Iterator[Figure]:
-        group = group_of(self._table, groups)
+        group = groups.of_rows(self._table)
         _, case = compress(self._case * len(groups) + group)
         shared = np.bincount(case)[case] > 1
         group, case, code = group[shared], case[shared], self._ratings.code[shared]

@@ -14,7 +14,7 @@ from empath_audit.metrics.slices import Groups
 from empath_audit.ratings.counting import separate
 from empath_audit.ratings.exact import Halves, add_up, addable, halves, product
 from empath_audit.ratings.jackknife import Spread
-from empath_audit.ratings.sample import figure, group_of, numbered
+from empath_audit.ratings.sample import figure, numbered
 
 NEEDS_RELIABILITY = "It needs cases that two people rated, or each construct's `reliability`."
 _WEAK = "Ratings of the same construct are not clearly correlated, so there is nothing to measure blurring against."
@@ -106,7 +106,7 @@ class Sheets:
                 yield name, self.constructs[row], self.constructs[col], float(r), int(found.n[row, col])
 
     def figure(self, groups: Groups) -> Figure:
-        group = group_of(self._table, groups)
+        group = groups.of_rows(self._table)
         order = np.argsort(group.astype(np.int16), kind="stable")
         results = [self._collapse(rows) for rows in np.split(order, np.cumsum(np.bincount(group, None, len(groups))))]
         value, margin, n = (np.array([getattr(r, name) for r in results[:-1]]) for name in ("value", "margin", "cases"))

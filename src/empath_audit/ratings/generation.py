@@ -11,7 +11,7 @@ from empath_audit.metrics.figures import Figure, choose
 from empath_audit.metrics.slices import Groups, column
 from empath_audit.ratings.bands import band_of, band_starts
 from empath_audit.ratings.jackknife import Jackknife, Rows
-from empath_audit.ratings.sample import Coded, figure, group_of
+from empath_audit.ratings.sample import Coded, figure
 
 METRICS = ("generation_gap", "mae_human_texts", "mae_model_texts")
 
@@ -35,7 +35,7 @@ def generation_figures(construct: Construct, cases: pl.DataFrame, groups: Groups
     bands, span = len(band_starts(construct)) + 1, construct.high - construct.low
     errors = Coded.of((cases["model"] - cases["outcome"]).abs())
     stratum = column(cases, "generated") * bands + band_of(construct, cases["outcome"].to_numpy())
-    cells, cell = compress((errors.code * 2 * bands + stratum) * len(groups) + group_of(cases, groups))
+    cells, cell = compress((errors.code * 2 * bands + stratum) * len(groups) + groups.of_rows(cases))
     rest, group = np.divmod(cells, len(groups))
     code, stratum = np.divmod(rest, 2 * bands)
     member = np.arange(2 * bands)[:, None] == stratum

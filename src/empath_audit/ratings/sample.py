@@ -7,7 +7,7 @@ import polars as pl
 
 from empath_audit.metrics.arrays import Floats, Ints, compress, ratio
 from empath_audit.metrics.figures import Figure, Text
-from empath_audit.metrics.slices import Groups, column
+from empath_audit.metrics.slices import Groups
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,6 @@ def numbered(labels: pl.Series) -> Ints:
     codes: Ints = labels.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
     codes[codes < 0] = codes.max(initial=-1) + 1 + np.arange(labels.null_count())
     return codes
-
-
-def group_of(table: pl.DataFrame, groups: Groups) -> Ints:
-    key = np.zeros(table.height, dtype=np.int64)
-    for name, stride in groups.strides.items():
-        key += column(table, name) * stride
-    keys, place = compress(key)
-    return np.searchsorted(groups.keys, keys)[place]
 
 
 def to_fisher(correlation: Floats, n: Floats) -> Floats:

@@ -14,7 +14,7 @@ from empath_audit.errors import SettingsError
 from empath_audit.metrics.clustering import Precision
 from empath_audit.metrics.contrasts import ratio_intervals
 from empath_audit.metrics.design import UNKNOWN, Design
-from empath_audit.metrics.intervals import rate_interval
+from empath_audit.metrics.intervals import one_rate_interval
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.results import FIGURES
 from empath_audit.metrics.slices import Groups
@@ -156,8 +156,8 @@ def _figures_of(table: pl.DataFrame) -> Iterator[Mapping[str, Any]]:
         shared |= {"group": row["category"], "n": row["n"], "events": row["events"], "observed_only": False}
         rate = ratio = _undefined("Nobody in the category was assessed")
         if (own := rates.get(row["category"])) is not None:
-            low, high = rate_interval(np.array([float(own)]), np.array([float(row["n"])]))
-            rate = {"status": "ok", "value": float(own), "ci_low": float(low[0]), "ci_high": float(high[0])}
+            low, high = one_rate_interval(float(own), row["n"])
+            rate = {"status": "ok", "value": float(own), "ci_low": low, "ci_high": high}
             if row["excluded"]:
                 ratio = _undefined(EXCLUDED)
             elif not rates[highest]:

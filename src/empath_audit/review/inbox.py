@@ -4,11 +4,11 @@ import io
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from typing import Any, Literal
 
 import polars as pl
 
+from empath_audit.clock import timestamp
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.loading.bars import read_bars
 from empath_audit.review.shapes import INBOX
@@ -109,7 +109,7 @@ class Inbox:
         if verdict in given and not may_revert:
             return "superseded"
         _, case_id, why = offers[0]
-        blind, at = self.is_blind(case_id, author), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        blind, at = self.is_blind(case_id, author), timestamp()
         self._con.execute(
             "insert into verdicts (item, case_id, why, verdict, blind, author, given_at) values (?, ?, ?, ?, ?, ?, ?)",
             [item, case_id, why, verdict, blind, author, at],

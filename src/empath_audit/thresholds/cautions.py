@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from empath_audit.metrics.arrays import Mask
-from empath_audit.metrics.intervals import rate_interval
-from empath_audit.prose import amount
+from empath_audit.metrics.intervals import one_rate_interval
+from empath_audit.prose import percent, quoted
 from empath_audit.thresholds.cases import Cases, Split
 
 UNLAWFUL = (
@@ -38,7 +38,7 @@ def drift(split: Split, positive: str) -> Iterator[str]:
     def shares(cases: Cases) -> dict[str, tuple[float, float, float]]:
         everyone = cases.n > 0
         return {
-            f"the share of outcomes that are “{positive}”": _share(cases, cases.outcome == 1, cases.outcome >= 0),
+            f"the share of outcomes that are {quoted(positive)}": _share(cases, cases.outcome == 1, cases.outcome >= 0),
             "the share with a high score": _share(cases, cases.step > middle, everyone),
             "the share with a known outcome": _share(cases, cases.outcome >= 0, everyone),
         }
@@ -48,7 +48,7 @@ def drift(split: Split, positive: str) -> Iterator[str]:
         lower, higher = sorted((before, later[what]))
         large = higher[0] - lower[0] >= _PLAINLY or higher[0] >= 2 * lower[0] or 1 - lower[0] >= 2 * (1 - higher[0])
         if large and lower[2] < higher[1]:
-            moved.append(f"{what} went from {amount(before[0], 'share')} to {amount(later[what][0], 'share')}")
+            moved.append(f"{what} went from {percent(before[0])} to {percent(later[what][0])}")
     if moved:
         yield (
             f"The later cases are plainly unlike the earlier ones: {'; '.join(moved)}. Figures on them may not hold "
@@ -59,6 +59,5 @@ def drift(split: Split, positive: str) -> Iterator[str]:
 def _share(cases: Cases, event: Mask, among: Mask) -> tuple[float, float, float]:
     """With the ends of its 99% interval."""
     n = cases.n[among].sum()
-    value = np.array([cases.n[among & event].sum() / n])
-    low, high = rate_interval(value, np.array([n]), 0.01)
-    return float(value[0]), float(low[0]), float(high[0])
+    value = float(cases.n[among & event].sum() / n)
+    return value, *one_rate_interval(value, n, 0.01)

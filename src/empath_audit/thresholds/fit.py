@@ -8,7 +8,7 @@ import numpy as np
 from empath_audit import sql
 from empath_audit.metrics.arrays import Ints
 from empath_audit.metrics.design import UNKNOWN, Attribute
-from empath_audit.metrics.selective import depends_on_decision
+from empath_audit.metrics.selection import depends_on_decision
 from empath_audit.settings.model import Settings
 from empath_audit.thresholds import cautions, wording
 from empath_audit.thresholds.cases import Cases, Split, split

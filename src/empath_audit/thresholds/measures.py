@@ -12,7 +12,7 @@ from empath_audit.metrics.arrays import Floats, Ints, Mask, Numbers, ratio
 from empath_audit.metrics.clustering import Precision
 from empath_audit.metrics.contrasts import gap_interval, ratio_intervals
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.metrics.intervals import ALPHA, rate_interval
+from empath_audit.metrics.intervals import ALPHA, one_rate_interval
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Groups
 from empath_audit.settings.model import Settings
@@ -100,9 +100,8 @@ class Scales:
         return Estimate(value, *map(float, np.max(ends, axis=0)))
 
     def accuracy(self, cases: Cases, decided: Ints) -> Estimate:
-        value = np.array([cases.n[cases.outcome == decided].sum() / cases.known])
-        low, high = rate_interval(value, np.array([cases.known]))
-        return Estimate(float(value[0]), float(low[0]), float(high[0]))
+        value = float(cases.n[cases.outcome == decided].sum() / cases.known)
+        return Estimate(value, *one_rate_interval(value, cases.known))
 
     def cost(self, cases: Cases, decided: Ints) -> float:
         return float((self.prices[cases.outcome + 1, decided] * cases.n).sum() / cases.known)

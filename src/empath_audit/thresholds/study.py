@@ -1,10 +1,11 @@
 """What was found about the cuts of one score. It is plain data, and is stored with a revision."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, Literal
+
+from empath_audit.storage import json_bytes
 
 FILE = "thresholds.json"
 
@@ -69,4 +70,4 @@ class Study:
         return {key: held[key] for key in (*first, *held) if key not in unasked}
 
     def files(self) -> dict[str, bytes]:
-        return {FILE: f"{json.dumps(self.figures(), indent=2, ensure_ascii=False, allow_nan=False)}\n".encode()}
+        return {FILE: json_bytes(self.figures())}

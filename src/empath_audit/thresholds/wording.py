@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from empath_audit.prose import amount, listed, measure, plain, quoted
+from empath_audit.prose import amount, listed, measure, percent, plain, quoted
 from empath_audit.settings.model import Settings
 from empath_audit.thresholds.study import Choice, Study
 
@@ -127,7 +127,7 @@ def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
     if verdict not in ("fairer", "cheaper"):
         return f"No change is recommended. The best choice under the constraint is {way}. {_WHY_NOT[verdict]}{beside}"
     old, new = study.options["current"], study.options[choice]
-    moves = [f"accuracy from {amount(old.accuracy.value, 'share')} to {amount(new.accuracy.value, 'share')}"]
+    moves = [f"accuracy from {percent(old.accuracy.value)} to {percent(new.accuracy.value)}"]
     if (before := study.worst(old)) and (after := study.worst(new)):
         moves.insert(
             0, f"the {measured(study)} from {disparity(study, before.value)} to {disparity(study, after.value)}"

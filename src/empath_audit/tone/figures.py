@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from empath_audit import sql
 from empath_audit.counting.slicing import tally
@@ -49,10 +48,8 @@ def count_tone(con: sql.Connection, design: Design, counts: Counts) -> ToneCount
 
 
 def _by_band(counted: Tally) -> Cells:
-    has_text = pl.col("band") >= 0
-    profiles = {kind: table.filter(has_text) for kind, table in counted.profiles.items()}
     bands = Groups(0, ATTRIBUTE, BANDS, np.arange(len(BANDS)), np.array(BANDS) != UNKNOWN, {"band": 1})
-    return Cells(bands, Tally(counted.columns, counted.cells.filter(has_text).with_columns(key="band"), profiles))
+    return Cells(bands, counted.keyed_by("band"))
 
 
 def tone_figures(design: Design, counted: ToneCounts | None) -> Iterator[Figure]:

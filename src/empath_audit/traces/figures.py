@@ -67,14 +67,10 @@ def trace_figures(design: Design, counts: Counts, traces: TraceCounts) -> Iterat
 
 def _by_band(design: Design, bands: Bands, banded: Tally) -> Iterator[Figure]:
     """The bands take the place of groups."""
-    traced = pl.col("band") >= 0
-    rows = banded.cells.filter(traced).with_columns(key="band")
-    keys = np.unique(column(rows, "key"))
+    traced = banded.keyed_by("band")
+    keys = np.unique(column(traced.cells, "key"))
     names = tuple(bands.names[key] for key in keys)
-    cells = Cells(
-        Groups(0, bands.attribute, names, keys, np.ones(len(keys), dtype=bool), {"band": 1}),
-        Tally(banded.columns, rows, {kind: table.filter(traced) for kind, table in banded.profiles.items()}),
-    )
+    cells = Cells(Groups(0, bands.attribute, names, keys, np.ones(len(keys), dtype=bool), {"band": 1}), traced)
     paired, judged = "model" in design.deciders, cells["human_right"] >= 0
     if paired:
         rate = Rate.of(cells, (cells["agreed"] == 0, cells["agreed"] >= 0))
