@@ -38,6 +38,7 @@ def trust(page):
     follow(page, "Trust by segment")
     table = page.get_by_role("table", name="Who is right when the two disagree")
     shown = dict(zip(*(row.locator("th, td").all_inner_texts() for row in table.locator("tr").all()), strict=True))
+    assert re.fullmatch(r"\d+\.\d%", shown["Person right"])
     return int(shown["Settled by a verdict"]), float(shown["Person right"].rstrip("%"))
 
 

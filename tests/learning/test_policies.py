@@ -142,6 +142,16 @@ def test_cuts_are_proposed_from_the_current_model_version_alone():
     assert both.figures == alone.figures and "model version “v2” only" in both.warnings[-1]
 
 
+def test_bands_are_shown_from_the_lowest_up_and_that_order_is_no_part_of_the_id():
+    groups = {"age": {"name": "age", "bins": [25]}}
+    settings = Settings.model_validate(full_settings(groups=groups, thresholds=ASKED | {"per_group": "age"}))
+    bands = pl.col("group_sex").replace({"F": "under 25", "M": "25 and over"})
+    proposal = thresholds.propose(log(12_000, penalty=1).with_columns(group_age=bands), settings)
+    assert list(proposal.figures["per_group"]) == ["under 25", "25 and over"]
+    assert proposal.sentence.index("under 25") < proposal.sentence.index("25 and over")
+    assert list(proposal.body["per_group"]) == ["25 and over", "under 25"]
+
+
 @pytest.mark.parametrize(("single", "said"), [(0.1, ["below"]), (0.4, []), (0.9, ["above"])])
 def test_a_single_cut_beyond_every_groups_own_is_warned_of(single, said):
     study = Study("", "equal_opportunity", 0.05, ("sex",), {}, single, {"F": 0.3, "M": 0.5}, "sex", (), "per_group")

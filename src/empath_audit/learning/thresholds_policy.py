@@ -7,6 +7,7 @@ import polars as pl
 
 from empath_audit.learning.log_columns import meets, numbers, spec_of
 from empath_audit.settings.model import Settings
+from empath_audit.sources.paths import natural_key
 from empath_audit.text import fold
 from empath_audit.thresholds.study import Study
 
@@ -22,7 +23,9 @@ def body_of(study: Study, settings: Settings) -> dict[str, Any]:
     }
     if study.recommended == "per_group" and study.attribute and study.per_group:
         body["group"] = spec_of(settings.groups[study.attribute], settings)
-        body["per_group"] = {name: cut for name, cut in study.per_group.items() if name not in study.on_single}
+        # A proposal's id follows from this order, and approvals are recorded by id.
+        names = sorted(study.per_group, key=lambda name: (natural_key(fold(name)), name))
+        body["per_group"] = {name: study.per_group[name] for name in names if name not in study.on_single}
     return body
 
 

@@ -28,12 +28,11 @@ def propose(
 ) -> Proposal:
     """`rows` are those of `by_part`. `shown` are segments that get an estimate but no rule."""
     overall, plan, measured = estimate(rows), _plan(parts), _gaps(rows, parts, settings)
-    decimals = max(3, len(str(overall.outcomes + overall.verdicts)))  # enough for one verdict to show
     tables = [
         {
             "caption": "Who is right when the two disagree, with recent cases counting more",
             "columns": ["Cases", *_COLUMNS],
-            "rows": [["All", *_cells(overall, decimals)]],
+            "rows": [["All", *_cells(overall)]],
         },
         {
             "caption": "By segment. A case counts in the first that it lies in",
@@ -150,12 +149,11 @@ def _sentence(overall: Trust, parts: Sequence[Part], plan: dict[str, Any], setti
     )
 
 
-def _cells(trust: Trust, decimals: int = 0) -> list[str]:
+def _cells(trust: Trust) -> list[str]:
     counts = [f"{number:,}" for number in (trust.disagreements, trust.outcomes, trust.verdicts)]
     if trust.person_right is None:
         return [*counts, "unknown", "unknown"]
-    right = f"{trust.person_right:.{decimals}%}" if decimals else percent(trust.person_right)
-    return [*counts, right, _span((trust.low, trust.high))]
+    return [*counts, percent(trust.person_right), _span((trust.low, trust.high))]
 
 
 def _span(ends: Sequence[float] | None) -> str:
