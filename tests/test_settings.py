@@ -46,7 +46,7 @@ def test_settings_as_windows_saves_them(tmp_path, encoding):
         ("favorable: 1", "line 4: favorable: unknown key. Rename it to 'favourable'"),
         ("  scor: p", "line 4: columns.scor: unknown key. Rename it to 'score'"),
         ("  human: again", "line 4: 'human' is given twice"),
-        ("\tmodel: m", "line 4: this is not valid YAML"),
+        ("\tmodel: m", "line 4: the file is indented with both tabs and spaces"),
         ("timezone: Berlin", "line 4: timezone: this is not a time zone"),
         ("positive: approve", "line 4: positive: 'approve' is not one of the classes"),
         ("classes: [a, A]", "two or more different classes"),

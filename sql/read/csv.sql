@@ -1,6 +1,11 @@
 -- Grain: one row per record of a UTF-8 file, all text. Nothing is sniffed, and any irregular row is an error.
 -- With the default `nullstr`, a row whose cells a stray delimiter has shifted passes if its last cell is empty.
+{% if wrapped %}
+select {% for at in range(width) %}regexp_replace(c{{ at }}, '(?s)^="(.*)"$', '\1') as c{{ at }}, {% endfor %}
+
+{% else %}
 select *
+{% endif %}
 from read_csv(
     {{ path | text }},
     columns = { {% for at in range(width) %}c{{ at }}: 'varchar', {% endfor %} },

@@ -5,13 +5,20 @@ with layouts as (
     group by keys
 ),
 
+-- A row for each key must not carry its record's whole list of keys, which can be very long.
 uses as (
-    select unnest(keys) as key, generate_subscripts(keys, 1) as position, keys, records
-    from layouts
+    select unnest(keys) as key, generate_subscripts(keys, 1) as position, layout, records
+    from (select *, row_number() over () as layout from layouts)
+),
+
+per_layout as (
+    select key, min((-records, position)) as rank, count(*) > 1 as repeated
+    from uses
+    group by layout, key
 )
 
-select key, bool_or(list_position(keys, key) < position) as repeated
-from uses
+select key, bool_or(repeated) as repeated
+from per_layout
 group by key
-order by min((-records, position)), key
+order by min(rank), key
 limit {{ most }}

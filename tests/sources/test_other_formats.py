@@ -184,5 +184,5 @@ def test_pandas_objects_bins_and_named_index(con):
 
 
 def test_something_that_is_no_table_is_refused(con):
-    with pytest.raises(DataError, match="is a list"):
+    with pytest.raises(DataError, match=r"^the table: expected a path, .* of type list"):
         frame_table(con, [1, 2])

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from argparse import Namespace
 from pathlib import Path
@@ -12,6 +13,7 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.proposal.roles import propose
 from empath_audit.proposal.template import render_proposal
 from empath_audit.settings.declarations import write_template
+from empath_audit.settings.schema import SCHEMA
 from empath_audit.sources.files import read_file
 from empath_audit.sources.paths import find_files
 from empath_audit.sources.table import ReadOptions
@@ -49,6 +51,7 @@ def _settings(arguments: Namespace) -> None:
         proposal = propose(con, table, label)
     relative = Path(os.path.relpath(arguments.log, config.parent)).as_posix()
     config.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(SCHEMA, config.with_name(SCHEMA.name))
     config.write_text(
         render_proposal(proposal, re.sub(r"[\d_\W]*(\.\w+)*$", "", path.name, count=1), relative), encoding="utf-8"
     )

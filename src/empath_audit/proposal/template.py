@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from empath_audit.proposal.roles import Proposal
 from empath_audit.settings.labels import YES_NO
+from empath_audit.settings.schema import SCHEMA
 from empath_audit.text import fold
 
 _YES_NO_WORDS = {word for pair in YES_NO for word in pair}
@@ -31,6 +32,7 @@ def render_proposal(proposal: Proposal, system: str, path: str) -> str:
     return environment.get_template("audit.yaml.jinja").render(
         system=system or "decisions",
         path=path,
+        schema=SCHEMA.name,
         proposal=proposal,
         classes=[] if yes_no else list(labels.values()),
         unmatched={

@@ -6,14 +6,15 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, field_validator
 
 from empath_audit.settings.columns import Section, as_list
+from empath_audit.settings.typed import AS_COUNT
 
 
 class Alerts(Section):
     urls: Annotated[tuple[str, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Environment variables, written as ${NAME}, that each hold one Apprise URL."
     )
-    silent_days: int | None = Field(
-        default=None, ge=1, description="Days without a decision that raise an alert. By default the log's habits say."
+    silent_days: Annotated[int, Field(ge=1), AS_COUNT] | None = Field(
+        default=None, description="Days without a decision that raise an alert. By default the log's habits say."
     )
 
     @property

@@ -1,10 +1,12 @@
 """How a log's columns map to roles."""
 
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, model_validator
 
+from empath_audit.settings.typed import Number, as_path
 from empath_audit.text import fold
 
 
@@ -15,26 +17,32 @@ def _as_label(value: Any) -> Any:
 
 def as_list(value: Any) -> Any:
     """Wherever a list is expected, one item may stand alone."""
-    return [value] if isinstance(value, str | bool | int | float) else value
+    return [value] if isinstance(value, str | int | float | Path | dict) else value
 
 
 Label = Annotated[str, BeforeValidator(_as_label)]
 Labels = Annotated[tuple[Label, ...], BeforeValidator(as_list)]
 Name = Annotated[Label, Field(min_length=1)]
+Place = Annotated[Name, BeforeValidator(as_path)]
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, hide_input_in_errors=True)
 
-
-class Column(Section):
-    name: Name = Field(description="The column's name in the log; case and spaces do not matter.")
-    missing: Labels = Field(default=(), description="Further values that mean 'no value'.")
+    #: The key whose value may stand for the whole section.
+    bare: ClassVar[str | None] = None
 
     @model_validator(mode="before")
     @classmethod
-    def _from_name(cls, given: Any) -> Any:
-        return {"name": given} if isinstance(given, str | int) else given
+    def _from_bare(cls, given: Any) -> Any:
+        return {cls.bare: given} if cls.bare and isinstance(given, str | int | Path | list | tuple) else given
+
+
+class Column(Section):
+    bare = "name"
+
+    name: Name = Field(description="The column's name in the log; case and spaces do not matter.")
+    missing: Labels = Field(default=(), description="Further values that mean 'no value'.")
 
 
 class TimeColumn(Column):
@@ -56,11 +64,9 @@ class LabelColumn(Column):
 
 
 class ScoreColumn(Column):
-    at_least: FiniteFloat | None = Field(default=None, description="A score at or above this is a positive decision.")
-    above: FiniteFloat | None = Field(default=None, description="A score above this is a positive decision.")
-    range: tuple[FiniteFloat, FiniteFloat] | None = Field(
-        default=None, description="Scores outside it are quarantined."
-    )
+    at_least: Number | None = Field(default=None, description="A score at or above this is a positive decision.")
+    above: Number | None = Field(default=None, description="A score above this is a positive decision.")
+    range: tuple[Number, Number] | None = Field(default=None, description="Scores outside it are quarantined.")
     probability: bool | None = Field(
         default=None, description="Whether the score is a chance, and so can be calibrated."
     )
@@ -87,9 +93,7 @@ class ScoreColumn(Column):
 
 
 class NumberColumn(Column):
-    range: tuple[FiniteFloat, FiniteFloat] | None = Field(
-        default=None, description="Numbers outside it are quarantined."
-    )
+    range: tuple[Number, Number] | None = Field(default=None, description="Numbers outside it are quarantined.")
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -109,8 +113,12 @@ class ConsentColumn(Column):
 
 
 class AdviceColumn(Column):
-    shown: Labels = Field(default=("yes", "y", "true", "t", "1", "shown"), min_length=1)
-    withheld: Labels = Field(default=("no", "n", "false", "f", "0", "withheld"), min_length=1)
+    shown: Labels = Field(
+        default=("yes", "y", "true", "t", "1", "shown"), min_length=1, description="The values that mean shown."
+    )
+    withheld: Labels = Field(
+        default=("no", "n", "false", "f", "0", "withheld"), min_length=1, description="The values that mean not shown."
+    )
     randomised: bool = Field(default=False, description="Chance alone decided where it was shown.")
 
     @model_validator(mode="after")
@@ -162,7 +170,9 @@ class Columns(Section):
     confidence: NumberColumn | None = Field(default=None, description="How sure the person said that they were.")
     rationale: Column | None = Field(default=None, description="The reasons logged with the decision, as free text.")
     text: Column | None = Field(default=None, description="The free text of the case.")
-    consent: ConsentColumn | None = Field(default=None, description="Whether the four above may be stored.")
+    consent: ConsentColumn | None = Field(
+        default=None, description="Whether response_seconds, confidence, rationale and text may be stored."
+    )
     # Pydantic keeps the name `construct` for itself.
     construct_: LabelColumn | None = Field(default=None, alias="construct", description="What a row's ratings are of.")
     text_origin: LabelColumn | None = Field(default=None, description="Who wrote the rated text: human or model.")

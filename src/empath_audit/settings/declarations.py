@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from empath_audit.errors import SettingsError
 from empath_audit.settings import regimes
 from empath_audit.settings.columns import Section
 from empath_audit.settings.load import validate
@@ -134,20 +133,8 @@ def load_declarations(path: Path | None) -> Declarations:
     """Without a file, nothing is declared."""
     if path is None:
         return Declarations()
-    data, lines = read_yaml(path)
-    _refuse_cut_text(path, _as_text(data))
+    data, lines = read_yaml(path, prose=True)
     return validate(Declarations, data, str(path), lines, context={"base": path.parent})
-
-
-def _refuse_cut_text(path: Path, kept: str) -> None:
-    """YAML reads `Policy #12 applies` as `Policy`, which would be printed as the organisation's own words."""
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1):
-        cut = re.match(r"\s*[^#\s][^#]*[^#\s:] (#[0-9A-Za-z]+)", line)
-        if cut and cut[1] not in kept:
-            raise SettingsError(
-                f"{path}, line {number}: YAML drops the text from # onwards. Put the answer in 'single quotes', or, "
-                "if that is a comment, put a space after the #."
-            )
 
 
 def write_template(path: Path) -> None:

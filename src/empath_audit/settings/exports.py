@@ -1,21 +1,18 @@
 """The `exports` section of the settings."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
-from empath_audit.settings.columns import Name, Section, as_list
+from empath_audit.settings.columns import Place, Section, as_list
 
 
 class Exports(Section):
+    bare = "publish"
+
     publish: Annotated[tuple[Literal["aia"], ...], BeforeValidator(as_list)] = Field(
         default=(), description="Formats that the flows add to each new revision of a closed period."
     )
-    fonts: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = Field(
+    fonts: Annotated[tuple[Place, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Folders of further fonts for PDFs."
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_formats(cls, given: Any) -> Any:
-        return {"publish": given} if isinstance(given, str | list | tuple) else given

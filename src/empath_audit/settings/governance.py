@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from empath_audit.settings.columns import Section, as_list
+from empath_audit.settings.columns import Labels, Section, as_list
+from empath_audit.settings.typed import AS_COUNT
 from empath_audit.text import fold_name
 
 Analysis = Literal["traces", "patterns", "influence", "per_reviewer", "tone"]
@@ -44,8 +45,10 @@ class Behaviour(Section):
 
 
 class Scope(Section):
-    purposes: Annotated[tuple[str, ...], BeforeValidator(_purposes)] = Field(
-        default=("fairness_audit", "oversight", "compliance"), min_length=1, description="What the data is used for."
+    purposes: Annotated[tuple[str, ...], BeforeValidator(_purposes, json_schema_input_type=Labels)] = Field(
+        default=("fairness_audit", "oversight", "compliance"),
+        min_length=1,
+        description=f"What the data is used for: {', '.join(PURPOSES)}.",
     )
     analyses: Annotated[tuple[Analysis, ...], BeforeValidator(as_list)] = Field(
         default=("traces", "patterns", "influence"), description="The optional analyses that may run."
@@ -58,8 +61,12 @@ class Scope(Section):
 
 
 class Retention(Section):
-    days: int | None = Field(default=None, ge=1, le=36_500)
-    months: int | None = Field(default=None, ge=1, le=1_200)
+    days: Annotated[int, Field(ge=1, le=36_500), AS_COUNT] | None = Field(
+        default=None, description="Keep rows for this many days."
+    )
+    months: Annotated[int, Field(ge=1, le=1_200), AS_COUNT] | None = Field(
+        default=None, description="Keep rows for this many months."
+    )
 
     @model_validator(mode="after")
     def _one_unit(self) -> Self:

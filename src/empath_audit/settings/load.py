@@ -66,6 +66,8 @@ def _cause(model: type[BaseModel], details: ErrorDetails, location: tuple[str, .
             return "expected indented `key: value` lines here, with a space after each colon"
         case "tuple_type":
             return "expected a list here, such as [a, b]"
+        case "too_long":
+            return f"at most {details['ctx']['max_length']} may be given here, and there are more. Merge or remove some"
         case "float_parsing":
             return "expected a plain number with a decimal point, such as 0.5"
         case _:

@@ -20,6 +20,7 @@ from empath_audit.settings.columns import (
     LabelColumn,
     Labels,
     Name,
+    Place,
     Section,
     as_list,
 )
@@ -32,6 +33,7 @@ from empath_audit.settings.scales import MAX_CONSTRUCTS, SIDES, Layout, Rated, S
 from empath_audit.settings.sources import PLACE_KEYS, Sources
 from empath_audit.settings.thresholds import Thresholds
 from empath_audit.settings.tone import Tone
+from empath_audit.settings.typed import AS_COUNT, AS_SHARE, with_slashes
 from empath_audit.text import fold, fold_name
 from empath_audit.workspace import Workspace
 
@@ -43,8 +45,9 @@ PeriodKind = Literal["day", "week", "month", "quarter", "year"]
 Limited = Literal[
     "impact_ratio", "selection_rate_gap", "accuracy_gap", "tpr_gap", "fpr_gap", "ppv_gap", "equalized_odds_gap"
 ]
-Share = Annotated[float, Field(ge=0, le=1)]
-Folder = Annotated[Name, BeforeValidator(lambda value: str(value) if isinstance(value, Path) else value)]
+Share = Annotated[float, Field(ge=0, le=1), AS_SHARE]
+Attributes = Annotated[tuple[Name, ...], Field(max_length=MAX_ATTRIBUTES), BeforeValidator(as_list)]
+Groups = Annotated[dict[Name, GroupColumn], Field(max_length=MAX_ATTRIBUTES)]
 
 
 def digest(value: Any) -> str:
@@ -56,41 +59,52 @@ class Settings(Section):
     system: Name = Field(description="The name of the decision process, as reports show it.")
     synthetic: bool = Field(default=False, description="Marks every report as made from invented data.")
     timezone: str = Field(default="UTC", description="Decides which day a decision falls on.")
-    workspace: Folder = Field(
+    workspace: Place = Field(
         default=".empath", description="Holds the warehouse, keys and quarantine. Keep it private."
     )
-    output: Folder = Field(default="published", description="Where the flows publish.")
-    periods: Annotated[tuple[PeriodKind, ...], BeforeValidator(as_list)] = Field(default=("month",), min_length=1)
-    sources: Sources = Sources()
+    output: Place = Field(default="published", description="Where the flows publish.")
+    periods: Annotated[tuple[PeriodKind, ...], BeforeValidator(as_list)] = Field(
+        default=("month",), min_length=1, description="The periods that the flows report on."
+    )
+    sources: Sources = Field(
+        default=Sources(), description="Where the decisions, and any late outcomes, are read from."
+    )
 
-    classes: Labels = Field(default=(), max_length=MAX_CLASSES, description="Optional for 0/1, true/false and yes/no.")
+    classes: Labels = Field(
+        default=(), max_length=MAX_CLASSES, description="The decisions. Optional for 0/1, true/false and yes/no."
+    )
     positive: Label | None = Field(default=None, description="The class that the score predicts.")
     favourable: Label | None = Field(default=None, description="The class that a person would want.")
-    key: Annotated[tuple[Literal["case_id", "reviewer", "construct"], ...], BeforeValidator(as_list)] = ("case_id",)
+    key: Annotated[tuple[Literal["case_id", "reviewer", "construct"], ...], BeforeValidator(as_list)] = Field(
+        default=("case_id",),
+        description="What identifies a row: [case_id, reviewer] where several people judge a case.",
+    )
     scale: Scale | None = Field(default=None, description="In place of classes: phq9, gad7, or a min and a max.")
     constructs: dict[Name, Rated] = Field(default={}, max_length=MAX_CONSTRUCTS, description="What is rated.")
-    columns: Columns
-    groups: dict[Name, GroupColumn] = Field(default={}, max_length=MAX_ATTRIBUTES, description="Protected attributes.")
+    columns: Columns = Field(description="The log's column for each role. Map at least one of human, model and score.")
+    groups: Groups = Field(default={}, description="Protected attributes.")
     features: Annotated[tuple[FeatureColumn, ...], BeforeValidator(as_list)] = Field(
         default=(), max_length=MAX_FEATURES, description="Columns that describe the case, searched for patterns."
     )
     outcome_observed_when: Labels = Field(default=(), description="The human decisions that reveal the outcome.")
 
-    min_group: int = Field(default=30, ge=1, description="Smaller groups are shown, but left out of gaps.")
+    min_group: Annotated[int, Field(ge=1), AS_COUNT] = Field(
+        default=30, description="Smaller groups are shown, but left out of gaps."
+    )
     max_bad_share: Share = Field(default=0.01, description="A file with a larger share of bad rows is blocked.")
     limits: dict[Limited, Share] = Field(default={}, description="A floor for impact_ratio (0.8), a ceiling for a gap.")
     thresholds: Thresholds | None = Field(default=None, description="Propose cuts of the score that are fairer.")
 
-    behaviour: Behaviour | None = None
-    scope: Scope = Scope()
-    tone: Tone = Tone()
+    behaviour: Behaviour | None = Field(default=None, description="Needed to store timing, confidence or free text.")
+    scope: Scope = Field(default=Scope(), description="What the data may be used for.")
+    tone: Tone = Field(default=Tone(), description="What scores the tone of a case's text.")
     retention: Retention | None = Field(default=None, description="How long rows are kept. By default, for ever.")
 
     schedule: Name = Field(default="0 4 * * *", description="When `empath serve` runs, as cron in the audit's zone.")
-    alerts: Alerts = Alerts()
-    exports: Exports = Exports()
-    learning: Learning = Learning()
-    declarations: Folder | None = Field(default=None, description="The file that says what logs cannot show.")
+    alerts: Alerts = Field(default=Alerts(), description="Where alerts go, and when silence is one.")
+    exports: Exports = Field(default=Exports(), description="Formats that the flows publish, and fonts for PDFs.")
+    learning: Learning = Field(default=Learning(), description="What proposals and the review queue learn from.")
+    declarations: Place | None = Field(default=None, description="The file that says what logs cannot show.")
     dask: Name | None = Field(default=None, description="The address of a Dask scheduler to spread the work over.")
 
     _base: Path = PrivateAttr(default_factory=Path.cwd)
@@ -106,7 +120,7 @@ class Settings(Section):
         return self._base
 
     def resolve(self, path: str) -> Path:
-        return self._base / Path(path).expanduser()
+        return self._base / Path(with_slashes(path, self._base)).expanduser()
 
     @property
     def paths(self) -> Workspace:
@@ -176,14 +190,14 @@ class Settings(Section):
     def _wide_needs_no_columns(cls, given: Any) -> Any:
         return {"columns": {}} | given if isinstance(given, dict) and "constructs" in given else given
 
-    @field_validator("groups", mode="before")
+    @field_validator("groups", mode="before", json_schema_input_type=Attributes | Groups)
     @classmethod
     def _groups_from_names(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {name: {"name": name} | spec if isinstance(spec, dict) else spec for name, spec in given.items()}
         given = as_list(given)
         if isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
             return {name: name for name in given}
-        if isinstance(given, dict):
-            return {name: {"name": name} | spec if isinstance(spec, dict) else spec for name, spec in given.items()}
         return given
 
     @field_validator("timezone")

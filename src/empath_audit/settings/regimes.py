@@ -1,13 +1,13 @@
 """Declarations and choices that only one regulator's format needs."""
 
 import re
-from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from empath_audit.settings.columns import LabelColumn, Labels, Section
+from empath_audit.settings.typed import Day, as_path, with_slashes
 
 TEMPLATE = """\
 # Only for --format canada-aia. Paths are relative to this file.
@@ -41,15 +41,8 @@ nyc:
 
 
 def _beside_file(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("base", ".")) / path.expanduser()
-
-
-def _written_as_day(value: Any) -> Any:
-    """Pydantic alone would read 20260314 as seconds since 1970."""
-    try:
-        return date.fromisoformat(value.strip()) if isinstance(value, str) else value
-    except ValueError:
-        raise ValueError("this is not a day. Write it as 2026-03-14") from None
+    base = Path((info.context or {}).get("base", "."))
+    return base / Path(with_slashes(str(path), base)).expanduser()
 
 
 def _one_capture(pattern: str) -> str:
@@ -61,8 +54,7 @@ def _one_capture(pattern: str) -> str:
     raise ValueError("give a regular expression with one pair of brackets round the person's id, as in '^(.+)/'")
 
 
-File = Annotated[Path, AfterValidator(_beside_file)]
-Day = Annotated[date, BeforeValidator(_written_as_day)]
+File = Annotated[Path, BeforeValidator(as_path), AfterValidator(_beside_file)]
 
 
 class CanadaDeclarations(Section):

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from empath_audit.settings.columns import Columns, LabelColumn, Name, Section, as_list
+from empath_audit.settings.typed import AS_NUMBER
 from empath_audit.text import fold, fold_name
 
 MAX_CONSTRUCTS = 50
@@ -19,18 +20,19 @@ ORIGINS = ("human", "model")
 #: What `favourable` may name.
 SIDES = ("below cutoff", "at or above cutoff")
 
-_NAMED = {
+NAMED = {
     "phq9": {"min": 0, "max": 27, "bands": (5, 10, 15, 20), "cutoff": 10},
     "gad7": {"min": 0, "max": 21, "bands": (5, 10, 15), "cutoff": 10},
 }
 
-Point = Annotated[float, Field(ge=-1e6, le=1e6)]
+Edge = Annotated[float, Field(ge=-1e6, le=1e6)]  # takes no decimal comma: `bands: 5,10` is a list without brackets
+Point = Annotated[Edge, AS_NUMBER]
 
 
 class Scale(Section):
-    min: Point
-    max: Point
-    bands: Annotated[tuple[Point, ...], BeforeValidator(as_list)] = Field(
+    min: Point = Field(description="The lowest rating.")
+    max: Point = Field(description="The highest rating.")
+    bands: Annotated[tuple[Edge, ...], BeforeValidator(as_list)] = Field(
         default=(), max_length=20, description="Where each severity band but the lowest starts."
     )
     cutoff: Point | None = Field(default=None, description="A rating at or above it is a positive screen.")
@@ -40,9 +42,9 @@ class Scale(Section):
     def _from_name(cls, given: Any) -> Any:
         if isinstance(given, Mapping | Scale):
             return given
-        if named := _NAMED.get(str(given).strip().lower().replace("-", "")):
+        if named := NAMED.get(str(given).strip().lower().replace("-", "")):
             return named
-        raise ValueError(f"name a scale ({' or '.join(_NAMED)}), or give its range, as in {{min: 0, max: 10}}")
+        raise ValueError(f"name a scale ({' or '.join(NAMED)}), or give its range, as in {{min: 0, max: 10}}")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -59,14 +61,16 @@ class Rated(Section):
     """One construct. In a long log it has no columns of its own."""
 
     scale: Scale | None = Field(default=None, description="By default the audit's, or for a total its items' range.")
-    human: Annotated[
-        tuple[LabelColumn, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else as_list(given))
-    ] = Field(default=(), max_length=MAX_RATERS, description="A column for each rater, in one order throughout.")
-    model: LabelColumn | None = None
+    human: Annotated[tuple[LabelColumn, ...], BeforeValidator(as_list)] = Field(
+        default=(), max_length=MAX_RATERS, description="A column for each rater, in one order throughout."
+    )
+    model: LabelColumn | None = Field(default=None, description="The model's rating.")
     outcome: LabelColumn | None = Field(default=None, description="The reference rating.")
     sum_of: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = Field(default=(), description="A total's items.")
     blanks: Literal["missing", "zero", "prorate"] = Field(default="missing", description="A blank item, in a total.")
-    reliability: float | None = Field(default=None, gt=0, le=1, description="Of one human rater.")
+    reliability: Annotated[float, Field(gt=0, le=1), AS_NUMBER] | None = Field(
+        default=None, description="Of one human rater."
+    )
 
     def columns(self, role: str) -> tuple[LabelColumn, ...]:
         return self.human if role == "human" else tuple(filter(None, [getattr(self, role)]))

@@ -2,23 +2,17 @@
 
 import codecs
 import re
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from empath_audit.settings.columns import Name, Section, as_list
+from empath_audit.settings.columns import Name, Place, Section, as_list
 
 S3_SCHEME = "s3://"
 S3_PATH = re.compile(r"s3://[\w.-]+(/.*)?")
 POSTGRES_SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://")
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
-
-
-def _as_paths(value: Any) -> Any:
-    values = [value] if isinstance(value, Path) else as_list(value)
-    return [str(item) for item in values] if isinstance(values, list | tuple) else values
 
 
 def _known_places(paths: tuple[str, ...]) -> tuple[str, ...]:
@@ -31,7 +25,7 @@ def _known_places(paths: tuple[str, ...]) -> tuple[str, ...]:
     return paths
 
 
-Paths = Annotated[tuple[Name, ...], BeforeValidator(_as_paths), AfterValidator(_known_places)]
+Paths = Annotated[tuple[Place, ...], BeforeValidator(as_list), AfterValidator(_known_places)]
 
 
 #: Keys that say where rows lie. They change no figure, so they stay out of the settings' hash and of what is stored.
@@ -39,6 +33,8 @@ PLACE_KEYS = {"path", "url", "table", "cursor"}
 
 
 class Source(Section):
+    bare = "path"
+
     path: Paths = Field(default=(), description="Files, folders or globs, relative to the settings file, or s3://...")
     url: Name | None = Field(default=None, description="Of a PostgreSQL database, as ${DATABASE_URL}.")
     table: Name | None = Field(default=None, description="The table or view at `url`, named as in SQL.")
@@ -47,7 +43,7 @@ class Source(Section):
     query: str | None = Field(
         default=None, description="One DuckDB select over `log` and the side tables, which are all text."
     )
-    expectations: Name | None = Field(default=None, description="Your own Great Expectations suite, as JSON.")
+    expectations: Place | None = Field(default=None, description="Your own Great Expectations suite, as JSON.")
     encoding: str | None = Field(default=None, description="Of text files, if not UTF-8, UTF-16 or Windows-1252.")
     delimiter: str | None = Field(default=None, description="Of CSV files, if it cannot be told from the header.")
     decimal: Literal[".", ","] | None = Field(
@@ -57,10 +53,10 @@ class Source(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_path(cls, given: Any) -> Any:
+    def _tab_as_word(cls, given: Any) -> Any:
         if isinstance(given, dict) and given.get("delimiter") == "\t":
             return given | {"delimiter": "tab"}  # white space would be stripped
-        return {"path": given} if isinstance(given, str | Path | list) else given
+        return given
 
     @field_validator("url")
     @classmethod
@@ -111,7 +107,7 @@ class Source(Section):
 
 
 class Sources(Section):
-    decisions: Source = Source()
+    decisions: Source = Field(default=Source(), description="The log: a path, or a mapping with `path` or `url`.")
     outcomes: Source | None = Field(
         default=None, description="Outcomes that arrive later, with the case id and outcome."
     )

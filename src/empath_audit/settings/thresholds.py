@@ -6,8 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from empath_audit.settings.columns import Labels, Name, Section
+from empath_audit.settings.typed import AS_COUNT, AS_NUMBER, AS_SHARE
 
-Cost = Annotated[float, Field(ge=1e-9, le=1e12)]
+Cost = Annotated[float, Field(ge=1e-9, le=1e12), AS_NUMBER]
 
 
 class Costs(Section):
@@ -16,13 +17,21 @@ class Costs(Section):
 
 
 class Thresholds(Section):
-    constraint: Literal["equalized_odds", "equal_opportunity", "impact_ratio"]
-    gap: float = Field(default=0.05, ge=0, le=1, description="The largest gap in error rates that is allowed.")
-    ratio: float = Field(default=0.8, gt=0, le=1, description="The lowest impact ratio that is allowed.")
+    constraint: Literal["equalized_odds", "equal_opportunity", "impact_ratio"] = Field(
+        description="What a proposed cut must meet."
+    )
+    gap: Annotated[float, Field(ge=0, le=1), AS_SHARE] = Field(
+        default=0.05, description="The largest gap in error rates that is allowed."
+    )
+    ratio: Annotated[float, Field(gt=0, le=1), AS_SHARE] = Field(
+        default=0.8, description="The lowest impact ratio that is allowed."
+    )
     across: Labels = Field(default=(), description="The attributes that the constraint holds for. By default, all.")
     per_group: Name | None = Field(default=None, description="Also propose a cut for each group of this attribute.")
-    costs: Costs = Costs()
-    window_days: int = Field(default=365, ge=7, le=3_660, description="The days that the flows' proposal rests on.")
+    costs: Costs = Field(default=Costs(), description="What each kind of error costs.")
+    window_days: Annotated[int, Field(ge=7, le=3_660), AS_COUNT] = Field(
+        default=365, description="The days that the flows' proposal rests on."
+    )
 
     @property
     def by_ratio(self) -> bool:

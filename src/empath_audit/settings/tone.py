@@ -5,13 +5,14 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from empath_audit.settings.columns import Label, Name, Section
+from empath_audit.settings.typed import AS_NUMBER
 
 
 class Tone(Section):
     model: Name | None = Field(
         default=None, description="A Hugging Face text classifier, as a folder or a hub id. By default, a lexicon."
     )
-    labels: dict[Label, Annotated[float, Field(ge=-1, le=1)]] = Field(
+    labels: dict[Label, Annotated[float, Field(ge=-1, le=1), AS_NUMBER]] = Field(
         default={}, description="The tone of each of the model's labels, from -1 (negative) to 1 (positive)."
     )
 

@@ -1,6 +1,7 @@
 """CSV and TSV. DuckDB reads a regular file directly; any other is first rewritten as a regular one."""
 
 import csv
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +21,8 @@ from empath_audit.sources.table import Table
 from empath_audit.sources.textfile import TextFile
 
 _DELIMITERS = ",;\t|"
+_SEP_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)  # Excel's way to name the delimiter
+_WRAPPED = re.compile(r'="(.*)"', re.DOTALL)
 _TAB = ("tab", "\\t")
 
 
@@ -50,6 +53,7 @@ def _store(request: staging.Request, path: Path, layout: Layout, *, skip: int) -
         path=literal_path(path),
         width=len(layout.header),
         delimiter=layout.delimiter,
+        wrapped=layout.wrapped,
         skip=skip,
         max_row=MAX_ROW_BYTES,
     )
@@ -60,9 +64,9 @@ def _layout(request: staging.Request, text: TextFile, declared: str | None) -> L
     """The delimiter and header that best explain the first lines. None if the file is blank."""
     with text.open() as file:
         lines = list(islice(file, HEADER_ROWS))
-        if not "".join(lines).strip() and any(line.strip() for line in file):
-            raise DataError(f"{request.label} has no header in its first {HEADER_ROWS} lines. Remove the blank ones.")
     start = "".join(lines)
+    if not start.strip() and text.holds_more_than(""):
+        raise DataError(f"{request.label} has no header in its first {HEADER_ROWS} lines. Remove the blank ones.")
     if start.count("\0") * 3 > len(start) > 0:
         raise DataError(
             f"{request.label} is not text, or is UTF-16 with no byte-order mark. "
@@ -72,7 +76,9 @@ def _layout(request: staging.Request, text: TextFile, declared: str | None) -> L
         raise DataError(
             f"{request.label} holds JSON, HTML or XML, and not CSV. Export it as CSV, or name JSON Lines .jsonl."
         )
-    delimiters = [_declared(declared, request.label)] if declared else [d for d in _DELIMITERS if d in start]
+    named = _SEP_LINE.match(start)
+    known = dict.fromkeys(_DELIMITERS + (named[1] if named else ""))
+    delimiters = [_declared(declared, request.label)] if declared else [d for d in known if d in start]
     try:
         options = [option for d in delimiters or "," if (option := _try_delimiter(request, lines, d))]
     except csv.Error:
@@ -100,13 +106,17 @@ def _try_delimiter(
     """The layout under one delimiter, after a rank that is higher the better it fits."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
     records = [(cells[: MAX_COLUMNS + 1], reader.line_num) for cells in reader]
-    found = find_header([cells for cells, _ in records], request.expected)
+    unwrapped = [[_WRAPPED.sub(r"\1", cell) if cell[:1] == "=" else cell for cell in cells] for cells, _ in records]
+    found = find_header(unwrapped, request.expected)
     if found is None:
         return None
-    header, line = records[found.index]
+    header, line = unwrapped[found.index], records[found.index][1]
     below = [cells for cells, _ in records[found.index + 1 :] if any(cells)]
     trailing = sum(len(cells) > len(header) and not any(cells[len(header) :]) for cells in below)
     fitting = trailing + sum(len(cells) == len(header) for cells in below)
     splits = len(header) > 1 and 2 * fitting >= len(below) and not all(map(is_figure, header))
-    layout = Layout(delimiter, header, line, trailing_delimiters=trailing > 0 and trailing == fitting)
+    wrapped = (
+        len(header) > 1 and bool(below) and all(_WRAPPED.fullmatch(cell) for cells in below for cell in cells if cell)
+    )
+    layout = Layout(delimiter, header, line, trailing_delimiters=trailing > 0 and trailing == fitting, wrapped=wrapped)
     return (found.matches, splits, fitting, len(header)), layout

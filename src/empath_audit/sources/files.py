@@ -1,8 +1,10 @@
 """Reads a file of any supported format as a view."""
 
 import gzip
+import re
 import tempfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +16,7 @@ from empath_audit.errors import DataError
 from empath_audit.sources import staging
 from empath_audit.sources.delimited import read_delimited
 from empath_audit.sources.jsonlines import read_json_lines
+from empath_audit.sources.limits import check_columns
 from empath_audit.sources.paths import FORMATS, literal_path, suffix_of
 from empath_audit.sources.table import ReadOptions, Table
 from empath_audit.sources.textfile import as_utf8, undecodable
@@ -28,6 +31,7 @@ _SIGNATURES = {
     b"\xfd7zXZ": ("xz", "compressed with xz"),
     b"BZh91AY": ("bzip2", "compressed with bzip2"),
 }
+_TEXT = re.compile(rb"(?!PAR1)[^\x00-\x08]+|(?:\xff\xfe|\xfe\xff).*", re.DOTALL)
 _MICROSECONDS = {"s": 1_000_000, "ms": 1_000, "us": 1, "ns": 0.001}
 _SUPPORTED = ".csv, .tsv, .jsonl (each also as .gz), .parquet or .xlsx"
 
@@ -92,7 +96,13 @@ def _format(path: Path, start: bytes, label: str) -> str:
         raise DataError(f"{label}: {suffix} files are not read. Save or rename it as {_SUPPORTED}.")
     for signature, (found, description) in _SIGNATURES.items():
         if start.startswith(signature) and found != kind:
-            raise DataError(f"{label} is {description}, despite its name. Save or rename it as {_SUPPORTED}.")
+            remedy = (
+                "Save it without a password as .xlsx or CSV" if found == "xls" else f"Save or rename it as {_SUPPORTED}"
+            )
+            raise DataError(f"{label} is {description}, despite its name. {remedy}.")
+    if kind in ("xlsx", "parquet") and _TEXT.fullmatch(start):
+        found = "a web page or XML" if start.lstrip(BOM_UTF8).lstrip().startswith(b"<") else "plain text"
+        raise DataError(f"{label} is {found}, despite its name. Open it and save it as CSV, or rename it if it is CSV.")
     return kind
 
 
@@ -108,6 +118,7 @@ def _read_parquet(request: staging.Request, path: Path) -> Table:
     header = schema.names
     if not header:
         return staging.empty(request)
+    check_columns(len(header), request.label)
     shadowed = "file_row_number" in map(str.lower, header)
     durations = {at: _MICROSECONDS[kind.unit] for at, kind in enumerate(schema.types) if pa.types.is_duration(kind)}
     source = sql.render(

@@ -53,7 +53,9 @@ def _parts(frame: Any, label: str) -> tuple[list[str], Sequence[Any], int]:
     if hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype"):
         table = pa.table(frame)
         return table.column_names, table.columns, table.num_rows
-    raise DataError(f"{label} is a {type(frame).__name__}. Pass a path, or a Polars, pandas or Arrow table.")
+    raise DataError(
+        f"{label}: expected a path, or a Polars, pandas or Arrow table, but got a value of type {type(frame).__name__}."
+    )
 
 
 def _to_arrow(column: Any) -> Any:

@@ -1,30 +1,36 @@
 """JSON Lines: every key of every record becomes a text column."""
 
+import re
+
 from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.sources import staging
-from empath_audit.sources.limits import MAX_COLUMNS
+from empath_audit.sources.limits import MAX_COLUMNS, MAX_ROW_BYTES, check_idle_rows
 from empath_audit.sources.paths import literal_path
 from empath_audit.sources.table import Table
 from empath_audit.sources.textfile import TextFile
+
+_ARRAY = re.compile(r"\s*\[\s*\{.*\},[ \t]*\n")
 
 
 def read_json_lines(request: staging.Request, text: TextFile) -> Table:
     path = literal_path(text.path)
     keys = request.con.sql(sql.render("read/json_keys", path=path, most=MAX_COLUMNS + 1)).fetchall()
+    with text.open() as file:
+        is_array = _ARRAY.match(file.read(MAX_ROW_BYTES))
+    if is_array or (not keys and text.holds_more_than("{}[]")):
+        raise DataError(
+            f"{request.label} is not JSON Lines, in which each line holds a whole object. "
+            "Write one {...} on each line, with no brackets around them or commas between them."
+        )
     if not keys:
-        with text.open() as file:
-            if any(line.strip() not in ("", "{}", "[]") for line in file):
-                raise DataError(
-                    f"{request.label} is not JSON Lines: no line holds a whole object. "
-                    "Write one {...} on each line, with no brackets around them or commas between them."
-                )
         return staging.empty(request)
     _check_repeats(request, keys)
     header = [key for key, _ in keys]
     pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in header]
     source = sql.render("read/json_cells", path=path, pointers=pointers, comma=request.comma)
     records = staging.store_cells(request, f"({source})", header, keyed=True)
+    check_idle_rows(text.lines - records, records, request.label)
     blank = [] if records == text.lines else _blank_lines(text)
     return staging.publish_cells(request, header, staging.past_gaps(blank), keyed=True)
 

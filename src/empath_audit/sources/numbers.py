@@ -86,8 +86,9 @@ def _is_plain(con: sql.Connection, relation: str, text: str, *, point_declared: 
 
 
 def _digits(text: str) -> str:
-    """The text without padding, currency signs and look-alikes of digits and signs."""
+    """The text without padding, a spreadsheet's ="...", currency signs and look-alikes of digits and signs."""
     plain = f"translate({text}, {', '.join(map(sql.quote_text, _LOOK_ALIKES))})"
+    plain = rf"""regexp_replace({plain}, '^="(.*)"$', '\1')"""
     return rf"replace(trim(regexp_replace({plain}, ' ?[$€£¥₹] ?|[\r\n]+$', '')), ' %', '%')"
 
 

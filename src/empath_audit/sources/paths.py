@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from empath_audit.settings.typed import with_slashes
+
 FORMATS = {
     ".csv": "csv",
     ".tsv": "csv",
@@ -52,6 +54,7 @@ def literal_path(path: Path) -> str:
 
 
 def _matches(pattern: str, base: Path) -> Iterable[Path]:
+    pattern = with_slashes(pattern, base)
     pattern = os.path.expanduser(pattern)  # noqa: PTH111  (pathlib's raises on a name such as "~draft.csv")
     # A name that exists wins over its reading as a glob; pathlib's glob would descend into hidden folders.
     if os.path.exists(base / pattern):  # noqa: PTH110  (pathlib's raises on a name that is too long)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TextIO
 
 from empath_audit.errors import DataError
-from empath_audit.sources.limits import MAX_ROW_BYTES, row_too_long
+from empath_audit.sources.limits import MAX_IDLE_ROWS, MAX_ROW_BYTES, check_idle_rows, row_too_long
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Layout:
     header: Sequence[str]
     lines: int  # up to the end of the header
     trailing_delimiters: bool  # rows end in delimiters that the header lacks
+    wrapped: bool  # every cell is written ="so", to keep a spreadsheet from retyping it
 
 
 def unclosed_quote(label: str, line: int) -> DataError:
@@ -53,7 +54,9 @@ class Rewriter:
         writer = csv.writer(target, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerow(range(width))  # DuckDB takes the kind of line end from the first that it meets
         lines = islice(enumerate(source, start=1), self._layout.lines, None)
-        for number, line in lines:
+        for seen, (number, line) in enumerate(lines):
+            if seen > MAX_IDLE_ROWS + self.records:
+                check_idle_rows(seen - self.records, self.records, self._label)
             if len(line) > MAX_ROW_BYTES // 4 and len(line.encode()) >= MAX_ROW_BYTES:
                 raise row_too_long(self._label, number)
             if line == "\n":

@@ -8,7 +8,7 @@ from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.sources.cells import is_number, text_sql
 from empath_audit.sources.header import is_figure, name_columns
-from empath_audit.sources.limits import check_columns
+from empath_audit.sources.limits import check_columns, check_idle_rows
 from empath_audit.sources.table import Table
 from empath_audit.text import fold_name
 
@@ -85,7 +85,8 @@ def store_cells(request: Request, source: str, header: Sequence[str], *, keyed: 
 
 def publish_cells(request: Request, header: Sequence[str], locate: Locate, *, keyed: bool = False) -> Table:
     """The view over what `store_cells` copied, without blank rows, repeated headers and broken records."""
-    records, first = request.con.sql(sql.render("read/extent", store=request.store)).fetchall()[0]
+    records, idle, first = request.con.sql(sql.render("read/extent", store=request.store)).fetchall()[0]
+    check_idle_rows(idle, records - idle, request.label)
     marked = request.con.sql(sql.render("read/marked", store=request.store, first=first)).fetchall()
     if any(mark == "total" for _, mark in marked):
         sql.execute(request.con, "read/unmark_totals", store=request.store)

@@ -3,17 +3,15 @@
 import gzip
 import io
 import re
-import shutil
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
-
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.sources.limits import MAX_ROW_BYTES, row_too_long
+from empath_audit.settings.encodings import encoding_of
+from empath_audit.sources.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO, MAX_ROW_BYTES, row_too_long
 
 GZIP = b"\x1f\x8b"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _FROM_NON_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 
 
@@ -22,9 +20,15 @@ class TextFile:
     path: Path
     lines: int  # up to the last that is not empty
     padded_quotes: bool  # some quote follows several spaces, where DuckDB would take it for text
+    marked: bool  # a line starts with a byte-order mark, as each of several joined files can
 
     def open(self) -> io.TextIOWrapper:
         return self.path.open(encoding="utf-8-sig")
+
+    def holds_more_than(self, characters: str) -> bool:
+        """Whether there is anything but these and white space."""
+        with self.open() as file:
+            return any(chunk.strip(f"{characters} \t\n").strip() for chunk in iter(lambda: file.read(1 << 20), ""))
 
 
 def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> TextFile:
@@ -32,10 +36,12 @@ def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> Te
     with path.open("rb") as file:
         start = file.read(4096)
     text, sample = _survey(path, label, zipped=start.startswith(GZIP))
-    if not encoding and (encoding := _encoding(sample, label)) == "cp1252":
+    if not encoding and (encoding := encoding_of(sample)) == "cp1252":
         _refuse_utf8_lines(path, label, zipped=start.startswith(GZIP))
+    if not encoding:
+        raise undecodable(label)
     old_mac = b"\r" in start and b"\n" not in start
-    if encoding == "utf_8" and not start.startswith((GZIP, b"\xef\xbb\xbf")) and not old_mac:
+    if encoding == "utf_8" and not (start.startswith(GZIP) or text.marked or old_mac):
         return text
     copy = folder / "utf8"
     try:
@@ -43,8 +49,8 @@ def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> Te
             io.TextIOWrapper(_open(path, zipped=start.startswith(GZIP)), encoding) as source,
             copy.open("w", encoding="utf-8", newline="\n") as target,
         ):
-            target.write(source.read(1).removeprefix("\ufeff"))
-            shutil.copyfileobj(source, target)
+            while lines := source.read(MAX_ROW_BYTES) + source.readline(MAX_ROW_BYTES):
+                target.write(lines.removeprefix("\ufeff").replace("\n\ufeff", "\n"))
     except LookupError:
         raise SettingsError(f"{label}: `encoding: {encoding}` is not known. Use a name such as cp1250.") from None
     return _survey(copy, label, zipped=False)[0]
@@ -63,9 +69,15 @@ def _open(path: Path, *, zipped: bool) -> gzip.GzipFile | io.BufferedReader:
 
 def _survey(path: Path, label: str, *, zipped: bool) -> tuple[TextFile, bytes]:
     """The file's outline, and its first text that is not ASCII, however late it comes."""
-    breaks, trailing, padded_quotes, sample = 0, 0, False, b""
+    breaks, trailing, padded_quotes, marked, sample = 0, 0, False, False, b""
+    most = max(MAX_GZIP_BYTES, MAX_GZIP_RATIO * path.stat().st_size)
     with _open(path, zipped=zipped) as file:
         while chunk := file.read(MAX_ROW_BYTES):
+            if file.tell() > most:
+                raise DataError(
+                    f"{label} unzips to more than {MAX_GZIP_BYTES // 10**9} GB and {MAX_GZIP_RATIO} times its size, "
+                    "which few logs do. If it is the right file, unzip it first."
+                )
             # A line longer than a chunk must cross the end of one.
             begun = len(chunk) - 1 - chunk.rfind(b"\n")
             rest = file.readline(MAX_ROW_BYTES)
@@ -76,9 +88,10 @@ def _survey(path: Path, label: str, *, zipped: bool) -> tuple[TextFile, bytes]:
             chunk += rest
             trailing = chunk.count(b"\n", len(chunk.rstrip(b"\r\n")))
             padded_quotes = padded_quotes or (b'"' in chunk and b'  "' in chunk)
-            if not sample and not chunk.isascii():
-                sample = next(_FROM_NON_ASCII.finditer(chunk))[0]
-    return TextFile(path, breaks - trailing + 1, padded_quotes), sample
+            if not chunk.isascii():
+                sample = sample or next(_FROM_NON_ASCII.finditer(chunk))[0]
+                marked = marked or chunk.startswith(BOM_UTF8) or b"\n" + BOM_UTF8 in chunk
+    return TextFile(path, breaks - trailing + 1, padded_quotes, marked), sample
 
 
 def _refuse_utf8_lines(path: Path, label: str, *, zipped: bool) -> None:
@@ -95,14 +108,3 @@ def _refuse_utf8_lines(path: Path, label: str, *, zipped: bool) -> None:
                 f"{label}, line {number}: this line is UTF-8 and an earlier one is not, so the file mixes two "
                 "encodings. Export it again in one. If it is all Windows-1252, declare `encoding: cp1252`."
             )
-
-
-def _encoding(sample: bytes, label: str) -> str:
-    whole_units = sample + b" " * (len(sample) % 2)  # UTF-16 has two bytes to a unit
-    matches = charset_normalizer.from_bytes(
-        whole_units, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-    )
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    if not fitting:
-        raise undecodable(label)
-    return min(fitting, key=_ENCODINGS.index)

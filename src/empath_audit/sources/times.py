@@ -17,6 +17,7 @@ _ISO_CLOCK = r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
 _ISO_LOCAL = rf"\d{{4}}-\d\d-\d\d(?:{_ISO_CLOCK})?"
 _ISO_INSTANT = rf"\d{{4}}-\d\d-\d\d{_ISO_CLOCK}(?:Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)"
 _LOCAL_SHAPE, _INSTANT_SHAPE = "9999-99-99", "9999-99-99T99:99Z"
+_DOT_NET = r"/Date\((\d+)(?:[+-]\d{4})?\)/"  # Windows PowerShell's JSON; the count is in UTC whatever the offset
 _NUMERIC = r"\s*-?\d+(?:[.,]\d+)?\s*"
 _MICROSECONDS = {"epoch_seconds": 1e6, "epoch_milliseconds": 1e3, "epoch_microseconds": 1.0, "epoch_nanoseconds": 1e-3}
 _MAX_SHAPES, _MAX_SPELLINGS = 5_000, 60
@@ -166,6 +167,9 @@ def _written(column: _Column, cell: str, format: str | None) -> list[_Reading]:
         number = f"try_cast(replace({cell}, ',', '.') as double)"
         # A spreadsheet's 1.77E+12 has lost the digits that gave the day.
         readings += _numeric(f"(case when not contains(lower({cell}), 'e') then {number} end)", format)
+    if any(re.fullmatch(_DOT_NET, shape) for shape in shapes):
+        count = f"try_cast(regexp_extract({cell}, {sql.quote_text(_DOT_NET)}, 1) as double)"
+        readings += _numeric(count, "epoch_milliseconds")
     iso = {
         _LOCAL_SHAPE: (_ISO_LOCAL, f"try_cast({cell} as timestamp)", False),
         _INSTANT_SHAPE: (_ISO_INSTANT, _in_utc(f"try_cast({cell} as timestamptz)"), True),

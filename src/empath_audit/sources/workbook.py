@@ -1,8 +1,9 @@
 """Excel workbooks: one sheet, every cell as text."""
 
-import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import polars as pl
@@ -11,21 +12,19 @@ from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.sources import staging
 from empath_audit.sources.header import Header, find_header
-from empath_audit.sources.limits import HEADER_ROWS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_columns
+from empath_audit.sources.limits import HEADER_ROWS, check_columns
+from empath_audit.sources.sheet_parts import Outline, outlines
 from empath_audit.sources.table import Table
 from empath_audit.text import fold_name
-
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) -> Table:
     try:
-        _check_size(path, request.label)
+        sheets = outlines(path, request.label)
         book = fastexcel.read_excel(path)
         name = _named_sheet(book, sheet, request.label) if sheet else _likeliest_sheet(book, request)
-        cells = pl.DataFrame() if name is None else _cells(book, name, request)
-    except (zipfile.BadZipFile, fastexcel.FastExcelError):
+        cells, left = (pl.DataFrame(), 0) if name is None else _cells(book, name, request)
+    except (zipfile.BadZipFile, KeyError, ParseError, RuntimeError, fastexcel.FastExcelError):
         raise DataError(
             f"{request.label} is not a whole xlsx workbook, or has a password. "
             "Open it in Excel and save it as .xlsx without a password, or as CSV."
@@ -34,6 +33,9 @@ def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) ->
     if found is None:
         return staging.empty(request)
     header = [cell or "" for cell in cells.row(found.index)]
+    outline = sheets.get(name or "", Outline())
+    _refuse_uncomputed(request, header, outline, found.index, left)
+    cells = _unmerged(cells, outline, found.index, left)
     body = cells.slice(found.index + 1).select(_without_idle_parts(pl.col(at)).fill_null("") for at in cells.columns)
     registered = f"{request.store}_arrow"
     request.con.register(registered, body.to_arrow())
@@ -42,42 +44,29 @@ def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) ->
     return staging.publish_cells(request, header, lambda records: {at: at + found.index + 1 for at in records})
 
 
-def _check_size(path: Path, label: str) -> None:
-    """A sheet is held in memory as a full rectangle, so one stray cell far out can need gigabytes."""
-    with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+def _refuse_uncomputed(request: staging.Request, header: list[str], outline: Outline, below: int, left: int) -> None:
+    for name, positions in replace(request, only=True).columns(header).items():
+        if any(outline.uncomputed.get(left + at, -1) > below for at in positions):
             raise DataError(
-                f"{label} unzips to more than {MAX_WORKBOOK_BYTES // 1_000_000} MB. Save the sheet as CSV instead."
+                f"{request.label}: column {name!r} holds formulas whose results were never computed. "
+                "Open the workbook in a spreadsheet program, recalculate it and save it."
             )
-        for part in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part) and _too_many_cells(archive, part):
-                raise DataError(
-                    f"{label} has a sheet that spans more than {MAX_SHEET_CELLS:,} cells. "
-                    "Delete any stray cell far from the table, or save the sheet as CSV."
-                )
 
 
-def _too_many_cells(archive: zipfile.ZipFile, part: str) -> bool:
-    with archive.open(part) as sheet:
-        chunk = sheet.read(4096)
-        stated = _DIMENSION.search(chunk)
-        if stated and 1 < _column_number(stated[1]) * int(stated[2]) <= MAX_SHEET_CELLS:
-            return False
-        # The stated extent can be absent, or include cells that are only formatted.
-        width = height = 0
-        while chunk:
-            if places := _FILLED_CELL.findall(chunk):
-                width = max(width, *map(_column_number, {letters for letters, _ in places}))
-                height = max(height, int(places[-1][1]))
-            if width * height > MAX_SHEET_CELLS:
-                return True
-            more = sheet.read(1 << 20)
-            chunk = more and chunk[-256:] + more
-    return False
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+def _unmerged(cells: pl.DataFrame, outline: Outline, below: int, left: int) -> pl.DataFrame:
+    """A merged cell is stored in its first row and column alone, though it is shown across them all."""
+    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_list() if outline.merged else []
+    copies: dict[int, dict[int, str]] = {}
+    for rows, across in outline.merged:
+        columns = range(across.start - left, across.stop - left)
+        # One that runs across a row from the table's edge is a caption, such as Total.
+        caption = len(rows) == 1 and columns.start == 0
+        if rows and columns and below < rows[0] < cells.height and 0 <= columns[0] < cells.width and not caption:
+            value = cells.item(rows[0], columns[0])
+            shown = dict.fromkeys((row for row in rows[: cells.height - rows[0]] if filled[row]), value)
+            for at in columns[: cells.width - columns[0]] if value is not None else ():
+                copies.setdefault(at, {}).update(shown)
+    return cells.with_columns(cells[:, at].clone().scatter([*new], [*new.values()]) for at, new in copies.items())
 
 
 def _named_sheet(book: fastexcel.ExcelReader, sheet: str, label: str) -> str:
@@ -114,12 +103,13 @@ def _header(cells: pl.DataFrame, request: staging.Request) -> Header | None:
     return found and Header(found.index + (above or 0), found.matches)
 
 
-def _cells(book: fastexcel.ExcelReader, name: str, request: staging.Request) -> pl.DataFrame:
-    """The sheet from its first row on, in columns `c0`, `c1`..."""
+def _cells(book: fastexcel.ExcelReader, name: str, request: staging.Request) -> tuple[pl.DataFrame, int]:
+    """The sheet from its first row on, in columns `c0`, `c1`..., and how many empty columns lie to their left."""
     sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
     check_columns(sheet.width, request.label)
     if not sheet.width:
-        return pl.DataFrame()
+        return pl.DataFrame(), 0
+    left = sheet.selected_columns[0].absolute_index
     batch, errors = sheet.to_arrow_with_errors()
     del sheet
     texts = pl.DataFrame(batch).get_columns()
@@ -138,7 +128,7 @@ def _cells(book: fastexcel.ExcelReader, name: str, request: staging.Request) -> 
             text.zip_with(truth.is_null(), text.str.replace(".", ",", literal=True))
             for text, truth in zip(texts, typed, strict=True)
         ]
-    return pl.DataFrame({f"c{at}": text for at, text in enumerate(texts)})
+    return pl.DataFrame({f"c{at}": text for at, text in enumerate(texts)}), left
 
 
 def _unrounded(text: pl.Series, number: pl.Series) -> pl.Series:

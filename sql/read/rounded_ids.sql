@@ -1,0 +1,22 @@
+-- Grain: one row. How many of the first rows share an id that shows the marks of rounding.
+with suspects as (
+    select
+        count(*) as n,
+        regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d\d') as scientific,
+        regexp_full_match(id, '[1-9]\d{15,}') as long,
+        rtrim(id, '0') as significant
+    from (select {{ cell }} as id from {{ relation | name }} limit {{ most }})
+    where strlen(id) > 15 or contains(id, '+')
+    group by id
+)
+
+select
+    coalesce(sum(n) filter (where scientific and n > 1), 0)
+    -- One long id can end in zeros by chance, or by design if the rest is short. Many do not.
+    + case
+        when count(*) filter (where long and strlen(significant) = 15) >= 10
+            and max(strlen(significant)) filter (where long) = 15
+        then coalesce(sum(n) filter (where long and n > 1), 0)
+        else 0
+    end as shared
+from suspects

@@ -1,0 +1,53 @@
+"""PyYAML's loader, taking a tab or a no-break space for the space that it looks like."""
+
+import re
+
+import yaml
+
+NO_BREAK = "\u00a0\u202f"
+_FIRST_TEXT_LINE = re.compile(r"[^\n]*\n(?: *\n)*(.)")
+
+
+class MixedIndentError(yaml.MarkedYAMLError):
+    """Nothing says how many spaces a tab stands for."""
+
+
+class Loader(yaml.BaseLoader):
+    """The scanner finds structure with `peek` and copies text with `prefix`, so values keep their own characters."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._text = text
+        self._verbatim = False  # in a block of text that is indented with real spaces
+        self._in_value = False  # where a colon and a no-break space are text, as in French
+        self._indents: set[bool] = set()
+
+    def peek(self, index: int = 0) -> str:
+        at = self.pointer + index
+        character: str = self.buffer[at]
+        if self._verbatim or character not in f"\t{NO_BREAK}" or (self._in_value and self.buffer[at - 1] == ":"):
+            return character
+        return " "
+
+    def scan_to_next_token(self) -> None:
+        super().scan_to_next_token()  # type: ignore[no-untyped-call]
+        start = self.pointer
+        while start and self._text[start - 1] in f" \t{NO_BREAK}":
+            start -= 1
+        if not self.flow_level and self._text[start - 1 : start] == "\n" and self.peek() != "\0":
+            self._indents |= {character == "\t" for character in self._text[start : self.pointer]}
+            if len(self._indents) > 1:
+                raise MixedIndentError(problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+
+    def scan_plain(self) -> yaml.ScalarToken:
+        self._in_value = not self.flow_level and not self.possible_simple_keys
+        token: yaml.ScalarToken = super().scan_plain()  # type: ignore[no-untyped-call]
+        self._in_value = False
+        return token
+
+    def scan_block_scalar(self, style: str) -> yaml.ScalarToken:
+        first = _FIRST_TEXT_LINE.match(self._text, self.pointer)
+        self._verbatim = bool(first and first[1] == " ")
+        token: yaml.ScalarToken = super().scan_block_scalar(style)  # type: ignore[no-untyped-call]
+        self._verbatim = False
+        return token
