@@ -18,11 +18,19 @@ ROLE_FLAGS = {
     "decided_at": "when it was decided",
 }
 
+_NEEDS_KEYS = (
+    "The settings must map columns.case_id and columns.decided_at. If the log lacks them, a query can supply both: see "
+    "docs/operations.md."
+)
+
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="empath",
-        description="Audit decisions that people and a model both make.",
+        description=(
+            "Audit decisions that people and a model both make. For one report: init, then audit. For a filing: init, "
+            "run, then export."
+        ),
         epilog="Exit status: 0 done; 1 data refused or check failed; 2 wrong usage or settings; 3 a limit breached.",
         allow_abbrev=False,
     )
@@ -34,7 +42,7 @@ def build_parser() -> argparse.ArgumentParser:
     demo.add_argument("--ratings", action="store_true", help="audit synthetic PHQ-9 and GAD-7 ratings instead")
 
     init = _command(commands, "init", "init.init", "write a commented audit.yaml, proposing roles from a log's header")
-    init.add_argument("log", type=Path, nargs="?", metavar="LOG")
+    init.add_argument("log", type=Path, nargs="?", metavar="LOG", help="a CSV, JSON Lines, Parquet or xlsx file")
     init.add_argument(
         "--declarations", action="store_true", help="write declarations.yaml, for exports, beside the settings"
     )
@@ -42,25 +50,30 @@ def build_parser() -> argparse.ArgumentParser:
 
     _add_audit(_command(commands, "audit", "audit.audit", "audit all rows once, keeping no state"))
 
-    run = _command(commands, "run", "flows.run", "load what is new, and publish what is due or stale")
+    run = _command(commands, "run", "flows.run", "load what is new, and publish what is due or stale", _NEEDS_KEYS)
     _add_config(run)
     run.add_argument("--date", type=_day, metavar="DAY", help="the last day to cover (default: yesterday)")
     _add_fail_on_breach(run)
 
-    backfill = _command(commands, "backfill", "flows.backfill", "publish a range of days; it sends no alerts")
+    backfill = _command(
+        commands, "backfill", "flows.backfill", "publish a range of days; it sends no alerts", _NEEDS_KEYS
+    )
     _add_config(backfill)
     backfill.add_argument("--from", dest="first", type=_day, required=True, metavar="DAY", help="the first day")
     backfill.add_argument("--to", dest="last", type=_day, required=True, metavar="DAY", help="the last day, included")
     backfill.add_argument("--dry-run", action="store_true", help="say what would be read and published, and stop")
     _add_fail_on_breach(backfill)
 
-    _add_config(_command(commands, "serve", "flows.serve", "run the nightly flow on its schedule, until stopped"))
+    when = "`schedule` in the settings is a cron line, by default 04:00 every day in the audit's time zone."
+    summary = "run the nightly flow on its schedule, until stopped"
+    _add_config(_command(commands, "serve", "flows.serve", summary, f"{when} {_NEEDS_KEYS}"))
 
     status = _command(commands, "status", "status.status", "show loads, gaps, revisions and alerts")
     _add_config(status)
     status.add_argument("--json", action="store_true", help="print JSON, for programs")
 
-    _add_export(_command(commands, "export", "export.export", "write one period as a signed filing"))
+    first = "It needs `empath run` or `empath backfill` first, and is a draft until the declarations are complete."
+    _add_export(_command(commands, "export", "export.export", "write one period as a signed filing", first))
 
     cases = _command(commands, "cases", "cases.cases", "write the disagreement data set, one row per judgement")
     _add_config(cases)
@@ -98,7 +111,12 @@ def build_parser() -> argparse.ArgumentParser:
 def _add_export(parser: argparse.ArgumentParser) -> None:
     _add_config(parser)
     parser.add_argument("--period", required=True, metavar="P", help="such as 2026, 2026-Q1, 2026-03 or 2026-W09")
-    parser.add_argument("--format", required=True, choices=("aia", "eu-fria", "canada-aia", "nyc-ll144"))
+    parser.add_argument(
+        "--format",
+        required=True,
+        choices=("aia", "eu-fria", "canada-aia", "nyc-ll144"),
+        help="a general impact assessment, the EU AI Act's, Canada's, or the tables of New York City's Local Law 144",
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     parser.add_argument(
         "--audience",
@@ -108,8 +126,8 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _command(commands: Any, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
-    description = f"{summary[0].upper()}{summary[1:]}."
+def _command(commands: Any, name: str, handler: str, summary: str, more: str = "") -> argparse.ArgumentParser:
+    description = f"{summary[0].upper()}{summary[1:]}. {more}"
     parser: argparse.ArgumentParser = commands.add_parser(
         name, help=summary, description=description, allow_abbrev=False
     )

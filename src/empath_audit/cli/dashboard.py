@@ -3,7 +3,6 @@
 import ipaddress
 import secrets
 import socket
-import sys
 from argparse import Namespace
 
 from empath_audit.cli import terminal
@@ -25,7 +24,6 @@ def dashboard(arguments: Namespace) -> int:
         place = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
         terminal.show(f"The dashboard of {settings.system}: http://{place}/?token={token}")
         terminal.show("Whoever has this address can read cases and approve proposals. Stop it with Ctrl+C.")
-        sys.stdout.flush()
         from empath_audit.dashboard.app import server  # slow to import; a browser that is quicker waits on the socket
 
         server(settings, token, name, port).run([listener])

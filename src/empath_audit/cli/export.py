@@ -14,6 +14,11 @@ def export(arguments: Namespace) -> int:
     settings, period = load_settings(arguments.config), parse_period(arguments.period)
     for line in export_period(settings, period, arguments.format, arguments.audience, arguments.out):
         terminal.show(line)
+    if not settings.declarations:
+        terminal.show(
+            f"{arguments.config} names no declarations. `empath init --declarations` writes the questions. Answer "
+            f"them, add `declarations: declarations.yaml` to {arguments.config}, and export to a new folder."
+        )
     return 0
 
 

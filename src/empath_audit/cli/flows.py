@@ -51,7 +51,7 @@ def serve(arguments: Namespace) -> int:
         from empath_audit.flows.nightly import serve_nightly
 
         terminal.show(f"{settings.system} runs on the schedule '{settings.schedule}' in {settings.timezone}. {note}")
-        terminal.show("Stop with Ctrl-C.")
+        terminal.show("Nothing runs before the next scheduled time; `empath run` makes a run now. Stop with Ctrl+C.")
         serve_nightly(arguments.config.absolute(), settings)
     return 0
 

@@ -57,7 +57,7 @@ def show(text: str = "") -> None:
     """Results end the progress line."""
     _spinner.close()
     encoding = sys.stdout.encoding or "utf-8"
-    print(_plain(text).encode(encoding, "backslashreplace").decode(encoding))
+    print(_plain(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def complain(text: str) -> None:
