@@ -4,13 +4,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint wheel-check constraints
+.PHONY: demo test docs-check lint wheel-check constraints
 
 demo: $(VENV)/.product
 	$(BIN)/empath demo --out empath-demo
 
 test: $(VENV)/.development
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# Runs the commands in the README and the manual, and follows their links.
+docs-check: $(VENV)/.development
+	$(BIN)/python -m pytest tests/docs/check_docs.py $(ARGS)
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .

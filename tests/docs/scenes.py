@@ -1,0 +1,76 @@
+"""What each page takes its reader to have at hand. A page that is not in SCENES gets the demo, after its first run."""
+
+import shutil
+from pathlib import Path
+
+import polars as pl
+
+from empath_audit.demo import lending
+from tests.docs.pages import ROOT
+
+
+def _small_log():
+    return lending.simulate(seed=1).gather_every(20)
+
+
+def _is(column, value):
+    return (pl.col(column) == value).cast(pl.Int8)
+
+
+def demo(fixture):
+    """Prepares the working folder, and returns the names that the page's Python may use."""
+    shutil.copytree(fixture("demo_run"), ".", dirs_exist_ok=True)
+    log = pl.read_csv("logs/*.csv", infer_schema=False)
+    return {"frame": log, "applications": log.filter(pl.col("p_repay").cast(float) <= 1)}
+
+
+def _readme(fixture):
+    _small_log().write_csv("decisions.csv")
+
+
+def _settings(fixture):
+    log = _small_log().with_columns(
+        call=_is("underwriter_call", "approve"), p="p_repay", repaid=_is("loan_result", "repaid")
+    )
+    log.write_csv("log.csv")
+    return demo(fixture)
+
+
+def _operations(fixture):
+    Path("batches").mkdir()
+    log = _small_log().select(nurse=_is("underwriter_call", "approve"), model=_is("model_call", "approve"))
+    log.write_csv("batches/2026-03-14.csv")
+    shutil.copy(ROOT / "prefect.yaml", ".")
+
+
+def _regimes(fixture):
+    official = fixture("studies") / "canada-aia"
+    demo(fixture)
+    Path("survey-enfr.json").symlink_to(official / "survey-enfr-v1.0.1.json")
+    Path("answers.json").symlink_to(official / "vectors/compensation-virtual-assistant.json")
+    Path("declarations.yaml").write_text("canada: {questionnaire: survey-enfr.json, answers: answers.json}")
+    with Path("audit.yaml").open("a") as settings:
+        settings.write("declarations: declarations.yaml\n")
+
+
+def _examples(fixture):
+    shutil.copytree(ROOT / "examples", "examples", ignore=shutil.ignore_patterns("data"))
+    Path("examples/compas/data").mkdir()
+    _small_log().select(
+        "sex",
+        "age",
+        id="application_id",
+        compas_screening_date="decided_at",
+        race="region",
+        decile_score=(11 - 10 * pl.col("p_repay").cast(float)).floor().clip(1, 10),
+        two_year_recid=_is("loan_result", "defaulted"),
+    ).write_csv("examples/compas/data/compas-scores-two-years.csv")
+
+
+SCENES = {
+    "README.md": _readme,
+    "docs/operations.md": _operations,
+    "docs/regimes.md": _regimes,
+    "docs/settings.md": _settings,
+    "examples/README.md": _examples,
+}
