@@ -9,7 +9,7 @@ from empath_audit.patterns.rules import Pattern, Search, Variable
 from empath_audit.patterns.variables import uncertainty_sql, variables_of
 from empath_audit.patterns.wording import label
 from empath_audit.periods import Window
-from empath_audit.warehouse.judgements import Selected, find_all_repeated, select_window
+from empath_audit.warehouse.judgements import Selected
 from empath_audit.warehouse.publications import Due
 from empath_audit.warehouse.store import Warehouse
 
@@ -48,13 +48,10 @@ def keep(warehouse: Warehouse, window: Window | None, selected: Selected, search
     define(warehouse)
 
 
-def keep_frozen(warehouse: Warehouse, due: Iterable[Due]) -> None:
+def partly_expired(warehouse: Warehouse, due: Iterable[Due]) -> list[Due]:
     """A period that retention has begun on is never counted again, but its remaining rows can still change."""
     before = read_bars(warehouse.settings).before
-    for item in due:
-        if before and keeps(warehouse, item) and item.period.start < before <= item.through:
-            repeats = find_all_repeated(warehouse)
-            keep(warehouse, item.window, select_window(warehouse, item.window, repeats, identify=True), None)
+    return [item for item in due if before and keeps(warehouse, item) and item.period.start < before <= item.through]
 
 
 def _tests(patterns: Sequence[Pattern], variables: Sequence[Variable]) -> dict[str, list[tuple[str, str]]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit.counting.daily import volume_by_day
-from empath_audit.disagreements.keeping import keep_frozen
+from empath_audit.disagreements.keeping import keep, partly_expired
 from empath_audit.disagreements.table import define
 from empath_audit.errors import EmpathError
 from empath_audit.governance import trail
@@ -32,7 +32,7 @@ from empath_audit.pipeline.publishing import Built
 from empath_audit.pipeline.summary import Summary, summarise
 from empath_audit.settings.model import Settings
 from empath_audit.traces.per_reviewer import release_per_reviewer
-from empath_audit.warehouse.judgements import find_all_repeated
+from empath_audit.warehouse.judgements import find_all_repeated, select_window
 from empath_audit.warehouse.publications import Due, days_with_rows, find_due
 from empath_audit.warehouse.quarantine import write_quarantine
 from empath_audit.warehouse.store import Warehouse
@@ -69,8 +69,7 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
                 note_what_remains(warehouse, readings)
                 staged = _load(warehouse, readings, steps)
                 due = find_due(warehouse, first, last, publishing.find_lost(warehouse))
-                keep_frozen(warehouse, due)
-                built = list(_publish(warehouse, unfrozen(settings, due), readings, steps))
+                built = list(_publish(warehouse, due, readings, steps))
         except EmpathError as error:
             if first is None:
                 alerting.fail_night(warehouse, last)
@@ -115,7 +114,10 @@ def _tell(
 
 
 def _publish(warehouse: Warehouse, due: list[Due], readings: Readings, steps: Steps) -> Iterator[Built]:
-    repeats = find_all_repeated(warehouse) if due else {}
+    frozen, due = partly_expired(warehouse, due), unfrozen(warehouse.settings, due)
+    repeats = find_all_repeated(warehouse) if frozen or due else {}
+    for item in frozen:
+        keep(warehouse, item.window, select_window(warehouse, item.window, repeats, identify=True), None)
     for recounted in steps.build(steps.count(warehouse, period, readings, repeats) for period in due):
         built = unless_erasure_alone(warehouse, recounted)
         steps.publish(warehouse, built)

@@ -20,6 +20,7 @@ from empath_audit.filing.suppression import LEAST
 from empath_audit.governance import trail
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import unfrozen
+from empath_audit.loading.fields import SourceKind
 from empath_audit.loading.inputs import readings_of
 from empath_audit.metrics.results import FIGURES, Analysis
 from empath_audit.periods import PROVISIONAL, Period
@@ -95,7 +96,7 @@ def _snapshot(warehouse: Warehouse, period: Period, name: str, declarations: Dec
     snapshot = _of_revision(warehouse, period)
     if snapshot and (name != NYC or nyc_choices(declarations) in snapshot.own_counts):
         return snapshot
-    counted = _count(warehouse, period)
+    counted, repeats = _count(warehouse, period)
     if snapshot is None:
         revision = None if _has_closed(warehouse, period) else PROVISIONAL
         snapshot = snapshot_of(replace(derive(counted), period=period.name, revision=revision), counted.counts)
@@ -106,7 +107,7 @@ def _snapshot(warehouse: Warehouse, period: Period, name: str, declarations: Dec
         )
     if name != NYC:
         return snapshot
-    return replace(snapshot, own_counts=count_people(warehouse, counted, declarations))
+    return replace(snapshot, own_counts=count_people(warehouse, counted, repeats, declarations))
 
 
 def _of_revision(warehouse: Warehouse, period: Period) -> Snapshot | None:
@@ -134,7 +135,7 @@ def _has_closed(warehouse: Warehouse, period: Period) -> bool:
     return any(day and day >= period.last for day in (publications.last_night(warehouse), *reached))
 
 
-def _count(warehouse: Warehouse, period: Period) -> Counted:
+def _count(warehouse: Warehouse, period: Period) -> tuple[Counted, dict[SourceKind, bool]]:
     settings, checks = warehouse.settings, publications.last_checks(warehouse).values()
     if _is_frozen(settings, period):
         raise DataError(
@@ -149,7 +150,7 @@ def _count(warehouse: Warehouse, period: Period) -> Counted:
     counted = count_window(warehouse, period, readings, repeats)
     if not counted.counts.judgements:
         raise _empty(period)
-    return counted
+    return counted, repeats
 
 
 def _empty(period: Period) -> DataError:

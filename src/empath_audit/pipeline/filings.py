@@ -11,6 +11,7 @@ from empath_audit.errors import SettingsError
 from empath_audit.filing.counts import count_table
 from empath_audit.filing.snapshot import Snapshot
 from empath_audit.governance.safeguards import safeguards
+from empath_audit.loading.fields import SourceKind
 from empath_audit.metrics.counts import Counts
 from empath_audit.periods import DAY, Window
 from empath_audit.pipeline.assess import Counted
@@ -20,7 +21,7 @@ from empath_audit.reports.exports.filing import Audience, Dossier, Filing
 from empath_audit.reports.findings import find
 from empath_audit.settings.declarations import Declarations, load_declarations
 from empath_audit.settings.model import Settings, digest
-from empath_audit.warehouse.judgements import find_all_repeated, select_window
+from empath_audit.warehouse.judgements import select_window
 from empath_audit.warehouse.store import Warehouse
 
 NYC = "nyc-ll144"
@@ -37,12 +38,13 @@ def nyc_choices(declarations: Declarations) -> str:
     return digest(declarations.nyc.model_dump(mode="json", include=set(_NYC_CHOICES)))
 
 
-def count_people(warehouse: Warehouse, counted: Counted, declarations: Declarations) -> dict[str, pl.DataFrame]:
+def count_people(
+    warehouse: Warehouse, counted: Counted, repeats: dict[SourceKind, bool], declarations: Declarations
+) -> dict[str, pl.DataFrame]:
     """A snapshot's `own_counts` for nyc-ll144. Call it while the judgements of `counted` are selected."""
     design = counted.design
     if declarations.nyc.person and not design.cases_repeat:  # only this needs their case ids
         assert counted.first_day and counted.last_day
-        repeats = find_all_repeated(warehouse)
         window = Window(counted.first_day, counted.last_day + DAY)
         design = select_window(warehouse, window, repeats, identify=True).design
     return {nyc_choices(declarations): nyc.count(warehouse.con, design, declarations)}

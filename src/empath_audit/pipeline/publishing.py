@@ -108,19 +108,19 @@ def count_period(warehouse: Warehouse, due: Due, readings: Readings, repeats: di
             published_hash = previous.figures_hash
         elif previous:
             reasons = (*reasons, f"Revision r{previous.number} is no longer in the output folder.")
-    own_counts = _own_counts(warehouse, counted) if due.closed else {}
+    own_counts = _own_counts(warehouse, counted, repeats) if due.closed else {}
     job = _Job(due, counted, revision, latest is not None, published_hash, previous, reasons, own_counts)
     path = warehouse.scratch / f"{name}.job"
     path.write_bytes(pickle.dumps(job))
     return path
 
 
-def _own_counts(warehouse: Warehouse, counted: Counted) -> dict[str, pl.DataFrame]:
+def _own_counts(warehouse: Warehouse, counted: Counted, repeats: dict[SourceKind, bool]) -> dict[str, pl.DataFrame]:
     """For nyc-ll144, where the declarations speak of it. A mistake in them stops that export, and not the night."""
     with suppress(SettingsError):
         declarations = declarations_of(warehouse.settings)
         if declarations.nyc.model_fields_set and counted.counts.judgements:
-            return count_people(warehouse, counted, declarations)
+            return count_people(warehouse, counted, repeats, declarations)
     return {}
 
 
