@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from empath_audit.prose import measure, plain
 from empath_audit.reports.figures import Figure
 
 OBSERVED_ONLY = "†"
@@ -117,7 +116,7 @@ def cell(figure: Figure, *details: str, n: bool = True, interval: bool = True) -
 def _verdict(figure: Figure) -> str:
     if figure.limit is None:
         return ""
-    limit = plain(figure.limit) if figure.unit == "number" else measure(figure.limit, figure.unit)
+    limit = figure.limit_text
     breach, within = ("below", "above") if figure.metric == "impact_ratio" else ("above", "below")
     verdicts = {"breach": f"clearly {breach} {limit}", "within": f"clearly {within} {limit}"}
     return verdicts.get(figure.verdict or "", "too little evidence" if figure.verdict else "")

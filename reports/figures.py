@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from empath_audit.metrics.definitions import DEFINITIONS
-from empath_audit.prose import amount, measure
+from empath_audit.prose import amount, measure, plain
 from empath_audit.reports.content import ReportInput
 
 
@@ -62,6 +62,13 @@ class Figure:
     def text(self) -> str:
         """`12.3%`, or the word `undefined` or `withheld`."""
         return self.status if self.value is None else measure(self.value, self.unit, limit=self.limit)
+
+    @property
+    def limit_text(self) -> str:
+        """`0.8` or `5.0 points`, or nothing."""
+        if self.limit is None:
+            return ""
+        return plain(self.limit) if self.unit == "number" else measure(self.limit, self.unit)
 
     @property
     def interval(self) -> str:

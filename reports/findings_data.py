@@ -3,9 +3,9 @@
 from typing import Any
 
 import polars as pl
-from scipy.special import betaincinv
 
 from empath_audit.metrics.design import UNKNOWN
+from empath_audit.metrics.intervals import ALPHA, exact_interval
 from empath_audit.prose import counted, listed, percent, quoted, share
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import NAMES, Evidence
@@ -68,14 +68,14 @@ def _loses_most(groups: pl.DataFrame) -> tuple[float, dict[str, Any]]:
 
     The unknown group is left out: a row that is too broken to read has no group, so that group always loses most.
     """
-    tail = 0.025 / max(groups.height, 1)  # every group gets a look
+    alpha = ALPHA / max(groups.height, 1)  # every group gets a look
     groups = (
         groups.filter(pl.col("group") != UNKNOWN)
         .with_columns((pl.col("lost", "n").sum().over("attribute") - pl.col("lost", "n")).name.prefix("other_"))
         .filter(pl.col("lost") > 0, pl.col("other_n") > 0)
     )
     margins = [
-        (_exact(row["lost"], row["n"], tail)[0] - _exact(row["other_lost"], row["other_n"], 0.025)[1], row)
+        (_exact(row["lost"], row["n"], alpha)[0] - _exact(row["other_lost"], row["other_n"])[1], row)
         for row in groups.iter_rows(named=True)
     ]
     return max(margins, key=lambda pair: pair[0], default=(0.0, {}))
@@ -118,7 +118,7 @@ def _uneven_quarantine(evidence: Evidence) -> Finding | None:
     if margin <= 0:
         return None
     whom = f"{worst['attribute']} {quoted(worst['group'])}"
-    low, high = _exact(worst["lost"], worst["n"], 0.025)
+    low, high = _exact(worst["lost"], worst["n"])
     return Finding(
         "serious" if margin > 0.05 else "warning",
         f"Unusable rows are concentrated in {whom}",
@@ -132,10 +132,8 @@ def _uneven_quarantine(evidence: Evidence) -> Finding | None:
     )
 
 
-def _exact(events: int, n: int, tail: float) -> tuple[float, float]:
-    """Clopper-Pearson bounds, each with `tail` beyond it."""
-    low = betaincinv(events, n - events + 1, tail) if events else 0.0
-    high = betaincinv(events + 1, n - events, 1 - tail) if events < n else 1.0
+def _exact(events: int, n: int, alpha: float = ALPHA) -> tuple[float, float]:
+    low, high = exact_interval(events, n - events, alpha)
     return float(low), float(high)
 
 

@@ -63,7 +63,7 @@ def blocks(daily: pl.DataFrame, positive: str, min_group: int) -> list[Block]:
     drawn = _Drawing(pooled, step, min_group)
     panels = [drawn.panel("Decisions", [drawn.volume()], "count")]
     for title in dict.fromkeys(rate.panel for rate in rates):
-        lines = [_line(rate.rows(pooled), rate.label, rate.look) for rate in rates if rate.panel == title]
+        lines = [rate_line(rate.rows(pooled), rate.label, rate.look) for rate in rates if rate.panel == title]
         panels.append(drawn.panel(title, lines))
     if (scores := pooled.filter(metric="score")).height:
         panels.append(drawn.panel("The model's score", list(_score_lines(scores)), "number"))
@@ -124,7 +124,7 @@ def _step(volume: pl.DataFrame, min_group: int) -> str:
     return chosen
 
 
-def _line(rows: pl.DataFrame, label: str, look: Look) -> Line:
+def rate_line(rows: pl.DataFrame, label: str, look: Look) -> Line:
     totals = rows.group_by("day").agg(pl.sum("events", "n")).sort("day")
     return Line(label, look, [Point(day, events / n, n) for day, events, n in totals.iter_rows()])
 
@@ -149,7 +149,9 @@ class _Drawing:
     def by_version(self, rates: Sequence[_Rate], versions: Sequence[str]) -> Iterator[Panel]:
         for rate in rates:
             rows = rate.rows(self._pooled)
-            lines = [_line(rows.filter(version=name), name, look) for name, look in zip(versions, _LOOKS, strict=False)]
+            lines = [
+                rate_line(rows.filter(version=name), name, look) for name, look in zip(versions, _LOOKS, strict=False)
+            ]
             if rate.subject != "human" and rate.metric != "accuracy" and any(line.points for line in lines):
                 yield self.panel(f"{rate.heading}, by version", [line for line in lines if line.points])
 

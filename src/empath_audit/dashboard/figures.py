@@ -17,11 +17,11 @@ from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.monitoring.status import read_status
 from empath_audit.reports.blocks import Cell, Table, cell, listing, notes, words
+from empath_audit.reports.evidence import LABELS
 from empath_audit.reports.figures import Figure
 
 MOST_GROUPS = 100  # of one attribute, the largest
 
-_DECIDERS = {"human": "People", "model": "Model", "human_initial": "People, before advice"}
 
 Choice = tuple[str | None, str | None]  # an attribute and a group, as in metrics.csv
 
@@ -87,8 +87,8 @@ def _figures(rows: pl.DataFrame, limits: Mapping[str, float]) -> list[Figure]:
 
 
 def _tables(figures: Sequence[Figure], lead: str) -> Iterator[Table]:
-    if own := {(figure.metric, figure.subject): figure for figure in figures if figure.subject in _DECIDERS}:
-        subjects = [subject for subject in _DECIDERS if any(subject == present for _, present in own)]
+    if own := {(figure.metric, figure.subject): figure for figure in figures if figure.subject in LABELS}:
+        subjects = [subject for subject in LABELS if any(subject == present for _, present in own)]
         rows = [
             [
                 words(DEFINITIONS[metric].title),
@@ -97,9 +97,9 @@ def _tables(figures: Sequence[Figure], lead: str) -> Iterator[Table]:
             ]
             for metric in dict.fromkeys(metric for metric, _ in own)
         ]
-        columns = ["Figure", *(_DECIDERS[subject] for subject in subjects), "Meaning"]
+        columns = ["Figure", *(LABELS[subject] for subject in subjects), "Meaning"]
         yield Table(f"{lead}Each decider, with 95% intervals", columns, rows, notes(own.values()))
-    if pairs := [(figure, DEFINITIONS[figure.metric].reading) for figure in figures if figure.subject not in _DECIDERS]:
+    if pairs := [(figure, DEFINITIONS[figure.metric].reading) for figure in figures if figure.subject not in LABELS]:
         yield listing(f"{lead}People and model compared", pairs)
 
 

@@ -11,7 +11,7 @@ from empath_audit.prose import percent, quoted
 from empath_audit.reports import section_trends
 from empath_audit.reports.blocks import Block, Chart, Panel
 from empath_audit.reports.canvas import LOOKS
-from empath_audit.reports.chart_trends import Line, Point, trend
+from empath_audit.reports.chart_trends import trend
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold
 
@@ -43,8 +43,8 @@ def _of_group(daily: pl.DataFrame, attribute: str, group: str, positive: str, mi
     panels = []
     for subject, who in (("human", "People"), ("model", "The model")):
         lines = [
-            Line(group, LOOKS[subject], _points(own.filter(subject=subject))),
-            Line("Everyone", LOOKS["pair"], _points(everyone.filter(subject=subject))),
+            section_trends.rate_line(own.filter(subject=subject), group, LOOKS[subject]),
+            section_trends.rate_line(everyone.filter(subject=subject), "Everyone", LOOKS["pair"]),
         ]
         if lines[0].points:
             ends = (
@@ -62,8 +62,3 @@ def _of_group(daily: pl.DataFrame, attribute: str, group: str, positive: str, mi
         [],
     )
     return [chart]
-
-
-def _points(rows: pl.DataFrame) -> list[Point]:
-    totals = rows.group_by("day", maintain_order=True).agg(pl.sum("events", "n"))
-    return [Point(day, events / n, n) for day, events, n in totals.iter_rows()]

@@ -22,10 +22,14 @@ def rate_interval(rate: Floats, n: Numbers, alpha: float = ALPHA) -> Bounds:
     low, high = (rate + pull / 2 - half) / (1 + pull), (rate + pull / 2 + half) / (1 + pull)
     events, others = rate * n, (1 - rate) * n
     few = np.minimum(events, others) < _FEW_EVENTS - 1e-6
-    events, others = events[few], others[few]
-    low[few] = np.where(events > 0, betaincinv(events, others + 1, alpha / 2), 0)
-    high[few] = np.where(others > 0, betaincinv(events + 1, others, 1 - alpha / 2), 1)
+    low[few], high[few] = exact_interval(events[few], others[few], alpha)
     return low, high
+
+
+def exact_interval(events: Floats | float, others: Floats | float, alpha: float = ALPHA) -> Bounds:
+    """Clopper-Pearson."""
+    low = np.where(np.greater(events, 0), betaincinv(events, others + 1, alpha / 2), 0)
+    return low, np.where(np.greater(others, 0), betaincinv(events + 1, others, 1 - alpha / 2), 1)
 
 
 def one_rate_interval(rate: float, n: float, alpha: float = ALPHA) -> tuple[float, float]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from empath_audit.monitoring.alerts import Alert, Event, Night
 from empath_audit.periods import Period, parse_period
-from empath_audit.prose import measure, plain, quoted
+from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.figures import Figures
@@ -40,10 +40,9 @@ def read_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Lim
     rows = judged.drop_nulls(["verdict", "value"]).select("construct", "metric", "subject", "attribute")
     for construct, *identity in rows.iter_rows():
         figure = figures[construct].get(*identity)
-        limit = plain(limits[figure.metric]) if figure.unit == "number" else measure(limits[figure.metric], figure.unit)
         sentence = (
             f"{figure.title} of {NAMES[figure.subject]} by {figure.attribute} is {figure.stated} in {period}"
-            f"{'' if closed else ' so far'}, against a limit of {limit}."
+            f"{'' if closed else ' so far'}, against a limit of {figure.limit_text}."
         )
         if figure.verdict == "breach" and figure.low_group and figure.high_group:
             sentence += f" The rate is lowest for {quoted(figure.low_group)}, highest for {quoted(figure.high_group)}."
