@@ -58,6 +58,17 @@ def select(con: Connection, query: str, params: Mapping[str, Any] | None = None,
     return rows
 
 
+def count(con: Connection, relation: str) -> int:
+    return int(con.sql(f"select count(*) from {quote_name(relation)}").fetchall()[0][0])
+
+
+def store(con: Connection, table: str, rows: pl.DataFrame) -> None:
+    """Create or replace a temporary table."""
+    con.register("_stored", rows)
+    con.execute(f"create or replace temp table {quote_name(table)} as from _stored")
+    con.unregister("_stored")
+
+
 def connect(path: Path | None, *, scratch: Path, read_only: bool = False) -> Connection:
     """A connection (in memory if `path` is None) that fetches nothing and spills to `scratch` past its memory."""
     con = duckdb.connect(

@@ -1,5 +1,5 @@
--- Grain: one row per profile and cell. A profile is the cell counts of a cluster (a case or a reviewer), and
--- `clusters` is how many clusters have exactly those counts.
+-- Grain: one row per profile and cell, though a case's cell may come in several rows. A profile is the cell counts of a
+-- cluster (a case or a reviewer), and `clusters` is how many clusters have exactly those counts.
 -- Profiles are told apart and numbered by a sum of hashes of their content, so no id reaches the result.
 {% set cell = (groups + values | list) | join(", ") %}
 {% set few = cluster == "reviewer" %}
@@ -29,9 +29,8 @@ examples as (
     from prints
     group by print
 )
-select profile::integer as profile, clusters::integer as clusters, {{ cell }}, sum(n)::integer as n
+select profile::integer as profile, clusters::integer as clusters, {{ cell }}, n::integer as n
 from members join examples using (cluster)
-group by all
 union all
 -- A row without an id is a cluster of its own.
 select (-row_number() over (order by {{ cell }}))::integer, sum(n)::integer, {{ cell }}, 1

@@ -1,31 +1,33 @@
 -- Grain: one row per day, metric, subject, and either a model version or a group of one attribute. The metric `score`
 -- has a row for each band too. Figures for everyone are the sums over versions.
 -- A band is a score rounded down to two significant digits, so it is the same whichever window a day is counted in.
-with flagged as (
-    select
-        day, model_version as version, human, model, outcome,
-{% for column in groups %}
-        {{ column }},
-{% endfor %}
+{% set columns = (["day", "model_version", "model", "model_score"] + groups) | join(", ") %}
+with units as (
 {% if cases_repeat %}
-        -- Figures of the model alone count a case once a day, however many people judged it.
-        case_id is null or row_number() over (
-            partition by day, case_id, model_version, model, model_score{% for column in groups %}, {{ column }}{% endfor %}
-
-            order by outcome nulls last, human
-        ) = 1 as once,
-{% else %}
-        true as once,
-{% endif %}
-        floor(log10(greatest(abs(model_score), 1e-6)) + 1e-12)::integer - 1 as power,
-        floor(model_score / pow(10, power) + 1e-9)::integer as digits
+    -- Figures of the model alone count a case `once` a day, however many people judged it.
+    select {{ columns }}, min(outcome) as outcome, true as once, false as judged
     from judgements
+    where case_id is not null
+    group by case_id, {{ columns }}
+    union all by name
+{% endif %}
+    select {{ columns }}, human, outcome, {{ "case_id is null" if cases_repeat else "true" }} as once, true as judged
+    from judgements
+),
+
+flagged as (
+    select
+        *,
+        model_version as version,
+        case when once then floor(log10(greatest(abs(model_score), 1e-6)) + 1e-12)::integer - 1 end as power,
+        case when once then floor(model_score / pow(10, power) + 1e-9)::integer end as digits
+    from units
     where day is not null
 ),
 
 cells as materialized (
     select
-        day, version, human, model, outcome, once, count(*) as n,
+        day, version, human, model, outcome, once, judged, count(*) as n,
         (digits || 'e' || power)::double as band,
         grouping(digits) = 0 as banded,
         case {% for column in groups %}when grouping({{ column }}) = 0 then {{ loop.index0 }} {% endfor %}when false then 0 end as attribute,
@@ -35,7 +37,7 @@ cells as materialized (
 {% for column in groups %}
         (day, once, human, model, {{ column }}),
 {% endfor %}
-        (day, once, human, model, outcome, version),
+        (day, once, judged, human, model, outcome, version),
         (day, once, version, power, digits)
     )
 ),
@@ -70,7 +72,7 @@ group by all
 union all by name
 select day, 'volume' as metric, version, sum(n)::bigint as n
 from cells
-where not banded and attribute is null
+where judged
 group by all
 union all by name
 select day, 'score' as metric, 'model' as subject, version, band, sum(n)::bigint as n

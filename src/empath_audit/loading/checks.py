@@ -10,6 +10,7 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations import custom, gate
 from empath_audit.loading.fields import Field
 from empath_audit.loading.query import Result
+from empath_audit.loading.repeated import note_repeated
 from empath_audit.loading.scales import off_scale
 from empath_audit.settings.columns import NumberColumn, ScoreColumn
 from empath_audit.settings.scales import Layout
@@ -96,8 +97,7 @@ def _frame_for(
 
 def find_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meanings, key: Sequence[str]) -> bool:
     """Set aside copies and contradictions. Returns whether any key occurs twice."""
-    sql.execute(con, "repeated", target="_repeated", relation="_rows", key=key)
-    if not con.sql("from _repeated limit 1").fetchall():
+    if not note_repeated(con, "_repeated", "_rows", key):
         return False
     triples = [(stored, spelling, meaning) for stored, known in meanings.items() for spelling, meaning in known.items()]
     con.register(

@@ -158,10 +158,10 @@ class Parser:
             found = spellings(self.con, self.result.relation, text)
             if mapped.kind == "group":
                 self.meanings[mapped.stored] = name_groups(found, mapped.column, mapped.place)
-                return text
-            return self._label(mapped, mapped.column, text, found)
+                return _as_enum(text, found)
+            return _as_enum(self._label(mapped, mapped.column, text, found), found)
         if "INT" not in self.result.columns[column]:
-            text = f"trim({text})"
+            text = _trimmed(text)
         text = _without(text, mapped.column.missing)
         if mapped.kind != "pseudonym":
             return text
@@ -224,6 +224,22 @@ class Parser:
             if index is not None
         }
         return _without(text, [spelling for spelling, index in indexes.items() if index is None])
+
+
+def _as_enum(text: str, found: Iterable[str]) -> str:
+    """Parquet writes it without building a dictionary, and reads it back as text.
+
+    `found` holds every value, so the cast cannot fail. Told that, DuckDB casts a dictionary rather than its rows.
+    """
+    listed = ", ".join(map(quote_text, found))
+    return f"try_cast({text} as enum({listed}))" if listed else text
+
+
+def _trimmed(text: str) -> str:
+    """ASCII with no space needs no trimming, and telling that costs far less."""
+    return (
+        f"(case when strlen({text}) = length({text}) and not contains({text}, ' ') then {text} else trim({text}) end)"
+    )
 
 
 def _without(text: str, missing: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ from empath_audit.loading.staged import Staged
 from empath_audit.settings.model import Settings
 from empath_audit.sources.files import read_file
 from empath_audit.sources.frames import read_frame
+from empath_audit.sources.paths import FORMATS, suffix_of
 from empath_audit.sources.table import ReadOptions, Table
 
 #: A file without any of these roles' columns is some other file.
@@ -95,10 +96,15 @@ class Stager:
     def _stage(self, label: str, sha256: str, read: Callable[[], Table], file: File | None = None) -> Staged:
         staged = Staged(self._kind, label, sha256, "empty")
         try:
+            in_place = file and FORMATS.get(suffix_of(file.path)) == "parquet"
+            stamp = file.stamp() if file and in_place else None
             table = read()
             count = table.rows + len(table.malformed)
             staged = replace(staged, rows=Rows(read=count, quarantined=count))
-            return self._gate(staged, table, file) if count else staged
+            gated = self._gate(staged, table, file) if count else staged
+            if file and in_place and file.stamp() != stamp:  # it is scanned several times
+                raise DataError("it changed while it was read. Run again once it is written.")
+            return gated
         except EmpathError as error:
             message = str(error).removeprefix(f"{label}: ")
             return replace(
@@ -114,7 +120,7 @@ class Stager:
         con.execute(f"create or replace temp view _rows as from {sql.parquet(rows_path)}")
         con.execute("create or replace temp table _fates (_position bigint, fate varchar, reason varchar)")
         warnings = []
-        [(kept,)] = con.sql("select count(*) from _rows").fetchall()
+        kept = sql.count(con, "_rows")
         if kept:
             checks.apply_gate(
                 con, self._fields, parser.meanings, self._settings.class_names, self._passed, self._settings.layout

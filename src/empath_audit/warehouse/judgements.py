@@ -9,6 +9,7 @@ from empath_audit import sql
 from empath_audit.errors import SettingsError
 from empath_audit.loading.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
 from empath_audit.loading.inputs import kinds_of
+from empath_audit.loading.repeated import note_repeated
 from empath_audit.loading.spellings import spellings
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.periods import Window
@@ -29,7 +30,7 @@ _COLUMNS = {
     **{f"{subject}_score": "double" for subject in SCORE_ROLES},
     "model_version": "varchar",
     "tone": "double",  # of the case's text; the pattern search uses it wherever it is filled
-    "draw": "bigint",  # 53 bits that follow from the case's id alone, for splitting and sampling cases
+    "draw": "bigint",  # 53 bits that follow from the case's id, to split and sample cases; null for most of a large log
     "response_seconds": "double",
     "confidence": "double",
     "hour": "tinyint",  # in the audit's zone
@@ -39,6 +40,7 @@ _COLUMNS = {
     "tone_known": "integer",
     "traceable": "boolean",  # false without consent or after a withdrawal: keep the row out of time-of-day analyses
 }
+_FEWEST_DRAWN = 600_000  # rows; well above what the pattern search samples
 _STALE = "Its source is gone or blocked, so it cannot be read again"
 
 
@@ -55,8 +57,7 @@ def find_repeated(warehouse: Warehouse, kind: SourceKind) -> bool:
     warehouse.add_columns(f"{kind}_versions", stored_types(fields_of(warehouse.settings, kind)))
     if not (key := key_of(warehouse.settings, kind)):
         return False
-    sql.execute(warehouse.con, "repeated", target=f"_repeated_{kind}", relation=f"live_{kind}", key=key)
-    return bool(warehouse.con.sql(f"from _repeated_{kind} limit 1").fetchall())
+    return note_repeated(warehouse.con, f"_repeated_{kind}", f"live_{kind}", key)
 
 
 def find_all_repeated(warehouse: Warehouse) -> dict[SourceKind, bool]:
@@ -74,6 +75,8 @@ def select_window(
 ) -> Selected:
     """`window` is None for all rows; `repeats` comes from `find_repeated`; `identify` adds where each row came from."""
     con, settings = warehouse.con, warehouse.settings
+    if settings.cases_repeat:  # grouping by case needs room beside the rows, or every query spills
+        con.execute("set memory_limit = '1500MB'")
     for kind in kinds_of(settings):
         select_current(warehouse, kind, window if kind == "decisions" else None, repeats=repeats[kind])
     censuses = {name: take_census(con, "current_decisions", name, column) for name, column in settings.groups.items()}
@@ -119,8 +122,7 @@ class _Coder:
         table = pl.DataFrame(
             {"spelling": list(codes), "code": list(codes.values())}, {"spelling": pl.String(), "code": dtype}
         )
-        self._con.register("_codes", table)
-        self._con.execute(f"create or replace temp table _{name}_codes as from _codes")
+        sql.store(self._con, f"_{name}_codes", table)
         self.lookups[f"_{name}_codes"] = spelling
         self.values[name] = f"_{name}_codes.code"
 
@@ -158,7 +160,7 @@ class _Coder:
 
     def code_features(self) -> tuple[Feature, ...]:
         if self._settings.columns.case_id and self._settings.scope.allows("patterns"):
-            self.values["draw"] = "(md5_number_lower(d.case_id) >> 11)::bigint"
+            self.values["draw"] = self._draw()
         features = tuple(read_features(self._con, self._settings))
         for index, feature in enumerate(features):
             if feature.value and feature.codes:
@@ -166,6 +168,12 @@ class _Coder:
             elif feature.value:
                 self.values[f"f{index}"] = feature.value
         return features
+
+    def _draw(self) -> str:
+        """MD5 is the same in every DuckDB release, but takes a second a million ids, so a cheap hash goes first."""
+        draw = "(md5_number_lower(d.case_id) >> 11)::bigint"
+        one_in = sql.count(self._con, "current_decisions") // _FEWEST_DRAWN
+        return f"(case when hash(d.case_id) <= {2**64 // one_in}::ubigint then {draw} end)" if one_in > 1 else draw
 
     def code_behaviour(self) -> None:
         self.values["traceable"] = "d.untraced is not true"
