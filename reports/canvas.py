@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox, BboxTransform, BboxTransformTo, TransformedBbox, blended_transform_factory
 
 from empath_audit.prose import plain
 
@@ -53,15 +54,21 @@ _SETTINGS_LOCK = threading.Lock()  # Matplotlib's settings and Python's warning 
 
 
 class Canvas:
-    """One plot area with margins. Positions outside it are in points from the top left."""
+    """One plot area with margins. Positions outside it are in points from the top left.
+
+    It has no Matplotlib axes, since making them and their ticks would take most of a report's time.
+    """
 
     def __init__(self, width: float, height: float, *, left: float, top: float, right: float, bottom: float) -> None:
         self.width, self.height = width, height
         self.left, self.top, self.right, self.bottom = left, top, width - right, height - bottom
         self.figure = Figure(figsize=(width / 72, height / 72), dpi=72, frameon=False)
         box = (left / width, bottom / height, (self.right - left) / width, (self.bottom - top) / height)
-        self.axes: Axes = self.figure.add_axes(box)
-        self.axes.set_axis_off()  # Matplotlib's own ticks would take most of a report's time
+        area = TransformedBbox(Bbox.from_bounds(*box), self.figure.transFigure)
+        self.view = Bbox.unit()  # the values at the edges of the plot area
+        self._values, shares = BboxTransform(self.view, area), BboxTransformTo(area)
+        self.across = blended_transform_factory(shares, self._values)  # x runs from 0 to 1
+        self._up = blended_transform_factory(self._values, shares)
 
     def text(self, x: float, y: float, text: str, *, size: float = 11, ha: str = "left", **style: Any) -> None:
         """Text whose middle is at height `y`."""
@@ -78,9 +85,8 @@ class Canvas:
             x += 28 + columns(label) * 5.2
 
     def x_axis(self, low: float, high: float, ticks: Sequence[tuple[float, str]], label: str = "") -> None:
-        self.axes.set_xlim(low, high)
-        across = self.axes.get_xaxis_transform()
-        self.lines([((at, 0), (at, 1)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=across, zorder=0)
+        self.view.intervalx = (low, high)
+        self.lines([((at, 0), (at, 1)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=self._up, zorder=0)
         for at, text in ticks:
             x = self.left + (at - low) / (high - low) * (self.right - self.left)
             self.text(x, self.bottom + 11, text, size=10, ha="center", color=MUTED)
@@ -88,9 +94,8 @@ class Canvas:
             self.text((self.left + self.right) / 2, self.bottom + 28, label, size=10, ha="center", color=MUTED)
 
     def y_axis(self, high: float, ticks: Sequence[tuple[float, str]], label: str, *, low: float = 0) -> None:
-        self.axes.set_ylim(low, high)
-        across = self.axes.get_yaxis_transform()
-        self.lines([((0, at), (1, at)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=across, zorder=0)
+        self.view.intervaly = (low, high)
+        self.lines([((0, at), (1, at)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=self.across, zorder=0)
         for at, text in ticks:
             y = self.bottom - (at - low) / (high - low) * (self.bottom - self.top)
             self.text(self.left - 6, y, text, size=10, ha="right", color=MUTED)
@@ -103,7 +108,10 @@ class Canvas:
 
     def plot(self, xs: Sequence[float], ys: Sequence[float], **style: Any) -> None:
         if len(xs):
-            self.axes.add_artist(Line2D(xs, ys, clip_on=False, **style))
+            self.figure.add_artist(Line2D(xs, ys, **{"transform": self._values, **style}))
+
+    def polygons(self, corners: Sequence[Sequence[tuple[float, float]]], **style: Any) -> None:
+        self.figure.add_artist(PolyCollection(corners, transform=self._values, **style))
 
     def svg(self) -> str:
         text = io.StringIO()

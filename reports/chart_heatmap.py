@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from matplotlib import colormaps
-from matplotlib.collections import PolyCollection
 
 from empath_audit.reports.canvas import CHARACTER, INK, MUTED, NARROW, RULE, WIDE, Canvas, clipped, columns, drawing
 
@@ -40,17 +39,15 @@ def is_wide(column_count: int) -> bool:
 
 
 def _tiles(canvas: Canvas, rows: Sequence[Sequence[Tile]], width: float, step: float, size: float) -> None:
-    canvas.axes.set(xlim=(0, len(rows[0])), ylim=(len(rows), 0))
+    canvas.view.intervalx, canvas.view.intervaly = (0, len(rows[0])), (len(rows), 0)
     placed = [(x, y, tile) for y, row in enumerate(rows) for x, tile in enumerate(row)]
     blues = colormaps["Blues"]
-    squares = PolyCollection(
+    canvas.polygons(
         [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for x, y, _ in placed],
         facecolors=[(1, 1, 1, 1) if tile.shade is None else blues(0.06 + 0.84 * tile.shade) for *_, tile in placed],
         edgecolors=RULE,
         linewidths=0.6,
-        clip_on=False,
     )
-    canvas.axes.add_collection(squares, autolim=False)
     for x, y, tile in placed:
         colour = MUTED if tile.shade is None else "white" if tile.shade > 0.76 else INK
         where = (canvas.left + (x + 0.5) * width, canvas.top + (y + 0.5) * step)

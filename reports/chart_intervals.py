@@ -48,7 +48,7 @@ def _draw(rows: Sequence[Row], figures: Sequence[Figure], reference: tuple[float
     ends += [reference[0]] if reference else []
     scale = ticks(min(ends), max(ends) if any(ends) else 1, unit, most=4 if 0 < max(map(abs, ends)) < 0.01 else 5)
     canvas.x_axis(scale[0][0], scale[-1][0], scale, "percentage points" * (unit == "points"))
-    canvas.axes.set_ylim(canvas.bottom, canvas.top)  # so that y is in points, as for text
+    canvas.view.intervaly = (canvas.bottom, canvas.top)  # so that y is in points, as for text
 
     placed = []
     for index, (label, row) in enumerate(rows):
@@ -77,8 +77,9 @@ def _draw(rows: Sequence[Row], figures: Sequence[Figure], reference: tuple[float
 
 def _stripes(canvas: Canvas, step: float, rows: int) -> None:
     middles = [canvas.top + step * (index + 0.5) for index in range(0, rows, 2)]
-    across = canvas.axes.get_yaxis_transform()
-    canvas.lines([((0, y), (1, y)) for y in middles], color="#f3f5f8", linewidth=step, transform=across, zorder=-1)
+    canvas.lines(
+        [((0, y), (1, y)) for y in middles], color="#f3f5f8", linewidth=step, transform=canvas.across, zorder=-1
+    )
 
 
 def _marks(canvas: Canvas, placed: Sequence[tuple[Figure, float]]) -> None:
@@ -97,7 +98,7 @@ def _marks(canvas: Canvas, placed: Sequence[tuple[Figure, float]]) -> None:
 
 def _values(canvas: Canvas, placed: Sequence[tuple[Figure, float]]) -> None:
     """Each value in writing, on whichever side of its interval has room."""
-    low, high = canvas.axes.get_xlim()
+    low, high = canvas.view.intervalx
     for figure, y in placed:
         start, end = (
             canvas.left + (at - low) / (high - low) * (canvas.right - canvas.left) for at in (figure.low, figure.high)

@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Any
 
 import polars as pl
-from matplotlib.collections import PolyCollection
 
 from empath_audit.reports.canvas import LOOKS, MUTED, NARROW, Canvas, clipped, drawing, marker, ticks
 from empath_audit.reports.evidence import LABELS
@@ -72,8 +71,7 @@ def histogram(key: str, bands: Sequence[tuple[float, float]], stacks: Sequence[t
                 for (start, end), floor, n in zip(spans, floors, counts, strict=True)
                 if n
             ]
-            boxes = PolyCollection(bars, facecolors=fill, edgecolors=_FILLS[0], linewidths=0.5, clip_on=False)
-            canvas.axes.add_collection(boxes, autolim=False)
+            canvas.polygons(bars, facecolors=fill, edgecolors=_FILLS[0], linewidths=0.5)
             floors = [floor + n for floor, n in zip(floors, counts, strict=True)]
             swatch = {"marker": "s", "markersize": 9, "linestyle": "", "color": _FILLS[0], "markerfacecolor": fill}
             legend += [(clipped(label, 16), swatch)] * bool(bars)

@@ -1,5 +1,7 @@
 """The empath command. Nothing heavy is imported until a command runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,6 +14,7 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    atexit.register(gc.freeze)  # or Python spends a second collecting the libraries' objects on its way out
     from empath_audit.cli import terminal
     from empath_audit.pipeline.faults import explained
 
