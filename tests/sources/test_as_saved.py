@@ -78,6 +78,20 @@ def test_formulas_that_were_never_computed_are_refused_where_they_are_used(read,
     assert [row[0] for row in cells(read(path, ["id"]))] == ["1", "2"]
 
 
+def test_a_row_of_totals_need_not_be_computed(read, cells, sheet):
+    def fill(log):
+        for at, row in enumerate([["id", "sex", "n"], ["a", "F", 2], ["Total", None, "=SUM(C2)"]]):
+            log.write_row(at, 0, row)
+
+    table = read(sheet(fill), ["id", "n"])
+    assert (cells(table), table.malformed) == ([("a", "F", "2")], ((3, "a row of totals"),))
+
+
+def test_rows_that_a_spreadsheet_saved_as_one_cell_are_named(read):
+    with pytest.raises(DataError, match="each row is one quoted cell"):
+        read('"id,""sex"",n"\n"1,""F"",2"\n', ["id", "sex"])
+
+
 def test_computed_formulas_give_their_results(read, cells, sheet):
     path = sheet(formulas(0.25, 0, "blank"), b"<v>blank</v>", b"<v></v>")
     assert cells(read(path, ["id", "score"])) == [("1", "0.25"), ("2", "0"), ("3", None)]

@@ -120,7 +120,7 @@ class _Walk:
             raise self.fault(line, BACKSLASH)
         if self.prose and typed.startswith("!") and not typed.startswith("!!"):
             raise self.fault(line, "YAML drops a first word that starts with !. Put the answer in 'single quotes'.")
-        dropped = r"[^\S\n]+#[^\W_]" if self.prose and node.value else r"[^\S\n]+#(?i:n/a)\b"
+        dropped = r"[^\S\n]#[^\W_]" if self.prose and node.value else r"[^\S\n]+#(?i:n/a)\b"
         if (
             not node.style
             and (self.prose or not node.value)

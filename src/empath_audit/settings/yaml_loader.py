@@ -30,7 +30,7 @@ class Loader(yaml.BaseLoader):
         return " "
 
     def scan_to_next_token(self) -> None:
-        super().scan_to_next_token()  # type: ignore[no-untyped-call]
+        super().scan_to_next_token()
         start = self.pointer
         while start and self._text[start - 1] in f" \t{NO_BREAK}":
             start -= 1
@@ -41,13 +41,13 @@ class Loader(yaml.BaseLoader):
 
     def scan_plain(self) -> yaml.ScalarToken:
         self._in_value = not self.flow_level and not self.possible_simple_keys
-        token: yaml.ScalarToken = super().scan_plain()  # type: ignore[no-untyped-call]
+        token: yaml.ScalarToken = super().scan_plain()
         self._in_value = False
         return token
 
     def scan_block_scalar(self, style: str) -> yaml.ScalarToken:
         first = _FIRST_TEXT_LINE.match(self._text, self.pointer)
         self._verbatim = bool(first and first[1] == " ")
-        token: yaml.ScalarToken = super().scan_block_scalar(style)  # type: ignore[no-untyped-call]
+        token: yaml.ScalarToken = super().scan_block_scalar(style)
         self._verbatim = False
         return token

@@ -19,6 +19,7 @@ from empath_audit.sources.paths import literal_path
 from empath_audit.sources.records import Layout, Rewriter, unclosed_quote
 from empath_audit.sources.table import Table
 from empath_audit.sources.textfile import TextFile
+from empath_audit.text import fold_name
 
 _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)  # Excel's way to name the delimiter
@@ -85,7 +86,13 @@ def _layout(request: staging.Request, text: TextFile, declared: str | None) -> L
         raise row_too_long(request.label, 1 + lines.index(max(lines, key=len))) from None
     if len(options) < len(delimiters or ","):  # nothing but delimiters
         return None
-    layout = max(options, key=lambda option: option[0])[1]
+    (matches, *_), layout = max(options, key=lambda option: option[0])
+    inside = set(map(fold_name, re.split(f"[{_DELIMITERS}]", layout.header[0].replace('"', ""))))
+    if not (matches or declared or layout.header[1:]) and len(inside & set(map(fold_name, request.expected))) > 1:
+        raise DataError(
+            f"{request.label}: each row is one quoted cell, as when a spreadsheet opens a file with the wrong "
+            "delimiter and saves it. Use the original file, or split the column and save it again."
+        )
     for name in layout.header:  # a name can wrap, but not around rows
         if "\n" in name and name.count(layout.delimiter) >= max(1, len(layout.header) - 1):
             raise unclosed_quote(request.label, max(1, layout.lines - name.count("\n")))

@@ -7,7 +7,7 @@ MAX_ROW_BYTES = 2_000_000
 MAX_WORKBOOK_BYTES = 500_000_000  # unzipped
 MAX_SHEET_CELLS = 20_000_000
 MAX_SHEET_TEXT = 2_000_000_000  # bytes
-MAX_GZIP_BYTES, MAX_GZIP_RATIO = 1_000_000_000, 500  # only a file that is past both is refused
+MAX_GZIP_BYTES, MAX_GZIP_RATIO = 500_000_000, 500  # only a file that is past both is refused
 MAX_IDLE_ROWS = 2_000_000  # more than a spreadsheet has
 HEADER_ROWS = 100  # how far down the header is looked for
 

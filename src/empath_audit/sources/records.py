@@ -2,6 +2,7 @@
 
 import csv
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -81,6 +82,8 @@ class Rewriter:
     def _split(self, number: int, line: str, rest: Iterator[tuple[int, str]]) -> list[str]:
         """The cells of the record that starts with `line`, taking further lines while a quoted cell is open."""
         delimiter = self._layout.delimiter
+        if '"' not in line:
+            return line.removesuffix("\n").split(delimiter)
         parts, size = [line], len(line.encode())
         is_open = self._opens.fullmatch(line)
         while is_open:
@@ -109,5 +112,5 @@ class Rewriter:
         if self._named <= len(cells) and (len(cells) <= self._width or spare):
             return (cells + [""] * self._width)[: self._width]
         found = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
-        self.malformed.append((number, f"{found} where the header has {self._width}"))
+        self.malformed.append((number, sys.intern(f"{found} where the header has {self._width}")))
         return None

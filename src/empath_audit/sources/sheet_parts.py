@@ -25,7 +25,7 @@ class Outline:
     """Rows and columns count from 0, at A1."""
 
     merged: list[tuple[range, range]] = field(default_factory=list)  # rows, columns
-    uncomputed: dict[int, int] = field(default_factory=dict)  # column -> its last row with such a formula
+    uncomputed: dict[int, list[int]] = field(default_factory=dict)  # column -> its last two such rows
 
 
 def outlines(path: Path, label: str) -> dict[str, Outline]:
@@ -80,8 +80,8 @@ def _outline(chunks: Iterator[bytes], lengths: list[int], label: str, *, stale: 
     """A program that writes formulas leaves their results out, or as 0 in a workbook that it marks `stale`."""
     width = height = text = 0
     merged: list[tuple[bytes, ...]] = []
-    absent: dict[bytes, bytes] = {}
-    zero: dict[bytes, bytes] = {}
+    absent: dict[bytes, list[bytes]] = {}
+    zero: dict[bytes, list[bytes]] = {}
     computed = False
     is_wordy = max(lengths, default=0) * MAX_SHEET_CELLS > MAX_SHEET_TEXT
     for chunk in chunks:
@@ -94,18 +94,18 @@ def _outline(chunks: Iterator[bytes], lengths: list[int], label: str, *, stale: 
         merged += _MERGED.findall(chunk)
         for cell in _FORMULA.finditer(chunk) if re.search(rb"[<:]f[ >]", chunk) else ():
             if cell[3] == b"0":
-                zero[cell[1]] = cell[2]
+                zero[cell[1]] = [*zero.get(cell[1], [])[-1:], cell[2]]
             elif cell[3] or (cell[3] is not None and b't="str"' in cell[0]):  # a formula may give empty text
                 computed = True
             else:
-                absent[cell[1]] = cell[2]
+                absent[cell[1]] = [*absent.get(cell[1], [])[-1:], cell[2]]
     uncomputed = (zero if stale and not computed else {}) | (absent if stale or not computed else {})
     return Outline(
         [
             (range(int(top) - 1, int(bottom)), range(_column(first), _column(last) + 1))
             for first, top, last, bottom in merged
         ],
-        {_column(letters): int(row) - 1 for letters, row in uncomputed.items()},
+        {_column(letters): [int(row) - 1 for row in rows] for letters, rows in uncomputed.items()},
     )
 
 

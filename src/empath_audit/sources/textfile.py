@@ -75,8 +75,8 @@ def _survey(path: Path, label: str, *, zipped: bool) -> tuple[TextFile, bytes]:
         while chunk := file.read(MAX_ROW_BYTES):
             if file.tell() > most:
                 raise DataError(
-                    f"{label} unzips to more than {MAX_GZIP_BYTES // 10**9} GB and {MAX_GZIP_RATIO} times its size, "
-                    "which few logs do. If it is the right file, unzip it first."
+                    f"{label} unzips to more than {MAX_GZIP_BYTES // 1_000_000} MB and {MAX_GZIP_RATIO} times its "
+                    "size, which few logs do. If it is the right file, unzip it first."
                 )
             # A line longer than a chunk must cross the end of one.
             begun = len(chunk) - 1 - chunk.rfind(b"\n")

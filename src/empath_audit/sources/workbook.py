@@ -12,7 +12,7 @@ from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.sources import staging
 from empath_audit.sources.header import Header, find_header
-from empath_audit.sources.limits import HEADER_ROWS, check_columns
+from empath_audit.sources.limits import HEADER_ROWS, MAX_SHEET_CELLS, check_columns
 from empath_audit.sources.sheet_parts import Outline, outlines
 from empath_audit.sources.table import Table
 from empath_audit.text import fold_name
@@ -34,7 +34,10 @@ def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) ->
         return staging.empty(request)
     header = [cell or "" for cell in cells.row(found.index)]
     outline = sheets.get(name or "", Outline())
-    _refuse_uncomputed(request, header, outline, found.index, left)
+    has_totals = "total" in (cells.item(-1, 0) or "").lower()
+    _refuse_uncomputed(
+        request, header, outline, range(found.index + 1, cells.height - 1 if has_totals else MAX_SHEET_CELLS), left
+    )
     cells = _unmerged(cells, outline, found.index, left)
     body = cells.slice(found.index + 1).select(_without_idle_parts(pl.col(at)).fill_null("") for at in cells.columns)
     registered = f"{request.store}_arrow"
@@ -44,9 +47,9 @@ def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) ->
     return staging.publish_cells(request, header, lambda records: {at: at + found.index + 1 for at in records})
 
 
-def _refuse_uncomputed(request: staging.Request, header: list[str], outline: Outline, below: int, left: int) -> None:
+def _refuse_uncomputed(request: staging.Request, header: list[str], outline: Outline, data: range, left: int) -> None:
     for name, positions in replace(request, only=True).columns(header).items():
-        if any(outline.uncomputed.get(left + at, -1) > below for at in positions):
+        if any(row in data for at in positions for row in outline.uncomputed.get(left + at, ())):
             raise DataError(
                 f"{request.label}: column {name!r} holds formulas whose results were never computed. "
                 "Open the workbook in a spreadsheet program, recalculate it and save it."
