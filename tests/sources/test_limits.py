@@ -88,7 +88,7 @@ CASES = {
     "expands.csv.gz": (zipped(HEADER, lambda: f"1,{'a' * 999_997}\n", 5_000), "unzips to more than 500 MB"),
     "broken-rows.csv.gz": (zipped(HEADER + "1,a\n" * 200, lambda: "x\n" * MB, 20), "2,000,000 blank or broken"),
     "blank-rows.jsonl.gz": (
-        zipped('{"human": 1}\n', lambda: "\n" * MB + '{"human": 1}\n', 50),
+        zipped('{"human": 1}\n', lambda: "\n" * MB + '{"human": 1}\n', 30),
         "2,000,000 blank or broken",
     ),
     "far-cell.xlsx": (

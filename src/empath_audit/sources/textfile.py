@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass
@@ -70,10 +71,10 @@ def _open(path: Path, *, zipped: bool) -> gzip.GzipFile | io.BufferedReader:
 def _survey(path: Path, label: str, *, zipped: bool) -> tuple[TextFile, bytes]:
     """The file's outline, and its first text that is not ASCII, however late it comes."""
     breaks, trailing, padded_quotes, marked, sample = 0, 0, False, False, b""
-    most = max(MAX_GZIP_BYTES, MAX_GZIP_RATIO * path.stat().st_size)
     with _open(path, zipped=zipped) as file:
         while chunk := file.read(MAX_ROW_BYTES):
-            if file.tell() > most:
+            consumed = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+            if file.tell() > max(MAX_GZIP_BYTES, MAX_GZIP_RATIO * consumed):
                 raise DataError(
                     f"{label} unzips to more than {MAX_GZIP_BYTES // 1_000_000} MB and {MAX_GZIP_RATIO} times its "
                     "size, which few logs do. If it is the right file, unzip it first."
