@@ -1,6 +1,7 @@
 """Times a whole process."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -19,10 +20,16 @@ class Cost:
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def measure(*command: str | Path) -> Cost:
+def measure(*command: str | Path, cap: int = resource.RLIM_INFINITY) -> Cost:
+    """Past `cap` bytes of heap and stacks, whether touched or only reserved, the process can allocate no more."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     started = time.perf_counter()
-    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command,
+        env=environment,
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, cap)),
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:

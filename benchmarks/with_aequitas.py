@@ -8,7 +8,8 @@ from aequitas.bias import Bias
 from aequitas.group import Group
 
 log, *attributes = sys.argv[1:]
-frame = pd.read_parquet(log, columns=[*attributes, "human", "model", "outcome"])
+columns = [*attributes, "human", "model", "outcome"]
+frame = pd.read_csv(log, usecols=columns) if log.endswith(".csv") else pd.read_parquet(log, columns=columns)
 for first, second in list(combinations(attributes, 2)):
     attributes.append(f"{first} & {second}")
     frame[attributes[-1]] = frame[first] + " & " + frame[second]
