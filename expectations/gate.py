@@ -15,6 +15,8 @@ import polars as pl
 from empath_audit.expectations.engine import validate
 
 _ENDS = ("min", "max")
+#: The kinds that have passed, each with its settings. Most files bring no other, and need no new run.
+_passed: set[tuple[Any, ...]] = set()
 
 
 @cache
@@ -23,19 +25,16 @@ def _rules() -> list[dict[str, Any]]:
     return rules
 
 
-def judge(
-    kinds: pl.DataFrame, classes: Sequence[str], ranges: Mapping[str, tuple[float, float]], passed: set[Any]
-) -> dict[int, str]:
-    """The reason for quarantine of each failing `kind`. The other columns are a role, or its `_min` or `_max`.
-
-    `passed` collects the kinds that have passed under these settings. Most files bring no other, and need no new run.
-    """
-    names = kinds.drop("kind", "n", *(f"{role}_{end}" for role in ranges for end in _ENDS)).rows()
-    if passed.issuperset(names):
+def judge(kinds: pl.DataFrame, classes: Sequence[str], ranges: Mapping[str, tuple[float, float]]) -> dict[int, str]:
+    """The reason for quarantine of each failing `kind`. The other columns are a role, or its `_min` or `_max`."""
+    described = kinds.drop("kind", "n", *(f"{role}_{end}" for role in ranges for end in _ENDS))
+    settings = (tuple(classes), tuple(ranges.items()), tuple(described.columns))
+    names = [(settings, row) for row in described.rows()]
+    if _passed.issuperset(names):
         return {}
     ends = [kinds.with_columns(pl.col(f"{role}_{end}").alias(role) for role in ranges) for end in _ENDS]
     reasons = _reasons(pl.concat(ends), classes, ranges)
-    passed.update(name for name, kind in zip(names, kinds["kind"], strict=True) if kind not in reasons)
+    _passed.update(name for name, kind in zip(names, kinds["kind"], strict=True) if kind not in reasons)
     return reasons
 
 

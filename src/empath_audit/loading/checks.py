@@ -27,7 +27,6 @@ def apply_gate(
     fields: Sequence[Field],
     meanings: Meanings,
     classes: Sequence[str],
-    passed: set[Any],
     layout: Layout | None,
 ) -> None:
     labels = [field.stored for field in fields if field.kind == "label"]
@@ -51,7 +50,7 @@ def apply_gate(
     kinds = (
         con.table("_screen").pl().with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in labels)
     )
-    if reasons := gate.judge(kinds, classes, ranges, passed):
+    if reasons := gate.judge(kinds, classes, ranges):
         con.register("_reasons", pl.DataFrame({"kind": list(reasons), "reason": list(reasons.values())}))
         sql.execute(con, "stage/failures", keys=keys)
 

@@ -43,7 +43,6 @@ class Stager:
         if self._suite:
             self._wanted |= self._suite.columns("text") | self._suite.columns("numbers")
         self._expected = self._wanted | query.words_in(self._query or "") | set(filter(None, [self._source.cursor]))
-        self._passed: set[Any] = set()
         self._scratch = scratch / uuid.uuid4().hex
         self._scratch.mkdir(parents=True)
         self._con = sql.connect(None, scratch=self._scratch)
@@ -122,9 +121,7 @@ class Stager:
         warnings = []
         kept = sql.count(con, "_rows")
         if kept:
-            checks.apply_gate(
-                con, self._fields, parser.meanings, self._settings.class_names, self._passed, self._settings.layout
-            )
+            checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)
             if self._suite:
                 warnings += checks.apply_suite(con, self._suite, result, label, self._source.decimal)
         keys_repeat = bool(self._key) and checks.find_repeats(con, self._fields, parser.meanings, self._key)
