@@ -4,9 +4,17 @@ with suspects as (
         count(*) as n,
         regexp_full_match(id, '\d([.,]\d+)?[eE]\+\d\d') as scientific,
         regexp_full_match(id, '[1-9]\d{15,}') as long,
-        rtrim(id, '0') as significant
+        -- A workbook holds the double nearest to the 15 digits, and its text can be that double written in full.
+        rtrim(
+            case
+                when try_cast(try_cast(printf('%.14e', try_cast(id as double)) as double) as hugeint)::varchar = id
+                then replace(printf('%.14e', try_cast(id as double))[:16], '.', '')
+                else id
+            end,
+            '0'
+        ) as significant
     from (select {{ cell }} as id from {{ relation | name }} limit {{ most }})
-    where strlen(id) > 15 or contains(id, '+')
+    where (strlen(id) > 15 or contains(id, '+')) and try_cast(id as double) is not null
     group by id
 )
 

@@ -169,6 +169,13 @@ def test_ids_that_rounding_has_made_equal_are_refused(read, con, ids, rounded):
         assert refuse_rounded_ids(con, "log", "id", "VARCHAR", place="columns.case_id") is None
 
 
+def test_long_ids_that_a_workbook_holds_as_numbers_are_refused(read, con, sheet):
+    ids = [float(f"12345678901{n}000") for n in [*range(1000, 1020), 1000]]
+    read(sheet(lambda log: log.write_column("A1", ["id", *ids])), ["id"])
+    with pytest.raises(DataError, match="2 rows share ids that were rounded"):
+        refuse_rounded_ids(con, "log", "id", "VARCHAR", place="columns.case_id")
+
+
 def test_a_path_from_windows_finds_its_files(tmp_path):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs" / "new.csv").touch()

@@ -37,7 +37,7 @@ class Loader(yaml.BaseLoader):
         if not self.flow_level and self._text[start - 1 : start] == "\n" and self.peek() != "\0":
             self._indents |= {character == "\t" for character in self._text[start : self.pointer]}
             if len(self._indents) > 1:
-                raise MixedIndentError(problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+                raise MixedIndentError(problem_mark=self.get_mark())
 
     def scan_plain(self) -> yaml.ScalarToken:
         self._in_value = not self.flow_level and not self.possible_simple_keys
