@@ -14,7 +14,7 @@ with suspects as (
             '0'
         ) as significant
     from (select {{ cell }} as id from {{ relation | name }} limit {{ most }})
-    where (strlen(id) > 15 or contains(id, '+')) and try_cast(id as double) is not null
+    where contains(id, '+') or (strlen(id) > 15 and try_cast(id as double) is not null)
     group by id
 )
 
