@@ -1,5 +1,6 @@
 """Runs Great Expectations on a pandas frame: offline, silent, and with no stored results."""
 
+import sys
 import threading
 import warnings
 from collections.abc import Mapping, Sequence
@@ -23,12 +24,18 @@ class Verdict:
 
 def warm_up() -> None:
     """Start the import, which takes seconds, so that it overlaps the first scan."""
-    threading.Thread(target=_batch_definition_locked).start()
+    threading.Thread(target=_import_politely).start()
 
 
-def _batch_definition_locked() -> Any:
+def _import_politely() -> None:
+    """After each read or query, the scan waits one switch interval for the interpreter. The usual 5 ms stalls it."""
     with _one_at_a_time:
-        return _batch_definition()
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(0.0002)
+        try:
+            _batch_definition()
+        finally:
+            sys.setswitchinterval(usual)
 
 
 @cache

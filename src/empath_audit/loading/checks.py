@@ -10,7 +10,6 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations import custom, gate
 from empath_audit.loading.fields import Field
 from empath_audit.loading.query import Result
-from empath_audit.loading.repeated import note_repeated
 from empath_audit.loading.scales import off_scale
 from empath_audit.settings.columns import NumberColumn, ScoreColumn
 from empath_audit.settings.scales import Layout
@@ -94,10 +93,8 @@ def _frame_for(
     return frame.set_index("_position").rename_axis(None)
 
 
-def find_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meanings, key: Sequence[str]) -> bool:
-    """Set aside copies and contradictions. Returns whether any key occurs twice."""
-    if not note_repeated(con, "_repeated", "_rows", key):
-        return False
+def judge_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meanings, key: Sequence[str]) -> None:
+    """Set aside copies and contradictions among the keys in `_repeated`."""
     triples = [(stored, spelling, meaning) for stored, known in meanings.items() for spelling, meaning in known.items()]
     con.register(
         "_meanings", pl.DataFrame(triples, dict.fromkeys(("_stored", "_spelling", "_meaning"), pl.String), orient="row")
@@ -116,7 +113,6 @@ def find_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meaning
         spelled=spelled,
         features=features,
     )
-    return True
 
 
 def _comparable(field: Field, spelled: list[str]) -> str:

@@ -21,6 +21,7 @@ from empath_audit.settings.columns import BEHAVIOUR_ROLES, AdviceColumn, Consent
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.scales import ORIGINS
 from empath_audit.sources.cells import is_number
+from empath_audit.sources.ids import refuse_rounded_ids
 from empath_audit.sources.values import number_sql, text_sql, time_sql
 from empath_audit.sql import quote_text
 from empath_audit.text import MISSING_WORDS, fold
@@ -52,6 +53,8 @@ class Parser:
 
     def add(self, mapped: Field) -> None:
         column = self.result.find(mapped.column.name)
+        if column is not None and mapped.kind in ("id", "pseudonym"):
+            refuse_rounded_ids(self.con, self.result.relation, column, self.result.columns[column], place=mapped.place)
         if column is None:
             self._values |= {name: f"null::{type_}" for name, type_ in mapped.types.items()}
         elif mapped.kind == "feature":

@@ -1,5 +1,6 @@
 """Reads, queries, parses and gates one file at a time. It needs no warehouse, so any process can do it."""
 
+import re
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +19,7 @@ from empath_audit.loading.fields import Field, SourceKind, fields_of, key_of, op
 from empath_audit.loading.inputs import File, side_files, source_of
 from empath_audit.loading.parse import Parser
 from empath_audit.loading.reasons import absent_message, blocked_message
+from empath_audit.loading.repeated import note_repeated
 from empath_audit.loading.staged import Staged
 from empath_audit.settings.model import Settings
 from empath_audit.sources.files import read_file
@@ -105,7 +107,7 @@ class Stager:
                 raise DataError("it changed while it was read. Run again once it is written.")
             return gated
         except EmpathError as error:
-            message = str(error).removeprefix(f"{label}: ")
+            message = re.sub(rf"^{re.escape(label)}(?:[:,] |( ))", lambda m: "it " if m[1] else "", str(error))
             return replace(
                 staged, status="blocked", message=message, settings_at_fault=isinstance(error, SettingsError)
             )
@@ -118,13 +120,18 @@ class Stager:
         parser = self._parse(result, label, self._fields, rows_path)
         con.execute(f"create or replace temp view _rows as from {sql.parquet(rows_path)}")
         con.execute("create or replace temp table _fates (_position bigint, fate varchar, reason varchar)")
+        # These come before the gate, which may still be waiting for its import.
+        keys_repeat = bool(self._key) and note_repeated(con, "_repeated", "_rows", self._key)
+        dated = "decided_at" in stored_types(self._fields)
+        first_day, last_day = sql.select(con, "stage/span").row(0) if dated else (None, None)
         warnings = []
         kept = sql.count(con, "_rows")
         if kept:
             checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)
             if self._suite:
                 warnings += checks.apply_suite(con, self._suite, result, label, self._source.decimal)
-        keys_repeat = bool(self._key) and checks.find_repeats(con, self._fields, parser.meanings, self._key)
+        if keys_repeat:
+            checks.judge_repeats(con, self._fields, parser.meanings, self._key)
         if keys_repeat and file and file.cursor:
             ties.rank_by_cursor(con, table, file.cursor, rows_path, self._fields, parser.meanings, self._key)
         if not result.traced:
@@ -132,8 +139,6 @@ class Stager:
                 "The query's result has no `_row` column, so only its net change in rows is known. Select `log._row` "
                 "too, to count the rows that it adds and drops apart."
             )
-        dated = "decided_at" in stored_types(self._fields)
-        first_day, last_day = sql.select(con, "stage/span").row(0) if dated else (None, None)
         staged = replace(
             staged,
             warnings=tuple(warnings),

@@ -6,6 +6,7 @@ from pathlib import Path
 from empath_audit import sql
 from empath_audit.loading import checks, query
 from empath_audit.loading.fields import Field, outcomes_in
+from empath_audit.loading.repeated import note_repeated
 from empath_audit.settings.columns import Column
 from empath_audit.sources.table import Table
 
@@ -23,7 +24,8 @@ def rank_by_cursor(
     con.execute("delete from _fates where fate = 'duplicate' or reason = $reason", {"reason": checks.CONFLICT})
     sql.execute(con, "read/ties", rows=sql.parquet(rows_path), log=log.name, cursor=query.as_is(log).find(cursor))
     tie = Field("_tie", "cursor", "id", Column(name=cursor))
-    checks.find_repeats(con, [*fields, tie], meanings, [*key, tie.stored])
+    note_repeated(con, "_repeated", "_rows", [*key, tie.stored])
+    checks.judge_repeats(con, [*fields, tie], meanings, [*key, tie.stored])
     stored, outcomes = [field.stored for field in fields], outcomes_in(fields)
     sql.execute(con, "read/outranked", key=key, stored=stored, outcomes=outcomes)
     if outcomes:
