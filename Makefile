@@ -10,7 +10,7 @@ demo: $(VENV)/.product
 	$(BIN)/empath demo --out empath-demo
 
 test: $(VENV)/.development
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Runs the commands in the README and the manual, and follows their links.
 docs-check: $(VENV)/.development

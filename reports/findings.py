@@ -16,8 +16,6 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import SEVERITIES, Finding
 
-__all__ = ["Finding", "find"]
-
 
 def find(content: ReportInput) -> list[Finding]:
     """Never empty. At equal severity data problems come first, because they cast doubt on the rest."""

@@ -1,12 +1,12 @@
 """Findings on figures that look more like a mistake in the settings than like a fact about the decisions."""
 
+from empath_audit.metrics.caveats import INCONSISTENT_SHARE
 from empath_audit.prose import capital, counted, plain
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
 from empath_audit.settings.columns import SCORE_ROLES
 
 NEARLY_ALL = 0.95
-INCONSISTENT_SHARE = 0.01
 
 _SCORES = {"model": "the model's score", "human": "people's score", "human_initial": "people's score before advice"}
 

@@ -5,7 +5,9 @@ that comes from a user passes through the `name` filter.
 """
 
 import glob
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -83,3 +85,10 @@ def connect(path: Path | None, *, scratch: Path, read_only: bool = False) -> Con
     )
     con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
     return con
+
+
+@contextmanager
+def scratch_connection() -> Iterator[tuple[Connection, Path]]:
+    """A connection in memory, and a folder that goes with it."""
+    with tempfile.TemporaryDirectory(prefix="empath-") as folder, connect(None, scratch=Path(folder)) as con:
+        yield con, Path(folder)

@@ -20,6 +20,11 @@ def studies():
     return STUDIES
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: item.path.parent.name not in ("flows", "nightly"))
+
+
 def pytest_sessionfinish(session):
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
     if skipped and os.environ.get("EMPATH_FORBID_SKIPS"):

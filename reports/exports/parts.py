@@ -68,7 +68,8 @@ class Parts:
         content = self.dossier.content
         if not content.analysis.judgements:
             return "This export holds no decisions, so it shows nothing about the system in use."
-        days = f", made between {content.first_day} and {content.last_day}" if content.first_day else ""
+        first, last = content.first_day, content.last_day
+        days = "" if not first else f", made on {first}" if first == last else f", made between {first} and {last}"
         return f"The evidence rests on {counted(content.analysis.judgements, 'logged decision')}{days}."
 
     def rows(self) -> list[Block]:

@@ -4,8 +4,13 @@ from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 
+def now() -> datetime:
+    """In UTC, as the warehouse stores it."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
 def timestamp() -> str:
-    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{now():%Y-%m-%dT%H:%M:%SZ}"
 
 
 def today_in(zone: str) -> date:

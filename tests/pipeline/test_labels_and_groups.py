@@ -25,6 +25,11 @@ def test_groups_can_be_declared_missing_or_merged():
     assert group_sizes(metrics, "sex") == {"Female": 3, "M": 1, "(unknown)": 1}
 
 
+def test_curled_apostrophes_and_long_dashes_make_no_new_group():
+    log = rows(g=["Côte d'Ivoire", "Côte d'Ivoire", "Côte d’Ivoire", "18-24", "18-24", "18–24"])
+    assert group_sizes(audit(log, settings(groups=["g"])).metrics, "g") == {"Côte d'Ivoire": 3, "18-24": 3}
+
+
 def test_spellings_are_one_group_shown_in_the_commonest():
     log = rows(g=["Female", "Female ", "female ", "FEMALE", "Qu\u00e9bec", "Que\u0301bec"])
     assert group_sizes(audit(log, settings(groups=["g"])).metrics, "g") == {"Female": 4, "Qu\u00e9bec": 2}
@@ -42,8 +47,8 @@ def test_a_band_starts_at_its_edge():
 
 
 def test_id_column_as_a_group_is_refused_with_bins_suggested():
-    with pytest.raises(SettingsError, match=r"groups\.who.*more than 200 groups.*bins"):
-        audit(rows(who=[f"person-{i}" for i in range(201)]), settings(groups=["who"]))
+    with pytest.raises(SettingsError, match=r"groups\.who.*more than 300 groups.*bins"):
+        audit(rows(who=[f"person-{i}" for i in range(301)]), settings(groups=["who"]))
 
 
 def test_missing_words_are_missing_and_never_a_decision(tmp_path):

@@ -3,20 +3,19 @@
 import os
 import re
 import shutil
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
 from empath_audit import sql
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.proposal.roles import propose
-from empath_audit.proposal.template import render_proposal
 from empath_audit.settings.declarations import write_template
 from empath_audit.settings.schema import SCHEMA
 from empath_audit.sources.files import read_file
 from empath_audit.sources.paths import find_files
 from empath_audit.sources.table import ReadOptions
+from empath_audit.starter.roles import propose
+from empath_audit.starter.template import render_proposal
 
 
 def init(arguments: Namespace) -> int:
@@ -42,9 +41,9 @@ def _settings(arguments: Namespace) -> None:
     if not (files := find_files([str(arguments.log)], Path.cwd())):
         raise SettingsError(f"No file matches {arguments.log}. Check the path.")
     label, path = files[-1]
-    with tempfile.TemporaryDirectory(prefix="empath-") as folder, sql.connect(None, scratch=Path(folder)) as con:
+    with sql.scratch_connection() as (con, folder):
         table = read_file(
-            con, path, name="log", label=label, expected=(), only=False, options=ReadOptions(), scratch=Path(folder)
+            con, path, name="log", label=label, expected=(), only=False, options=ReadOptions(), scratch=folder
         )
         if not table.columns:
             raise DataError(f"{label} has no header row, so there are no columns to propose. Name a log with data.")
@@ -60,4 +59,9 @@ def _settings(arguments: Namespace) -> None:
         terminal.show(f"  {role:<14}{column.name}")
     if not {"human", "model", "score"} & set(proposal.roles):
         terminal.show("No name suggests a decision or a score. Under `columns`, map human, model or score yourself.")
+    if proposal.contradicts:
+        terminal.show(
+            f"Rows with the same {proposal.roles['case_id'].name} differ in the model's answer or the outcome, so it "
+            "may not name a case. If it does not, remove case_id and key."
+        )
     terminal.show(f"Answer its lines marked DECIDE, then run: empath audit -c {config} --out report")

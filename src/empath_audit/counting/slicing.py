@@ -50,7 +50,7 @@ def roll_up(
         sql.select(
             con, "counts/slices", params, source=source, keys=part, by=by, counts=counts, fixed_point=fixed_point
         )
-        for part in _batches(keys, con.table(source).shape[0])
+        for part in _batches(keys, sql.count(con, source))
     )
 
 

@@ -30,7 +30,7 @@ def expire(warehouse: Warehouse, night: date) -> None:
     con, retention = warehouse.con, warehouse.settings.retention
     if retention:
         _delete(warehouse, night, retention.first_kept(night))
-    [(waiting,)] = con.sql("select count(*) from deletions").fetchall()
+    waiting = sql.count(con, "deletions")
     [(last,)] = con.sql("select arg_max(night, rowid) from rewrites").fetchall()
     if waiting and (last is None or abs((night - last).days) >= DAYS_BETWEEN_REWRITES):
         deletion.purge(warehouse)

@@ -1,9 +1,6 @@
 """The standing threshold proposal, from the cases of the trailing window."""
 
-import tempfile
 from collections.abc import Mapping
-from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -34,10 +31,7 @@ def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
     if settings.columns.model_version:
         rows, version = of_latest_version(rows.drop_nulls("model_score"))
     judgements, attributes = _coded(rows, settings)
-    with (
-        tempfile.TemporaryDirectory(prefix="empath-") as scratch,
-        closing(sql.connect(None, scratch=Path(scratch))) as con,
-    ):
+    with sql.scratch_connection() as (con, _):
         con.register("judgements", judgements)
         study = study_thresholds(con, settings, attributes)
     assert study is not None

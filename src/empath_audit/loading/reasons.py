@@ -8,6 +8,7 @@ import polars as pl
 from empath_audit.errors import SettingsError
 from empath_audit.loading.fields import Field, fields_of
 from empath_audit.loading.staged import Staged
+from empath_audit.prose import counted
 from empath_audit.settings.model import Settings
 
 _REMEDIES = {
@@ -25,12 +26,12 @@ _REMEDIES = {
 
 def blocked_message(quarantined: pl.DataFrame, total: int, limit: float) -> str:
     """Why a file has too many bad rows, from its quarantined `_row`, `line` and `reason`."""
-    counted = quarantined.group_by("reason").agg(n=pl.len(), line=pl.col("line").min(), row=pl.col("_row").min())
+    by_reason = quarantined.group_by("reason").agg(n=pl.len(), line=pl.col("line").min(), row=pl.col("_row").min())
     lines = [f"{quarantined.height:,} of {total:,} rows are bad, more than `max_bad_share` ({limit:g}) allows."]
     remedies: dict[str, None] = {}
-    for reason, n, line, row in counted.sort("n", "reason", descending=[True, False]).head(6).iter_rows():
+    for reason, n, line, row in by_reason.sort("n", "reason", descending=[True, False]).head(6).iter_rows():
         first = f", first at line {line}" if line else f", first at row {row}" if row else ""
-        lines.append(f"{n:,} {'row' if n == 1 else 'rows'}{first}: {reason}.")
+        lines.append(f"{counted(n, 'row')}{first}: {reason}.")
         remedies |= {remedy: None for cue, remedy in _REMEDIES.items() if cue in reason}
     return "\n".join([*lines, *(remedies or ["Correct those rows in the export."])])
 

@@ -6,7 +6,7 @@ from empath_audit.metrics.design import UNKNOWN
 from empath_audit.settings.columns import LabelColumn
 from empath_audit.text import fold, tidy
 
-MAX_GROUPS = 200
+MAX_GROUPS = 300  # above the number of country codes
 MAX_SPELLINGS = 2_000
 _STRAIGHT = str.maketrans("‘’“”‐‑–—", "''\"\"----")
 

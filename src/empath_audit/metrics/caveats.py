@@ -6,6 +6,10 @@ from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
 from empath_audit.metrics.results import Selection
 from empath_audit.prose import counted
 
+#: Past this share of cases that contradict themselves, `case_id` may not name a case at all.
+INCONSISTENT_SHARE = 0.01
+CONTRADICTED = "Rows of one case often contradict each other, so this may mislead. Check `case_id` and `key`."
+
 _SELECTION = {
     "declared": "Outcomes are known only after certain human decisions.",
     "detected": "Outcomes are known clearly more often after some human decisions than after others.",

@@ -32,8 +32,9 @@ Stage = Callable[[Warehouse, SourceKind, Sequence[Sequence[Pending]]], Iterator[
 def require_keys(settings: Settings) -> None:
     if missing := [f"columns.{role}" for role in ("case_id", "decided_at") if getattr(settings.columns, role) is None]:
         raise SettingsError(
-            f"Scheduled runs need {' and '.join(missing)}, to tell new rows from old and to place them in periods. "
-            "Map them, or use `empath audit` for a one-off audit."
+            f"Scheduled runs and exports need {' and '.join(missing)}, to tell new rows from old and to place them in "
+            "periods. Map them. If the log has no such column, a query can supply it: see docs/operations.md. A "
+            "one-off `empath audit` needs neither."
         )
 
 

@@ -1,6 +1,5 @@
 """An audit of all rows, with no server and no state."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +22,8 @@ from empath_audit.pipeline.assess import count_window, derive
 from empath_audit.pipeline.changes import whole_table
 from empath_audit.pipeline.outputs import write_outputs
 from empath_audit.reports.content import ReportInput
-from empath_audit.reports.findings import Finding, find
+from empath_audit.reports.finding import Finding
+from empath_audit.reports.findings import find
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.traces.per_reviewer import per_reviewer
@@ -64,10 +64,7 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
     readings = readings_of(settings)
     files = {kind: _files(settings, kind, logs, frame) for kind in readings.by_kind}
     warm_up()
-    with (
-        tempfile.TemporaryDirectory(prefix="empath-") as scratch,
-        temporary_warehouse(settings, Path(scratch)) as warehouse,
-    ):
+    with temporary_warehouse(settings) as warehouse:
         repeats, read = {}, 0
         for kind, reading in readings.by_kind.items():
             staged = _stage(warehouse, kind, files[kind], frame)

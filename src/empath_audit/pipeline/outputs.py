@@ -11,7 +11,7 @@ import polars as pl
 
 from empath_audit.filing.bundle import FORMAT, MANIFEST, manifest_bytes
 from empath_audit.reports.content import ReportInput
-from empath_audit.reports.findings import Finding
+from empath_audit.reports.finding import Finding
 from empath_audit.reports.html import render_report
 from empath_audit.settings.model import digest
 from empath_audit.storage import csv_bytes, parquet_bytes, write_atomically

@@ -1,9 +1,7 @@
 """What a backfill would do."""
 
-import tempfile
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
 
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.loading.bars import read_bars
@@ -21,10 +19,7 @@ def plan_backfill(settings: Settings, first: date, last: date) -> list[str]:
     if settings.paths.warehouse.exists():
         with open_warehouse(settings) as warehouse:
             return list(_lines(warehouse, first, last))
-    with (
-        tempfile.TemporaryDirectory(prefix="empath-") as scratch,
-        temporary_warehouse(settings, Path(scratch)) as empty,
-    ):
+    with temporary_warehouse(settings) as empty:
         return list(_lines(empty, first, last))
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import progress
+from empath_audit.clock import now
 from empath_audit.disagreements.keeping import keeps
 from empath_audit.errors import SettingsError
 from empath_audit.filing.bundle import MANIFEST
@@ -29,13 +30,14 @@ from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.filings import count_people, declarations_of, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import breaches, figures_hash, figures_hash_of, write_outputs
 from empath_audit.pipeline.restatement import compare, reasons_since
-from empath_audit.reports.findings import Finding, find
+from empath_audit.reports.finding import Finding
+from empath_audit.reports.findings import find
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.traces.per_reviewer import hold_per_reviewer
 from empath_audit.version import __version__
 from empath_audit.warehouse.publications import Due, Revision, basis, last_revision, latest_publications
-from empath_audit.warehouse.store import Warehouse, now
+from empath_audit.warehouse.store import Warehouse
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The review queue as a spreadsheet, out and back."""
 
 import io
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -154,7 +153,7 @@ def import_sheet(settings: Settings, path: Path, author: str) -> Imported:
 
 def _read(path: Path) -> tuple[list[tuple[int, str, str]], list[tuple[int, str]]]:
     """Each row's number, item and verdict, and the rows that could not be split into cells."""
-    with tempfile.TemporaryDirectory() as folder, sql.connect(None, scratch=Path(folder)) as con:
+    with sql.scratch_connection() as (con, folder):
         table = read_file(
             con,
             path,
@@ -163,7 +162,7 @@ def _read(path: Path) -> tuple[list[tuple[int, str, str]], list[tuple[int, str]]
             expected=_COLUMNS,
             only=True,
             options=ReadOptions(),
-            scratch=Path(folder),
+            scratch=folder,
         )
         found = {name: [own for own in table.columns if fold_name(own) == name] for name in _COLUMNS}
         if missing := [quoted(name) for name in _COLUMNS if len(found[name]) != 1]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from empath_audit.prose import counted
 from empath_audit.settings.columns import Labels, Section, as_list
 from empath_audit.settings.typed import AS_COUNT
 from empath_audit.text import fold_name
@@ -75,8 +76,7 @@ class Retention(Section):
         return self
 
     def __str__(self) -> str:
-        number, unit = (self.days, "day") if self.days else (self.months, "month")
-        return f"{number:,} {unit}{'s' * (number != 1)}"
+        return counted(self.days, "day") if self.days else counted(self.months or 0, "month")
 
     @property
     def under_six_months(self) -> bool:

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TextIO
 
 from empath_audit.errors import DataError
+from empath_audit.prose import counted
 from empath_audit.sources.limits import MAX_IDLE_ROWS, MAX_ROW_BYTES, check_idle_rows, row_too_long
 
 
@@ -111,6 +112,6 @@ class Rewriter:
         spare = self._layout.trailing_delimiters and not "".join(cells[self._width :]).strip()
         if self._named <= len(cells) and (len(cells) <= self._width or spare):
             return (cells + [""] * self._width)[: self._width]
-        found = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
+        found = counted(len(cells), "cell")
         self.malformed.append((number, sys.intern(f"{found} where the header has {self._width}")))
         return None

@@ -70,7 +70,7 @@ def _rows(con: sql.Connection, kind: SourceKind, loads: pl.DataFrame, current: s
     def total(column: str, **where: str) -> int:
         return int(loads.filter("stands", **where)[column].sum())
 
-    accepted = con.sql(f"select count(*) from {current}").fetchall()[0][0]
+    accepted = sql.count(con, current)
     aside = dict(
         con.sql(
             "select fate, count(*) from _set_aside where kind = $kind and status = 'loaded' group by 1",
@@ -100,7 +100,7 @@ def _by_reason(con: sql.Connection, quarantined: int) -> pl.DataFrame:
 
 def _by_group(warehouse: Warehouse, censuses: Mapping[str, Census]) -> pl.DataFrame:
     con = warehouse.con
-    [(total,)] = con.sql("select count(*) from _quarantined").fetchall()
+    total = sql.count(con, "_quarantined")
     rows = []
     for name, column in warehouse.settings.groups.items():
         stored = group_field(name, column).stored in con.table("_set_aside").columns

@@ -4,12 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from empath_audit import sql
+from empath_audit.clock import now
 from empath_audit.loading.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
 from empath_audit.loading.inputs import Reading
 from empath_audit.loading.staged import Staged
 from empath_audit.remote.tables import LABEL_PREFIX
 from empath_audit.sources.paths import natural_key
-from empath_audit.warehouse.store import Warehouse, now
+from empath_audit.warehouse.store import Warehouse
 
 
 def promote(warehouse: Warehouse, staged: Staged, reading: Reading) -> int:

@@ -10,10 +10,11 @@ from typing import Any
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.clock import now
 from empath_audit.periods import DAY, PROVISIONAL, Period, Window, parse_period, period_of
 from empath_audit.settings.model import Settings, digest
 from empath_audit.version import __version__
-from empath_audit.warehouse.store import Warehouse, now
+from empath_audit.warehouse.store import Warehouse
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,6 @@ from empath_audit.loading.bars import define_mark
 from empath_audit.settings.model import Settings
 
 FORMAT = 1
-
-
-def now() -> datetime:
-    """For the record only: no figure depends on the clock."""
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 class Warehouse:
@@ -76,9 +70,9 @@ class Warehouse:
 
 
 @contextmanager
-def temporary_warehouse(settings: Settings, scratch: Path) -> Iterator[Warehouse]:
+def temporary_warehouse(settings: Settings) -> Iterator[Warehouse]:
     """For a one-off audit: in memory, under a secret that is thrown away."""
-    with sql.connect(None, scratch=scratch) as con:
+    with sql.scratch_connection() as (con, scratch):
         _create(con, settings)
         yield Warehouse(con, settings, secrets.token_bytes(32), scratch)
 

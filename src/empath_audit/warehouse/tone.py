@@ -36,7 +36,7 @@ def score_texts(warehouse: Warehouse, *, staged: bool = False) -> None:
 
 
 def _score_the_rest(con: sql.Connection, scorer: Scorer) -> None:
-    [(total,)] = con.sql("select count(*) from _texts").fetchall()
+    total = sql.count(con, "_texts")
     for start in range(0, total, _TEXTS_AT_ONCE):
         progress.say(f"Scoring the tone of texts ({start:,} of {total:,})")
         texts = sql.select(

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.loading.spellings import MAX_GROUPS, spellings
+from empath_audit.metrics.caveats import INCONSISTENT_SHARE
 from empath_audit.sources.table import Table
 from empath_audit.sources.values import number_sql, text_sql
 from empath_audit.text import MISSING_WORDS, fold, tidy
 
 _SAMPLE_ROWS = 200_000
 _MOST_CLASSES = 8
+_FEWEST_IDS = 200
 _STRAY_SHARE = 0.002
 _PEOPLE = (
     "human|manual|reviewer|underwriter|judge|officer|agent|analyst|doctor|clinician|rater|expert|recruiter|assessor"
@@ -50,6 +52,7 @@ class Proposal:
     features: list[str]  # likewise
     unused: list[str]
     repeats: bool  # the proposed case id occurs more than once
+    contradicts: bool  # and rows that share it differ in the model's decision or the outcome
 
 
 def _decision(column: Profile) -> bool:
@@ -94,7 +97,7 @@ _TESTS: dict[str, list[Callable[[Profile], bool]]] = {
     "case_id": [
         lambda c: c.named("(?:case|application|claim|request|ticket|decision|record) (?:id|no|number)$|^case$"),
         lambda c: c.named("^id$|^uuid$|^ref(?:erence)?$"),
-        lambda c: c.named("id$") and c.distinct > MAX_GROUPS,
+        lambda c: c.named("id$") and c.distinct > _FEWEST_IDS,
     ],
     "decided_at": [
         lambda c: c.named("decided|decision date|decision time|reviewed at"),
@@ -112,17 +115,23 @@ def propose(con: sql.Connection, table: Table, label: str) -> Proposal:
             roles[role] = chosen
             free.remove(chosen)
     groups = [c for c in free if c.named(_PROTECTED) and (c.distinct <= MAX_GROUPS or c.span)][:4]
-    repeats = False
+    repeats = contradicts = False
     if case := roles.get("case_id"):
         name = sql.quote_name(case.name)
         [(repeats,)] = con.sql(f"select count({name}) > count(distinct {name}) from sample").fetchall()
+        said = [sql.quote_name(roles[role].name) for role in ("model", "score", "outcome") if role in roles]
+        differ = " or ".join(f"min({column}) <> max({column})" for column in said) or "false"
+        [(share,)] = con.sql(
+            f"select avg(coalesce(differ, false)::int) from (select {differ} as differ from sample group by {name})"
+        ).fetchall()
+        contradicts = (share or 0) > INCONSISTENT_SHARE
     offered = {role: roles.pop(role) for role in _OFFERED if role in roles}
     rest = [column for column in free if column not in groups]
     features = [
         c.name for c in rest if c.distinct > 1 and (c.span or c.distinct <= MAX_GROUPS) and not c.named(_NO_FEATURE)
     ]
     unused = [column.name for column in (*offered.values(), *rest)]
-    return Proposal(roles, groups, offered, features[:_MOST_FEATURES], unused, repeats)
+    return Proposal(roles, groups, offered, features[:_MOST_FEATURES], unused, repeats, contradicts)
 
 
 def _profile(con: sql.Connection, name: str, type_: str, label: str) -> Profile:

@@ -5,9 +5,9 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from empath_audit.proposal.roles import Proposal
 from empath_audit.settings.labels import YES_NO
 from empath_audit.settings.schema import SCHEMA
+from empath_audit.starter.roles import Proposal
 from empath_audit.text import fold
 
 _YES_NO_WORDS = {word for pair in YES_NO for word in pair}
@@ -22,7 +22,7 @@ def render_proposal(proposal: Proposal, system: str, path: str) -> str:
     yes_no = set(labels) <= _YES_NO_WORDS
     known = _YES_NO_WORDS if yes_no else set(labels)
     environment = Environment(
-        loader=PackageLoader("empath_audit.proposal", "."),
+        loader=PackageLoader("empath_audit.starter", "."),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
