@@ -1,6 +1,5 @@
 """The flows, in processes of their own, on real Prefect and Dask."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ import sys
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 from support.logs import random_log
 from support.nights import Project, in_month
@@ -15,11 +15,29 @@ from support.nights import Project, in_month
 LOG = random_log(300)
 
 
-def test_demo_runs_on_the_embedded_server_without_noise_or_network(bare, tmp_path):
-    refused, guard = tmp_path / "refused", str(Path(__file__).with_name("offline"))
+@pytest.fixture
+def refused(bare, tmp_path):
+    """Cuts `bare` off from the network. Returns the file that lists what it tried to reach."""
+    if sys.platform != "linux" or not shutil.which("cc"):
+        pytest.skip("blocking the network takes Linux and a C compiler (on Debian: apt-get install gcc)")
+    guard, record = tmp_path / "offline.so", tmp_path / "refused"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", guard, Path(__file__).with_name("offline.c"), "-ldl"], check=True)
     bare.environment = {name: value for name, value in bare.environment.items() if "proxy" not in name.lower()}
-    bare.environment["PYTHONPATH"] = os.pathsep.join(filter(None, [guard, os.environ.get("PYTHONPATH")]))
-    bare.environment["REFUSED_HOSTS"] = str(refused)
+    bare.environment |= {"LD_PRELOAD": str(guard), "REFUSED_HOSTS": str(record)}
+    return record
+
+
+@pytest.mark.parametrize(
+    "call", ["socket().connect(to)", "socket(type=SOCK_DGRAM).sendto(b'', to)", "getaddrinfo(*to)"]
+)
+def test_the_guard_refuses_and_records(bare, refused, call):
+    """It lets only 127.0.0.1 through, so another loopback address can stand for the world."""
+    program = f"from socket import *; to = ('127.0.0.2', 9); {call}"
+    assert subprocess.run([sys.executable, "-c", program], env=bare.environment, capture_output=True).returncode == 1
+    assert refused.read_text() == "127.0.0.2\n"
+
+
+def test_demo_runs_on_the_embedded_server_without_noise_or_network(bare, refused, tmp_path):
     done = bare.run("empath_audit demo", tmp_path)
     assert done.returncode == 0, done.stderr
     assert all(line.endswith("...") for line in done.stderr.splitlines()), done.stderr
@@ -30,9 +48,6 @@ def test_demo_runs_on_the_embedded_server_without_noise_or_network(bare, tmp_pat
     done = bare.run("empath_audit export --period 2026-Q1 --format aia --out filing", tmp_path / "empath-demo")
     assert done.returncode == 0, done.stderr
     assert not refused.exists(), refused.read_text()
-    # The guard does record: this raises the event of a look-up, and makes none.
-    subprocess.run([sys.executable, "-c", "import sys; sys.audit('socket.gethostbyname', 'x')"], env=bare.environment)
-    assert refused.read_text() == "x\n"
 
 
 def test_blocked_file_fails_the_run_after_publishing_and_prefect_holds_no_row(served, tmp_path):
