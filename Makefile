@@ -4,13 +4,18 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test docs-check lint wheel-check constraints
+.PHONY: demo test test-flows docs-check lint wheel-check constraints
 
 demo: $(VENV)/.product
 	$(BIN)/empath demo --out empath-demo
 
 test: $(VENV)/.development
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder \
+		--ignore tests/flows $(ARGS)
+
+# The tests that start Prefect and Dask servers. Most of their time is those servers' start-up.
+test-flows: $(VENV)/.development
+	$(BIN)/python -m pytest tests/flows $(ARGS)
 
 # Runs the commands in the README and the manual, and follows their links.
 docs-check: $(VENV)/.development

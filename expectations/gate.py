@@ -15,7 +15,7 @@ import polars as pl
 from empath_audit.expectations.engine import validate
 
 _ENDS = ("min", "max")
-#: The kinds that have passed, each with its settings. Most files bring no other, and need no new run.
+#: What each rule has passed before. Most files bring nothing else, and need no new run.
 _passed: set[tuple[Any, ...]] = set()
 
 
@@ -26,26 +26,25 @@ def _rules() -> list[dict[str, Any]]:
 
 
 def judge(kinds: pl.DataFrame, classes: Sequence[str], ranges: Mapping[str, tuple[float, float]]) -> dict[int, str]:
-    """The reason for quarantine of each failing `kind`. The other columns are a role, or its `_min` or `_max`."""
-    described = kinds.drop("kind", "n", *(f"{role}_{end}" for role in ranges for end in _ENDS))
-    settings = (tuple(classes), tuple(ranges.items()), tuple(described.columns))
-    names = [(settings, row) for row in described.rows()]
-    if _passed.issuperset(names):
+    """Why each failing `kind` is quarantined. The other columns are a role, or its `_min`, `_max` or `_inside`."""
+
+    def questions(rule: Mapping[str, Any]) -> list[tuple[Any, ...]]:
+        """For each kind, all that the rule's verdict depends on."""
+        role = rule["kwargs"]["column"]
+        values = kinds[f"{role}_inside" if role in ranges else role]
+        return [(role, rule["type"], tuple(classes), ranges.get(role), value) for value in values]
+
+    mapped = [rule for rule in _rules() if rule["kwargs"]["column"] in (*kinds.columns, *ranges)]
+    if not (rules := [rule for rule in mapped if not _passed.issuperset(questions(rule))]):
         return {}
-    ends = [kinds.with_columns(pl.col(f"{role}_{end}").alias(role) for role in ranges) for end in _ENDS]
-    reasons = _reasons(pl.concat(ends), classes, ranges)
-    _passed.update(name for name, kind in zip(names, kinds["kind"], strict=True) if kind not in reasons)
-    return reasons
-
-
-def _reasons(screen: pl.DataFrame, classes: Sequence[str], ranges: Mapping[str, tuple[float, float]]) -> dict[int, str]:
     parameters: dict[str, Any] = {"classes": list(classes)}
     for role, (low, high) in ranges.items():
         parameters |= {f"{role}_low": low, f"{role}_high": high}
-    rules = [rule for rule in _rules() if rule["kwargs"]["column"] in screen.columns]
+    screen = pl.concat(kinds.with_columns(pl.col(f"{role}_{end}").alias(role) for role in ranges) for end in _ENDS)
     reasons: dict[int, str] = {}
     for verdict in validate(screen.to_pandas(), rules, parameters, "the built-in suite"):
-        column = screen[verdict.rule["kwargs"]["column"]]
+        column, asked = screen[verdict.rule["kwargs"]["column"]], questions(verdict.rule) * len(_ENDS)
         for line in map(int, verdict.failing):
             reasons.setdefault(screen["kind"][line], verdict.rule["meta"]["reason"].format(value=column[line]))
+        _passed.update(set(asked) - {asked[int(line)] for line in verdict.failing})
     return reasons

@@ -57,11 +57,15 @@ def test_sigkill_at_twenty_random_moments(midway, tmp_path_factory):
     duration, moments, kills = time.monotonic() - started, random.Random(0), 0
     while kills < 20:
         project = copy()
-        process = start_night(project.config, DAY)
-        process.join(moments.uniform(0, duration))
-        process.kill()
-        kills += finish(process) == -signal.SIGKILL
-        assert "2026-01/r1" in whole_revisions(project.output)
+        for _ in range(4):  # so that kills also fall on a night that is recovering from one
+            process = start_night(project.config, DAY)
+            process.join(moments.uniform(0, duration))
+            process.kill()
+            assert finish(process) in (0, -signal.SIGKILL)
+            assert "2026-01/r1" in whole_revisions(project.output)
+            if process.exitcode == 0:
+                break
+            kills += 1
         project.night(DAY)
         assert_finished(project, midway.expected)
 
