@@ -72,13 +72,13 @@ def main() -> None:
     logs = {"Two classes": SETTINGS.format(path=one_file(arguments.rows).name)}
     for kind in arguments.kinds:
         logs[KINDS[kind]] = RATED.format(path=ratings_file(arguments.rows, kind).name) + PANEL * (kind == "panel")
-    print("| Log | Elapsed, peak memory | Processor | Times two classes |\n|---|---|---|---|")
-    processor = []
+    print("| Log | Elapsed, peak memory | Times two classes | Processor |\n|---|---|---|---|")
+    elapsed = []
     for name, settings in logs.items():
         costs, seconds = zip(*(audit(settings) for _ in range(arguments.repeats)), strict=True)
-        processor.append(np.median(seconds))
-        times = processor[-1] / processor[0]
-        print(f"| {name} | {median(list(costs))} | {processor[-1]:.1f} s | {times:.2f} |", flush=True)
+        elapsed.append(median(list(costs)))
+        times = elapsed[-1].seconds / elapsed[0].seconds
+        print(f"| {name} | {elapsed[-1]} | {times:.2f} | {np.median(seconds):.1f} s |", flush=True)
 
 
 if __name__ == "__main__":

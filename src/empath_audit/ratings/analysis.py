@@ -1,7 +1,9 @@
 """Counts of ratings in, figures out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -22,6 +24,7 @@ from empath_audit.ratings.generation import generation_figures
 from empath_audit.ratings.sample import numbered
 from empath_audit.ratings.tables import BANDS, DIFFERENCES, MATRIX, band_table, difference_table
 
+_ROWS_FOR_TWO_THREADS = 2_000_000
 _THESE_RATERS = "The interval holds for other cases rated by these same people."
 _AMONG_PEOPLE = "Among the human raters, since there is no reference."
 _WITHOUT_REFERENCE = {"inter_rater_kappa": "weighted_kappa", "inter_rater_icc": "icc"}
@@ -53,14 +56,15 @@ def analyse_ratings(design: Design, ratings: Ratings, counts: RatingCounts) -> t
             kinds = [] if subject == "model" else ["case"] * repeats + ["reviewer"] * many
             comparison = Comparison(subject, construct, table, {kind: numbered(table[kind]) for kind in kinds})
             remark = note if subject != "model" else CONFLICT if index in counts.conflicting else None
-            figures += [f for groups in every for f in comparison.figures(groups, remark)]
+            figures += _side_by_side(partial(comparison.figures, note=remark), every, table.height)
             for tables, counted in ((bands, band_table), (differences, difference_table)):
                 own = counted(construct, *comparison.pairs())
                 tables.append(
                     own.select(pl.lit(index, pl.Int64).alias("construct"), pl.lit(subject).alias("subject"), "*")
                 )
         if repeats and judgements.height:
-            figures += _ceiling(raters, Panel(judgements, many_reviewers=many), singles, note)
+            panel = Panel(judgements, many_reviewers=many)
+            figures += _ceiling(raters, _side_by_side(partial(panel.figures, note=note), singles, judgements.height))
         if ratings.has_text_origin and {"model", "outcome"} <= raters:
             figures += [f for groups in singles for f in generation_figures(construct, cases, groups)]
         for groups in singles if index in counts.bands else ():
@@ -69,9 +73,16 @@ def analyse_ratings(design: Design, ratings: Ratings, counts: RatingCounts) -> t
     matrix = MATRIX.to_frame()
     if counts.sheets is not None and counts.sheets.height:
         sheets = Sheets(ratings, counts.sheets, design.min_group)
-        frames.append(_frame(design, [sheets.figure(groups) for groups in singles], None))
+        collapse = _side_by_side(lambda groups: [sheets.figure(groups)], singles, counts.sheets.height)
+        frames.append(_frame(design, collapse, None))
         matrix = pl.DataFrame(list(sheets.matrix()), MATRIX, orient="row").fill_nan(None)
     return pl.concat(frames), RatingTables(pl.concat(bands), pl.concat(differences), matrix)
+
+
+def _side_by_side(figures: Callable[[Groups], Iterable[Figure]], every: Sequence[Groups], rows: int) -> list[Figure]:
+    """In order. NumPy lets threads run at once, but each holds arrays of all the rows."""
+    with ThreadPoolExecutor(2 if rows <= _ROWS_FOR_TWO_THREADS else 1) as pool:
+        return [figure for own in pool.map(lambda groups: list(figures(groups)), every) for figure in own]
 
 
 def _groups(design: Design, counts: RatingCounts) -> list[Groups]:
@@ -88,12 +99,11 @@ def _groups(design: Design, counts: RatingCounts) -> list[Groups]:
     return [groups for groups in all_groups(design, pl.concat(keys)) if len(groups)]
 
 
-def _ceiling(raters: set[str], panel: Panel, singles: Sequence[Groups], note: str | None) -> Iterator[Figure]:
-    for groups in singles:
-        for figure in panel.figures(groups, note):
-            yield figure
-            if "outcome" not in raters and figure.metric in _WITHOUT_REFERENCE:
-                yield replace(figure, metric=_WITHOUT_REFERENCE[figure.metric], note=_AMONG_PEOPLE)
+def _ceiling(raters: set[str], among_people: Iterable[Figure]) -> Iterator[Figure]:
+    for figure in among_people:
+        yield figure
+        if "outcome" not in raters and figure.metric in _WITHOUT_REFERENCE:
+            yield replace(figure, metric=_WITHOUT_REFERENCE[figure.metric], note=_AMONG_PEOPLE)
 
 
 def _divergences(cells: Cells, bands: int) -> Iterator[Figure]:
