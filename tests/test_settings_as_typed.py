@@ -8,6 +8,7 @@ import pytest
 from empath_audit import SettingsError
 from empath_audit.settings.declarations import load_declarations
 from empath_audit.settings.load import load_settings
+from empath_audit.settings.yaml_file import read_yaml
 
 CLEAN = """\
 system: Prêts
@@ -123,3 +124,18 @@ def test_a_declared_day_with_one_reading(saved, typed):
 def test_no_word_of_a_declaration_is_lost(saved, typed, message, encoding):
     with pytest.raises(SettingsError, match=message):
         load_declarations(saved(typed, encoding))
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("\n  +ve: yes\n  -ve: no\n  --: none", {"+ve": "yes", "-ve": "no", "--": "none"}),
+        ("Loans\u00a0#2", "Loans\u00a0#2"),
+        ("[Call\u00a0#2, b]", ["Call\u00a0#2", "b"]),
+        ("{human: Avis\u00a0:\u00a0final}", {"human": "Avis\u00a0:\u00a0final"}),
+        ('"See Annex A:\\nscope\\nlimits"', "See Annex A:\nscope\nlimits"),
+        ("{ewa: ‘Ewa Beach}", {"ewa": "‘Ewa Beach"}),
+    ],
+)
+def test_valid_yaml_that_resembles_a_slip_keeps_its_meaning(saved, typed, read):
+    assert read_yaml(saved(f"key: {typed}\n"))[0] == {"key": read}

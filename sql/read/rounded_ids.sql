@@ -19,12 +19,12 @@ with suspects as (
 )
 
 select
-    coalesce(sum(n) filter (where scientific and n > 1), 0)
+    coalesce(sum(n) filter (where scientific and n > 1), 0) as scientific,
     -- One long id can end in zeros by chance, or by design if the rest is short. Many do not.
-    + case
+    case
         when count(*) filter (where long and strlen(significant) = 15) >= 10
             and max(strlen(significant)) filter (where long) = 15
         then coalesce(sum(n) filter (where long and n > 1), 0)
         else 0
-    end as shared
+    end as padded
 from suspects

@@ -83,7 +83,7 @@ def test_bad_cells_and_ids_cost_no_row_and_are_noted(result):
     assert {own.conditions for own in found.patterns} == {own.conditions for own in result.patterns}
     assert "count as missing: 300 of 6,000" in notes(found)
     assert "“number” is left out: it numbers the cases" in notes(found)
-    assert "“reference” is left out: it has over 300" in notes(found)
+    assert "“reference” is left out: it has over 200" in notes(found)
 
 
 def test_codes_can_be_declared_categories_and_an_open_decimal_mark_is_not_guessed():

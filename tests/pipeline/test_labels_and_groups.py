@@ -1,5 +1,7 @@
 """Labels, groups and scores as logs really hold them."""
 
+import html
+
 import polars as pl
 import pytest
 
@@ -25,9 +27,27 @@ def test_groups_can_be_declared_missing_or_merged():
     assert group_sizes(metrics, "sex") == {"Female": 3, "M": 1, "(unknown)": 1}
 
 
-def test_curled_apostrophes_and_long_dashes_make_no_new_group():
-    log = rows(g=["Côte d'Ivoire", "Côte d'Ivoire", "Côte d’Ivoire", "18-24", "18-24", "18–24"])
-    assert group_sizes(audit(log, settings(groups=["g"])).metrics, "g") == {"Côte d'Ivoire": 3, "18-24": 3}
+def test_groups_that_differ_in_a_curled_quote_or_a_long_dash_are_told_until_merged(tmp_path):
+    log, names = rows(g=["d'Or", "d’Or", "18-24", "18–24", "25-44"]), {"d’Or": "d'Or", "18–24": "18-24"}
+    told = html.unescape(audit(log, settings(groups=["g"])).write(tmp_path).read_text())
+    assert "“18-24” and “18–24” of g differ only" in told and "“d'Or” and “d’Or”" in told
+    merged = audit(log, settings(groups={"g": {"values": names}}))
+    assert group_sizes(merged.metrics, "g") == {"18-24": 2, "25-44": 1, "d'Or": 2}
+    assert "differ only" not in merged.write(tmp_path).read_text()
+
+
+def test_a_collation_in_the_query_loses_no_value():
+    query = {"decisions": {"query": "select * replace (g collate nocase as g) from log"}}
+    metrics = audit(rows(g=["f", "F", "F", "M"]), settings(groups=["g"], sources=query)).metrics
+    assert {group.upper(): n for group, n in group_sizes(metrics, "g").items()} == {"F": 3, "M": 1}
+
+
+def test_nan_in_a_parquet_column_of_groups_or_labels_is_missing(tmp_path):
+    codes = [1.0, 0.0, float("nan"), 1.0] * 500
+    pl.DataFrame({"human": codes, "g": codes}).write_parquet(tmp_path / "log.parquet")
+    given = {"system": "s", "columns": {"human": "human"}, "groups": ["g"]}
+    rate = figure(audit(tmp_path / "log.parquet", given).metrics, "selection_rate", "human")
+    assert (rate["n"], rate["value"]) == (1500, pytest.approx(2 / 3))
 
 
 def test_spellings_are_one_group_shown_in_the_commonest():

@@ -4,11 +4,10 @@ import polars as pl
 import pytest
 
 from empath_audit import DataError, audit
+from empath_audit.cli import main
 from empath_audit.loading import repeated
 from empath_audit.loading.parse import Parser
-from empath_audit.patterns import sample
-from empath_audit.warehouse import judgements
-from support.logs import random_log, settings
+from support.logs import random_log, settings, write_settings
 
 LOG = random_log(6000)
 KEYED = settings({"case_id": "id", "outcome": "outcome"}, groups=["sex"])
@@ -31,12 +30,13 @@ def test_ids_that_a_spreadsheet_rounded_into_one_are_refused():
         audit(LOG.with_columns(id=pl.lit("1.23E+17")), KEYED)
 
 
-def test_a_thinned_log_gives_the_search_a_full_sample_whatever_its_order(monkeypatch):
-    monkeypatch.setattr(judgements, "_FEWEST_DRAWN", 2000)
-    monkeypatch.setattr(sample, "MOST_ROWS", 1000)
-    first, second = (audit(log, KEYED)._done.content.patterns for log in (LOG, LOG.reverse()))
-    assert first == second
-    assert first.found_on == pytest.approx(500, abs=70) and first.confirmed_on == pytest.approx(500, abs=70)
+def test_long_ids_that_end_in_zeros_are_read_with_a_warning(tmp_path, capsys):
+    log = LOG.with_columns(id=(pl.int_range(LOG.height) * 10 + 2026010100000000).cast(pl.String))
+    pl.concat([log, log[:1]]).write_csv(tmp_path / "log.csv")
+    config = write_settings(tmp_path, KEYED | {"sources": {"decisions": "log.csv"}})
+    assert main(["audit", "-c", str(config), "--out", str(tmp_path / "out")]) == 0
+    said = " ".join(capsys.readouterr().out.split())
+    assert "6,000 accepted" in said and "past the 15th digit" in said
 
 
 def test_a_parquet_file_that_changes_between_scans_is_refused(tmp_path, monkeypatch):

@@ -64,14 +64,10 @@ def test_conflicting_outcomes_that_flatter_the_model_are_told():
     assert f"In {(LOG['model'] != LOG['outcome']).sum()} of 1,500 cases" in finding.sentence
 
 
-def test_the_figures_of_a_model_whose_cases_contradict_themselves_say_so_and_init_warns(tmp_path, monkeypatch, capsys):
+def test_init_warns_of_a_case_id_whose_rows_contradict_each_other(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for outcome, doubted in (("outcome", False), ("model", True)):
         log = pl.concat([LOG, LOG.with_columns(reviewer=pl.lit("second"), outcome=outcome)])
-        given = settings({"case_id": "id", "reviewer": "reviewer", "outcome": "outcome"}, key=["case_id", "reviewer"])
-        metrics = empath_audit.audit(log, given).metrics
-        assert ("contradict" in (figure(metrics, "accuracy", "model")["reason"] or "")) == doubted
-        assert figure(metrics, "accuracy", "human")["reason"] is None
         log.write_csv("log.csv")
         assert main(["init", "log.csv", "-c", f"{outcome}.yaml"]) == 0
         assert ("may not name a case" in capsys.readouterr().out) == doubted

@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from empath_audit.errors import DataError
-from empath_audit.sources.ids import refuse_rounded_ids
+from empath_audit.sources.ids import check_rounding
 from empath_audit.sources.paths import find_files
 from empath_audit.sources.values import number_sql, time_sql
 
@@ -76,6 +76,15 @@ def test_formulas_that_were_never_computed_are_refused_where_they_are_used(read,
     with pytest.raises(DataError, match="'score' holds formulas whose results were never computed"):
         read(path, ["id", "score"])
     assert [row[0] for row in cells(read(path, ["id"]))] == ["1", "2"]
+
+
+def test_a_computed_formula_elsewhere_does_not_vouch_for_a_column(read, sheet):
+    def fill(log):
+        formulas(0, 0)(log)
+        log.write_formula("A2", "=1+1", value=2)
+
+    with pytest.raises(DataError, match="'score' holds formulas whose results were never computed"):
+        read(sheet(fill), ["id", "score"])
 
 
 def test_a_row_of_totals_need_not_be_computed(read, cells, sheet):
@@ -151,29 +160,28 @@ def test_powershells_json_dates_are_instants(read, con):
 @pytest.mark.parametrize(
     ("ids", "rounded"),
     [
-        (["1.23E+17", "1.23E+17", "9"], True),
-        (["1,23457E+11"] * 2, True),
-        ([f"12345678901{n}000" for n in [*range(1000, 1020), 1000]], True),
-        (["1.23E+17", "1.24E+17"], False),
-        (["12E45", "12E45", "a+b", "a+b"], False),
-        ([f"12345678901234{n}" for n in [*range(1000, 21_000, 999), 1000]], False),
-        ([f"{n}000000000000000" for n in [*range(1, 30), 1]], False),
+        (["1.23E+17", "1.23E+17", "9"], "refused"),
+        (["1,23457E+11"] * 2, "refused"),
+        ([f"12345678901{n}000" for n in [*range(1000, 1020), 1000]], "doubted"),
+        (["1.23E+17", "1.24E+17"], None),
+        (["12E45", "12E45", "a+b", "a+b"], None),
+        ([f"12345678901234{n}" for n in [*range(1000, 21_000, 999), 1000]], None),
+        ([f"{n}000000000000000" for n in [*range(1, 30), 1]], None),
     ],
 )
-def test_ids_that_rounding_has_made_equal_are_refused(read, con, ids, rounded):
+def test_ids_that_rounding_has_made_equal_are_refused_or_doubted(read, con, ids, rounded):
     read("id;n\n" + "".join(f"{one};1\n" for one in ids))
-    if rounded:
+    if rounded == "refused":
         with pytest.raises(DataError, match=r"columns\.case_id: 2 rows share ids that were rounded"):
-            refuse_rounded_ids(con, "log", "id", "VARCHAR", place="columns.case_id")
+            check_rounding(con, "log", "id", "VARCHAR", place="columns.case_id")
     else:
-        assert refuse_rounded_ids(con, "log", "id", "VARCHAR", place="columns.case_id") is None
+        assert len(check_rounding(con, "log", "id", "VARCHAR", place="columns.case_id")) == (rounded == "doubted")
 
 
-def test_long_ids_that_a_workbook_holds_as_numbers_are_refused(read, con, sheet):
+def test_long_ids_that_a_workbook_holds_as_numbers_are_doubted(read, con, sheet):
     ids = [float(f"12345678901{n}000") for n in [*range(1000, 1020), 1000]]
     read(sheet(lambda log: log.write_column("A1", ["id", *ids])), ["id"])
-    with pytest.raises(DataError, match="2 rows share ids that were rounded"):
-        refuse_rounded_ids(con, "log", "id", "VARCHAR", place="columns.case_id")
+    assert "past the 15th digit" in check_rounding(con, "log", "id", "VARCHAR", place="columns.case_id")[0]
 
 
 def test_a_path_from_windows_finds_its_files(tmp_path):

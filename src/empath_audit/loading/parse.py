@@ -21,7 +21,7 @@ from empath_audit.settings.columns import BEHAVIOUR_ROLES, AdviceColumn, Consent
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.scales import ORIGINS
 from empath_audit.sources.cells import is_number
-from empath_audit.sources.ids import refuse_rounded_ids
+from empath_audit.sources.ids import check_rounding
 from empath_audit.sources.values import number_sql, text_sql, time_sql
 from empath_audit.sql import quote_text
 from empath_audit.text import MISSING_WORDS, fold
@@ -47,6 +47,7 @@ class Parser:
     by_reviewer: bool  # the reviewer is part of the key, so an erased one's rows go whole
     #: By stored column, what each spelling of a label or group means: a class, a group, or an unknown label in quotes.
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
     _values: dict[str, str] = field(default_factory=dict)
     _unreadable: dict[str, tuple[str, str]] = field(default_factory=dict)
     _reviewer: str | None = None
@@ -54,7 +55,8 @@ class Parser:
     def add(self, mapped: Field) -> None:
         column = self.result.find(mapped.column.name)
         if column is not None and mapped.kind in ("id", "pseudonym"):
-            refuse_rounded_ids(self.con, self.result.relation, column, self.result.columns[column], place=mapped.place)
+            where = (self.con, self.result.relation, column, self.result.columns[column])
+            self.warnings += [f"{self.label}, {doubt}" for doubt in check_rounding(*where, place=mapped.place)]
         if column is None:
             self._values |= {name: f"null::{type_}" for name, type_ in mapped.types.items()}
         elif mapped.kind == "feature":
@@ -161,8 +163,10 @@ class Parser:
             found = spellings(self.con, self.result.relation, text)
             if mapped.kind == "group":
                 self.meanings[mapped.stored] = name_groups(found, mapped.column, mapped.place)
-                return _as_enum(text, found)
-            return _as_enum(self._label(mapped, mapped.column, text, found), found)
+            else:
+                text = self._label(mapped, mapped.column, text, found)
+            # A query can give a collation, under which `found` holds one spelling for several.
+            return text if self.result.queried else _as_enum(text, found)
         if "INT" not in self.result.columns[column]:
             text = _trimmed(text)
         text = _without(text, mapped.column.missing)

@@ -30,6 +30,7 @@ class Result:
     added: int = 0
     filtered: int = 0
     traced: bool = True  # false where the query drops `_row`, so that only the net change in rows is known
+    queried: bool = False
 
     def find(self, name: str) -> str | None:
         """The column that a name in the settings stands for."""
@@ -99,9 +100,8 @@ def run_query(con: sql.Connection, query: str, log: Table, label: str, wanted: C
     surviving = min(surviving if origin else rows, log.rows)
     columns = {names[first]: types[first] for first, *_ in places.values()}
     header = [name for name in names if name not in ("_file", "_row")]
-    return Result(
-        "_result", "_position", columns, header, ambiguous, rows, rows - surviving, log.rows - surviving, bool(origin)
-    )
+    added, filtered = rows - surviving, log.rows - surviving
+    return Result("_result", "_position", columns, header, ambiguous, rows, added, filtered, bool(origin), queried=True)
 
 
 def _refuse_uneven_positions(con: sql.Connection, query: str, rows: list[int]) -> None:

@@ -8,7 +8,6 @@ from empath_audit.text import fold, tidy
 
 MAX_GROUPS = 300  # above the number of country codes
 MAX_SPELLINGS = 2_000
-_STRAIGHT = str.maketrans("‘’“”‐‑–—", "''\"\"----")
 
 
 def spellings(con: sql.Connection, relation: str, value: str) -> dict[str, int]:
@@ -18,23 +17,18 @@ def spellings(con: sql.Connection, relation: str, value: str) -> dict[str, int]:
 
 def name_groups(found: dict[str, int], column: LabelColumn, place: str) -> dict[str, str]:
     """The group of each spelling, shown as `values` names it or else in its commonest spelling."""
-    renamed = {_alike(value): tidy(name) for value, name in column.values.items()}
-    renamed |= dict.fromkeys(map(_alike, ("", UNKNOWN, *column.missing)), UNKNOWN)
+    renamed = {fold(value): tidy(name) for value, name in column.values.items()}
+    renamed |= dict.fromkeys(map(fold, ("", UNKNOWN, *column.missing)), UNKNOWN)
     rows: dict[str, int] = {}
     for spelling, n in found.items():
         rows[tidy(spelling)] = rows.get(tidy(spelling), 0) + n
-    shown = {_alike(name): name for name in renamed.values()} | {"": UNKNOWN}
+    shown = {fold(name): name for name in renamed.values()} | {"": UNKNOWN}
     for spelling in sorted(rows, key=lambda spelling: (-rows[spelling], spelling)):
-        shown.setdefault(_alike(spelling), spelling)
-    groups = {spelling: shown[_alike(renamed.get(_alike(spelling), spelling))] for spelling in found}
+        shown.setdefault(fold(spelling), spelling)
+    groups = {spelling: shown[fold(renamed.get(fold(spelling), spelling))] for spelling in found}
     if len(found) > MAX_SPELLINGS or len(set(groups.values())) > MAX_GROUPS:
         raise SettingsError(
             f"{place}: column '{column.name}' has more than {MAX_GROUPS} groups. If it is a number, give `bins`, as in "
             f"{{name: {column.name}, bins: [25, 45, 65]}}; if it is an id, it cannot be a group."
         )
     return groups
-
-
-def _alike(name: str) -> str:
-    """A word processor curls apostrophes and lengthens dashes, which makes no new group."""
-    return fold(name).translate(_STRAIGHT)

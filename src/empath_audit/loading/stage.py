@@ -124,7 +124,7 @@ class Stager:
         keys_repeat = bool(self._key) and note_repeated(con, "_repeated", "_rows", self._key)
         dated = "decided_at" in stored_types(self._fields)
         first_day, last_day = sql.select(con, "stage/span").row(0) if dated else (None, None)
-        warnings = []
+        warnings = parser.warnings
         kept = sql.count(con, "_rows")
         if kept:
             checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)

@@ -1,10 +1,9 @@
 """Counts in, figures out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from empath_audit.metrics import agreement, empathy, formulas, side_tables
-from empath_audit.metrics.caveats import CONTRADICTED, INCONSISTENT_SHARE, caveats
+from empath_audit.metrics.caveats import caveats
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.divergence import divergence_figures
@@ -25,8 +24,6 @@ def analyse(design: Design, counts: Counts, further: Sequence[Figure] = ()) -> A
     selective = observation.selection is not None
     figures = [observation.screen(figure) for figure in figures_of(design, counts, slicings, selective=selective)]
     figures = [judged(f, design.limits[f.metric]) if f.metric in design.limits else f for f in figures]
-    if counts.inconsistent_cases > INCONSISTENT_SHARE * counts.cases:
-        figures = [replace(f, note=CONTRADICTED) if f.subject == "model" and f.note is None else f for f in figures]
     return Analysis(
         figures=to_frame([*figures, *further], min_group=design.min_group, selective=selective),
         judgements=counts.judgements,

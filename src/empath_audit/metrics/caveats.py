@@ -8,7 +8,6 @@ from empath_audit.prose import counted
 
 #: Past this share of cases that contradict themselves, `case_id` may not name a case at all.
 INCONSISTENT_SHARE = 0.01
-CONTRADICTED = "Rows of one case often contradict each other, so this may mislead. Check `case_id` and `key`."
 
 _SELECTION = {
     "declared": "Outcomes are known only after certain human decisions.",

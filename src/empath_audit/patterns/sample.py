@@ -54,7 +54,7 @@ def draw(con: sql.Connection, design: Design, variables: Sequence[Variable], *, 
     rows = sql.select(
         con,
         "patterns/sample",
-        {"below": min(_DRAWS, _DRAWS * MOST_ROWS // (identified or total))},
+        {"below": min(_DRAWS, _DRAWS * MOST_ROWS // total)},
         columns={name: value for (name, value), n in zip(columns.items(), filled, strict=True) if n} or {"_": "0"},
         reviewer="reviewer" if by_reviewer else "null::integer",
         identified=bool(identified),

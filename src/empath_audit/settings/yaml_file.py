@@ -21,9 +21,10 @@ Lines = dict[tuple[str, ...], int]
 _FENCED = re.compile(r"\s*```\w*[ \t]*(\n.*\n)```\s*", re.DOTALL)
 _UNSEEN_AT_LINE_START = re.compile(r"^[\ufeff\u200b\u200e\u200f]+", re.MULTILINE)
 _CURLY_QUOTED = re.compile(r"[“„]([^“”„]*)[”“\"]|‘([^‘]*)[’']")
+_CLOSED_LATER = re.compile(r"[^\]}]*[”“’]")
 _BULLET = re.compile(r"\s*(?:[•·–—]\s+|[-–](?=[^\s\d.]))(.+)")
 _CURLY = "curly quotes do not hold a value together in YAML. Use straight ones, as in 'a, b'."
-_WINDOWS_PATH = re.compile(r'^"[A-Za-z]:\\\w|\b[A-Z]:\\\w+\\\w')
+_WINDOWS_PATH = re.compile(r'^"[A-Za-z]:\\\w|\b[A-Z]:(?:\\n\w*)*\\[^\Wn]')
 
 
 def read_yaml(path: Path, *, prose: bool = False) -> tuple[dict[str, Any], Lines]:
@@ -135,7 +136,7 @@ class _Walk:
     def _plain(self, node: yaml.ScalarNode, inline: bool) -> str | list[str]:
         """A word processor's bullets make a list, and its quotes are quotes."""
         start, end = node.start_mark, node.end_mark
-        if not inline and node.value:
+        if not inline and node.value and not self.text[start.index - start.column : start.index].strip():
             typed = [line for line in self.text[start.index - start.column : end.index].split("\n") if line.strip()]
             items = [item[1].strip() for line in typed if (item := _BULLET.fullmatch(line))]
             if len(items) == len(typed) and (len(items) > 1 or not node.value.startswith("-")):
@@ -145,7 +146,7 @@ class _Walk:
                     start.line, "these lines would be read as one value. Put a space after each list dash."
                 )
         text = _unquoted(node.value)
-        if inline and re.fullmatch("[“„][^“”]*|‘[^’]*", text):
+        if inline and re.fullmatch("[“„][^“”]*|‘[^’]*", text) and _CLOSED_LATER.match(self.text, end.index):
             raise self.fault(start.line, _CURLY)
         return text
 

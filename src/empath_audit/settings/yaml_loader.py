@@ -5,6 +5,7 @@ import re
 import yaml
 
 NO_BREAK = "\u00a0\u202f"
+_NUMBERED = re.compile(rf"(?<=[^\s:])[{NO_BREAK}]#\S")  # as in Rule #12
 _FIRST_TEXT_LINE = re.compile(r"[^\n]*\n(?: *\n)*(.)")
 
 
@@ -25,9 +26,10 @@ class Loader(yaml.BaseLoader):
     def peek(self, index: int = 0) -> str:
         at = self.pointer + index
         character: str = self.buffer[at]
-        if self._verbatim or character not in f"\t{NO_BREAK}" or (self._in_value and self.buffer[at - 1] == ":"):
+        if self._verbatim or character not in f"\t{NO_BREAK}":
             return character
-        return " "
+        is_text = (self._in_value and self.buffer[at - 1] == ":") or _NUMBERED.match(self.buffer, at)
+        return character if is_text else " "
 
     def scan_to_next_token(self) -> None:
         super().scan_to_next_token()
@@ -40,10 +42,13 @@ class Loader(yaml.BaseLoader):
                 raise MixedIndentError(problem_mark=self.get_mark())
 
     def scan_plain(self) -> yaml.ScalarToken:
-        self._in_value = not self.flow_level and not self.possible_simple_keys
+        self._in_value = self._after_colon() if self.flow_level else not self.possible_simple_keys
         token: yaml.ScalarToken = super().scan_plain()
         self._in_value = False
         return token
+
+    def _after_colon(self) -> bool:
+        return self._text[max(self.pointer - 80, 0) : self.pointer].rstrip().endswith(":")
 
     def scan_block_scalar(self, style: str) -> yaml.ScalarToken:
         first = _FIRST_TEXT_LINE.match(self._text, self.pointer)

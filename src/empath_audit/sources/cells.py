@@ -20,7 +20,8 @@ def text_sql(column: str, type: str) -> str:
     cell = quote_name(column)
     if type in ("FLOAT", "DOUBLE"):
         whole = f"{cell} = trunc({cell}) and abs({cell}) < 1e18"
-        return f"(case when isnan({cell}) then null when {whole} then {cell}::bigint::varchar else {cell}::varchar end)"
+        digits = f"try_cast({cell} as bigint)::varchar"  # DuckDB may cast a whole dictionary, its NaN too
+        return f"(case when isnan({cell}) then null when {whole} then {digits} else {cell}::varchar end)"
     if _DECIMAL.fullmatch(type):
         without_zeros = rf"regexp_replace({cell}::varchar, '\.0*$|(\.\d*[1-9])0+$', '\1')"
         return rf"regexp_replace({without_zeros}, '^(-?)(\.|$)', '\10\2')"

@@ -82,7 +82,7 @@ def _outline(chunks: Iterator[bytes], lengths: list[int], label: str, *, stale: 
     merged: list[tuple[bytes, ...]] = []
     absent: dict[bytes, list[bytes]] = {}
     zero: dict[bytes, list[bytes]] = {}
-    computed = False
+    computed: set[bytes] = set()
     is_wordy = max(lengths, default=0) * MAX_SHEET_CELLS > MAX_SHEET_TEXT
     for chunk in chunks:
         if places := _FILLED.findall(chunk):
@@ -96,10 +96,11 @@ def _outline(chunks: Iterator[bytes], lengths: list[int], label: str, *, stale: 
             if cell[3] == b"0":
                 zero[cell[1]] = [*zero.get(cell[1], [])[-1:], cell[2]]
             elif cell[3] or (cell[3] is not None and b't="str"' in cell[0]):  # a formula may give empty text
-                computed = True
+                computed.add(cell[1])
             else:
                 absent[cell[1]] = [*absent.get(cell[1], [])[-1:], cell[2]]
-    uncomputed = (zero if stale and not computed else {}) | (absent if stale or not computed else {})
+    zero = {letters: rows for letters, rows in zero.items() if stale and letters not in computed}
+    uncomputed = zero | {letters: rows for letters, rows in absent.items() if stale or letters not in computed}
     return Outline(
         [
             (range(int(top) - 1, int(bottom)), range(_column(first), _column(last) + 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.loading.fields import feature_field
-from empath_audit.loading.spellings import MAX_GROUPS, name_groups, spellings
+from empath_audit.loading.spellings import name_groups, spellings
 from empath_audit.settings.columns import LabelColumn
 from empath_audit.settings.features import FeatureColumn
 from empath_audit.settings.model import Settings
@@ -13,6 +13,10 @@ from empath_audit.sources.cells import absent_sql
 from empath_audit.sources.values import number_sql, text_sql
 from empath_audit.text import MISSING_WORDS, fold
 
+_MOST_CATEGORIES = 200
+_TOO_MANY = (
+    f"it has over {_MOST_CATEGORIES} different values that are not read as numbers, as an id, a date or free text has"
+)
 _MOSTLY = 0.8
 _FEWEST_IDS = 200
 
@@ -53,11 +57,10 @@ def _read(con: sql.Connection, settings: Settings, column: FeatureColumn) -> Fea
     try:
         named = name_groups(spellings(con, "current_decisions", spelling), labels, "features")
     except SettingsError:
-        why = (
-            f"it has over {MAX_GROUPS} different values that are not read as numbers, as an id, a date or free text has"
-        )
-        return _left_out(column, why)
+        return _left_out(column, _TOO_MANY)
     categories = tuple(sorted(set(named.values()), key=fold))
+    if len(categories) > _MOST_CATEGORIES:
+        return _left_out(column, _TOO_MANY)
     return Feature(column.name, spelling, categories, {own: categories.index(name) for own, name in named.items()})
 
 

@@ -11,6 +11,8 @@ from empath_audit.settings.columns import GroupColumn
 from empath_audit.sources.paths import natural_key
 from empath_audit.text import fold
 
+_STRAIGHT = str.maketrans("‘’“”‐‑–—", "''\"\"----")
+
 
 @dataclass(frozen=True)
 class Census:
@@ -40,6 +42,14 @@ def take_census(con: sql.Connection, relation: str, name: str, column: GroupColu
     for found_spelling, n in found.items():
         sizes[group_of[found_spelling]] = sizes.get(group_of[found_spelling], 0) + n
     return Census(spelling, group_of, sizes)
+
+
+def look_alikes(census: Census) -> list[list[str]]:
+    """Groups that differ only as a word processor makes them differ."""
+    alike: dict[str, list[str]] = {}
+    for group in census.sizes:
+        alike.setdefault(fold(group).translate(_STRAIGHT), []).append(group)
+    return [groups for groups in alike.values() if len(groups) > 1]
 
 
 def band_names(bins: tuple[float, ...]) -> list[str]:

@@ -30,7 +30,7 @@ _COLUMNS = {
     **{f"{subject}_score": "double" for subject in SCORE_ROLES},
     "model_version": "varchar",
     "tone": "double",  # of the case's text; the pattern search uses it wherever it is filled
-    "draw": "bigint",  # 53 bits that follow from the case's id, to split and sample cases; null for most of a large log
+    "draw": "bigint",  # 53 bits that follow from the case's id alone, for splitting and sampling cases
     "response_seconds": "double",
     "confidence": "double",
     "hour": "tinyint",  # in the audit's zone
@@ -40,7 +40,6 @@ _COLUMNS = {
     "tone_known": "integer",
     "traceable": "boolean",  # false without consent or after a withdrawal: keep the row out of time-of-day analyses
 }
-_FEWEST_DRAWN = 600_000  # rows; well above what the pattern search samples
 _STALE = "Its source is gone or blocked, so it cannot be read again"
 
 
@@ -160,7 +159,7 @@ class _Coder:
 
     def code_features(self) -> tuple[Feature, ...]:
         if self._settings.columns.case_id and self._settings.scope.allows("patterns"):
-            self.values["draw"] = self._draw()
+            self.values["draw"] = "(md5_number(d.case_id) >> 75)::bigint"  # md5_number_lower is four times slower
         features = tuple(read_features(self._con, self._settings))
         for index, feature in enumerate(features):
             if feature.value and feature.codes:
@@ -168,12 +167,6 @@ class _Coder:
             elif feature.value:
                 self.values[f"f{index}"] = feature.value
         return features
-
-    def _draw(self) -> str:
-        """MD5 is the same in every DuckDB release, but takes a second a million ids, so a cheap hash goes first."""
-        draw = "(md5_number_lower(d.case_id) >> 11)::bigint"
-        one_in = sql.count(self._con, "current_decisions") // _FEWEST_DRAWN
-        return f"(case when hash(d.case_id) <= {2**64 // one_in}::ubigint then {draw} end)" if one_in > 1 else draw
 
     def code_behaviour(self) -> None:
         self.values["traceable"] = "d.untraced is not true"

@@ -10,8 +10,9 @@ from empath_audit.loading.fields import SourceKind, group_field
 from empath_audit.loading.inputs import Reading
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.periods import Window
+from empath_audit.prose import listed, quoted
 from empath_audit.text import fold
-from empath_audit.warehouse.groups import Census, take_census
+from empath_audit.warehouse.groups import Census, look_alikes, take_census
 from empath_audit.warehouse.store import Warehouse
 
 _REST_OF_BLOCKED = "in a blocked file"
@@ -55,7 +56,7 @@ def account(
         ),
         by_reason=_by_reason(con, rows["decisions"].quarantined),
         by_group=_by_group(warehouse, censuses),
-        warnings=tuple(dict.fromkeys(_warnings(con, loads, readings, window))),
+        warnings=tuple(dict.fromkeys([*_warnings(con, loads, readings, window), *_split_groups(censuses)])),
     )
 
 
@@ -110,6 +111,15 @@ def _by_group(warehouse: Warehouse, censuses: Mapping[str, Census]) -> pl.DataFr
             by_fold.setdefault(fold(group), [name, group, 0, 0])[3] = n
         rows += sorted(by_fold.values(), key=lambda row: row[1] == UNKNOWN)
     return pl.DataFrame(rows, QUARANTINE_BY_GROUP, orient="row")
+
+
+def _split_groups(censuses: Mapping[str, Census]) -> Iterator[str]:
+    for name, census in censuses.items():
+        for groups in look_alikes(census):
+            yield (
+                f"The groups {listed([quoted(group) for group in groups])} of {name} differ only in the shape of a "
+                f"dash or a quote, and are counted apart. If they are one, merge them under groups.{name}.values."
+            )
 
 
 def _warnings(
