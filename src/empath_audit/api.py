@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit import progress
 from empath_audit.errors import SettingsError
 from empath_audit.patterns.rules import Pattern
 from empath_audit.pipeline.faults import explained
@@ -46,6 +47,11 @@ class AuditResult:
         return asdict(self._done.content.accounting.rows)
 
     @property
+    def warnings(self) -> list[str]:
+        """Doubts about the data that can bear on the figures, as the report lists them."""
+        return list(self._done.content.accounting.warnings)
+
+    @property
     def quarantine(self) -> pl.DataFrame:
         """Each bad row's `source`, `row`, `line` and `reason`."""
         return self._done.quarantine
@@ -79,4 +85,6 @@ def audit(data: Any, settings: str | PathLike[str] | Mapping[str, Any]) -> Audit
     for source in done.content.accounting.inputs:
         if source.status == "blocked":
             warnings.warn(f"{source.source} is left out of the figures: {source.message}", stacklevel=2)
+    for doubt in done.content.accounting.warnings:
+        progress.logger.warning(doubt)
     return AuditResult(done)

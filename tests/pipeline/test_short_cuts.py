@@ -35,8 +35,8 @@ def test_long_ids_that_end_in_zeros_are_read_with_a_warning(tmp_path, capsys):
     pl.concat([log, log[:1]]).write_csv(tmp_path / "log.csv")
     config = write_settings(tmp_path, KEYED | {"sources": {"decisions": "log.csv"}})
     assert main(["audit", "-c", str(config), "--out", str(tmp_path / "out")]) == 0
-    said = " ".join(capsys.readouterr().out.split())
-    assert "6,000 accepted" in said and "past the 15th digit" in said
+    said = capsys.readouterr()
+    assert "6,000 accepted" in said.out and "past the 15th digit" in said.err
 
 
 def test_a_parquet_file_that_changes_between_scans_is_refused(tmp_path, monkeypatch):

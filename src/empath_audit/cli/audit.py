@@ -15,8 +15,6 @@ from empath_audit.settings.load import load_settings, validate
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes, write_atomically
 
-_MOST_WARNINGS = 3
-
 
 def audit(arguments: Namespace) -> int:
     settings, quarantine_path = _settings(arguments), arguments.out / "quarantine.csv"
@@ -43,15 +41,12 @@ def audit(arguments: Namespace) -> int:
     listed = "".join(f", {n:,} {fate}" for fate, n in fates.items() if n)
     terminal.show(f"{settings.system}: {rows.read:,} rows read, {rows.accepted:,} accepted{listed}.\n")
     terminal.show_findings(done.findings)
-    for warning in accounting.warnings[:_MOST_WARNINGS]:
-        terminal.show(f"\nWarning: {warning}")
-    if len(accounting.warnings) > _MOST_WARNINGS:
-        terminal.show("The report has more warnings.")
     if done.content.thresholds and done.content.thresholds.recommended:
         terminal.show("\nA change of threshold is proposed: see “Fairer thresholds” in the report.")
     terminal.show(f"\nReport: {report}" + (f"\nBad rows: {quarantine_path}" if done.quarantine.height else ""))
     if arguments.cases:
         warn_of_copy(settings, arguments.cases)
+    terminal.warn(accounting.warnings)
     blocked = [source for source in accounting.inputs if source.status == "blocked"]
     for source in blocked:
         terminal.complain(f"{source.source} is left out of the figures: {source.message}")

@@ -102,6 +102,7 @@ def _show(summary: Summary) -> None:
             terminal.show(f"And {len(sentences) - _MOST_ALERTS:,} more: see `empath status`.")
     if summary.proposed:
         terminal.show(f"Proposed and awaiting a decision: {listed(summary.proposed)}. See `empath proposals`.")
+    terminal.warn(summary.warnings)
     for problem in summary.undelivered:
         terminal.complain(problem)
     if latest := summary.latest:

@@ -65,6 +65,13 @@ def complain(text: str) -> None:
     print(f"empath: {_plain(text)}", file=sys.stderr)
 
 
+def warn(warnings: Sequence[str], most: int = 3) -> None:
+    for warning in warnings[:most]:
+        complain(f"warning: {warning}")
+    if len(warnings) > most:
+        complain(f"and {len(warnings) - most:,} more in the report, under “Bear in mind”.")
+
+
 def show_findings(findings: Sequence["Finding"], most: int = 5) -> None:
     width = min(shutil.get_terminal_size().columns, 110)
     for number, finding in enumerate(findings[:most], 1):

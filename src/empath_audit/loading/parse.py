@@ -30,6 +30,8 @@ from empath_audit.text import MISSING_WORDS, fold
 MAX_QUOTED_LABELS = 12
 MAX_QUOTED_LENGTH = 40
 
+_CHECK_COLUMN = "Check that it is the right column"
+_NOT_A_DECISION = "It is not a decision: map a score under `score`, with `at_least` or `above`"
 _PSEUDONYMS = pl.Schema({"_reviewer": pl.String, "_pseudonym": pl.String, "_gone": pl.Boolean, "_withdrew": pl.Boolean})
 
 
@@ -48,6 +50,7 @@ class Parser:
     #: By stored column, what each spelling of a label or group means: a class, a group, or an unknown label in quotes.
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    accented: list[str] = field(default_factory=list)  # the places whose names a wrong encoding would change
     _values: dict[str, str] = field(default_factory=dict)
     _unreadable: dict[str, tuple[str, str]] = field(default_factory=dict)
     _reviewer: str | None = None
@@ -143,12 +146,11 @@ class Parser:
             self._unreadable[mapped.stored] = (look_up(text, others, "false"), "text_origin is neither human nor model")
         return look_up(text, {spelling: quote_text(word) for spelling, word in words.items()}, "null::varchar")
 
-    def _few_spellings(self, mapped: Field, text: str) -> dict[str, int]:
+    def _few_spellings(self, mapped: Field, text: str, remedy: str = _CHECK_COLUMN) -> dict[str, int]:
         found = spellings(self.con, self.result.relation, text)
         if len(found) > MAX_SPELLINGS:
             raise SettingsError(
-                f"{mapped.place}: column '{mapped.column.name}' has over {MAX_SPELLINGS:,} different values. Check "
-                "that it is the right column."
+                f"{mapped.place}: column '{mapped.column.name}' has over {MAX_SPELLINGS:,} different values. {remedy}."
             )
         return found
 
@@ -160,10 +162,12 @@ class Parser:
         if isinstance(mapped.column, AdviceColumn):
             return self._advice(mapped, mapped.column, text)
         if isinstance(mapped.column, LabelColumn):
-            found = spellings(self.con, self.result.relation, text)
             if mapped.kind == "group":
+                found = spellings(self.con, self.result.relation, text)
                 self.meanings[mapped.stored] = name_groups(found, mapped.column, mapped.place)
+                self._note_accents(mapped, found)
             else:
+                found = self._few_spellings(mapped, text, _NOT_A_DECISION)
                 text = self._label(mapped, mapped.column, text, found)
             # A query can give a collation, under which `found` holds one spelling for several.
             return text if self.result.queried else _as_enum(text, found)
@@ -174,9 +178,14 @@ class Parser:
             return text
         reviewers = self.con.sql(f"select distinct {text} from {sql.quote_name(self.result.relation)}").fetchall()
         rows = [self._pseudonym_row(reviewer) for (reviewer,) in reviewers if reviewer]
+        self._note_accents(mapped, (reviewer for reviewer, *_ in rows))
         self.con.register("_pseudonyms", pl.DataFrame(rows, _PSEUDONYMS, orient="row"))
         self._reviewer = text
         return "_pseudonyms._pseudonym"
+
+    def _note_accents(self, mapped: Field, names: Iterable[str]) -> None:
+        if not all(map(str.isascii, names)):
+            self.accented.append(mapped.place)
 
     def _pseudonym_row(self, reviewer: str) -> tuple[str, str | None, bool, bool]:
         if self.bars.holds("reviewer", reviewer):
@@ -184,23 +193,13 @@ class Parser:
         return reviewer, pseudonym(self.secret, reviewer), False, self.bars.holds("behaviour", reviewer)
 
     def _consent(self, mapped: Field, column: ConsentColumn, text: str) -> str:
-        found = spellings(self.con, self.result.relation, text)
-        if len(found) > MAX_SPELLINGS:
-            raise SettingsError(
-                f"{mapped.place}: column '{column.name}' has over {MAX_SPELLINGS:,} different values. Map one that "
-                "says yes or no."
-            )
+        found = self._few_spellings(mapped, text, "Map one that says yes or no")
         yes = set(map(fold, column.given)) - set(map(fold, column.missing))
         listed = ", ".join(quote_text(spelling) for spelling in found if fold(spelling) in yes)
         return f"({text} in ({listed}))" if listed else "false"
 
     def _advice(self, mapped: Field, column: AdviceColumn, text: str) -> str:
-        found = spellings(self.con, self.result.relation, text)
-        if len(found) > MAX_SPELLINGS:
-            raise SettingsError(
-                f"{mapped.place}: column '{column.name}' has over {MAX_SPELLINGS:,} different values. Map one that "
-                "says whether the advice was shown."
-            )
+        found = self._few_spellings(mapped, text, "Map one that says whether the advice was shown")
 
         def among(words: Iterable[str]) -> str:
             folded = set(map(fold, words))
@@ -216,11 +215,6 @@ class Parser:
         )
 
     def _label(self, mapped: Field, column: LabelColumn, text: str, found: dict[str, int]) -> str:
-        if len(found) > MAX_SPELLINGS:
-            raise SettingsError(
-                f"{mapped.place}: column '{column.name}' has over {MAX_SPELLINGS:,} different values, so it is not a "
-                "decision. Map a score under `score`, with `at_least` or `above`."
-            )
         vocabulary = Vocabulary(self.classes, column)
         indexes = {spelling: vocabulary.meaning(spelling) for spelling in found}
         unknown = {fold(spelling) for spelling, index in indexes.items() if index == UNRECOGNISED}

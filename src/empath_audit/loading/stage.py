@@ -21,6 +21,7 @@ from empath_audit.loading.parse import Parser
 from empath_audit.loading.reasons import absent_message, blocked_message
 from empath_audit.loading.repeated import note_repeated
 from empath_audit.loading.staged import Staged
+from empath_audit.prose import listed
 from empath_audit.settings.model import Settings
 from empath_audit.sources.files import read_file
 from empath_audit.sources.frames import read_frame
@@ -50,6 +51,7 @@ class Stager:
         self._con = sql.connect(None, scratch=self._scratch)
         sql.execute(self._con, "macros", zone=settings.timezone)
         define_mark(self._con, bars.secret)
+        self._sides_assumed_cp1252 = False
         self._read_side_tables(scratch)
 
     def __enter__(self) -> Self:
@@ -92,6 +94,7 @@ class Stager:
                 if table.malformed:  # dropping it would shift a positional join, or blank someone's group
                     line, reason = table.malformed[0]
                     raise DataError(f"Side table {file.label}, line {line}: {reason}. Correct that line.")
+                self._sides_assumed_cp1252 |= table.assumed_cp1252
             query.expose(self._con, name, tables)
 
     def _stage(self, label: str, sha256: str, read: Callable[[], Table], file: File | None = None) -> Staged:
@@ -134,6 +137,11 @@ class Stager:
             checks.judge_repeats(con, self._fields, parser.meanings, self._key)
         if keys_repeat and file and file.cursor:
             ties.rank_by_cursor(con, table, file.cursor, rows_path, self._fields, parser.meanings, self._key)
+        if parser.accented and (table.assumed_cp1252 or self._sides_assumed_cp1252):
+            warnings.append(
+                "A file that is not UTF-8 was read as Windows-1252, which decides how names in "
+                f"{listed(parser.accented)} are spelt. If they look wrong, save it as UTF-8 or declare its `encoding`."
+            )
         if not result.traced:
             warnings.append(
                 "The query's result has no `_row` column, so only its net change in rows is known. Select `log._row` "

@@ -84,8 +84,10 @@ def _read(request: staging.Request, path: Path, options: ReadOptions, scratch: P
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         text = as_utf8(path, label=request.label, encoding=options.encoding, folder=Path(folder))
         if kind == "jsonl":
-            return read_json_lines(request, text)
-        return read_delimited(request, text, delimiter=options.delimiter, folder=Path(folder))
+            table = read_json_lines(request, text)
+        else:
+            table = read_delimited(request, text, delimiter=options.delimiter, folder=Path(folder))
+    return replace(table, assumed_cp1252=text.assumed_cp1252)
 
 
 def _format(path: Path, start: bytes, label: str) -> str:

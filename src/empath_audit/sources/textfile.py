@@ -5,7 +5,7 @@ import io
 import os
 import re
 from codecs import BOM_UTF8
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from empath_audit.errors import DataError, SettingsError
@@ -22,6 +22,7 @@ class TextFile:
     lines: int  # up to the last that is not empty
     padded_quotes: bool  # some quote follows several spaces, where DuckDB would take it for text
     marked: bool  # a line starts with a byte-order mark, as each of several joined files can
+    assumed_cp1252: bool = False
 
     def open(self) -> io.TextIOWrapper:
         return self.path.open(encoding="utf-8-sig")
@@ -37,7 +38,7 @@ def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> Te
     with path.open("rb") as file:
         start = file.read(4096)
     text, sample = _survey(path, label, zipped=start.startswith(GZIP))
-    if not encoding and (encoding := encoding_of(sample)) == "cp1252":
+    if assumed := not encoding and (encoding := encoding_of(sample)) == "cp1252":
         _refuse_utf8_lines(path, label, zipped=start.startswith(GZIP))
     if not encoding:
         raise undecodable(label)
@@ -54,7 +55,7 @@ def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> Te
                 target.write(lines.removeprefix("\ufeff").replace("\n\ufeff", "\n"))
     except LookupError:
         raise SettingsError(f"{label}: `encoding: {encoding}` is not known. Use a name such as cp1250.") from None
-    return _survey(copy, label, zipped=False)[0]
+    return replace(_survey(copy, label, zipped=False)[0], assumed_cp1252=assumed)
 
 
 def undecodable(label: str) -> DataError:
