@@ -74,6 +74,12 @@ def test_exit_status_tells_data_from_settings(tmp_path, capsys):
     assert capsys.readouterr().err.count("empath: ") == 5
 
 
+def test_running_out_of_memory_gets_a_message(monkeypatch, capsys):
+    monkeypatch.setattr("empath_audit.pipeline.one_off.derive", lambda _: bytearray(1 << 60))
+    assert main(["audit", "log.csv", "--human", "human", "--classes", "decline,approve", "--out", "out"]) == 1
+    assert "ran out of memory" in capsys.readouterr().err
+
+
 def test_init_proposes_roles_and_leaves_direction_to_the_user(tmp_path):
     names = {"id": "Application ID", "human": "Underwriter: Decision", "model": "aiDecision", "score": "p_repay"}
     random_log(400).rename(names).write_csv("loans 2026.csv")

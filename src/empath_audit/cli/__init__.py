@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,6 +16,8 @@ INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     atexit.register(gc.freeze)  # or Python spends a second collecting the libraries' objects on its way out
+    # Arrow's own allocator reserves a gigabyte at once, which counts against a `ulimit` though it is never used.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from empath_audit.cli import terminal
     from empath_audit.pipeline.faults import explained
 

@@ -20,6 +20,8 @@ def explained() -> Iterator[None]:
             raise DataError(_FULL) from None
         place = f"{error.filename}: " if error.filename else ""
         raise DataError(f"{place}{error.strerror or error}. Check the path and its permissions.") from None
+    except MemoryError:
+        raise DataError("The process ran out of memory. Free some, or raise its limit, and run again.") from None
     except duckdb.OutOfMemoryException:
         raise DataError("DuckDB ran out of memory or of disk to spill to. Free some, or split the file.") from None
     except duckdb.Error as error:
