@@ -96,6 +96,11 @@ def test_values_keep_their_own_tabs_spaces_and_quotes(saved):
     assert (settings.sources.decisions.delimiter, settings.sources.decisions.query) == ("\t", query.strip())
 
 
+@pytest.mark.parametrize(("typed", "zone"), [("utc", "UTC"), ("europe/berlin", "Europe/Berlin")])
+def test_a_time_zone_in_any_case(saved, typed, zone):
+    assert load_settings(saved(f"{CLEAN}timezone: {typed}\n")).timezone == zone
+
+
 def test_paths_from_windows(saved, tmp_path):
     settings = load_settings(saved(f"{CLEAN}output: out\\new\n"))
     assert settings.resolve(settings.output) == tmp_path / "out" / "new"

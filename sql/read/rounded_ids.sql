@@ -1,4 +1,4 @@
--- Grain: one row. How many of the first rows share an id that shows the marks of rounding.
+-- Grain: one row. What marks of rounding the ids of the first rows show.
 with suspects as (
     select
         count(*) as n,
@@ -19,12 +19,9 @@ with suspects as (
 )
 
 select
-    coalesce(sum(n) filter (where scientific and n > 1), 0) as scientific,
-    -- One long id can end in zeros by chance, or by design if the rest is short. Many do not.
-    case
-        when count(*) filter (where long and strlen(significant) = 15) >= 10
-            and max(strlen(significant)) filter (where long) = 15
-        then coalesce(sum(n) filter (where long and n > 1), 0)
-        else 0
-    end as padded
+    coalesce(sum(n) filter (where scientific and n > 1), 0) as shared_scientific,
+    bool_or(scientific) as scientific,
+    -- A few long ids can end in zeros by chance, or by design if the rest is short. That matters only if rows share them.
+    max(strlen(significant)) filter (where long) <= 15
+        and (bool_or(long and n > 1) or count(*) filter (where long and strlen(significant) = 15) >= 10) as padded
 from suspects

@@ -200,3 +200,9 @@ def test_lost_revision_is_published_again_under_a_new_number(project):
     project.night("2026-01-31")
     shutil.rmtree(project.output)
     assert published(project.night("2026-01-31")) == ["2026-01/r2"]
+
+
+def test_a_night_tells_the_warnings_of_the_periods_that_it_counted(project):
+    project.put("a.csv", JANUARY.with_columns(pl.col("sex").replace({"F": "n-b", "M": "n–b"})))
+    [doubt] = project.night("2026-01-31").warnings
+    assert "of sex differ only" in doubt and "of sex differ only" in report(project, "2026-01")

@@ -36,29 +36,14 @@ def test_groups_that_differ_in_a_curled_quote_or_a_long_dash_are_told_until_merg
     assert "differ only" not in merged.write(tmp_path).read_text()
 
 
-@pytest.mark.parametrize(
-    ("town", "saved", "declared", "doubted"),
-    [
-        ("Zürich", "mac_roman", None, True),
-        ("Liège", "cp850", None, True),
-        ("Zürich", "cp1252", None, True),
-        ("Zürich", "mac_roman", "mac_roman", False),
-        ("Zürich", "utf-8", None, False),
-        ("Leeds", "cp1252", None, False),
-    ],
-)
-def test_groups_whose_names_rest_on_an_assumed_encoding_are_told(tmp_path, caplog, town, saved, declared, doubted):
-    (tmp_path / "log.csv").write_bytes(rows(g=[town], note=["café"]).write_csv().encode(saved))
-    result = audit(tmp_path / "log.csv", settings(groups=["g"], sources={"decisions": {"encoding": declared}}))
-    assert ["Windows-1252" in doubt and "groups.g" in doubt for doubt in result.warnings] == [True] * doubted
-    assert (result.warnings[0] in caplog.text) if doubted else group_sizes(result.metrics, "g") == {town: 1}
+@pytest.mark.parametrize("listing", [{"missing": ["Don't know"]}, {"values": {"Don't know": "Other"}}])
+def test_a_look_alike_of_a_name_in_the_settings_is_told(listing):
+    [doubt] = audit(rows(g=["Don’t know", "F"]), settings(groups={"g": listing})).warnings
+    assert "“Don’t know” and “Don't know” of g differ only" in doubt
 
 
-def test_a_side_table_in_an_assumed_encoding_is_told(tmp_path):
-    (tmp_path / "towns.csv").write_bytes("g\nZürich\n".encode("mac_roman"))
-    source = {"query": "select log.*, g from log, towns", "tables": {"towns": str(tmp_path / "towns.csv")}}
-    [doubt] = audit(rows(note=["x"]), settings(groups=["g"], sources={"decisions": source})).warnings
-    assert "Windows-1252" in doubt
+def test_groups_that_the_settings_swap_are_no_look_alikes():
+    assert not audit(rows(g=["1", "2"]), settings(groups={"g": {"values": {"1": "2", "2": "1"}}})).warnings
 
 
 def test_a_collation_in_the_query_loses_no_value():

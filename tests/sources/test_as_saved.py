@@ -163,10 +163,12 @@ def test_powershells_json_dates_are_instants(read, con):
         (["1.23E+17", "1.23E+17", "9"], "refused"),
         (["1,23457E+11"] * 2, "refused"),
         ([f"12345678901{n}000" for n in [*range(1000, 1020), 1000]], "doubted"),
-        (["1.23E+17", "1.24E+17"], None),
+        (["1.23E+17", "1.24E+17"], "doubted"),
+        ([f"12345678901{n}000" for n in range(1000, 1020)], "doubted"),
+        (["202603140000000000"] * 2, "doubted"),
         (["12E45", "12E45", "a+b", "a+b"], None),
         ([f"12345678901234{n}" for n in [*range(1000, 21_000, 999), 1000]], None),
-        ([f"{n}000000000000000" for n in [*range(1, 30), 1]], None),
+        ([f"{n}000000000000000" for n in range(1, 30)], None),
     ],
 )
 def test_ids_that_rounding_has_made_equal_are_refused_or_doubted(read, con, ids, rounded):

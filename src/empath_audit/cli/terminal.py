@@ -33,7 +33,9 @@ class _Progress(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         message = _plain(record.getMessage())
-        if self._status:
+        if record.levelno >= logging.WARNING:
+            warn([message])
+        elif self._status:
             self._status.update(Text(message))
         elif time.monotonic() - self._shown >= _QUIET_SECONDS:
             self._shown = time.monotonic()

@@ -50,7 +50,6 @@ class Parser:
     #: By stored column, what each spelling of a label or group means: a class, a group, or an unknown label in quotes.
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    accented: list[str] = field(default_factory=list)  # the places whose names a wrong encoding would change
     _values: dict[str, str] = field(default_factory=dict)
     _unreadable: dict[str, tuple[str, str]] = field(default_factory=dict)
     _reviewer: str | None = None
@@ -59,7 +58,7 @@ class Parser:
         column = self.result.find(mapped.column.name)
         if column is not None and mapped.kind in ("id", "pseudonym"):
             where = (self.con, self.result.relation, column, self.result.columns[column])
-            self.warnings += [f"{self.label}, {doubt}" for doubt in check_rounding(*where, place=mapped.place)]
+            self.warnings += [f"{self.label}: {doubt}" for doubt in check_rounding(*where, place=mapped.place)]
         if column is None:
             self._values |= {name: f"null::{type_}" for name, type_ in mapped.types.items()}
         elif mapped.kind == "feature":
@@ -165,7 +164,6 @@ class Parser:
             if mapped.kind == "group":
                 found = spellings(self.con, self.result.relation, text)
                 self.meanings[mapped.stored] = name_groups(found, mapped.column, mapped.place)
-                self._note_accents(mapped, found)
             else:
                 found = self._few_spellings(mapped, text, _NOT_A_DECISION)
                 text = self._label(mapped, mapped.column, text, found)
@@ -178,14 +176,9 @@ class Parser:
             return text
         reviewers = self.con.sql(f"select distinct {text} from {sql.quote_name(self.result.relation)}").fetchall()
         rows = [self._pseudonym_row(reviewer) for (reviewer,) in reviewers if reviewer]
-        self._note_accents(mapped, (reviewer for reviewer, *_ in rows))
         self.con.register("_pseudonyms", pl.DataFrame(rows, _PSEUDONYMS, orient="row"))
         self._reviewer = text
         return "_pseudonyms._pseudonym"
-
-    def _note_accents(self, mapped: Field, names: Iterable[str]) -> None:
-        if not all(map(str.isascii, names)):
-            self.accented.append(mapped.place)
 
     def _pseudonym_row(self, reviewer: str) -> tuple[str, str | None, bool, bool]:
         if self.bars.holds("reviewer", reviewer):

@@ -21,7 +21,6 @@ from empath_audit.loading.parse import Parser
 from empath_audit.loading.reasons import absent_message, blocked_message
 from empath_audit.loading.repeated import note_repeated
 from empath_audit.loading.staged import Staged
-from empath_audit.prose import listed
 from empath_audit.settings.model import Settings
 from empath_audit.sources.files import read_file
 from empath_audit.sources.frames import read_frame
@@ -51,7 +50,7 @@ class Stager:
         self._con = sql.connect(None, scratch=self._scratch)
         sql.execute(self._con, "macros", zone=settings.timezone)
         define_mark(self._con, bars.secret)
-        self._sides_assumed_cp1252 = False
+        self._side_doubts: list[str] = []
         self._read_side_tables(scratch)
 
     def __enter__(self) -> Self:
@@ -94,7 +93,7 @@ class Stager:
                 if table.malformed:  # dropping it would shift a positional join, or blank someone's group
                     line, reason = table.malformed[0]
                     raise DataError(f"Side table {file.label}, line {line}: {reason}. Correct that line.")
-                self._sides_assumed_cp1252 |= table.assumed_cp1252
+            self._side_doubts += [table.doubt for table in tables if table.doubt]
             query.expose(self._con, name, tables)
 
     def _stage(self, label: str, sha256: str, read: Callable[[], Table], file: File | None = None) -> Staged:
@@ -127,7 +126,7 @@ class Stager:
         keys_repeat = bool(self._key) and note_repeated(con, "_repeated", "_rows", self._key)
         dated = "decided_at" in stored_types(self._fields)
         first_day, last_day = sql.select(con, "stage/span").row(0) if dated else (None, None)
-        warnings = parser.warnings
+        warnings = [*filter(None, [table.doubt]), *self._side_doubts, *parser.warnings]
         kept = sql.count(con, "_rows")
         if kept:
             checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)
@@ -137,11 +136,6 @@ class Stager:
             checks.judge_repeats(con, self._fields, parser.meanings, self._key)
         if keys_repeat and file and file.cursor:
             ties.rank_by_cursor(con, table, file.cursor, rows_path, self._fields, parser.meanings, self._key)
-        if parser.accented and (table.assumed_cp1252 or self._sides_assumed_cp1252):
-            warnings.append(
-                "A file that is not UTF-8 was read as Windows-1252, which decides how names in "
-                f"{listed(parser.accented)} are spelt. If they look wrong, save it as UTF-8 or declare its `encoding`."
-            )
         if not result.traced:
             warnings.append(
                 "The query's result has no `_row` column, so only its net change in rows is known. Select `log._row` "
@@ -209,8 +203,8 @@ class Stager:
             bad.height
             and bad.height / (total + staged.barred) / max(1, among / staged.rows.read) > self._settings.max_bad_share
         ):
-            return replace(
-                staged, status="blocked", rows=rows, message=blocked_message(bad, total, self._settings.max_bad_share)
-            )
+            causes = [f"Also, {doubt}" for doubt in staged.warnings if doubt.startswith(f"{staged.source}: ")]
+            message = "\n".join([blocked_message(bad, total, self._settings.max_bad_share), *causes])
+            return replace(staged, status="blocked", rows=rows, message=message)
         rows = replace(rows, accepted=total - aside.height, duplicate=aside.height - bad.height, quarantined=bad.height)
         return replace(staged, status="loaded", rows=rows)

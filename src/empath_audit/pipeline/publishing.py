@@ -61,6 +61,7 @@ class Built:
     breaches: int
     findings: tuple[Finding, ...]
     limits: tuple[LimitReading, ...]
+    warnings: tuple[str, ...] = ()
 
 
 def output_of(settings: Settings) -> Path:
@@ -146,9 +147,8 @@ def build_period(job_path: Path) -> Built:
     content = replace(derive(job.counted), period=name, revision=job.revision)
     figures, findings = content.analysis.figures, tuple(find(content))
     limits = tuple(read_limits(content, name, job.due.closed))
-    built = Built(
-        job.due, None, figures_hash(content), content.analysis.judgements, breaches(figures), findings, limits
-    )
+    judgements, warnings = content.analysis.judgements, content.accounting.warnings
+    built = Built(job.due, None, figures_hash(content), judgements, breaches(figures), findings, limits, warnings)
     if built.figures_hash == job.published_hash or not (built.judgements or job.replaces):
         return built
     if job.previous:

@@ -48,7 +48,7 @@ class Summary:
     resolved: tuple[str, ...]
     undelivered: tuple[str, ...]  # a sentence for each destination that is at fault or is still owed something
     proposed: tuple[str, ...]  # the kinds of proposal that await a decision
-    warnings: tuple[str, ...] = ()  # about the files that this run read
+    warnings: tuple[str, ...] = ()  # about the data of the periods that this run counted
 
     @property
     def breached(self) -> bool:
@@ -97,5 +97,5 @@ def summarise(
         resolved=tuple(event.sentence for event in events if event.state == "resolved"),
         undelivered=tuple(undelivered),
         proposed=tuple(own.kind for own in read_proposals(settings) if own.body and not standing(settings, own)),
-        warnings=tuple(dict.fromkeys(warning for item in staged for warning in item.warnings)),
+        warnings=tuple(dict.fromkeys(warning for item in built for warning in item.warnings)),
     )

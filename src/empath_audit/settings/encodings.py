@@ -4,6 +4,12 @@ import charset_normalizer
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
+#: Nothing in the bytes tells one code page from another.
+ASSUMED = (
+    "this is not UTF-8, and was read as Windows-1252. If it is in another encoding, its accented words are misread, "
+    "which can split groups or change what matches. Save it as UTF-8."
+)
+
 
 def encoding_of(sample: bytes) -> str | None:
     """The first of UTF-8, UTF-16 and Windows-1252 that these bytes can be."""

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
@@ -206,6 +206,8 @@ class Settings(Section):
         try:
             ZoneInfo(name)
         except (ZoneInfoNotFoundError, ValueError, OSError):
+            if known := [zone for zone in available_timezones() if zone.lower() == name.lower()]:
+                return known[0]
             raise ValueError("this is not a time zone. Use a name such as Europe/Berlin or UTC") from None
         return name
 

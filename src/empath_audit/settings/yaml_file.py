@@ -7,8 +7,9 @@ from typing import Any
 
 import yaml
 
+from empath_audit import progress
 from empath_audit.errors import SettingsError
-from empath_audit.settings.encodings import encoding_of
+from empath_audit.settings.encodings import ASSUMED, encoding_of
 from empath_audit.settings.typed import BACKSLASH
 from empath_audit.settings.yaml_loader import Loader, MixedIndentError
 
@@ -64,6 +65,8 @@ def _text(path: Path) -> str:
         raise SettingsError(f"{path}: this is a word processor's document. Save it as plain UTF-8 text.")
     if not (encoding := encoding_of(content)):
         raise SettingsError(f"{path}: this is not a text file. Save it as plain UTF-8 text.")
+    if encoding == "cp1252":
+        progress.warn_once(f"{path.name}: {ASSUMED}")
     text = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace").read()
     text = _UNSEEN_AT_LINE_START.sub("", text).removesuffix("\x1a")
     fenced = _FENCED.fullmatch(text)

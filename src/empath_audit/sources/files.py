@@ -87,7 +87,12 @@ def _read(request: staging.Request, path: Path, options: ReadOptions, scratch: P
             table = read_json_lines(request, text)
         else:
             table = read_delimited(request, text, delimiter=options.delimiter, folder=Path(folder))
-    return replace(table, assumed_cp1252=text.assumed_cp1252)
+    if (
+        text.doubt
+        and request.con.sql(sql.render("read/beyond_ascii", view=table.name, columns=table.columns)).fetchall()
+    ):
+        return replace(table, doubt=f"{request.label}: {text.doubt}")
+    return table
 
 
 def _format(path: Path, start: bytes, label: str) -> str:

@@ -9,11 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.settings.encodings import encoding_of
+from empath_audit.settings.encodings import ASSUMED, encoding_of
 from empath_audit.sources.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO, MAX_ROW_BYTES, row_too_long
 
 GZIP = b"\x1f\x8b"
 _FROM_NON_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
+_LIKE_UTF8 = (
+    "this looks like UTF-8, but was read in the encoding that the settings declare for every file of its source, "
+    "which can split groups. Save them all in one encoding."
+)
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class TextFile:
     lines: int  # up to the last that is not empty
     padded_quotes: bool  # some quote follows several spaces, where DuckDB would take it for text
     marked: bool  # a line starts with a byte-order mark, as each of several joined files can
-    assumed_cp1252: bool = False
+    doubt: str | None = None  # about its encoding
 
     def open(self) -> io.TextIOWrapper:
         return self.path.open(encoding="utf-8-sig")
@@ -38,8 +42,10 @@ def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> Te
     with path.open("rb") as file:
         start = file.read(4096)
     text, sample = _survey(path, label, zipped=start.startswith(GZIP))
-    if assumed := not encoding and (encoding := encoding_of(sample)) == "cp1252":
+    doubt = _LIKE_UTF8 if encoding and "utf" not in encoding and sample and encoding_of(sample) == "utf_8" else None
+    if not encoding and (encoding := encoding_of(sample)) == "cp1252":
         _refuse_utf8_lines(path, label, zipped=start.startswith(GZIP))
+        doubt = ASSUMED
     if not encoding:
         raise undecodable(label)
     old_mac = b"\r" in start and b"\n" not in start
@@ -55,7 +61,7 @@ def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> Te
                 target.write(lines.removeprefix("\ufeff").replace("\n\ufeff", "\n"))
     except LookupError:
         raise SettingsError(f"{label}: `encoding: {encoding}` is not known. Use a name such as cp1250.") from None
-    return replace(_survey(copy, label, zipped=False)[0], assumed_cp1252=assumed)
+    return replace(_survey(copy, label, zipped=False)[0], doubt=doubt)
 
 
 def undecodable(label: str) -> DataError:

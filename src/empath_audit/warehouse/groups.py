@@ -1,5 +1,6 @@
 """The groups of one attribute among a set of stored rows."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from empath_audit.settings.columns import GroupColumn
 from empath_audit.sources.paths import natural_key
 from empath_audit.text import fold
 
-_STRAIGHT = str.maketrans("‘’“”‐‑–—", "''\"\"----")
+_STRAIGHT = str.maketrans("‘’´`ʼ“”‐‑–—", "'''''\"\"----")
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,15 @@ def take_census(con: sql.Connection, relation: str, name: str, column: GroupColu
     return Census(spelling, group_of, sizes)
 
 
-def look_alikes(census: Census) -> list[list[str]]:
-    """Groups that differ only as a word processor makes them differ."""
-    alike: dict[str, list[str]] = {}
-    for group in census.sizes:
-        alike.setdefault(fold(group).translate(_STRAIGHT), []).append(group)
-    return [groups for groups in alike.values() if len(groups) > 1]
+def look_alikes(census: Census, column: GroupColumn) -> list[list[str]]:
+    """Names, in the log or the settings, that differ only as a word processor makes them and mean different groups."""
+    declared = [*column.values.items(), *((word, UNKNOWN) for word in column.missing)]
+    alike: dict[str, dict[str, str]] = {}
+    for name, group in (*zip(census.sizes, census.sizes, strict=True), *census.group_of.items(), *declared):
+        plain = re.sub(" ?- ?", "-", fold(name).translate(_STRAIGHT))
+        alike.setdefault(plain, {}).setdefault(fold(group), name)
+    # A group may be named as one spelling is, which the settings send elsewhere. That is no slip.
+    return [list(names.values()) for names in alike.values() if len(set(map(fold, names.values()))) > 1]
 
 
 def band_names(bins: tuple[float, ...]) -> list[str]:

@@ -1,6 +1,6 @@
 """Accounts for the rows of one window, from the record of loads."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
@@ -56,7 +56,7 @@ def account(
         ),
         by_reason=_by_reason(con, rows["decisions"].quarantined),
         by_group=_by_group(warehouse, censuses),
-        warnings=tuple(dict.fromkeys([*_warnings(con, loads, readings, window), *_split_groups(censuses)])),
+        warnings=tuple(dict.fromkeys([*_warnings(con, loads, readings, window), *_split_groups(warehouse, censuses)])),
     )
 
 
@@ -113,24 +113,36 @@ def _by_group(warehouse: Warehouse, censuses: Mapping[str, Census]) -> pl.DataFr
     return pl.DataFrame(rows, QUARANTINE_BY_GROUP, orient="row")
 
 
-def _split_groups(censuses: Mapping[str, Census]) -> Iterator[str]:
+def _split_groups(warehouse: Warehouse, censuses: Mapping[str, Census]) -> Iterator[str]:
     for name, census in censuses.items():
-        for groups in look_alikes(census):
+        for names in look_alikes(census, warehouse.settings.groups[name]):
             yield (
-                f"The groups {listed([quoted(group) for group in groups])} of {name} differ only in the shape of a "
-                f"dash or a quote, and are counted apart. If they are one, merge them under groups.{name}.values."
+                f"The names {listed([quoted(one) for one in names])} of {name} differ only in the shape of a dash or "
+                f"a quote, and stand for different groups. If they are one, say so under groups.{name}.values."
             )
+
+
+def _some(sources: Sequence[str]) -> str:
+    return sources[0] + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
+
+
+def _gathered(warnings: Sequence[tuple[str, str]]) -> Iterator[str]:
+    """Warnings that differ only in the file that they start with become one."""
+    files: dict[str, list[str]] = {}
+    for source, warning in warnings:
+        rest = warning.removeprefix(f"{source}: ")
+        files.setdefault(rest, []).extend([source] if rest != warning else [])
+    return (f"{_some(sources)}: {rest}" if sources else rest for rest, sources in files.items())
 
 
 def _warnings(
     con: sql.Connection, loads: pl.DataFrame, readings: Mapping[SourceKind, Reading], window: Window | None
 ) -> Iterator[str]:
     loaded = loads.filter("stands", status="loaded")
-    yield from loaded["warnings"].explode().drop_nulls()
+    yield from _gathered(loaded.select("source", "warnings").explode("warnings").drop_nulls().rows())
     lacking = loaded.explode("absent").drop_nulls("absent").group_by("absent", maintain_order=True).agg("source")
     for place, sources in lacking.iter_rows():
-        others = f" and {len(sources) - 1:,} more" if len(sources) > 1 else ""
-        yield f"The column for {place} is absent from {sources[0]}{others}, so it counts as blank there."
+        yield f"The column for {place} is absent from {_some(sources)}, so it counts as blank there."
     for kind, reading in readings.items():
         if n := loads.filter(pl.col("mapping") != reading.mapping, kind=kind)["n"].sum():
             yield (
