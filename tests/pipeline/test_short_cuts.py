@@ -30,6 +30,12 @@ def test_ids_that_a_spreadsheet_rounded_into_one_are_refused():
         audit(LOG.with_columns(id=pl.lit("1.23E+17")), KEYED)
 
 
+def test_rounded_ids_that_a_query_replaces_are_no_fault():
+    source = {"query": "select * replace (_row::varchar as id) from log"}
+    result = audit(LOG.with_columns(id=pl.lit("1.23E+17")), KEYED | {"sources": {"decisions": source}})
+    assert (result.rows["accepted"], result.warnings) == (LOG.height, [])
+
+
 def test_long_ids_that_end_in_zeros_are_read_with_a_warning(tmp_path, capsys):
     log = LOG.with_columns(id=(pl.int_range(LOG.height) * 10 + 2026010100000000).cast(pl.String))
     pl.concat([log, log[:1]]).write_csv(tmp_path / "log.csv")

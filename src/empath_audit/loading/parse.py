@@ -21,7 +21,6 @@ from empath_audit.settings.columns import BEHAVIOUR_ROLES, AdviceColumn, Consent
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.scales import ORIGINS
 from empath_audit.sources.cells import is_number
-from empath_audit.sources.ids import check_rounding
 from empath_audit.sources.values import number_sql, text_sql, time_sql
 from empath_audit.sql import quote_text
 from empath_audit.text import MISSING_WORDS, fold
@@ -49,16 +48,12 @@ class Parser:
     by_reviewer: bool  # the reviewer is part of the key, so an erased one's rows go whole
     #: By stored column, what each spelling of a label or group means: a class, a group, or an unknown label in quotes.
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
     _values: dict[str, str] = field(default_factory=dict)
     _unreadable: dict[str, tuple[str, str]] = field(default_factory=dict)
     _reviewer: str | None = None
 
     def add(self, mapped: Field) -> None:
         column = self.result.find(mapped.column.name)
-        if column is not None and mapped.kind in ("id", "pseudonym"):
-            where = (self.con, self.result.relation, column, self.result.columns[column])
-            self.warnings += [f"{self.label}: {doubt}" for doubt in check_rounding(*where, place=mapped.place)]
         if column is None:
             self._values |= {name: f"null::{type_}" for name, type_ in mapped.types.items()}
         elif mapped.kind == "feature":

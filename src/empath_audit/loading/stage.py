@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -24,6 +24,7 @@ from empath_audit.loading.staged import Staged
 from empath_audit.settings.model import Settings
 from empath_audit.sources.files import read_file
 from empath_audit.sources.frames import read_frame
+from empath_audit.sources.ids import check_rounding
 from empath_audit.sources.paths import FORMATS, suffix_of
 from empath_audit.sources.table import ReadOptions, Table
 
@@ -118,6 +119,7 @@ class Stager:
         con, label, stem = self._con, staged.source, self._scratch / uuid.uuid4().hex
         result = query.run_query(con, self._query, table, label, self._wanted) if self._query else query.as_is(table)
         absent = self._absent(result)
+        warnings = [*filter(None, [table.doubt]), *self._side_doubts, *self._id_doubts(result, label)]
         rows_path = stem.with_suffix(".rows.parquet")
         parser = self._parse(result, label, self._fields, rows_path)
         con.execute(f"create or replace temp view _rows as from {sql.parquet(rows_path)}")
@@ -126,7 +128,6 @@ class Stager:
         keys_repeat = bool(self._key) and note_repeated(con, "_repeated", "_rows", self._key)
         dated = "decided_at" in stored_types(self._fields)
         first_day, last_day = sql.select(con, "stage/span").row(0) if dated else (None, None)
-        warnings = [*filter(None, [table.doubt]), *self._side_doubts, *parser.warnings]
         kept = sql.count(con, "_rows")
         if kept:
             checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)
@@ -165,6 +166,12 @@ class Stager:
             raise SettingsError(absent_message(absent, result.header, trusted=bool(present)))
         optional = optional_role(self._settings, self._kind)
         return [field for field in absent if field.role != optional]
+
+    def _id_doubts(self, result: query.Result, label: str) -> Iterator[str]:
+        for field in self._fields:
+            if field.kind in ("id", "pseudonym") and (column := result.find(field.column.name)):
+                doubts = check_rounding(self._con, result.relation, column, result.columns[column], place=field.place)
+                yield from (f"{label}: {doubt}" for doubt in doubts)
 
     def _parse(self, result: query.Result, label: str, fields: list[Field], path: Path) -> Parser:
         classes, decimal = self._settings.class_names, self._source.decimal
