@@ -15,12 +15,9 @@ from empath_audit.metrics.design import UNKNOWN, Attribute
 from empath_audit.reports import section_thresholds
 from empath_audit.reports.blocks import Table
 from empath_audit.reports.chart_thresholds import panels
-from empath_audit.settings.columns import GroupColumn
 from empath_audit.settings.model import Settings
-from empath_audit.sources.paths import natural_key
-from empath_audit.text import fold
 from empath_audit.thresholds.fit import study_thresholds
-from empath_audit.warehouse.groups import band_names
+from empath_audit.warehouse.groups import in_order
 
 
 def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
@@ -56,17 +53,11 @@ def _coded(rows: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, list[A
     for index, (name, column) in enumerate(settings.groups.items()):
         spelt = rows[GROUP + name].fill_null(UNKNOWN).alias("spelt")
         named = name_groups(dict(spelt.value_counts().rows()), column.model_copy(update={"values": {}}), name)
-        groups = _in_order(set(named.values()), column)
+        groups = in_order(set(named.values()), column)
         places = {spelling: groups.index(group) for spelling, group in named.items()}
         codes.append(pl.lit(spelt.replace_strict(places, default=None, return_dtype=pl.Int16)).alias(f"g{index}"))
         attributes.append(Attribute(name, tuple(groups)))
     return rows.select("case_id", "day", "model_score", *codes), attributes
-
-
-def _in_order(groups: set[str], column: GroupColumn) -> list[str]:
-    """As in a report: bands from the lowest up, other groups by name, and the unknown last."""
-    bands = [band for band in band_names(column.bins) if band in groups] if column.bins else []
-    return bands + sorted(groups - set(bands), key=lambda group: (group == UNKNOWN, natural_key(fold(group)), group))
 
 
 def _plain(table: Table) -> Mapping[str, Any]:

@@ -33,16 +33,20 @@ def take_census(con: sql.Connection, relation: str, name: str, column: GroupColu
         spelling = f"(case when {stored} is null then '{UNKNOWN}' {' '.join(tests)} else '{bands[-1]}' end)"
         found = spellings(con, relation, spelling)
         group_of = {band: band for band in found}
-        order = [band for band in bands if band in found]
     else:
         spelling = f"coalesce({stored}, '')"
         found = spellings(con, relation, spelling)
         group_of = name_groups(found, column, field.place)
-        order = sorted(set(group_of.values()) - {UNKNOWN}, key=lambda group: (natural_key(fold(group)), group))
-    sizes = dict.fromkeys(order, 0)
+    sizes = dict.fromkeys(in_order(set(group_of.values()), column), 0)
     for found_spelling, n in found.items():
-        sizes[group_of[found_spelling]] = sizes.get(group_of[found_spelling], 0) + n
+        sizes[group_of[found_spelling]] += n
     return Census(spelling, group_of, sizes)
+
+
+def in_order(groups: set[str], column: GroupColumn) -> list[str]:
+    """Bands from the lowest up, other groups by name, and the unknown last."""
+    bands = [band for band in band_names(column.bins) if band in groups] if column.bins else []
+    return bands + sorted(groups - set(bands), key=lambda group: (group == UNKNOWN, natural_key(fold(group)), group))
 
 
 def look_alikes(census: Census, column: GroupColumn) -> list[list[str]]:
