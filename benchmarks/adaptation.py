@@ -14,8 +14,8 @@ from pathlib import Path
 
 import polars as pl
 
-from empath_audit.learning import correction_policy
-from empath_audit.learning.proposal import Proposal
+from empath_audit.proposals.correction import policy as correction_policy
+from empath_audit.proposals.proposal import Proposal
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.learning import MONTH_ENDS, Loans, month_of_loans, standing

@@ -18,13 +18,15 @@ import polars as pl
 from scipy.special import expit, logit, ndtri
 
 from empath_audit import sql
-from empath_audit.counting.tables import count
-from empath_audit.metrics import agreement, empathy, fairness, formulas
+from empath_audit.analyses.oversight import empathy
+from empath_audit.analyses.scores.figures import score_figures
+from empath_audit.metrics import agreement, formulas
+from empath_audit.metrics import gaps as fairness
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.divergence import divergence_figures
 from empath_audit.metrics.rates import Rate
-from empath_audit.metrics.scores import score_figures
 from empath_audit.metrics.slices import Cells, all_groups
+from empath_audit.warehouse.counts.tables import count
 
 REQUIRED = 0.93
 REPLICATES_PER_BATCH = 250

@@ -11,14 +11,14 @@ import numpy as np
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.analyses.patterns.rules import Condition, Pattern
+from empath_audit.analyses.patterns.sample import draw
+from empath_audit.analyses.patterns.search import search_sample
+from empath_audit.analyses.patterns.variables import variables_of
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.selection import Observation
-from empath_audit.patterns.rules import Condition, Pattern
-from empath_audit.patterns.sample import draw
-from empath_audit.patterns.search import search_sample
-from empath_audit.patterns.variables import variables_of
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.features import Feature
+from empath_audit.warehouse.window.features import Feature
 
 ROWS, RATE, TIMES = 20_000, 0.1, 2.3
 REGIONS = {"East": 0.25, "North": 0.3, "South": 0.25, "West": 0.2}

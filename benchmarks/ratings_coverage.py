@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from empath_audit.analyses.ratings.figures import analyse_ratings
 from empath_audit.metrics.design_ratings import Construct
-from empath_audit.ratings.analysis import analyse_ratings
 from support.ratings import PHQ9, TWO, analysed, counted, two_constructs
 
 ITEM = Construct(None, 0, 3, ())

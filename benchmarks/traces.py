@@ -13,14 +13,14 @@ import polars as pl
 from scipy.special import ndtr
 
 from empath_audit import audit
-from empath_audit.metrics.alpha import alpha_figure
+from empath_audit.analyses.traces.alpha import alpha_figure
+from empath_audit.analyses.traces.bands import Bands
+from empath_audit.analyses.traces.counting import Drift, Mean, TraceCounts
+from empath_audit.analyses.traces.figures import trace_figures
+from empath_audit.analyses.traces.influence import influence_figures
 from empath_audit.metrics.counts import Counts, Tally
 from empath_audit.metrics.design import Design
-from empath_audit.metrics.influence import influence_figures
 from empath_audit.metrics.slices import Cells, all_groups
-from empath_audit.traces.bands import Bands
-from empath_audit.traces.counting import Drift, Mean, TraceCounts
-from empath_audit.traces.figures import trace_figures
 
 REQUIRED = 0.93
 DESIGN = Design(("no", "yes"), 1, 1, ("human", "model", "human_initial"), True)

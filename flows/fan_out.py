@@ -10,8 +10,8 @@ from prefect_dask.task_runners import DaskTaskRunner
 
 from empath_audit.errors import DataError
 from empath_audit.flows import tasks
-from empath_audit.loading.fields import SourceKind
-from empath_audit.loading.staged import Staged
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.staging.staged import Staged
 from empath_audit.pipeline.intake import Pending
 from empath_audit.pipeline.publishing import Built
 from empath_audit.warehouse.store import Warehouse

@@ -12,10 +12,10 @@ from typing import ParamSpec, TypeVar
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.inputs import Readings
+from empath_audit.ingest.staging.staged import Staged
 from empath_audit.keys import pseudonym_key
-from empath_audit.loading.fields import SourceKind
-from empath_audit.loading.inputs import Readings
-from empath_audit.loading.staged import Staged
 from empath_audit.pipeline import intake, publishing
 from empath_audit.pipeline.cycle import Steps
 from empath_audit.pipeline.faults import explained

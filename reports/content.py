@@ -5,12 +5,12 @@ from datetime import date
 
 import polars as pl
 
-from empath_audit.counting.daily import DAILY
-from empath_audit.loading.accounting import Accounting
+from empath_audit.analyses.patterns.rules import Search
+from empath_audit.analyses.thresholds.study import Study
+from empath_audit.analyses.trends.daily import DAILY
+from empath_audit.ingest.accounting import Accounting
 from empath_audit.metrics.design import Design
-from empath_audit.metrics.results import Analysis
-from empath_audit.patterns.rules import Search
-from empath_audit.thresholds.study import Study
+from empath_audit.metrics.results import Results
 
 #: In a public export, it stands for all groups of an attribute that are withheld with their names.
 WITHHELD_GROUPS = "(withheld groups)"
@@ -32,7 +32,7 @@ class ReportInput:
 
     system: str
     design: Design
-    analysis: Analysis
+    analysis: Results
     accounting: Accounting
     timezone: str
     version: str  # of Empath Audit

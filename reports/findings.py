@@ -1,20 +1,18 @@
 """The few things that a reader must know, worst first."""
 
-from empath_audit.reports import (
-    findings_data,
-    findings_groups,
-    findings_influence,
-    findings_oversight,
-    findings_patterns,
-    findings_ratings,
-    findings_scales,
-    findings_settings,
-    findings_traces,
-    section_tone,
-)
 from empath_audit.reports.content import ReportInput
+from empath_audit.reports.decisions import findings as findings_settings
 from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.fairness import findings as findings_groups
 from empath_audit.reports.finding import SEVERITIES, Finding
+from empath_audit.reports.oversight import findings as findings_oversight
+from empath_audit.reports.patterns import findings as findings_patterns
+from empath_audit.reports.ratings import findings as findings_ratings
+from empath_audit.reports.ratings import scale_findings as findings_scales
+from empath_audit.reports.record import findings as findings_data
+from empath_audit.reports.tone import section as section_tone
+from empath_audit.reports.traces import findings as findings_traces
+from empath_audit.reports.traces import influence_findings as findings_influence
 
 
 def find(content: ReportInput) -> list[Finding]:

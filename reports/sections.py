@@ -3,25 +3,23 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from empath_audit.reports import (
-    section_accuracy,
-    section_agreement,
-    section_changes,
-    section_empathy,
-    section_fairness,
-    section_influence,
-    section_method,
-    section_patterns,
-    section_ratings,
-    section_rows,
-    section_scores,
-    section_thresholds,
-    section_tone,
-    section_traces,
-    section_trends,
-)
 from empath_audit.reports.blocks import Chart, Section, Table, Text
 from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.fairness import section as section_fairness
+from empath_audit.reports.oversight import accuracy as section_accuracy
+from empath_audit.reports.oversight import agreement as section_agreement
+from empath_audit.reports.oversight import empathy as section_empathy
+from empath_audit.reports.patterns import section as section_patterns
+from empath_audit.reports.ratings import section as section_ratings
+from empath_audit.reports.record import changes as section_changes
+from empath_audit.reports.record import method as section_method
+from empath_audit.reports.record import rows as section_rows
+from empath_audit.reports.scores import section as section_scores
+from empath_audit.reports.thresholds import section as section_thresholds
+from empath_audit.reports.tone import section as section_tone
+from empath_audit.reports.traces import influence as section_influence
+from empath_audit.reports.traces import section as section_traces
+from empath_audit.reports.trends import section as section_trends
 
 Builder = Callable[[Evidence], Section | None]
 

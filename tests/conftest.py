@@ -22,7 +22,7 @@ def studies():
 
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that no worker is left to finish one alone."""
-    items.sort(key=lambda item: item.path.parent.name not in ("nightly", "remote", "filing"))
+    items.sort(key=lambda item: item.path.parent.name not in ("nights", "connectors", "bundles"))
 
 
 def pytest_sessionfinish(session):

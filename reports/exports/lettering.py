@@ -14,7 +14,7 @@ import typst
 from matplotlib.ft2font import FT2Font
 
 from empath_audit.errors import SettingsError
-from empath_audit.reports.canvas import NARROW, columns
+from empath_audit.reports.charts.canvas import NARROW, columns
 
 _OWN = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")  # they ship with Matplotlib; Typst brings Libertinus Serif
 _SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")

@@ -7,7 +7,6 @@ from typing import Any
 
 from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.prose import counted
-from empath_audit.reports import section_changes, section_method, section_rows
 from empath_audit.reports.blocks import (
     Block,
     Cell,
@@ -22,12 +21,15 @@ from empath_audit.reports.blocks import (
     listing,
     words,
 )
+from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.exports.filing import Dossier
-from empath_audit.reports.omissions import lacking
-from empath_audit.reports.section_fairness import LARGEST
-from empath_audit.reports.section_influence import CHECKING, RELIANCE, REVIEW_TIMES
+from empath_audit.reports.fairness.section import LARGEST
+from empath_audit.reports.record import changes as section_changes
+from empath_audit.reports.record import method as section_method
+from empath_audit.reports.record import rows as section_rows
 from empath_audit.reports.sections import Builder, build_one
+from empath_audit.reports.traces.influence import CHECKING, RELIANCE, REVIEW_TIMES
 
 _REVERSALS = ("agreement", "override_to_favourable", "override_to_unfavourable", "override_accuracy")
 _RELIANCE = (*RELIANCE, "advice_agreement_effect")

@@ -1,5 +1,5 @@
 -- Grain: one row per row of a staged file that is not accepted.
-{% from "governance/unexpired.sql" import unexpired %}
+{% from "warehouse/unexpired.sql" import unexpired %}
 insert into set_aside by name
 select $load as load_id, * rename (_position as position, _row as source_row)
 from {{ rows }}

@@ -1,5 +1,5 @@
 -- Grain: one row per accepted row of a staged file.
-{% from "governance/unexpired.sql" import unexpired %}
+{% from "warehouse/unexpired.sql" import unexpired %}
 create or replace temp view _incoming as
 select _position as position{% for name in stored %}, {{ name | name }}{% endfor %}
 

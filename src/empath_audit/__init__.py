@@ -11,7 +11,7 @@ from empath_audit.version import __version__
 
 if TYPE_CHECKING:
     from empath_audit.api import AuditResult, audit
-    from empath_audit.learning.policy import load_policy
+    from empath_audit.proposals.policy import load_policy
 
 __all__ = ["AuditResult", "DataError", "EmpathError", "SettingsError", "__version__", "audit", "load_policy"]
 
@@ -25,7 +25,7 @@ def __getattr__(name: str) -> Any:
 
         return getattr(api, name)
     if name == "load_policy":
-        from empath_audit.learning import policy
+        from empath_audit.proposals import policy
 
         return policy.load_policy
     raise AttributeError(f"module 'empath_audit' has no attribute '{name}'")

@@ -10,8 +10,8 @@ from typing import Any
 import polars as pl
 
 from empath_audit import progress
+from empath_audit.analyses.patterns.rules import Pattern
 from empath_audit.errors import SettingsError
-from empath_audit.patterns.rules import Pattern
 from empath_audit.pipeline.faults import explained
 from empath_audit.pipeline.one_off import OneOff, audit_once
 from empath_audit.reports.finding import Finding

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from empath_audit.cli import main
-from empath_audit.learning.approval import decisions
-from empath_audit.learning.proposal import Proposal, write_proposal
+from empath_audit.proposals.approval import decisions
+from empath_audit.proposals.proposal import Proposal, write_proposal
 from support.dashboard import verdicts
 
 TELLING = re.compile(r"TELLING|0\.4321|0\.87|informative|random|The person<")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from empath_audit.demo import lending
+from empath_audit.cli.demo import lending
 from tests.docs.pages import ROOT
 
 

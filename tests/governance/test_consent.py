@@ -4,11 +4,11 @@ import pytest
 from empath_audit.errors import SettingsError
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.notice import notice
-from empath_audit.loading.bars import Bars
-from empath_audit.loading.stage import Stager
+from empath_audit.ingest.staging.stage import Stager
+from empath_audit.ingest.tombstones import Bars
 from empath_audit.settings.load import load_settings, validate
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.judgements import find_repeated, select_window
+from empath_audit.warehouse.window.judgements import find_repeated, select_window
 from support.logs import full_settings
 from support.nights import Project
 from support.privacy import BEHAVIOUR, CASE, WORDS, behaviour_log, empath, holding, stored

@@ -10,8 +10,8 @@ import pytest
 
 from empath_audit.cli import main
 from empath_audit.governance import deletion
+from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.keys import pseudonym_key
-from empath_audit.loading.pseudonyms import pseudonym
 from empath_audit.pipeline.one_off import audit_once
 from empath_audit.reports import sections
 from empath_audit.settings.load import load_settings

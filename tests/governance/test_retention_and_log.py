@@ -6,8 +6,8 @@ import pytest
 from empath_audit.governance import trail
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.safeguards import retention_warnings
-from empath_audit.settings.governance import Retention
 from empath_audit.settings.load import load_settings
+from empath_audit.settings.sections.governance import Retention
 from support.nights import Project, published
 from support.privacy import CASE, behaviour_log, empath, holding, identity_of_file, stored
 

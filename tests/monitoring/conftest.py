@@ -4,7 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from empath_audit.reports import section_trends, sections
+from empath_audit.reports import sections
+from empath_audit.reports.trends import section as section_trends
 from support.nights import Project
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from empath_audit.counting.daily import DAILY
+from empath_audit.analyses.trends.daily import DAILY
 from empath_audit.monitoring.alerts import Alert, Night
 from empath_audit.monitoring.breaches import LimitReading, breach_events
 from empath_audit.monitoring.shifts import shift_events

@@ -5,8 +5,8 @@ import pytest
 
 from empath_audit import DataError, audit
 from empath_audit.cli import main
-from empath_audit.loading import repeated
-from empath_audit.loading.parse import Parser
+from empath_audit.ingest.staging import repeated
+from empath_audit.ingest.staging.parse import Parser
 from support.logs import random_log, settings, write_settings
 
 LOG = random_log(6000)

@@ -9,7 +9,7 @@ import sys
 from datetime import date
 
 from empath_audit import EmpathError
-from empath_audit.filing.verify import verify
+from empath_audit.bundles.verify import verify
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.pipeline.faults import explained
 from empath_audit.reports import sections

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.counting.tables import count
-from empath_audit.metrics.analysis import analyse
+from empath_audit.analyses.run import analyse
 from empath_audit.metrics.design import Attribute, Design, Score
+from empath_audit.warehouse.counts.tables import count
 
 COLUMNS = {
     "day": "date",

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from empath_audit.learning.proposal import read_proposals
-from empath_audit.review.shapes import INBOX
+from empath_audit.proposals.proposal import read_proposals
+from empath_audit.proposals.review.shapes import INBOX
 from empath_audit.settings.load import load_settings
 from support.nights import Project
 

@@ -4,10 +4,10 @@ import duckdb
 import numpy as np
 import polars as pl
 
+from empath_audit.analyses.ratings.counting import count
+from empath_audit.analyses.ratings.figures import analyse_ratings
 from empath_audit.metrics.design import Attribute, Design
 from empath_audit.metrics.design_ratings import Construct, Ratings
-from empath_audit.ratings.analysis import analyse_ratings
-from empath_audit.ratings.counting import count
 
 PHQ9 = Construct(None, 0, 27, (5, 10, 15, 20), 10)
 _TYPES = {

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from empath_audit.learning.thresholds import propose
+from empath_audit.proposals.thresholds.proposal import propose
 from empath_audit.settings.model import Settings
 from support.logs import full_settings
 

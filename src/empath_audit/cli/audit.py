@@ -7,13 +7,13 @@ from typing import Any
 from empath_audit.cli import terminal
 from empath_audit.cli.arguments import ROLE_FLAGS
 from empath_audit.cli.cases import warn_of_copy
-from empath_audit.disagreements.reading import check_target
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.pipeline.one_off import NothingLoadedError, audit_once
 from empath_audit.pipeline.outputs import breaches
 from empath_audit.settings.load import load_settings, validate
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes, write_atomically
+from empath_audit.warehouse.disagreements.export import check_target
 
 
 def audit(arguments: Namespace) -> int:

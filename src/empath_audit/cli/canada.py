@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from empath_audit.cli import terminal
 from empath_audit.prose import counted, listed
-from empath_audit.regimes.canada import read_form
-from empath_audit.regimes.questionnaire import read_questionnaire
+from empath_audit.reports.exports.canada.questionnaire import read_questionnaire
+from empath_audit.reports.exports.canada.scoring import read_form
 
 
 def score(arguments: argparse.Namespace) -> int:

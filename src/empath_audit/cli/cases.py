@@ -4,12 +4,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from empath_audit.cli import terminal
-from empath_audit.disagreements.reading import check_target, within_reach, write_parquet
 from empath_audit.governance import trail
 from empath_audit.periods import parse_period
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
+from empath_audit.warehouse.disagreements.export import check_target, within_reach, write_parquet
 
 
 def cases(arguments: Namespace) -> int:

@@ -7,8 +7,8 @@ from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import deletion
 from empath_audit.governance.deletion import open_warehouse
-from empath_audit.loading.bars import Erasure, bar_for
-from empath_audit.loading.inputs import readings_of
+from empath_audit.ingest.inputs import readings_of
+from empath_audit.ingest.tombstones import Erasure, bar_for
 from empath_audit.pipeline.erasing import note_what_remains
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings

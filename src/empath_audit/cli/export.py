@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
+from empath_audit.bundles.bundle import pem
+from empath_audit.bundles.signing import signing_key
 from empath_audit.cli import terminal
-from empath_audit.filing.bundle import pem
-from empath_audit.filing.signing import signing_key
 from empath_audit.periods import parse_period
 from empath_audit.pipeline.export import export_period, open_existing
 from empath_audit.settings.load import load_settings

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from empath_audit.cli import terminal
-from empath_audit.learning.approval import current, decide, decisions, standing, told
-from empath_audit.learning.proposal import read_proposals
+from empath_audit.proposals.approval import current, decide, decisions, standing, told
+from empath_audit.proposals.proposal import read_proposals
 from empath_audit.settings.load import load_settings
 from empath_audit.text import tidy
 

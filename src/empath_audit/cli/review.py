@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
+from empath_audit.proposals.review.inbox import author_named
+from empath_audit.proposals.review.sheet import import_sheet, write_sheet
 from empath_audit.prose import counted
-from empath_audit.review.inbox import author_named
-from empath_audit.review.sheet import import_sheet, write_sheet
 from empath_audit.settings.load import load_settings
 
 _MOST_PROBLEMS = 50

@@ -11,7 +11,7 @@ from empath_audit.errors import DataError
 from empath_audit.governance import trail
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.safeguards import retention_warnings
-from empath_audit.loading.bars import read_bars
+from empath_audit.ingest.tombstones import read_bars
 from empath_audit.monitoring.status import read_status
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
+from empath_audit.bundles import verify as bundles
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.filing import verify as bundles
 
 _MOST_FIGURES = 20
 

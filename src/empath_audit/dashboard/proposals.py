@@ -10,8 +10,8 @@ from starlette.responses import RedirectResponse, Response
 
 from empath_audit.dashboard.pages import moment, page, settings_of
 from empath_audit.dashboard.reviewing import reviewer_of
-from empath_audit.learning import approval
-from empath_audit.learning.proposal import read_proposals
+from empath_audit.proposals import approval
+from empath_audit.proposals.proposal import read_proposals
 from empath_audit.reports.blocks import Cell, Table, words
 
 _FIGURE = re.compile(r"([+\N{MINUS SIGN}-]?\d.{0,24}|unknown|undefined)?")

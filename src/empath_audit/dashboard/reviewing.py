@@ -8,8 +8,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from empath_audit.dashboard.pages import moment, page, settings_of
+from empath_audit.proposals.review.inbox import CANNOT_TELL, WHY, author_named, blinded, open_inbox, read_queue
 from empath_audit.reports.blocks import Table, words
-from empath_audit.review.inbox import CANNOT_TELL, WHY, author_named, blinded, open_inbox, read_queue
 
 _COOKIE = "empath-reviewer"
 _GONE = "This case is no longer in the queue. A run has replaced the queue, or an erasure has cleared it."

@@ -8,10 +8,10 @@ import polars as pl
 
 from empath_audit.monitoring.front_page import DAYS_DRAWN
 from empath_audit.prose import percent, quoted
-from empath_audit.reports import section_trends
 from empath_audit.reports.blocks import Block, Chart, Panel
-from empath_audit.reports.canvas import LOOKS
-from empath_audit.reports.chart_trends import trend
+from empath_audit.reports.charts.canvas import LOOKS
+from empath_audit.reports.trends import section as section_trends
+from empath_audit.reports.trends.charts import trend
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold
 

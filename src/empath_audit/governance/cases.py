@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.loading.bars import Bars, mark
+from empath_audit.ingest.tombstones import Bars, mark
 from empath_audit.settings.model import Settings
 
 _SQLITE_JOURNALS = (".sqlite-wal", ".sqlite-shm", ".sqlite-journal")

@@ -2,10 +2,10 @@
 
 from empath_audit import sql
 from empath_audit.governance import deletion
-from empath_audit.loading.fields import key_of
-from empath_audit.tone.scorer import STORED, scores_tone
-from empath_audit.warehouse.judgements import find_repeated, select_current
+from empath_audit.ingest.fields import key_of
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.tone import STORED, scores_tone
+from empath_audit.warehouse.window.judgements import find_repeated, select_current
 
 
 def enforce_consent(warehouse: Warehouse) -> None:

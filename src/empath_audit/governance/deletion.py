@@ -11,15 +11,15 @@ from datetime import date
 from typing import Any
 
 from empath_audit import progress, sql
-from empath_audit.disagreements.table import forget
 from empath_audit.governance import trail
 from empath_audit.governance.cases import sweep_cases
-from empath_audit.loading.bars import Bar, read_bars, write_bars
+from empath_audit.ingest.tombstones import Bar, read_bars, write_bars
 from empath_audit.settings.columns import BEHAVIOUR_ROLES
 from empath_audit.settings.model import Settings
-from empath_audit.tone.scorer import STORED
+from empath_audit.warehouse.disagreements.table import forget
 from empath_audit.warehouse.quarantine import write_quarantine
 from empath_audit.warehouse.store import Warehouse, open_unsettled
+from empath_audit.warehouse.tone import STORED
 
 
 @contextmanager
@@ -92,7 +92,7 @@ def sweep(warehouse: Warehouse) -> None:
     """Everything but the rewrite."""
     settings, con = warehouse.settings, warehouse.con
     forget(warehouse)
-    sql.execute(con, "learning/forget")
+    sql.execute(con, "governance/forget_verdicts")
     sweep_cases(con, settings, read_bars(settings))
     write_quarantine(con, settings)
     for row, event, facts in con.sql("select rowid, event, facts from deletions where not logged").fetchall():

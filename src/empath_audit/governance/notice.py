@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from empath_audit.governance.safeguards import ANALYSES, BASES, BEHAVIOUR, joined, retention_sentence
-from empath_audit.settings.governance import PURPOSES, REFUSED
 from empath_audit.settings.model import Settings
+from empath_audit.settings.sections.governance import PURPOSES, REFUSED
 
 _RECORDED = {
     "case_id": "the id of the case",

@@ -5,13 +5,13 @@ from datetime import date
 
 from empath_audit import sql
 from empath_audit.governance import deletion
-from empath_audit.loading.bars import read_bars, write_bars
-from empath_audit.loading.fields import key_of
+from empath_audit.ingest.fields import key_of
+from empath_audit.ingest.tombstones import read_bars, write_bars
 from empath_audit.periods import DAY, Window
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.judgements import find_repeated, select_current
 from empath_audit.warehouse.publications import Due
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import find_repeated, select_current
 
 #: Rows go every night, but a rewrite costs as much as the warehouse is large, so their bytes go this often.
 DAYS_BETWEEN_REWRITES = 7

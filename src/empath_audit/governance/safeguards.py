@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from empath_audit.settings.governance import PURPOSES, REFUSED, Analysis
 from empath_audit.settings.model import Settings
+from empath_audit.settings.sections.governance import PURPOSES, REFUSED, ScopedAnalysis
 
 BEHAVIOUR = {
     "response_seconds": "how long the decision took",
@@ -16,7 +16,7 @@ BASES = {
     "consent": "consent",
     "legitimate_interest": "a legitimate interest",
 }
-ANALYSES: dict[Analysis, str] = {
+ANALYSES: dict[ScopedAnalysis, str] = {
     "traces": "how decisions vary with speed, confidence and time of day",
     "patterns": "in which kinds of case people and the model err or disagree",
     "influence": "how the model's advice changes people's decisions",

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from empath_audit.metrics import formulas
-from empath_audit.metrics.arrays import Floats, Ints, Mask, Numbers, ratio
-from empath_audit.metrics.draws import Table, draw_intervals, neighbours
-from empath_audit.metrics.figures import NO_COMPLETE_ROWS, Figure, choose
+from empath_audit.metrics.draws import CountTable, draw_intervals, neighbours
+from empath_audit.metrics.figures import NO_COMPLETE_ROWS, FigureSet, choose
 from empath_audit.metrics.rates import NO_PAIRED_ROWS
 from empath_audit.metrics.slices import Cells
+from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, ratio
 
 _UNDECIDABLE = (
     "Disagreements without an outcome could tip this either way. More rows of this kind will not decide it; "
@@ -26,12 +26,12 @@ def complete(cells: Cells) -> Mask:
     return paired(cells) & (cells["outcome"] >= 0)
 
 
-def kappa(cells: Cells, classes: int) -> Figure:
+def kappa(cells: Cells, classes: int) -> FigureSet:
     constant = "Human and model always made the same one decision, so chance explains all agreement."
     return _kappa("kappa", cells, cells["human"], cells["model"], classes, paired(cells), (NO_PAIRED_ROWS, constant))
 
 
-def error_consistency(cells: Cells) -> Figure:
+def error_consistency(cells: Cells) -> FigureSet:
     human, model = (cells[name] == cells["outcome"] for name in ("human", "model"))
     constant = "Human and model were both always right, or both always wrong."
     return _kappa("error_consistency", cells, human, model, 2, complete(cells), (NO_COMPLETE_ROWS, constant))
@@ -39,20 +39,20 @@ def error_consistency(cells: Cells) -> Figure:
 
 def _kappa(
     metric: str, cells: Cells, first: Numbers, second: Numbers, classes: int, used: Mask, reasons: tuple[str, str]
-) -> Figure:
+) -> FigureSet:
     def statistic(shares: Floats) -> Floats:
         return formulas.kappa(shares[0], shares[1], shares[2, 1])[None]
 
     first, second = first.astype(np.int64), second.astype(np.int64)
     prior = neighbours(classes, 2)
     prior = np.vstack([prior, prior[0] == prior[1]])
-    table = Table([first, second, first == second], classes, used, prior, 2 / prior.shape[1])
+    table = CountTable([first, second, first == second], classes, used, prior, 2 / prior.shape[1])
     shares = ratio(table.counts(cells), cells.total(used))
     value = statistic(shares)[0]
     chance = shares[1, first, cells.group] + shares[0, second, cells.group]
     precision = cells.precision((first == second) - (1 - value[cells.group]) * chance, used)
     low, high = draw_intervals(metric, cells, table, statistic, precision.effective()[None])
-    return Figure(
+    return FigureSet(
         metric,
         "pair",
         cells.groups.attribute,
@@ -66,7 +66,7 @@ def _kappa(
     )
 
 
-def accuracy_differences(cells: Cells, *, selective: bool) -> Iterator[Figure]:
+def accuracy_differences(cells: Cells, *, selective: bool) -> Iterator[FigureSet]:
     """The difference with its verdict. Where outcomes are selective, the bounds that the verdict rests on follow."""
     known = cells["outcome"] >= 0
     lead = known * ((cells["model"] == cells["outcome"]).astype(np.int64) - (cells["human"] == cells["outcome"]))
@@ -87,16 +87,16 @@ def accuracy_differences(cells: Cells, *, selective: bool) -> Iterator[Figure]:
         yield from (least, most)
 
 
-def mean_lead(metric: str, cells: Cells, lead: Ints, used: Mask, reason: str) -> Figure:
+def mean_lead(metric: str, cells: Cells, lead: Ints, used: Mask, reason: str) -> FigureSet:
     """The mean of a value that is 1 where one side wins a row, -1 where the other does, and otherwise 0."""
-    table = Table([lead + 1], 3, used, np.arange(3)[None], 0.5)
+    table = CountTable([lead + 1], 3, used, np.arange(3)[None], 0.5)
     precision = cells.precision(lead, used)
     low, high = draw_intervals(
         metric, cells, table, lambda shares: shares[:, 2] - shares[:, 0], precision.effective()[None]
     )
     value = ratio(cells.total(used & (lead > 0)) - cells.total(used & (lead < 0)), precision.n)
     groups = cells.groups
-    return Figure(
+    return FigureSet(
         metric,
         "pair",
         groups.attribute,

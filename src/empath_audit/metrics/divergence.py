@@ -6,10 +6,10 @@ import numpy as np
 
 from empath_audit.metrics import formulas
 from empath_audit.metrics.agreement import complete
-from empath_audit.metrics.arrays import Floats, Mask, ratio
-from empath_audit.metrics.draws import Table, draw_intervals, neighbours
-from empath_audit.metrics.figures import NO_COMPLETE_ROWS, Figure, choose
+from empath_audit.metrics.draws import CountTable, draw_intervals, neighbours
+from empath_audit.metrics.figures import NO_COMPLETE_ROWS, FigureSet, choose
 from empath_audit.metrics.slices import Cells
+from empath_audit.stats.arrays import Floats, Mask, ratio
 
 _METRICS = ("empathic_divergence", "kl_human_model", "kl_model_truth", "kl_human_truth")
 _VARIABLES = ("human", "model", "outcome")
@@ -44,9 +44,9 @@ def _influences(cells: Cells, shares: Floats) -> list[Floats]:
     return [human_model + excess, human_model, model_truth, human_truth, lean, excess]
 
 
-def divergence_figures(cells: Cells, classes: int) -> Iterator[Figure]:
+def divergence_figures(cells: Cells, classes: int) -> Iterator[FigureSet]:
     used, prior = complete(cells), neighbours(classes, 3)
-    table = Table([cells[name] for name in _VARIABLES], classes, used, prior, 4 / prior.shape[1])
+    table = CountTable([cells[name] for name in _VARIABLES], classes, used, prior, 4 / prior.shape[1])
     shares, smoothed = formulas.class_shares(table.counts(cells))
     values = _statistics(shares)
     precisions = [cells.precision(influence, used) for influence in _influences(cells, shares)]
@@ -55,7 +55,7 @@ def divergence_figures(cells: Cells, classes: int) -> Iterator[Figure]:
     low[1:_LEAN] = np.maximum(low[1:_LEAN], 0)
     low, high = np.minimum(low, values), np.maximum(high, values)
     for index, metric in enumerate(_METRICS):
-        yield Figure(
+        yield FigureSet(
             metric,
             "pair",
             cells.groups.attribute,

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from empath_audit.metrics.arrays import Floats, Ints, Mask, Numbers, compress
-from empath_audit.metrics.intervals import ALPHA, Bounds
 from empath_audit.metrics.slices import Cells
+from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress
+from empath_audit.stats.intervals import ALPHA, Bounds
 
 # One less than a multiple of 40, so that the 2.5% point is exactly one of the draws.
 _DRAWS = 1999
@@ -23,7 +23,7 @@ Statistic = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
-class Table:
+class CountTable:
     """Each cell's class on a few variables. Figures may depend only on each variable's class shares."""
 
     variables: Sequence[Numbers]
@@ -47,7 +47,7 @@ def neighbours(classes: int, variables: int) -> Ints:
     return np.unique(cells.reshape(-1, variables), axis=0).T
 
 
-def draw_intervals(name: str, cells: Cells, table: Table, statistic: Statistic, effective: Floats) -> Bounds:
+def draw_intervals(name: str, cells: Cells, table: CountTable, statistic: Statistic, effective: Floats) -> Bounds:
     """By figure and group. `effective` has the same shape: what each group's rows are worth for each figure."""
     low, high = np.full((2, *effective.shape), np.nan)
     n = cells.total(table.used)
@@ -66,7 +66,7 @@ def draw_intervals(name: str, cells: Cells, table: Table, statistic: Statistic, 
     return low, high
 
 
-def _merged(cells: Cells, table: Table, groups: Ints) -> tuple[Numbers, ...]:
+def _merged(cells: Cells, table: CountTable, groups: Ints) -> tuple[Numbers, ...]:
     """Each group's occupied and prior cells, sorted: their group, classes, count and prior mass."""
     shape = (len(cells.groups), *[table.classes] * len(table.variables))
     seen = [cells.group[table.used], *(variable[table.used].astype(np.int64) for variable in table.variables)]
@@ -78,7 +78,7 @@ def _merged(cells: Cells, table: Table, groups: Ints) -> tuple[Numbers, ...]:
     return group, np.transpose(classes), counts, prior
 
 
-def _shares(seed: int, places: Ints, weights: Floats, table: Table, draws: int) -> Floats:
+def _shares(seed: int, places: Ints, weights: Floats, table: CountTable, draws: int) -> Floats:
     """Class shares for each draw. The last entry holds their means."""
     generator = np.random.Generator(np.random.PCG64(seed))
     sums = np.zeros((len(table.variables), table.classes, draws + 1))

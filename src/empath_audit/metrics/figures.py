@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from empath_audit.metrics.arrays import Floats, Ints, Mask
 from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.metrics.results import FIGURES
+from empath_audit.stats.arrays import Floats, Ints, Mask
 
 SUBJECTS = ("human", "model", "human_initial", "pair")
 NO_COMPLETE_ROWS = "No row has a human decision, a model decision and an outcome."
@@ -31,7 +31,7 @@ Text = str | Sequence[str | None] | None
 
 
 @dataclass(frozen=True)
-class Figure:
+class FigureSet:
     """One metric of one subject, for each of some groups. A value of NaN is undefined."""
 
     metric: str
@@ -51,7 +51,7 @@ class Figure:
     low_group: Text = None
     testable: Mask | bool = True  # whether the interval allows for this group when it is held against a limit
 
-    def undefined(self, reason: str) -> "Figure":
+    def undefined(self, reason: str) -> "FigureSet":
         blank = np.full(len(self.groups), np.nan)
         return replace(self, value=blank, why_undefined=reason, verdict=None, events=None)
 
@@ -63,7 +63,7 @@ def choose(*options: tuple[Mask, str], otherwise: str | None = None) -> list[str
     return [texts[index] for index in first.tolist()]
 
 
-def to_frame(figures: Iterable[Figure], *, min_group: int, selective: bool) -> pl.DataFrame:
+def to_frame(figures: Iterable[FigureSet], *, min_group: int, selective: bool) -> pl.DataFrame:
     """Rows by metric, then subject, then in the order given."""
     order = {metric: place for place, metric in enumerate(DEFINITIONS)}
     ordered = sorted(figures, key=lambda figure: (order[figure.metric], SUBJECTS.index(figure.subject)))
@@ -96,7 +96,7 @@ def to_frame(figures: Iterable[Figure], *, min_group: int, selective: bool) -> p
     )
 
 
-def _texts(figures: Sequence[Figure], name: str) -> pl.Series:
+def _texts(figures: Sequence[FigureSet], name: str) -> pl.Series:
     # Each distinct text is stored once, since a pair of attributes can have thousands of groups.
     places: dict[str | None, int] = {}
     codes = []
@@ -108,7 +108,7 @@ def _texts(figures: Sequence[Figure], name: str) -> pl.Series:
     return pl.Series(name, list(places), dtype=pl.String).gather(np.concatenate(codes))
 
 
-def _numbers(figures: Sequence[Figure], name: str) -> pl.Series:
+def _numbers(figures: Sequence[FigureSet], name: str) -> pl.Series:
     parts: list[Any] = [getattr(figure, name) for figure in figures]
     filled = [np.full(len(f.groups), np.nan) if part is None else part for f, part in zip(figures, parts, strict=True)]
     return pl.Series(name, np.concatenate(filled).astype(float), nan_to_null=True)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import rel_entr
 
-from empath_audit.metrics.arrays import Floats, Ints, Mask, Numbers, ratio
+from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, ratio
 
 #: Which cells of a count table are a rate's events, and which its denominator. Events count only within the latter.
 RateCells = tuple[Mask, Mask]

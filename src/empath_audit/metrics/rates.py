@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from empath_audit.metrics.arrays import Floats, Ints, ratio
-from empath_audit.metrics.clustering import Precision
-from empath_audit.metrics.figures import NO_COMPLETE_ROWS, Figure
+from empath_audit.metrics.figures import NO_COMPLETE_ROWS, FigureSet
 from empath_audit.metrics.formulas import RateCells
-from empath_audit.metrics.intervals import rate_interval
 from empath_audit.metrics.slices import Cells, Groups
+from empath_audit.stats.arrays import Floats, Ints, ratio
+from empath_audit.stats.clustering import Precision
+from empath_audit.stats.intervals import rate_interval
 
 NO_PAIRED_ROWS = "No row has both a human and a model decision."
 
@@ -38,8 +38,8 @@ class Rate:
         events, precision = cells.total(event & used), cells.precision(event, used)
         return cls(cells.groups, events, ratio(events, precision.n), precision)
 
-    def figure(self, metric: str, subject: str) -> Figure:
-        return Figure(
+    def figure(self, metric: str, subject: str) -> FigureSet:
+        return FigureSet(
             metric,
             subject,
             self.groups.attribute,

@@ -81,7 +81,7 @@ class RatingTables:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Results:
     """Everything computed for one set of rows. A side table is empty where the log does not allow it."""
 
     figures: pl.DataFrame

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from empath_audit.metrics.arrays import Ints, Mask
-from empath_audit.metrics.contrasts import ratio_intervals
 from empath_audit.metrics.counts import Tally
 from empath_audit.metrics.design import Design
-from empath_audit.metrics.figures import Figure
-from empath_audit.metrics.intervals import rate_interval
+from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.results import Selection
 from empath_audit.metrics.slices import Cells, Groups
+from empath_audit.stats.arrays import Ints, Mask
+from empath_audit.stats.contrasts import ratio_intervals
+from empath_audit.stats.intervals import rate_interval
 
 #: Coverage differs clearly when one decision's is, beyond chance, less than this share of another's.
 _CLEARLY_LOWER = 0.95
@@ -30,7 +30,7 @@ class Observation:
     selection: Selection | None = None
     only_decision: str | None = None  # the one human decision that outcomes are known for, if there is just one
 
-    def screen(self, figure: Figure) -> Figure:
+    def screen(self, figure: FigureSet) -> FigureSet:
         """Undefined, if the figure would only reflect which outcomes can be seen."""
         if self.only_decision is None or figure.metric not in _ARTEFACTS.get(figure.subject, ()):
             return figure

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from empath_audit.metrics.arrays import Floats, Ints, Mask, Numbers, compress
-from empath_audit.metrics.clustering import Clusters, Precision, precision
 from empath_audit.metrics.counts import Tally, slicings, strides
 from empath_audit.metrics.design import UNKNOWN, Design
+from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress
+from empath_audit.stats.clustering import Clusters, Precision, precision
 
 _VALUES = 64  # more than the classes or bands that a column can hold
 

@@ -8,8 +8,8 @@ import polars as pl
 
 from empath_audit.monitoring.alerts import Alert
 from empath_audit.prose import quoted
-from empath_audit.reports import section_trends
 from empath_audit.reports.html import environment
+from empath_audit.reports.trends import section as section_trends
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
 

@@ -8,7 +8,7 @@ from datetime import date
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.counting.daily import DAILY, in_one_spelling
+from empath_audit.analyses.trends.daily import DAILY, in_one_spelling
 from empath_audit.governance.unmoved import unmoved_days
 from empath_audit.monitoring.alerts import Alert, Event
 from empath_audit.monitoring.breaches import LimitReading

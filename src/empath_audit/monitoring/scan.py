@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import rel_entr, stdtr
 
-from empath_audit.metrics.arrays import Floats, Ints, Mask
+from empath_audit.stats.arrays import Floats, Ints, Mask
 
 #: The chance that a year without change raises any shift alert, however many series are watched.
 FALSE_ALARMS = 0.05

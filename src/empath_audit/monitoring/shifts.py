@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from empath_audit.counting.daily import score_quantile
+from empath_audit.analyses.trends.daily import score_quantile
 from empath_audit.monitoring.alerts import Alert, Event, Night
 from empath_audit.monitoring.episodes import Shift, Watch
 from empath_audit.monitoring.scan import LEAST_BASELINE

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from empath_audit.counting.daily import volume_by_day
+from empath_audit.analyses.trends.daily import volume_by_day
 from empath_audit.monitoring import history
 from empath_audit.monitoring.alerts import Event, Night, while_standing
 from empath_audit.monitoring.breaches import breach_events

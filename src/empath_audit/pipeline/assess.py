@@ -5,34 +5,34 @@ from datetime import date
 
 import polars as pl
 
-from empath_audit.counting.daily import DAILY, count_days
-from empath_audit.counting.tables import count
-from empath_audit.disagreements.keeping import keep
-from empath_audit.learning.segments import keep_patterns
-from empath_audit.loading.accounting import Accounting
-from empath_audit.loading.fields import SourceKind
-from empath_audit.loading.inputs import Readings
-from empath_audit.metrics.analysis import analyse
+from empath_audit.analyses.patterns.rules import Search
+from empath_audit.analyses.patterns.search import search
+from empath_audit.analyses.ratings import counting as rating_counts
+from empath_audit.analyses.ratings.figures import with_ratings
+from empath_audit.analyses.run import analyse
+from empath_audit.analyses.thresholds.fit import study_thresholds
+from empath_audit.analyses.thresholds.study import Study
+from empath_audit.analyses.tone.figures import ToneCounts, count_tone, tone_figures
+from empath_audit.analyses.traces.counting import TraceCounts, count_traces
+from empath_audit.analyses.traces.figures import trace_figures
+from empath_audit.analyses.trends.daily import DAILY, count_days
+from empath_audit.ingest.accounting import Accounting
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.inputs import Readings
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
-from empath_audit.patterns.rules import Search
-from empath_audit.patterns.search import search
 from empath_audit.periods import Window
-from empath_audit.ratings import counting as rating_counts
-from empath_audit.ratings.analysis import with_ratings
+from empath_audit.pipeline.disagreements import keep
+from empath_audit.proposals.segments import keep_patterns
 from empath_audit.reports.content import ReportInput
 from empath_audit.settings.mapping import mapping_of
 from empath_audit.settings.model import Settings
-from empath_audit.thresholds.fit import study_thresholds
-from empath_audit.thresholds.study import Study
-from empath_audit.tone.figures import ToneCounts, count_tone, tone_figures
-from empath_audit.traces.counting import TraceCounts, count_traces
-from empath_audit.traces.figures import trace_figures
 from empath_audit.version import __version__
-from empath_audit.warehouse.judgements import select_window
+from empath_audit.warehouse.counts.tables import count
 from empath_audit.warehouse.ledger import account
-from empath_audit.warehouse.ratings import Screen
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import select_window
+from empath_audit.warehouse.window.ratings import Screen
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from typing import Any
 
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.loading.fields import SourceKind, fields_of, optional_role
-from empath_audit.loading.inputs import File, Found, Reading, fetch, files_of, no_match, source_of
-from empath_audit.loading.staged import Staged
-from empath_audit.remote.tables import LABEL_PREFIX, Batch, Survey, TableReader
+from empath_audit.ingest.connectors.tables import LABEL_PREFIX, Batch, Survey, TableReader
+from empath_audit.ingest.fields import SourceKind, fields_of, optional_role
+from empath_audit.ingest.inputs import File, Found, Reading, fetch, files_of, no_match, source_of
+from empath_audit.ingest.staging.staged import Staged
 from empath_audit.text import fold_name
 from empath_audit.warehouse.promote import promote, record
 from empath_audit.warehouse.store import Warehouse

@@ -9,34 +9,34 @@ from pathlib import Path
 
 import polars as pl
 
-from empath_audit.counting.daily import volume_by_day
-from empath_audit.disagreements.keeping import keep, partly_expired
-from empath_audit.disagreements.table import define
+from empath_audit.analyses.tone.scoring import score_texts
+from empath_audit.analyses.traces.per_reviewer import release_per_reviewer
+from empath_audit.analyses.trends.daily import volume_by_day
 from empath_audit.errors import EmpathError
 from empath_audit.governance import trail
 from empath_audit.governance.consent import enforce_consent
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import expire, unfrozen
-from empath_audit.learning.refresh import refresh
-from empath_audit.loading.fields import SourceKind
-from empath_audit.loading.inputs import Readings, readings_of
-from empath_audit.loading.staged import Staged
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.inputs import Readings, readings_of
+from empath_audit.ingest.staging.staged import Staged
 from empath_audit.monitoring.delivery import deliver, waiting
 from empath_audit.monitoring.history import read_daily
 from empath_audit.pipeline import alerting, intake, publishing
+from empath_audit.pipeline.disagreements import keep, partly_expired
 from empath_audit.pipeline.erasing import note_what_remains, unless_erasure_alone
 from empath_audit.pipeline.faults import explained
 from empath_audit.pipeline.intake import Pending
 from empath_audit.pipeline.overview import write_overview
 from empath_audit.pipeline.publishing import Built
 from empath_audit.pipeline.summary import Summary, summarise
+from empath_audit.proposals.refresh import refresh
 from empath_audit.settings.model import Settings
-from empath_audit.traces.per_reviewer import release_per_reviewer
-from empath_audit.warehouse.judgements import find_all_repeated, select_window
+from empath_audit.warehouse.disagreements.table import define
 from empath_audit.warehouse.publications import Due, days_with_rows, find_due
 from empath_audit.warehouse.quarantine import write_quarantine
 from empath_audit.warehouse.store import Warehouse
-from empath_audit.warehouse.tone import score_texts
+from empath_audit.warehouse.window.judgements import find_all_repeated, select_window
 
 
 class Steps:

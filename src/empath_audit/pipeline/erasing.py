@@ -7,16 +7,16 @@ from dataclasses import replace
 from empath_audit import progress
 from empath_audit.governance.retention import unfrozen
 from empath_audit.governance.unmoved import fingerprints, is_unmoved
-from empath_audit.loading.inputs import Readings
+from empath_audit.ingest.inputs import Readings
 from empath_audit.monitoring.history import read_limit_readings
 from empath_audit.periods import PROVISIONAL, parse_period
 from empath_audit.pipeline.assess import count_window, derive
 from empath_audit.pipeline.outputs import figures_hash
 from empath_audit.pipeline.publishing import Built, find_lost
 from empath_audit.reports.finding import Finding
-from empath_audit.warehouse.judgements import find_all_repeated
 from empath_audit.warehouse.publications import Due, find_due, last_checks, latest_publications
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import find_all_repeated
 
 
 def note_what_remains(warehouse: Warehouse, readings: Readings) -> None:

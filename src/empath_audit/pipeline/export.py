@@ -9,34 +9,34 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import progress
+from empath_audit.bundles.bundle import SIGNATURE
+from empath_audit.bundles.counts import count_table
+from empath_audit.bundles.disclosure import protect
+from empath_audit.bundles.signing import extend_chain, sign
+from empath_audit.bundles.snapshot import Snapshot, unpack
+from empath_audit.bundles.suppression import LEAST
 from empath_audit.clock import today_in
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.filing.bundle import SIGNATURE
-from empath_audit.filing.counts import count_table
-from empath_audit.filing.disclosure import protect
-from empath_audit.filing.signing import extend_chain, sign
-from empath_audit.filing.snapshot import Snapshot, unpack
-from empath_audit.filing.suppression import LEAST
 from empath_audit.governance import trail
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import unfrozen
-from empath_audit.loading.fields import SourceKind
-from empath_audit.loading.inputs import readings_of
-from empath_audit.metrics.results import FIGURES, Analysis
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.inputs import readings_of
+from empath_audit.metrics.results import FIGURES, Results
 from empath_audit.periods import PROVISIONAL, Period
 from empath_audit.pipeline import publishing
 from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.filings import NYC, count_people, declarations_of, make_filing, nyc_choices, snapshot_of
 from empath_audit.pipeline.outputs import write_bundle
-from empath_audit.regimes import nyc
 from empath_audit.reports.exports.filing import Audience, Filing
+from empath_audit.reports.exports.nyc import counts as nyc
 from empath_audit.settings.declarations import Declarations
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.warehouse import publications
-from empath_audit.warehouse.judgements import find_all_repeated
 from empath_audit.warehouse.publications import Due
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import find_all_repeated
 
 _RUN_FIRST = "Run `empath run` or `empath backfill`, then export again."
 
@@ -166,7 +166,7 @@ def _for_public(snapshot: Snapshot, period: Period, name: str) -> Snapshot:
     if name != NYC:
         return public
     # Its tables give every count, and beside them any other figure could reveal more.
-    analysis = Analysis(FIGURES.to_frame(), public.content.analysis.judgements, public.content.analysis.cases)
+    analysis = Results(FIGURES.to_frame(), public.content.analysis.judgements, public.content.analysis.cases)
     return replace(public, content=replace(public.content, analysis=analysis))
 
 

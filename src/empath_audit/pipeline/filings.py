@@ -6,23 +6,23 @@ from importlib import import_module
 
 import polars as pl
 
-from empath_audit.counting.daily import DAILY
+from empath_audit.analyses.trends.daily import DAILY
+from empath_audit.bundles.counts import count_table
+from empath_audit.bundles.snapshot import Snapshot
 from empath_audit.errors import SettingsError
-from empath_audit.filing.counts import count_table
-from empath_audit.filing.snapshot import Snapshot
 from empath_audit.governance.safeguards import safeguards
-from empath_audit.loading.fields import SourceKind
+from empath_audit.ingest.fields import SourceKind
 from empath_audit.metrics.counts import Counts
 from empath_audit.periods import DAY, Window
 from empath_audit.pipeline.assess import Counted
-from empath_audit.regimes import nyc
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.exports.filing import Audience, Dossier, Filing
+from empath_audit.reports.exports.nyc import counts as nyc
 from empath_audit.reports.findings import find
 from empath_audit.settings.declarations import Declarations, load_declarations
 from empath_audit.settings.model import Settings, digest
-from empath_audit.warehouse.judgements import select_window
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import select_window
 
 NYC = "nyc-ll144"
 _NYC_CHOICES = ("sex", "race", "person")
@@ -70,5 +70,5 @@ def make_filing(
         raise SettingsError(f"exports.fonts: {absent[0]} does not exist. Correct the path, or remove it.")
     findings = find(content) if content.analysis.figures.height else []
     dossier = Dossier(content, findings, declarations_of(settings), audience, safeguards(settings), own_counts)
-    filing: Filing = import_module(f"empath_audit.reports.exports.{_MODULES[name]}").build(dossier)
+    filing: Filing = import_module(f"empath_audit.reports.exports.{_MODULES[name]}.document").build(dossier)
     return filing, render(name, filing, dossier, made_on=made_on, fonts=fonts)

@@ -8,12 +8,12 @@ from pathlib import Path
 from empath_audit import progress
 from empath_audit.errors import SettingsError
 from empath_audit.expectations.engine import warm_up
-from empath_audit.loading.bars import read_bars
-from empath_audit.loading.fields import SourceKind, fields_of
-from empath_audit.loading.inputs import Reading, remember_sides, side_files, source_of
-from empath_audit.loading.reasons import refuse_absent_everywhere
-from empath_audit.loading.stage import Stager
-from empath_audit.loading.staged import Staged
+from empath_audit.ingest.fields import SourceKind, fields_of
+from empath_audit.ingest.inputs import Reading, remember_sides, side_files, source_of
+from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
+from empath_audit.ingest.staging.stage import Stager
+from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.tombstones import read_bars
 from empath_audit.pipeline import changes
 from empath_audit.pipeline.changes import Pending as Pending
 from empath_audit.settings.model import Settings

@@ -8,16 +8,17 @@ from typing import Any
 import polars as pl
 
 from empath_audit import progress, sql
-from empath_audit.disagreements.reading import write_parquet
+from empath_audit.analyses.tone.scoring import score_texts
+from empath_audit.analyses.traces.per_reviewer import per_reviewer
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
-from empath_audit.loading.accounting import Rows
-from empath_audit.loading.bars import read_bars
-from empath_audit.loading.fields import SourceKind, key_of
-from empath_audit.loading.inputs import Found, fetch, files_of, find_inputs, no_match, readings_of, source_of
-from empath_audit.loading.reasons import refuse_absent_everywhere
-from empath_audit.loading.stage import Stager
-from empath_audit.loading.staged import Staged
+from empath_audit.ingest.accounting import Rows
+from empath_audit.ingest.fields import SourceKind, key_of
+from empath_audit.ingest.inputs import Found, fetch, files_of, find_inputs, no_match, readings_of, source_of
+from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
+from empath_audit.ingest.staging.stage import Stager
+from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.tombstones import read_bars
 from empath_audit.pipeline.assess import count_window, derive
 from empath_audit.pipeline.changes import whole_table
 from empath_audit.pipeline.outputs import write_outputs
@@ -26,11 +27,10 @@ from empath_audit.reports.finding import Finding
 from empath_audit.reports.findings import find
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
-from empath_audit.traces.per_reviewer import per_reviewer
-from empath_audit.warehouse.judgements import find_repeated
+from empath_audit.warehouse.disagreements.export import write_parquet
 from empath_audit.warehouse.promote import mount, record
 from empath_audit.warehouse.store import Warehouse, temporary_warehouse
-from empath_audit.warehouse.tone import score_texts
+from empath_audit.warehouse.window.judgements import find_repeated
 
 
 class NothingLoadedError(DataError):

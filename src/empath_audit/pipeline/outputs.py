@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from empath_audit.filing.bundle import FORMAT, MANIFEST, manifest_bytes
+from empath_audit.bundles.bundle import FORMAT, MANIFEST, manifest_bytes
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.html import render_report

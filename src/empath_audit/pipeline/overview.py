@@ -39,7 +39,7 @@ def write_overview(
         "last_run": run | {"ended_at": timestamp()},
         "cursor": cursor,
         "loads": warehouse.last_load(),
-        "recent_loads": sql.select(warehouse.con, "monitoring/recent_loads", {"most": RECENT_LOADS}).to_dicts(),
+        "recent_loads": sql.select(warehouse.con, "pipeline/recent_loads", {"most": RECENT_LOADS}).to_dicts(),
         "blocked": [{"source": source, "reason": reason} for source, reason in blocked_sources(warehouse)],
         "gaps": list(_gaps(days, cursor)),
         "periods": [asdict(period) for period in periods],

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 
 from empath_audit.governance.deletion import open_warehouse
-from empath_audit.loading.bars import read_bars
-from empath_audit.loading.inputs import readings_of
+from empath_audit.ingest.inputs import readings_of
+from empath_audit.ingest.tombstones import read_bars
 from empath_audit.periods import periods_touching
 from empath_audit.pipeline import intake, publishing
 from empath_audit.settings.model import Settings

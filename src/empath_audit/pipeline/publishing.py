@@ -15,18 +15,19 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import progress
+from empath_audit.analyses.traces.per_reviewer import hold_per_reviewer
+from empath_audit.bundles.bundle import MANIFEST
+from empath_audit.bundles.signing import extend_chain, sign
+from empath_audit.bundles.snapshot import pack
 from empath_audit.clock import now
-from empath_audit.disagreements.keeping import keeps
 from empath_audit.errors import SettingsError
-from empath_audit.filing.bundle import MANIFEST
-from empath_audit.filing.signing import extend_chain, sign
-from empath_audit.filing.snapshot import pack
-from empath_audit.loading.fields import SourceKind
-from empath_audit.loading.inputs import Readings
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.inputs import Readings
 from empath_audit.monitoring.breaches import LimitReading, read_limits
 from empath_audit.monitoring.history import replace_days, replace_limit_readings
 from empath_audit.periods import PROVISIONAL
 from empath_audit.pipeline.assess import Counted, count_window, derive
+from empath_audit.pipeline.disagreements import keeps
 from empath_audit.pipeline.filings import count_people, declarations_of, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import breaches, figures_hash, figures_hash_of, write_outputs
 from empath_audit.pipeline.restatement import compare, reasons_since
@@ -34,7 +35,6 @@ from empath_audit.reports.finding import Finding
 from empath_audit.reports.findings import find
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
-from empath_audit.traces.per_reviewer import hold_per_reviewer
 from empath_audit.version import __version__
 from empath_audit.warehouse.publications import Due, Revision, basis, last_revision, latest_publications
 from empath_audit.warehouse.store import Warehouse

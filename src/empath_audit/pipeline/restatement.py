@@ -7,8 +7,8 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.governance.unmoved import has_erasures
-from empath_audit.loading.fields import fields_of, key_of, outcomes_in, stored_types
-from empath_audit.loading.inputs import kinds_of
+from empath_audit.ingest.fields import fields_of, key_of, outcomes_in, stored_types
+from empath_audit.ingest.inputs import kinds_of
 from empath_audit.metrics.results import IDENTITY
 from empath_audit.periods import Window
 from empath_audit.reports.content import Restatement
@@ -42,7 +42,7 @@ def reasons_since(warehouse: Warehouse, window: Window, previous: Revision) -> t
     key = key_of(settings, "decisions")
     causes = sql.select(
         warehouse.con,
-        "window/causes",
+        "pipeline/causes",
         {"since": previous.through_load},
         window=window,
         key=key,

@@ -6,13 +6,13 @@ from datetime import date
 from pathlib import Path
 
 from empath_audit.errors import DataError
-from empath_audit.learning.approval import standing
-from empath_audit.learning.proposal import read_proposals
-from empath_audit.loading.accounting import Rows
-from empath_audit.loading.staged import Staged
+from empath_audit.ingest.accounting import Rows
+from empath_audit.ingest.staging.staged import Staged
 from empath_audit.monitoring.alerts import Event
 from empath_audit.periods import parse_period
 from empath_audit.pipeline.publishing import Built, output_of
+from empath_audit.proposals.approval import standing
+from empath_audit.proposals.proposal import read_proposals
 from empath_audit.reports.finding import Finding
 from empath_audit.warehouse.publications import blocked_sources, last_checks, latest_publications
 from empath_audit.warehouse.store import Warehouse

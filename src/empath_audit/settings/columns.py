@@ -26,7 +26,7 @@ Name = Annotated[Label, Field(min_length=1)]
 Place = Annotated[Name, BeforeValidator(as_path)]
 
 
-class Section(BaseModel):
+class SettingsModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, hide_input_in_errors=True)
 
     #: The key whose value may stand for the whole section.
@@ -38,7 +38,7 @@ class Section(BaseModel):
         return {cls.bare: given} if cls.bare and isinstance(given, str | int | Path | list | tuple) else given
 
 
-class Column(Section):
+class Column(SettingsModel):
     bare = "name"
 
     name: Name = Field(description="The column's name in the log; case and spaces do not matter.")
@@ -144,7 +144,7 @@ class GroupColumn(LabelColumn):
         return self
 
 
-class Columns(Section):
+class Columns(SettingsModel):
     model_config = ConfigDict(serialize_by_alias=True)
 
     case_id: Column | None = Field(default=None, description="Identifies the case. Optional for a one-off audit.")

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, model_validator
 
 from empath_audit.settings import regimes
-from empath_audit.settings.columns import Section
+from empath_audit.settings.columns import SettingsModel
 from empath_audit.settings.load import validate
-from empath_audit.settings.yaml_file import read_yaml
+from empath_audit.settings.yaml.file import read_yaml
 
 #: Capitals mark unfinished text anywhere. The rest are also real words (“todo”, “TBC”), so they must fill a line.
 _PLACEHOLDER = re.compile(
@@ -60,13 +60,13 @@ def _ask(title: str, question: str) -> Any:
     return Field(default=None, title=title, description=question)
 
 
-class SignOff(Section):
+class SignOff(SettingsModel):
     name: Answer = _ask("Approved by", "Who approved this assessment?")
     role: Answer = _ask("Approver's role", "In what capacity?")
     date: Answer = _ask("Date of approval", "On what day?")
 
 
-class EuDeclarations(Section):
+class EuDeclarations(SettingsModel):
     classification: Answer = _ask("Classification", "Which point of Annex III covers the system, and why?")
     period_of_use: Answer = _ask("Intended period of use", "From when, and until when, will it be used?")
     frequency: Answer = _ask("Intended frequency of use", "How often, and for about how many cases?")
@@ -91,7 +91,7 @@ class EuDeclarations(Section):
     authority: Answer = _ask("Market surveillance authority", "Which authority is notified of this assessment?")
 
 
-class Declarations(Section):
+class Declarations(SettingsModel):
     organisation: Answer = _ask("Organisation", "Which organisation uses the system? Give its legal name.")
     owner: Answer = _ask("Accountable owner", "Who answers for the system, and how can they be reached?")
     purpose: Answer = _ask("Purpose", "What is the system for, and what must it not be used for?")
@@ -141,12 +141,12 @@ def write_template(path: Path) -> None:
     path.write_text("\n".join([_HEADER, *_questions(Declarations, ""), regimes.TEMPLATE]), encoding="utf-8")
 
 
-def _questions(model: type[Section], indent: str) -> Iterator[str]:
+def _questions(model: type[SettingsModel], indent: str) -> Iterator[str]:
     for key, field in model.model_fields.items():
         if field.description:
             yield textwrap.fill(field.description, 118, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
             yield f"{indent}{key}:"
-            if isinstance(field.default, Section):
+            if isinstance(field.default, SettingsModel):
                 yield from _questions(type(field.default), "  ")
             if not indent:
                 yield ""

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from empath_audit.errors import SettingsError
 from empath_audit.settings.model import Settings
-from empath_audit.settings.yaml_file import Lines, read_yaml
+from empath_audit.settings.yaml.file import Lines, read_yaml
 
 M = TypeVar("M", bound=BaseModel)
 

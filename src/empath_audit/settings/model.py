@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from empath_audit.metrics.design import TRACE_PREFIX
-from empath_audit.settings.alerts import Alerts
 from empath_audit.settings.columns import (
     BEHAVIOUR_ROLES,
     SCORE_ROLES,
@@ -21,18 +20,19 @@ from empath_audit.settings.columns import (
     Labels,
     Name,
     Place,
-    Section,
+    SettingsModel,
     as_list,
 )
-from empath_audit.settings.exports import Exports
-from empath_audit.settings.features import MAX_FEATURES, FeatureColumn, feature_problems
-from empath_audit.settings.governance import Behaviour, Retention, Scope
 from empath_audit.settings.labels import YES_NO, class_meanings, is_yes_no
-from empath_audit.settings.learning import Learning
 from empath_audit.settings.scales import MAX_CONSTRUCTS, SIDES, Layout, Rated, Scale
+from empath_audit.settings.sections.alerts import Alerts
+from empath_audit.settings.sections.exports import Exports
+from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn, feature_problems
+from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
+from empath_audit.settings.sections.learning import Learning
+from empath_audit.settings.sections.thresholds import Thresholds
+from empath_audit.settings.sections.tone import Tone
 from empath_audit.settings.sources import PLACE_KEYS, Sources
-from empath_audit.settings.thresholds import Thresholds
-from empath_audit.settings.tone import Tone
 from empath_audit.settings.typed import AS_COUNT, AS_SHARE, with_slashes
 from empath_audit.text import fold, fold_name
 from empath_audit.workspace import Workspace
@@ -55,7 +55,7 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, default=str, ensure_ascii=True).encode()).hexdigest()
 
 
-class Settings(Section):
+class Settings(SettingsModel):
     system: Name = Field(description="The name of the decision process, as reports show it.")
     synthetic: bool = Field(default=False, description="Marks every report as made from invented data.")
     timezone: str = Field(default="UTC", description="Decides which day a decision falls on.")

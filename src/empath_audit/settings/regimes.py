@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from empath_audit.settings.columns import LabelColumn, Labels, Section
+from empath_audit.settings.columns import LabelColumn, Labels, SettingsModel
 from empath_audit.settings.typed import Day, as_path, with_slashes
 
 TEMPLATE = """\
@@ -57,13 +57,13 @@ def _one_capture(pattern: str) -> str:
 File = Annotated[Path, BeforeValidator(as_path), AfterValidator(_beside_file)]
 
 
-class CanadaDeclarations(Section):
+class CanadaDeclarations(SettingsModel):
     questionnaire: File | None = Field(default=None, description="The official questionnaire file.")
     answers: File | None = Field(default=None, description="The answers, as the official tool saves them.")
     none_apply: Labels = Field(default=(), description="Checkbox questions left empty because nothing applies.")
 
 
-class NycDeclarations(Section):
+class NycDeclarations(SettingsModel):
     auditor: str | None = Field(default=None, description="Who carries out the bias audit, and their standing.")
     audit_date: Day | None = Field(default=None, description="The day of that audit.")
     distribution_date: Day | None = Field(default=None, description="The day on which use of the tool began.")

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from empath_audit.settings.columns import Columns, LabelColumn, Name, Section, as_list
+from empath_audit.settings.columns import Columns, LabelColumn, Name, SettingsModel, as_list
 from empath_audit.settings.typed import AS_NUMBER
 from empath_audit.text import fold, fold_name
 
@@ -29,7 +29,7 @@ Edge = Annotated[float, Field(ge=-1e6, le=1e6)]  # takes no decimal comma: `band
 Point = Annotated[Edge, AS_NUMBER]
 
 
-class Scale(Section):
+class Scale(SettingsModel):
     min: Point = Field(description="The lowest rating.")
     max: Point = Field(description="The highest rating.")
     bands: Annotated[tuple[Edge, ...], BeforeValidator(as_list)] = Field(
@@ -57,7 +57,7 @@ class Scale(Section):
         return self
 
 
-class Rated(Section):
+class Rated(SettingsModel):
     """One construct. In a long log it has no columns of its own."""
 
     scale: Scale | None = Field(default=None, description="By default the audit's, or for a total its items' range.")

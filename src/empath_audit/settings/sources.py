@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from empath_audit.settings.columns import Name, Place, Section, as_list
+from empath_audit.settings.columns import Name, Place, SettingsModel, as_list
 
 S3_SCHEME = "s3://"
 S3_PATH = re.compile(r"s3://[\w.-]+(/.*)?")
@@ -32,7 +32,7 @@ Paths = Annotated[tuple[Place, ...], BeforeValidator(as_list), AfterValidator(_k
 PLACE_KEYS = {"path", "url", "table", "cursor"}
 
 
-class Source(Section):
+class Source(SettingsModel):
     bare = "path"
 
     path: Paths = Field(default=(), description="Files, folders or globs, relative to the settings file, or s3://...")
@@ -106,7 +106,7 @@ class Source(Section):
         return self
 
 
-class Sources(Section):
+class Sources(SettingsModel):
     decisions: Source = Field(default=Source(), description="The log: a path, or a mapping with `path` or `url`.")
     outcomes: Source | None = Field(
         default=None, description="Outcomes that arrive later, with the case id and outcome."

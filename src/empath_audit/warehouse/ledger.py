@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.loading.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
-from empath_audit.loading.fields import SourceKind, group_field
-from empath_audit.loading.inputs import Reading
+from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
+from empath_audit.ingest.fields import SourceKind, group_field
+from empath_audit.ingest.inputs import Reading
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.periods import Window
 from empath_audit.prose import listed, quoted
 from empath_audit.text import fold
-from empath_audit.warehouse.groups import Census, look_alikes, take_census
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.groups import Census, look_alikes, take_census
 
 _REST_OF_BLOCKED = "in a blocked file"
 
@@ -28,7 +28,9 @@ def account(
     """Call it after `select_window`. A file's added and filtered rows have no date, so they count wherever it does."""
     con = warehouse.con
     versions = {
-        kind: sql.select(con, "window/versions_by_load", kind=kind, window=window if kind == "decisions" else None)
+        kind: sql.select(
+            con, "warehouse/window/versions_by_load", kind=kind, window=window if kind == "decisions" else None
+        )
         for kind in readings
     }
     loads = con.sql("select *, load_id in (select load_id from standing_loads) as stands from loads").pl()
@@ -39,7 +41,9 @@ def account(
     if window:  # erased and expired rows belong to no period
         loads = loads.with_columns(pl.col("rows_filtered") - pl.col("rows_barred"))
     loads = loads.filter(pl.col("stands") | (pl.col("n") > 0)).sort("kind", "source_rank", "load_id")
-    sql.execute(con, "window/set_aside", {"loads": loads.filter("stands")["load_id"].to_list()}, window=window)
+    sql.execute(
+        con, "warehouse/window/set_aside", {"loads": loads.filter("stands")["load_id"].to_list()}, window=window
+    )
     # A row of ratings may hold several judgements, or part of one.
     current = {"decisions": "_log_rows" if warehouse.settings.layout else "judgements", "outcomes": "current_outcomes"}
     rows = {kind: _rows(con, kind, loads.filter(kind=kind), current[kind]) for kind in readings}

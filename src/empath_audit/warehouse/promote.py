@@ -5,11 +5,11 @@ from typing import Any
 
 from empath_audit import sql
 from empath_audit.clock import now
-from empath_audit.loading.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
-from empath_audit.loading.inputs import Reading
-from empath_audit.loading.staged import Staged
-from empath_audit.remote.tables import LABEL_PREFIX
-from empath_audit.sources.paths import natural_key
+from empath_audit.ingest.connectors.tables import LABEL_PREFIX
+from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
+from empath_audit.ingest.inputs import Reading
+from empath_audit.ingest.paths import natural_key
+from empath_audit.ingest.staging.staged import Staged
 from empath_audit.warehouse.store import Warehouse
 
 

@@ -12,8 +12,8 @@ import filelock
 
 from empath_audit import progress, sql
 from empath_audit.errors import DataError, SettingsError
+from empath_audit.ingest.tombstones import define_mark
 from empath_audit.keys import pseudonym_key
-from empath_audit.loading.bars import define_mark
 from empath_audit.settings.model import Settings
 
 FORMAT = 1
@@ -27,7 +27,7 @@ class Warehouse:
         self._define()
 
     def _define(self) -> None:
-        sql.execute(self.con, "macros", zone=self.settings.timezone)
+        sql.execute(self.con, "ingest/macros", zone=self.settings.timezone)
         define_mark(self.con, self.secret)
         sql.execute(self.con, "warehouse/views")
 
@@ -130,8 +130,8 @@ def _connect(path: Path, scratch: Path) -> sql.Connection:
 
 def _create(con: sql.Connection, settings: Settings) -> None:
     sql.execute(con, "warehouse/schema")
-    sql.execute(con, "monitoring/schema")
-    sql.execute(con, "governance/schema")
+    sql.execute(con, "warehouse/schema_monitoring")
+    sql.execute(con, "warehouse/schema_governance")
     con.execute("insert into format values ($version, $system)", {"version": FORMAT, "system": settings.system})
 
 

@@ -1,48 +1,28 @@
-"""Gives each stored text a tone, once."""
+"""What a scorer of tone gives, and how it is stored."""
 
-import polars as pl
+from typing import NamedTuple, Protocol
 
-from empath_audit import progress, sql
-from empath_audit.loading.fields import fields_of, stored_types
-from empath_audit.tone.classifier import Classifier
-from empath_audit.tone.lexicon import Lexicon
-from empath_audit.tone.scorer import MAX_CHARACTERS, STORED, Scorer, scores_tone
-from empath_audit.warehouse.store import Warehouse
+from empath_audit.settings.model import Settings
 
-_TEXTS_AT_ONCE = 5_000
-_SCORES = pl.Schema({"number": pl.Int64, "tone": pl.Float64, "tone_words": pl.Int32, "tone_known": pl.Int32})
+#: Only this much of a text is read.
+MAX_CHARACTERS = 2_000
+
+#: Beside the text in `decisions_versions`, so that whatever removes a text removes its score.
+STORED = {"tone": "double", "tone_words": "integer", "tone_known": "integer", "tone_scorer": "varchar"}
 
 
-def score_texts(warehouse: Warehouse, *, staged: bool = False) -> None:
-    """Call it after loading, and after consent has been enforced. A one-off audit's rows are `staged` in files."""
-    settings, con = warehouse.settings, warehouse.con
-    if not scores_tone(settings):
-        return
-    scorer: Scorer = Classifier(settings.tone.model, settings) if settings.tone.model else Lexicon()
-    params = {"scorer": scorer.identity}
-    if not staged:
-        warehouse.add_columns("decisions_versions", stored_types(fields_of(settings, "decisions")) | STORED)
-        if not con.sql(
-            "from live_decisions where text is not null and tone_scorer is distinct from $scorer limit 1", params=params
-        ).fetchall():
-            return
-    sql.execute(con, "tone/texts", None if staged else params, staged=staged)
-    con.execute("create or replace temp table _scores (number bigint, tone double, tone_words int, tone_known int)")
-    if not staged:
-        sql.execute(con, "tone/reuse", params)
-    _score_the_rest(con, scorer)
-    sql.execute(con, "tone/staged" if staged else "tone/store", None if staged else params)
-    con.execute("drop table _texts; drop table _scores")
+class Scored(NamedTuple):
+    tone: float | None  # None if too little of the text was understood
+    words: int
+    known: int
 
 
-def _score_the_rest(con: sql.Connection, scorer: Scorer) -> None:
-    total = sql.count(con, "_texts")
-    for start in range(0, total, _TEXTS_AT_ONCE):
-        progress.say(f"Scoring the tone of texts ({start:,} of {total:,})")
-        texts = sql.select(
-            con, "tone/unscored", {"start": start, "end": start + _TEXTS_AT_ONCE, "most": MAX_CHARACTERS}
-        )
-        scores = [(number, *scorer.score(text)) for number, text in texts.iter_rows()]
-        con.register("_scored", pl.DataFrame(scores, _SCORES, orient="row"))
-        con.execute("insert into _scores from _scored")
-        con.unregister("_scored")
+class Scorer(Protocol):
+    identity: str  # changes whenever a score might
+
+    def score(self, text: str) -> Scored:
+        """One text at a time, so that no score depends on its neighbours."""
+
+
+def scores_tone(settings: Settings) -> bool:
+    return settings.columns.text is not None and settings.scope.allows("tone")

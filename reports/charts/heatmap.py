@@ -1,0 +1,65 @@
+"""A grid of shaded cells, each with its number, so that shade is never the only clue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matplotlib import colormaps
+
+from empath_audit.reports.charts.canvas import (
+    CHARACTER,
+    INK,
+    MUTED,
+    NARROW,
+    RULE,
+    WIDE,
+    Canvas,
+    clipped,
+    columns,
+    drawing,
+)
+
+
+@dataclass(frozen=True)
+class Tile:
+    text: str
+    shade: float | None = None  # from 0, light, to 1, dark; None leaves the tile white
+
+
+def heatmap(key: str, across: tuple[str, Sequence[str]], down: str, rows: Sequence[tuple[str, Sequence[Tile]]]) -> str:
+    """`across` is the title and labels of the columns, and `down` the title of the rows' labels."""
+    title, labels = across
+    wide = is_wide(len(labels))
+    names = [clipped(name, 30 if wide else 16) for name, _ in rows]
+    left = max(columns(name) for name in (*names, down)) * CHARACTER + 12
+    step = 22 if wide else 46
+    with drawing(key):
+        canvas = Canvas(WIDE if wide else NARROW, 42 + step * len(rows), left=left, top=38, right=4, bottom=4)
+        width = (canvas.right - left) / len(labels)
+        canvas.text((left + canvas.right) / 2, 9, title, size=10, ha="center", color=MUTED)
+        canvas.text(left - 8, 28, down, size=10, ha="right", color=MUTED)
+        for column, label in enumerate(labels):
+            canvas.text(left + (column + 0.5) * width, 28, clipped(label, int(width / 5.2)), size=10, ha="center")
+        for row, name in enumerate(names):
+            canvas.text(left - 8, canvas.top + (row + 0.5) * step, name, ha="right")
+        _tiles(canvas, [tiles for _, tiles in rows], width, step, size=10 if wide else 13)
+        return canvas.svg()
+
+
+def is_wide(column_count: int) -> bool:
+    return column_count > 3
+
+
+def _tiles(canvas: Canvas, rows: Sequence[Sequence[Tile]], width: float, step: float, size: float) -> None:
+    canvas.view.intervalx, canvas.view.intervaly = (0, len(rows[0])), (len(rows), 0)
+    placed = [(x, y, tile) for y, row in enumerate(rows) for x, tile in enumerate(row)]
+    blues = colormaps["Blues"]
+    canvas.polygons(
+        [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for x, y, _ in placed],
+        facecolors=[(1, 1, 1, 1) if tile.shade is None else blues(0.06 + 0.84 * tile.shade) for *_, tile in placed],
+        edgecolors=RULE,
+        linewidths=0.6,
+    )
+    for x, y, tile in placed:
+        colour = MUTED if tile.shade is None else "white" if tile.shade > 0.76 else INK
+        where = (canvas.left + (x + 0.5) * width, canvas.top + (y + 0.5) * step)
+        canvas.text(*where, tile.text, size=size, ha="center", color=colour)

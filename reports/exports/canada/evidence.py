@@ -1,0 +1,96 @@
+"""What the log shows about a question of Canada's questionnaire. It stands beside the answer and never replaces it."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from empath_audit.prose import quoted
+from empath_audit.reports.blocks import Block, Text, grid
+from empath_audit.reports.evidence import LABELS, Evidence
+from empath_audit.reports.exports.canada.questionnaire import Question
+
+TITLE = "Evidence from the log"
+
+
+def _note(text: str, *, caution: bool = False) -> list[Block]:
+    return [Text(f"{TITLE}, on the question above: {text}", caution)]
+
+
+def _column(evidence: Evidence, what: str, *roles: str) -> list[Block]:
+    columns = dict(evidence.content.columns)
+    if found := [columns[role] for role in roles if role in columns]:
+        return _note(
+            f"the log records {what}, in the column {quoted(found[0])}. That does not show that every row has it."
+        )
+    return _note(f"the audit reads no column for {what}, so it cannot confirm that this is recorded.", caution=True)
+
+
+def _overall(evidence: Evidence, caption: str, subjects: Sequence[str], *metrics: str) -> list[Block]:
+    figures = evidence.figures
+    present = [metric for metric in metrics if any(figures.has(metric, subject) for subject in subjects)]
+    rows = [[figures.get(metric, subject) for subject in subjects] for metric in present]
+    columns = ["Figure", *(LABELS.get(subject, "Value") for subject in subjects)]
+    return [grid(f"{TITLE}: {caption}", columns, [(row[0].title, row) for row in rows])] if rows else []
+
+
+def _across_groups(evidence: Evidence, caption: str, note: str, *metrics: str) -> list[Block]:
+    figures, deciders = evidence.figures, evidence.deciders
+    rows = [
+        (f"{name}: {row[0].title.lower()}", row)
+        for name in (*evidence.attributes, *evidence.pairs)
+        for metric in metrics
+        if any(figures.has(metric, subject, name) for subject in deciders)
+        for row in [[figures.get(metric, subject, name) for subject in deciders]]
+    ]
+    if not rows:
+        return _note(f"the log allows no figure on {caption}.")
+    return [grid(f"{TITLE}: {caption}", ["Figure", *(LABELS[subject] for subject in deciders)], rows, note, n=False)]
+
+
+def _overrides(evidence: Evidence) -> list[Block]:
+    metrics = ("agreement", "override_to_favourable", "override_to_unfavourable", "override_accuracy")
+    return _overall(evidence, "overrides", ["pair"], *metrics) or _note(
+        "the log does not hold both the system's decision and a person's, so it shows no overrides."
+    )
+
+
+def _performance(evidence: Evidence) -> list[Block]:
+    return _overall(evidence, "performance in this period", evidence.deciders, "accuracy", "fpr", "fnr") or _note(
+        "the log holds no outcomes, so it can show changes in decisions but not in accuracy."
+    )
+
+
+def _performance_by_group(evidence: Evidence) -> list[Block]:
+    note = "A gap is the highest group's rate less the lowest's. Each group's rate is in metrics.csv."
+    return _across_groups(evidence, "performance across groups", note, "accuracy_gap", "fpr_gap", "tpr_gap")
+
+
+def _proxies(evidence: Evidence) -> list[Block]:
+    note = "A gap between groups can come from a proxy. The log cannot show which inputs the system uses."
+    return _across_groups(evidence, "differences between groups", note, "selection_rate_gap")
+
+
+def _bias(evidence: Evidence) -> list[Block]:
+    note = "These measure decisions in use. They cannot show what was done in development."
+    return _across_groups(evidence, "bias metrics", note, "impact_ratio", "equalized_odds_gap")
+
+
+_FAIRNESS = "fairness(Design|Implementation)"
+
+#: A question's name, and a word of its title: the same name stands for different questions in different versions.
+_TOPICS: tuple[tuple[str, str, Callable[[Evidence], list[Block]]], ...] = (
+    ("impact18", "identity", _performance_by_group),
+    ("aboutAlgorithm11", "proxies", _proxies),
+    (f"{_FAIRNESS}2", "recommendations", lambda evidence: _column(evidence, "the system's output", "model", "score")),
+    (f"{_FAIRNESS}(4|15)", "overrides", _overrides),
+    (f"{_FAIRNESS}8", "version", lambda evidence: _column(evidence, "the system's version", "model_version")),
+    (f"{_FAIRNESS}9", "decision-maker", lambda evidence: _column(evidence, "who decided", "reviewer")),
+    (f"{_FAIRNESS}18", "bias", _bias),
+    (f"{_FAIRNESS}24", "monitoring", _performance),
+)
+
+
+def beside(question: Question, evidence: Evidence) -> list[Block]:
+    for name, word, topic in _TOPICS:
+        if re.fullmatch(name, question.name) and word in question.title:
+            return topic(evidence)
+    return []

@@ -1,0 +1,189 @@
+"""Rates by group, people beside the model."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import plain
+from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, grid, notes, words
+from empath_audit.reports.blocks.omissions import lacking
+from empath_audit.reports.charts.intervals import interval_panel
+from empath_audit.reports.disparities import GAPS, breaching, contrast
+from empath_audit.reports.evidence import LABELS, NAMES, Evidence
+from empath_audit.reports.figures import Figure
+
+LARGEST = 12  # groups shown for an attribute, besides those that a gap or a finding names
+LARGEST_OF_PAIR = 8
+MOST_PAIRS = 3  # listed group by group
+
+_CAPTIONS = {"accuracy": "Errors and accuracy", "ppv": "Positive predictive value"}
+
+
+def section(evidence: Evidence) -> Section:
+    title = "Who is treated worse"
+    if omission := lacking(evidence, "the comparison of groups", "groups", "decision"):
+        return Section("fairness", title, [omission])
+    blocks: list[Block] = [Text(_opening(evidence))]
+    for index, name in enumerate(evidence.attributes):
+        blocks += _attribute(evidence, f"fairness-{index}", name)
+    blocks += _pairs(evidence)
+    omissions = (
+        lacking(evidence, "impact ratios and reversals by direction", "favourable"),
+        lacking(evidence, "error rates by group", "outcome", "positive"),
+    )
+    return Section("fairness", title, [*blocks, *filter(None, omissions)])
+
+
+def _opening(evidence: Evidence) -> str:
+    text = (
+        f"Rates that rest on fewer than {evidence.design.min_group} rows, and the group “(unknown)”, are shown but "
+        "take no part in gaps, and are never the group that others are measured against."
+    )
+    limit = evidence.design.limits.get("impact_ratio")
+    if limit is None or evidence.design.favourable is None:
+        return text
+    return (
+        f"An impact ratio is a group's rate of {evidence.favourable} over the highest group's. {plain(limit)} is a "
+        f"screening level: a ratio below it calls for a closer look, and one above it does not show compliance. {text}"
+    )
+
+
+def _attribute(evidence: Evidence, key: str, name: str) -> list[Block]:
+    groups, cut = _shown(evidence, name)
+    chosen, errors = _metrics(evidence)
+    if not groups or not chosen + errors:
+        return []
+    drawn = [*chosen, *errors][:4]
+    tables = [_by_group(evidence, name, groups, metrics, cut) for metrics in (chosen, errors) if metrics]
+    if any(evidence.figures.get("ppv_gap", subject, name).low > 0 for subject in evidence.deciders):
+        tables.append(_by_group(evidence, name, groups, ["ppv"], cut))
+    if evidence.paired:
+        tables.append(_reversals(evidence, name, groups))
+    chart = Chart(
+        f"By {name}",
+        f"How each group fared with {' and with '.join(NAMES[subject] for subject in evidence.deciders)}. {cut}",
+        "A marker is the rate and its line is the 95% interval. Groups clearly differ when their lines are far apart; "
+        "a long line means few cases."
+        + (" Each error rate counts only the cases where that error was possible." * ("fpr" in errors)),
+        "Where a group stands apart, read a sample of its cases."
+        + " See first whether it does so for people, the model or both." * evidence.paired,
+        [_panel(evidence, f"{key}-{metric}", name, groups, metric) for metric in drawn],
+        tables,
+    )
+    gaps = _gaps(evidence, name)
+    return [chart, gaps] if gaps.rows else [chart]
+
+
+def _metrics(evidence: Evidence) -> tuple[list[str], list[str]]:
+    """The rates of what was chosen, and those that need the outcome, that this log allows."""
+    chosen = ["favourable_rate", "impact_ratio"] if evidence.design.favourable is not None else ["selection_rate"]
+    present = evidence.figures.metrics
+    return [name for name in chosen if name in present], [
+        name for name in ("fpr", "fnr", "accuracy") if name in present
+    ]
+
+
+def _shown(evidence: Evidence, name: str) -> tuple[list[str], str]:
+    """The groups to show, in the table's order, and a sentence if any are left out."""
+    sizes = evidence.figures.sizes(name)
+    most = LARGEST_OF_PAIR if name in evidence.pairs else LARGEST
+    keep = set(sizes.sort("n", descending=True, maintain_order=True)["group"].head(most))
+    if len(keep) < sizes.height:
+        for subject in evidence.deciders:
+            ratio = evidence.figures.get("impact_ratio", subject, name)
+            keep |= {ratio.low_group, ratio.high_group, *breaching(evidence, ratio)[:4]}
+            for gap in (evidence.figures.get(metric, subject, name) for metric in GAPS):
+                if gap.low > 0:
+                    keep |= {rate.group for rate in contrast(evidence, gap) or ()}
+    groups = sizes.filter(pl.col("group").is_in([group for group in keep if group is not None]))["group"].to_list()
+    cut = f"{len(groups)} of {sizes.height:,} groups are shown: the largest, and those that stand out most."
+    return groups, f"{cut} All are in metrics.csv." * (len(groups) < sizes.height)
+
+
+def _heading(evidence: Evidence, metric: str) -> str:
+    return DEFINITIONS[metric].title if metric == "impact_ratio" else evidence.heading(metric)
+
+
+def _rows(
+    evidence: Evidence, name: str, groups: Sequence[str], columns: Sequence[tuple[str, str]]
+) -> list[tuple[str, Sequence[Figure]]]:
+    """For each group, its figure for each (metric, subject)."""
+    figures = [evidence.figures.by_group(metric, subject, name, groups) for metric, subject in columns]
+    return list(zip(groups, zip(*figures, strict=True), strict=True))
+
+
+def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metric: str) -> Panel:
+    limit = evidence.design.limits.get(metric)
+    title = _heading(evidence, metric) + (f" ({DEFINITIONS[metric].title.lower()})" if metric in ("fpr", "fnr") else "")
+    rows = _rows(evidence, name, groups, [(metric, subject) for subject in evidence.deciders])
+    return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
+
+
+def _by_group(evidence: Evidence, name: str, groups: Sequence[str], metrics: Sequence[str], cut: str) -> Table:
+    columns = [(metric, subject) for metric in metrics for subject in evidence.deciders]
+    headings = [f"{_heading(evidence, metric)}: {LABELS[subject].lower()}" for metric, subject in columns]
+    caption = f"{_CAPTIONS.get(metrics[-1], 'Decisions')} by {name}"
+    return grid(caption, ["Group", *headings], _rows(evidence, name, groups, columns), cut)
+
+
+def _reversals(evidence: Evidence, name: str, groups: Sequence[str]) -> Table:
+    headings = {
+        "agreement": "Agreed",
+        "override_to_favourable": f"People reversed to {evidence.favourable}",
+        "override_to_unfavourable": f"People reversed to {evidence.unfavourable}",
+        "override_accuracy": "People right when they disagreed",
+    }
+    metrics = [metric for metric in headings if metric in evidence.figures.metrics]
+    rows = _rows(evidence, name, groups, [(metric, "pair") for metric in metrics])
+    return grid(f"People against the model, by {name}", ["Group", *(headings[metric] for metric in metrics)], rows)
+
+
+def _gaps(evidence: Evidence, name: str) -> Table:
+    rows = [
+        [evidence.figures.get(metric, subject, name) for subject in evidence.deciders]
+        for metric in ("impact_ratio", *GAPS)
+        if evidence.figures.has(metric, evidence.deciders[0], name)
+    ]
+    return Table(
+        f"Widest differences by {name}",
+        ["Figure", *(LABELS[subject] for subject in evidence.deciders)],
+        [[words(row[0].title), *map(_across, row)] for row in rows],
+        notes(figure for row in rows for figure in row),
+    )
+
+
+def _across(figure: Figure) -> Cell:
+    ends = f"lowest: {figure.low_group}; highest: {figure.high_group}" if figure.low_group else ""
+    return cell(figure, ends, n=False)
+
+
+def _pairs(evidence: Evidence) -> list[Block]:
+    get, (chosen, errors) = evidence.figures.get, _metrics(evidence)
+    lead = "impact_ratio" if "impact_ratio" in chosen else "selection_rate_gap" if chosen else "accuracy_gap"
+    harm = "tpr_gap" if evidence.harmful_error == "fnr" else "fpr_gap"
+    metrics = [metric for metric in (lead, harm) if metric in evidence.figures.metrics]
+    if not evidence.pairs or not metrics:
+        return []
+    columns = [(metric, subject) for metric in metrics for subject in evidence.deciders]
+    rows = [(pair, [get(metric, subject, pair) for metric, subject in columns]) for pair in evidence.pairs]
+    headings = [f"{DEFINITIONS[metric].title}: {LABELS[subject].lower()}" for metric, subject in columns]
+
+    def spread(pair: str) -> float:
+        leads = [get(lead, subject, pair) for subject in evidence.deciders]
+        return max((1 - f.high if lead == "impact_ratio" else f.low for f in leads if f.interval), default=-1.0)
+
+    widest = sorted(evidence.pairs, key=spread, reverse=True)[:MOST_PAIRS]
+    cut = f"The {MOST_PAIRS} pairs that differ most follow; all are in metrics.csv." * (len(rows) > MOST_PAIRS)
+    blocks: list[Block] = [
+        Text(
+            "A group defined by two attributes can be treated worse even when neither attribute shows it alone. A pair "
+            "also inherits the differences of each attribute, so the findings name one only if it adds something.",
+            title="By pairs of attributes",
+        ),
+        grid("Widest differences by pairs of attributes", ["Pair", *headings], rows, cut, n=False),
+    ]
+    for pair in (pair for pair in evidence.pairs if pair in widest):
+        groups, left_out = _shown(evidence, pair)
+        blocks += [_by_group(evidence, pair, groups, chosen or errors, left_out)] if groups else []
+    return blocks

@@ -1,0 +1,102 @@
+"""Who was right when people and the model disagreed."""
+
+from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.reports.blocks import Block, Chart, Section, Table, Text, grid, listing
+from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
+from empath_audit.reports.charts.intervals import interval_panel
+from empath_audit.reports.evidence import LABELS, Evidence
+from empath_audit.reports.oversight.findings import WHAT_WOULD_DECIDE, undecidable
+
+_QUADRANTS = {
+    "both_right": ("Both right", "People and the model agreed, and were right."),
+    "contextual_gap": ("Only people right", "Only people were right. They may have seen what the model cannot."),
+    "cognitive_correction": ("Only model right", "Only the model was right."),
+    "structural_error": ("Both wrong", "Both were wrong: a bias that they share, or a case that nobody could call."),
+}
+_RATES = ("selection_rate", "favourable_rate", "accuracy", "fpr", "fnr", "tpr", "tnr", "ppv", "npv", "outcome_coverage")
+_VERDICTS = {
+    "model_better": "The model was more accurate than people.",
+    "human_better": "People were more accurate than the model.",
+    "inconclusive": "The evidence does not show that either was more accurate.",
+}
+
+
+def section(evidence: Evidence) -> Section:
+    what = "who was right when people and the model disagreed"
+    blocks: list[Block]
+    if omission := lacking(evidence, what, "human", "model", "outcome"):
+        blocks = [omission]
+    elif evidence.figures.get("both_right", "pair").status == "withheld":
+        blocks = [withheld(what)]
+    elif evidence.figures.get("both_right", "pair").status == "undefined":
+        blocks = [no_rows(what, "a human decision, the model's decision and an outcome")]
+    else:
+        blocks = _comparison(evidence)
+    if not any(isinstance(block, Chart) for block in blocks) and (rates := _rates(evidence)).rows:
+        blocks.append(rates)
+    return Section("who-was-right", "Who was right", blocks)
+
+
+def verdict(evidence: Evidence) -> str:
+    return _VERDICTS.get(evidence.figures.get("accuracy_difference", "pair").verdict or "", "")
+
+
+def _comparison(evidence: Evidence) -> list[Block]:
+    figures = evidence.figures
+    quadrants = [(label, [figures.get(metric, "pair")]) for metric, (label, _) in _QUADRANTS.items()]
+    rates = [
+        (evidence.heading(metric), [figures.get(metric, subject) for subject in evidence.deciders])
+        for metric in ("accuracy", "fpr", "fnr")
+        if figures.has(metric, "model")
+    ]
+    meanings = {metric: meaning for metric, (_, meaning) in _QUADRANTS.items()} | {
+        "override_accuracy": "Of the cases where they disagreed, the share where people were right.",
+        "accuracy_difference": f"Above 0 favours the model. {verdict(evidence)}",
+        "accuracy_difference_min": "If people were right in every disagreement whose outcome is unknown.",
+        "accuracy_difference_max": "If the model was right in every one of those.",
+        "error_consistency": "0 if their mistakes are unrelated, 1 if they always err on the same cases.",
+    }
+    compared = [(figures.get(metric, "pair"), text) for metric, text in meanings.items() if figures.has(metric, "pair")]
+    chart = Chart(
+        "People and the model against the outcome",
+        "Every case with both decisions and an outcome, sorted by who got it right, and how often each side erred.",
+        "A marker is the figure and its line is the 95% interval. “Only people right” is what human judgement adds; "
+        "“only model right” is what it costs. An error rate counts only the cases where that error was possible.",
+        "Read a sample of the cases that only one side got right. Where both were wrong, a second look by the same "
+        "people is unlikely to help: look for information that neither has.",
+        [
+            interval_panel("quadrants", "Share of cases, by who was right", quadrants),
+            interval_panel("rates", "Accuracy and errors", rates),
+        ],
+        [listing("People against the model", compared), _rates(evidence)],
+    )
+    difference = figures.get("accuracy_difference", "pair")
+    blocks: list[Block] = [Text(f"{verdict(evidence)} The model's accuracy minus people's is {difference.stated}.")]
+    if undecidable(evidence):
+        unknown = "The disagreements whose outcome is unknown could turn the comparison either way."
+        blocks.append(Text(f"{unknown} {WHAT_WOULD_DECIDE}", caution=True))
+    return [*blocks, chart]
+
+
+def _rates(evidence: Evidence) -> Table:
+    figures, subjects = evidence.figures, [subject for subject in LABELS if subject in evidence.design.deciders]
+    same = evidence.design.favourable == evidence.design.positive
+    glosses = {
+        "selection_rate": f"chose {evidence.positive}",
+        "favourable_rate": f"chose {evidence.favourable}",
+        "fpr": f"wrongly chose {evidence.positive}",
+        "fnr": f"wrongly chose {evidence.negative}",
+        "tpr": f"rightly chose {evidence.positive}",
+        "tnr": f"rightly chose {evidence.negative}",
+        "ppv": f"right when choosing {evidence.positive}",
+        "npv": f"right when choosing {evidence.negative}",
+    }
+    rows = [
+        (
+            DEFINITIONS[metric].title + (f": {glosses[metric]}" if metric in glosses else ""),
+            [figures.get(metric, subject) for subject in subjects],
+        )
+        for metric in _RATES
+        if any(figures.has(metric, subject) for subject in subjects) and not (same and metric == "favourable_rate")
+    ]
+    return grid("Each decision-maker, overall", ["Figure", *(LABELS[subject] for subject in subjects)], rows)

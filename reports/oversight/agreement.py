@@ -1,0 +1,80 @@
+"""Where people and the model agree."""
+
+from collections import Counter
+
+from empath_audit.prose import quoted
+from empath_audit.reports.blocks import Block, Chart, Panel, Section, Table, count, listing, words
+from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
+from empath_audit.reports.charts.heatmap import Tile, heatmap, is_wide
+from empath_audit.reports.charts.intervals import interval_panel
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.oversight import score_bands
+
+MOST_CLASSES = 10
+
+
+def section(evidence: Evidence) -> Section:
+    what = "agreement between people and the model"
+    blocks: list[Block]
+    if omission := lacking(evidence, what, "human", "model"):
+        blocks = [omission]
+    elif evidence.figures.get("agreement", "pair").status == "withheld":
+        blocks = [withheld(what)]
+    elif not evidence.analysis.decision_table["n"].sum():
+        blocks = [no_rows(what, "both a human decision and the model's")]
+    else:
+        blocks = [_decisions(evidence), *([] if evidence.design.ratings else [score_bands.chart(evidence)])]
+    return Section("agreement", "Where they agree", blocks)
+
+
+def _decisions(evidence: Evidence) -> Chart:
+    counts = {(human, model): n for human, model, n in evidence.analysis.decision_table.rows()}
+    use: Counter[str] = Counter()
+    for (human, model), n in counts.items():
+        use.update({human: n or 0})
+        use.update({model: n or 0})
+    commonest = {name for name, _ in use.most_common(MOST_CLASSES)}
+    classes = [name for name in evidence.design.classes if name in commonest]
+    cells = [(human, [counts.get((human, model), 0) for model in classes]) for human in classes]
+    most = max(n or 0 for n in counts.values())
+    tiles = [(human, [Tile(count(n).text, n / most if n else None) for n in row]) for human, row in cells]
+    cut = [f"The {len(classes)} commonest of {len(use):,} classes are shown."] * (len(classes) < len(use))
+
+    figures = evidence.figures
+    meanings = {
+        "agreement": "The share of cases where both chose the same.",
+        "kappa": "Agreement beyond chance: 0 is no more than chance would give, 1 is complete.",
+        "override_to_favourable": f"Of the model's {evidence.unfavourable}, the share that people reversed.",
+        "override_to_unfavourable": f"Of the model's {evidence.favourable}, the share that people reversed.",
+    }
+    listed = [(figures.get(metric, "pair"), text) for metric, text in meanings.items() if figures.has(metric, "pair")]
+    alt = f"Heatmap of people's decisions by the model's. Agreement is {figures.get('agreement', 'pair').stated}."
+    svg = heatmap("decisions", ("The model chose", classes), "People chose", tiles)
+    panels = [Panel("Number of decisions", svg, alt, is_wide(len(classes)))]
+    if figures.has("override_to_favourable", "pair"):
+        overrides = [
+            (f"From {evidence.unfavourable} to {evidence.favourable}", [figures.get("override_to_favourable", "pair")]),
+            (
+                f"From {evidence.favourable} to {evidence.unfavourable}",
+                [figures.get("override_to_unfavourable", "pair")],
+            ),
+        ]
+        panels.append(interval_panel("overrides", "How often people reversed the model's decision", overrides))
+    return Chart(
+        "Decision by decision",
+        " ".join(["What people chose, against what the model chose for the same case.", *cut]),
+        "The diagonal from top left to bottom right is agreement; every other cell is a disagreement. Darker cells "
+        "hold more cases. Agreement is not accuracy: both can be wrong together.",
+        "If disagreements run mostly one way, ask why. If there are almost none, check that people really review.",
+        panels,
+        [
+            Table(
+                "Decisions of people and the model",
+                ["People chose", *(f"Model chose {quoted(name)}" for name in classes)],
+                [[words(human), *map(count, row)] for human, row in cells],
+                cut,
+                dense=len(classes) > 4,
+            ),
+            listing("Agreement and reversals", listed),
+        ],
+    )

@@ -1,0 +1,107 @@
+"""Empathic Divergence beside the accuracy difference, and the Empathy Index beside its four inputs."""
+
+from empath_audit.reports.blocks import Block, Chart, Section, Text, grid, listing
+from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
+from empath_audit.reports.charts.intervals import interval_panel
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.oversight.accuracy import verdict
+
+_ALIGNMENT = "“Empathy” here means statistical alignment between the model, people and outcomes, and no more."
+_READINGS = {
+    "corrective": "Corrective: the model's mix of decisions is closer to the outcomes than people's is.",
+    "amplifying": "Amplifying: the model leans the way people lean, and further.",
+    "opposing": "Opposing: the model leans the other way from people. It may still be closer to the outcomes: compare "
+    "the two distances from the outcomes.",
+    "model_skew": "Model skew: the model has a lean that cannot be put down to people.",
+    "inconclusive": "Inconclusive: the interval includes 0, as it also would for a perfect model or one that copies "
+    "people.",
+}
+_TERMS = {
+    "kl_human_model": ("People to model", "How far people's mix of decisions is from the model's. Added."),
+    "kl_model_truth": ("Model to outcomes", "How far the model's mix is from the outcomes. Added."),
+    "kl_human_truth": ("People to outcomes", "How far people's mix is from the outcomes. Subtracted."),
+}
+
+
+def section(evidence: Evidence) -> Section:
+    what, title = "Empathic Divergence and the Empathy Index", "Empathic Divergence and Empathy Index"
+    if evidence.design.ratings:  # their divergence is over severity bands, and stands beside those
+        what, title = "the Empathy Index", "Empathy Index"
+    if omission := lacking(evidence, what, "human", "model", "outcome"):
+        return Section("empathy", title, [omission])
+    if evidence.figures.get("accuracy_difference", "pair").status == "withheld":
+        return Section("empathy", title, [withheld(what)])
+    if evidence.figures.get("accuracy_difference", "pair").status == "undefined":
+        return Section("empathy", title, [no_rows(what, "a human decision, the model's decision and an outcome")])
+    if evidence.design.ratings:
+        return Section("empathy", title, [Text(_ALIGNMENT), *_index(evidence)])
+    divergence = evidence.figures.get("empathic_divergence", "pair")
+    reading = _READINGS.get(divergence.verdict or "", divergence.reason or "")
+    opening = Text(f"{_ALIGNMENT} Empathic Divergence is {divergence.stated}. {reading} {verdict(evidence)}")
+    return Section("empathy", title, [opening, _divergence(evidence), *_index(evidence)])
+
+
+def _divergence(evidence: Evidence) -> Block:
+    get = evidence.figures.get
+    divergence, difference = get("empathic_divergence", "pair"), get("accuracy_difference", "pair")
+    terms = [(get(metric, "pair"), label, meaning) for metric, (label, meaning) in _TERMS.items()]
+    table = listing(
+        "Empathic Divergence, its terms and the accuracy difference",
+        [
+            (divergence, _READINGS.get(divergence.verdict or "", "")),
+            *((figure, meaning) for figure, _, meaning in terms if divergence.known),
+            (difference, f"Above 0 favours the model. {verdict(evidence)}"),
+        ],
+    )
+    if not divergence.known:
+        return table
+    rows = [("Empathic Divergence", [divergence]), *((label, [figure]) for figure, label, _ in terms)]
+    compared = [("Model's accuracy minus people's", [difference])]
+    return Chart(
+        "Whose mix of decisions is closer to the outcomes",
+        "Empathic Divergence compares how often each class was chosen by people, chosen by the model, and right.",
+        "A marker is the figure and its line is the 95% interval. "
+        "Below 0, the model corrects people's overall lean; above 0, it has a lean of its own. The measure sees totals "
+        "only, so a model that errs on many cases can still score well. Read it with the accuracy difference.",
+        "If either side is far from the outcomes, check that its threshold for deciding is the one that you intend.",
+        [
+            interval_panel("divergence", "Divergence and its terms, in nats", rows, (0, "No divergence")),
+            interval_panel("difference", "Accuracy difference", compared, (0, "Equally accurate")),
+        ],
+        [table],
+    )
+
+
+def _index(evidence: Evidence) -> list[Block]:
+    if omission := lacking(evidence, "the Empathy Index", "groups"):
+        return [omission]
+    get = evidence.figures.get
+    accuracies = [get("complete_accuracy", subject) for subject in evidence.deciders]
+    rows = [
+        (
+            name,
+            [
+                get("empathy_index", "pair", name),
+                *accuracies,
+                *(get("complete_accuracy_gap", subject, name) for subject in evidence.deciders),
+            ],
+        )
+        for name in (*evidence.attributes, *evidence.pairs)
+        if name in evidence.attributes or get("empathy_index", "pair", name).known
+    ]
+    overall = get("empathy_index", "pair")
+    summary = f"The Empathy Index is {overall.stated}, the lowest over the single attributes. " if overall.known else ""
+    return [
+        Text(
+            f"{summary}The index is 1 when people and the model are equally accurate and their accuracy varies equally "
+            "between groups. Two equally poor decision-makers also score 1, so read it with its four inputs.",
+            title="How alike they are in accuracy and evenness",
+        ),
+        grid(
+            "Empathy Index and its four inputs",
+            ["Attribute", "Empathy Index", "People's accuracy", "Model's accuracy", "People's gap", "Model's gap"],
+            rows,
+            "A gap is the highest group accuracy minus the lowest. All use cases with both decisions and an outcome.",
+            n=False,
+        ),
+    ]

@@ -1,0 +1,68 @@
+"""The largest confirmed patterns."""
+
+from dataclasses import replace
+
+from empath_audit.analyses.patterns.rules import Pattern
+from empath_audit.metrics.design import TRACE_PREFIX
+from empath_audit.prose import listed, quoted
+from empath_audit.reports.disparities import rate_behind
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.finding import Finding
+
+MOST_FINDINGS = 2
+
+_READ = "This is an association, not a cause. Read a sample of these cases"
+_TOLD = {
+    "overcautious": ("People are overcautious in some cases", f"{_READ} with those who decide them."),
+    "overlenient": ("People are overlenient in some cases", f"{_READ} with those who decide them."),
+    "model_blind_spot": ("The model has a blind spot", f"{_READ}, and tell the model's owner and its reviewers."),
+    "shared_error": ("People and the model fail on the same cases", f"{_READ}, and ask what both are missing."),
+    "override": ("Overrides gather in some cases", f"{_READ}, and ask why the model was set aside."),
+}
+
+
+def added_to(earlier: list[Finding], evidence: Evidence) -> list[Finding]:
+    """The best of each kind come first, and hard cases only where there is nothing else."""
+    search = evidence.content.patterns
+    if search is None:
+        return earlier
+    patterns = [own for own in search.patterns if not own.hard_cases] or list(search.patterns[:1])
+    found = [
+        replace(finding, sentence=f"{finding.sentence} The search for patterns finds this too.")
+        if any(_tells(evidence, finding, own) for own in patterns)
+        else finding
+        for finding in earlier
+    ]
+    new = [own for own in patterns if not any(_tells(evidence, finding, own) for finding in earlier)]
+    best = {own.kind: own for own in reversed(new)}
+    apart = [own for own in new if own is best[own.kind] or not set(_features(own)) & set(_features(best[own.kind]))]
+    for pattern in sorted(apart, key=lambda own: own is not best[own.kind])[:MOST_FINDINGS]:
+        title, action = _TOLD[pattern.kind]
+        title += f", by {listed(_features(pattern))}"
+        found.append(Finding("note" if pattern.hard_cases else "warning", title, pattern.sentence, action, "patterns"))
+    if search.feature_notes:
+        action = "Correct the export, or that entry of `features`."
+        said = " ".join(search.feature_notes[:3])
+        found.append(Finding("note", "A feature could not be searched in full", said, action, "patterns"))
+    return found
+
+
+def _features(pattern: Pattern) -> list[str]:
+    return list(dict.fromkeys(condition.feature for condition in pattern.conditions))
+
+
+def _tells(evidence: Evidence, finding: Finding, pattern: Pattern) -> bool:
+    """Whether the finding already warns of this party's errors with that trace, or against that group."""
+    condition, *others = pattern.conditions
+    if others or finding.subject != pattern.subject or finding.severity not in ("serious", "warning"):
+        return False
+    if finding.attribute == TRACE_PREFIX + condition.feature:
+        return True
+    same_group = (finding.attribute, "==") == (condition.feature, condition.op) and finding.title.endswith(
+        quoted(str(condition.value))
+    )
+    harmed = finding.metric == "impact_ratio" or rate_behind(evidence, finding.metric) == evidence.harmful_error
+    harms = pattern.kind == "overcautious" or (
+        pattern.kind == "model_blind_spot" and not pattern.among.endswith(str(evidence.favourable))
+    )
+    return same_group and evidence.harmful_error is not None and harmed and harms

@@ -1,0 +1,89 @@
+"""When people and the model err."""
+
+from empath_audit.analyses.patterns.rules import Pattern, Search, SegmentRates
+from empath_audit.analyses.patterns.wording import segment
+from empath_audit.prose import counted, listed, percent
+from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Points, Section, Table, Text, words
+from empath_audit.reports.blocks.omissions import withheld
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.patterns.charts import KINDS, pattern_panel
+
+MOST_SHOWN = 6
+
+_WHAT = "the search for patterns"
+_ASSOCIATIONS = (
+    "Patterns are associations, not causes. A condition may stand in for something that the log does not hold, and a "
+    "pattern alone shows neither bias nor fault."
+)
+
+
+def section(evidence: Evidence) -> Section:
+    search = evidence.content.patterns
+    blocks: list[Block]
+    if evidence.content.protected:
+        blocks = [withheld(_WHAT)]
+    elif search is None:
+        blocks = [Omission(_WHAT, "The scope does not permit it.", "Add `patterns` to `scope.analyses`.")]
+    else:
+        blocks = _results(search) if search.kinds else [_nothing_to_search(search, evidence.setting("outcome"))]
+        if notes := (*search.notes, *search.feature_notes):
+            blocks.append(Points("Left out of the search", [("", note) for note in notes]))
+    return Section("patterns", "When errors and overrides happen", blocks)
+
+
+def _nothing_to_search(search: Search, outcome: str) -> Omission:
+    remedy = f"Set `features` or `groups`, and map both decisions, or one with {outcome} and `favourable`."
+    if not search.variables:
+        return Omission(_WHAT, "The log has no feature, group or trace that varies.", remedy)
+    return Omission(_WHAT, "The log has no error or override that its features could explain.", remedy)
+
+
+def _results(search: Search) -> list[Block]:
+    scope = Text(
+        f"Rules of up to three conditions on {listed(search.variables, most=20)} were sought in "
+        f"{counted(search.found_on, 'judgement')}, then tested and measured in {search.confirmed_on:,} from other "
+        f"cases. Kinds searched: {listed([KINDS[kind].lower() for kind in search.kinds])}."
+        + " Uncertainty is 1 where the model's probability is one half, and 0 where it is 0 or 1."
+        * ("uncertainty" in search.variables)
+    )
+    if not search.patterns:
+        return [Text("No pattern was confirmed. A weak one, or one in a small segment, could still exist."), scope]
+    shown = list(enumerate(search.patterns[:MOST_SHOWN], 1))
+    title = "Confirmed patterns, weightiest first"
+    if len(shown) < len(search.patterns):
+        title = f"The first {len(shown)} of {len(search.patterns)} confirmed patterns"
+    chart = Chart(
+        "Inside each segment and outside it",
+        "How often the error or override happens in the segment, with its 95% interval, and in the other cases.",
+        "If one party's rate rises in the segment and the other's does not, look at that party. If both rise, the "
+        "cases may simply be hard.",
+        "Read a sample of the segment's cases with those who decide them before you change any guidance.",
+        [pattern_panel(number, pattern) for number, pattern in shown],
+        [
+            Table(
+                "Every confirmed pattern",
+                ["Pattern", "In the segment", "Elsewhere", "Times as often", "The other party"],
+                [_row(number, pattern) for number, pattern in enumerate(search.patterns, 1)],
+            )
+        ],
+    )
+    points = Points(title, [(f"Pattern {number}.", pattern.sentence) for number, pattern in shown])
+    return [Text(_ASSOCIATIONS, caution=True), points, chart, scope]
+
+
+def _row(number: int, pattern: Pattern) -> list[Cell]:
+    own, other = pattern.figures, pattern.other_party
+    among = f"Among {pattern.among}" + "; observed outcomes only" * pattern.observed_only
+    return [
+        words(f"{number}. {KINDS[pattern.kind]} when {segment(pattern.conditions)}", among),
+        Cell(percent(own.rate), (f"{percent(own.ci_low)} to {percent(own.ci_high)}", f"{own.events:,} of {own.n:,}")),
+        Cell(percent(own.elsewhere)),
+        _ratio(own),
+        Cell(percent(other.rate), (f"{percent(other.elsewhere)} elsewhere",)) if other else Cell(""),
+    ]
+
+
+def _ratio(own: SegmentRates) -> Cell:
+    if own.ratio is None:
+        return Cell("undefined", state="undefined")
+    return Cell(f"{own.ratio:.1f}", (f"{own.ratio_low:.1f} to {own.ratio_high:.1f}",))

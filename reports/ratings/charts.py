@@ -1,0 +1,84 @@
+"""The band heatmap, the Bland-Altman plot and the multitrait-multimethod matrix, all from small tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from empath_audit.analyses.ratings.agreement import LIMITS
+from empath_audit.prose import MINUS
+from empath_audit.reports.blocks import Panel
+from empath_audit.reports.charts.canvas import INK, LOOKS, NARROW, Canvas, clipped, drawing, ticks
+from empath_audit.reports.charts.heatmap import Tile, heatmap, is_wide
+from empath_audit.reports.ratings.constructs import SIDES, ConstructFigures, versus
+
+_SIZES = 8
+_NAMED_COLUMNS = 5
+
+
+def band_heatmap(own: ConstructFigures, subject: str, table: pl.DataFrame) -> Panel:
+    counts = {(first, second): n for first, second, n in table.select("first", "second", "n").rows()}
+    labels, most = own.bands(), max(counts.values())
+    rows = [
+        (label, [Tile(f"{n:,}", n / most if n else None) for x in range(len(labels)) for n in [counts.get((x, y), 0)]])
+        for y, label in enumerate(labels)
+    ]
+    first, second = SIDES[subject]
+    svg = heatmap(f"bands-{own.index}-{subject}", (first, labels), second.capitalize(), rows)
+    said = "; ".join(f"{second} {label}: {', '.join(tile.text for tile in tiles)}" for label, tiles in rows)
+    return Panel(versus(subject), svg, f"Ratings by band, from the lowest up. {said}.", is_wide(len(labels)))
+
+
+def bland_altman(own: ConstructFigures, subject: str, table: pl.DataFrame) -> Panel:
+    mean, lower, upper = (own.figures.get(metric, subject) for metric in ("mean_difference", *LIMITS))
+    limits = [figure.point for figure in (lower, upper) if figure.known]
+    low, high = own.construct.low, own.construct.high
+    reach = max(abs(value) for value in (*table["difference"], *limits)) or own.span / 10
+    solid: dict[str, Any] = {"color": INK, "linewidth": 1.3}
+    dashed = solid | {"linewidth": 1, "linestyle": (0, (4, 2))}
+    with drawing(f"differences-{own.index}-{subject}"):
+        canvas = Canvas(NARROW, 280, left=50, top=26, right=16, bottom=38)
+        across = [tick for tick in ticks(low, high, "number", most=6) if low <= tick[0] <= high]
+        canvas.x_axis(low - own.span / 30, high + own.span / 30, across, "Mean of the two ratings")
+        up = ticks(-reach * 1.05, reach * 1.05, "number", most=7)
+        canvas.y_axis(up[-1][0], up, " minus ".join(SIDES[subject]), low=up[0][0])
+        largest = min(24, 9 * (200 / table.height) ** 0.4)
+        dots = table.with_columns(size=((pl.col("n") / pl.max("n")).sqrt() * _SIZES).ceil())
+        dot: dict[str, Any] = {"marker": "o", "linestyle": "", "alpha": 0.6, "markeredgewidth": 0}
+        dot["color"] = LOOKS["human" if subject == "human" else "model"].colour
+        for (size,), same in dots.sort("size", maintain_order=True).group_by("size", maintain_order=True):
+            diameter = max(2.6, largest * size / _SIZES)
+            canvas.plot(same["mean"].to_list(), same["difference"].to_list(), markersize=diameter, **dot)
+        canvas.lines([((low, mean.point), (high, mean.point))], **solid)
+        canvas.lines([((low, at), (high, at)) for at in limits], **dashed)
+        canvas.legend([("Mean difference", solid), ("Limits of agreement", dashed)])
+        svg = canvas.svg()
+    alt = f"Bland-Altman plot. The mean difference is {mean.stated}, with limits of {lower.text} and {upper.text}."
+    return Panel(versus(subject), svg, alt)
+
+
+def matrix_panel(
+    key: str, title: str, sides: tuple[str, str], shown: Sequence[ConstructFigures], table: pl.DataFrame
+) -> Panel:
+    """One block of the matrix. `sides` names the rater of the rows and that of the columns."""
+    found = {(row, column): r for row, column, r in table.select("row", "column", "r").rows()}
+    numbered = len(shown) > _NAMED_COLUMNS
+    labels = [str(place) if numbered else own.name for place, own in enumerate(shown, 1)]
+    rows = [
+        (
+            f"{clipped(own.name, 25)} ({label})" if numbered else label,
+            [_correlation(found[own.index, other.index]) for other in shown],
+        )
+        for label, own in zip(labels, shown, strict=True)
+    ]
+    same = "; ".join(
+        f"{own.name}: {tiles[place].text}" for place, (own, (_, tiles)) in enumerate(zip(shown, rows, strict=True))
+    )
+    alt = f"Correlations between constructs. On the same construct, {same}. The table below gives the means."
+    return Panel(title, heatmap(f"matrix-{key}", (sides[1], labels), sides[0], rows), alt, is_wide(len(labels)))
+
+
+def _correlation(r: float | None) -> Tile:
+    return (
+        Tile("n/a") if r is None else Tile(f"{round(r, 2) + 0.0:.2f}".replace("0.", ".").replace("-", MINUS), max(r, 0))
+    )

@@ -1,0 +1,113 @@
+"""One construct in full: its figures, bands, differences, groups and screening."""
+
+from collections.abc import Iterator, Sequence
+
+from empath_audit.analyses.ratings.agreement import METRICS
+from empath_audit.metrics.definitions_ratings import BY_BAND
+from empath_audit.metrics.results import RatingTables
+from empath_audit.prose import plain
+from empath_audit.reports.blocks import Block, Chart, Table, grid, listing
+from empath_audit.reports.charts.intervals import Row, interval_panel
+from empath_audit.reports.evidence import LABELS, Evidence
+from empath_audit.reports.figures import Figures
+from empath_audit.reports.ratings.charts import band_heatmap, bland_altman
+from empath_audit.reports.ratings.constructs import ConstructFigures, versus
+
+_LARGEST = 8  # groups of one attribute
+_BY_GROUP = ("weighted_kappa", "mae", "mean_difference", "spread_ratio")
+_DIVERGENCE = {
+    "corrective": "The model's ratings are spread over the bands more like the reference than people's are.",
+    "amplifying": "The model leans the way people lean, and further.",
+    "opposing": "The model leans the other way from people. It may be closer to the reference: compare the terms.",
+    "model_skew": "The model has a lean that cannot be attributed to people.",
+    "inconclusive": "No clear lean. A perfect model, or one that copies people, also gives this.",
+}
+_TERMS = (
+    "How differently people and the model use the bands.",
+    "How far the model's use of the bands is from the reference's.",
+    "How far people's use of the bands is from the reference's.",
+)
+
+
+def by_group(evidence: Evidence, figures: Figures, wanted: Sequence[tuple[str, str]]) -> tuple[list[Row], list[str]]:
+    """A row of the wanted metrics and subjects for each large group, and a note on each attribute that is cut short."""
+    rows: list[Row] = []
+    cut = []
+    for attribute in evidence.attributes:
+        sizes = figures.rows(*wanted[0], attribute).with_row_index()
+        groups = sizes.sort("n", descending=True, maintain_order=True).head(_LARGEST).sort("index")["group"].to_list()
+        columns = [figures.by_group(metric, subject, attribute, groups) for metric, subject in wanted]
+        rows += [(f"{attribute}: {group}", row) for group, *row in zip(groups, *columns, strict=True)]
+        if sizes.height > _LARGEST:
+            cut.append(f"{attribute}: the {_LARGEST} largest of {sizes.height:,} groups. All are in metrics.csv.")
+    return rows, cut
+
+
+def detail(evidence: Evidence, own: ConstructFigures, tables: RatingTables) -> Iterator[Block]:
+    figures, scale = own.figures, f"{plain(own.construct.low)} to {plain(own.construct.high)}"
+    rows = [(figures.get(name, "pair").title, [figures.get(name, who) for who in own.subjects]) for name in METRICS]
+    rests_on = "; ".join(f"{versus(who).lower()}, {figures.get('mae', who).n:,}" for who in own.subjects)
+    counted = f"Ratings compared: {rests_on}. The model against the reference counts each case once."
+    agreement = grid(own.titled("Agreement"), ["Figure", *map(versus, own.subjects)], rows, counted, n=False)
+    yield Chart(
+        own.titled("Size of the differences"),
+        f"A Bland-Altman plot: the difference between two ratings of a case against their mean, on a scale of {scale}. "
+        "A larger dot holds more ratings.",
+        "The solid line is the steady offset. Most single differences lie between the dashed lines. A cloud that tilts "
+        "means that the offset depends on severity.",
+        "Ask whether a difference as large as the dashed lines would change what is done for a person.",
+        [bland_altman(own, who, tables.differences.filter(construct=own.index, subject=who)) for who in own.of_model],
+        [agreement, *_groups(evidence, own)],
+    )
+    divergence = [figures.get(metric, "pair") for metric in BY_BAND]
+    meanings = (_DIVERGENCE.get(divergence[0].verdict or "", ""), *_TERMS)
+    listed = list(zip(divergence, meanings, strict=True))
+    if (difference := figures.get("accuracy_difference", "pair")).known:
+        listed.append((difference, "At the cut-off. Above 0 favours the model. The divergence sees totals only."))
+    terms = listing(own.titled("Divergence over the bands"), listed)
+    yield Chart(
+        own.titled("Band by band"),
+        "How many ratings fell in each band of the scale.",
+        "The diagonal from top left to bottom right is agreement. Below it, the case was put in a lower band than the "
+        "row's; above it, in a higher one.",
+        "Read the cases in the far corners first: they are two or more bands off.",
+        [band_heatmap(own, who, tables.bands.filter(construct=own.index, subject=who)) for who in own.of_model],
+        [terms] * divergence[0].known,
+    )
+    yield from _screening(evidence, own)
+
+
+def _groups(evidence: Evidence, own: ConstructFigures) -> Iterator[Table]:
+    subject = own.subjects[0]
+    rows, cut = by_group(evidence, own.figures, [(metric, subject) for metric in _BY_GROUP])
+    if rows:
+        columns = ["Group", *(figure.title for figure in rows[0][1])]
+        yield grid(own.titled(f"{versus(subject)}, by group"), columns, rows, *cut)
+
+
+def _screening(evidence: Evidence, own: ConstructFigures) -> Iterator[Block]:
+    subjects = [subject for subject in ("model", "human") if own.figures.has("tpr", subject)]
+    if own.construct.cutoff is None or not subjects:
+        return
+    rates = {"tpr": "Sensitivity", "tnr": "Specificity"}
+    wanted = [(metric, subject) for metric in rates for subject in subjects]
+    groups, cut = by_group(evidence, own.figures, wanted)
+    rows = [("Everyone", [own.figures.get(*which) for which in wanted]), *groups]
+    panels = [
+        interval_panel(
+            f"screen-{own.index}-{metric}",
+            title,
+            [(name, [f for f in row if f.metric == metric]) for name, row in rows],
+        )
+        for metric, title in rates.items()
+    ]
+    columns = ["Group", *(f"{LABELS[subject]}: {rates[metric].lower()}" for metric, subject in wanted)]
+    yield Chart(
+        own.titled(f"Screening at the cut-off of {plain(own.construct.cutoff)}"),
+        "Sensitivity is the share caught of those whose reference is at or above the cut-off. Specificity is the share "
+        "cleared of those below it.",
+        "Further right is better. Groups whose intervals overlap may not differ.",
+        "If sensitivity is low, for everyone or for one group, do not let a low rating alone end someone's assessment.",
+        panels,
+        [grid(own.titled("Sensitivity and specificity"), columns, rows, *cut)],
+    )

@@ -1,0 +1,78 @@
+"""Findings on how totals were made, and on limits at each construct's cut-off."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from empath_audit.ingest.accounting import TotalCheck
+from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.prose import amount, counted, quoted
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.finding import Finding
+
+_WHOSE = {"human": "people's", "model": "the model's", "outcome": "the reference"}
+_RULES = {"zero": "counted as zero", "prorate": "taken as the mean of the answered ones"}
+
+
+def find(evidence: Evidence) -> list[Finding]:
+    totals = [finding for check in evidence.content.accounting.totals for finding in _total(check)]
+    return [*totals, *_breaches(evidence)]
+
+
+def at_cutoff(evidence: Evidence, findings: list[Finding]) -> list[Finding]:
+    """Says, of findings that speak of decisions, what a decision is where the log holds ratings."""
+    if not (evidence.design.ratings and evidence.deciders):
+        return findings
+    said = f"A decision here is a rating's side of the cut-off ({evidence.design.classes[1]})."
+    banded = {"empathic_divergence": "The divergence is over severity bands, and accuracy is at the cut-off."}
+    return [
+        replace(own, sentence=f"{own.sentence} {banded.get(own.metric, said)}") if own.metric else own
+        for own in findings
+    ]
+
+
+def _total(check: TotalCheck) -> Iterator[Finding]:
+    where = f"In {_WHOSE[check.role]} ratings of {quoted(check.construct)}"
+    if check.differ:
+        yield Finding(
+            "warning",
+            "Stated totals differ from the sum of their items",
+            f"{where}, the stated total differs from the sum of its items in {check.differ:,} of "
+            f"{counted(check.compared, 'rating')} that have both. The figures use the total as stated.",
+            "Check which of the two is acted on. To audit the sum, leave the stated total out of the settings.",
+            "rows",
+        )
+    if check.filled or check.left_out:
+        parts = [
+            f"{check.filled:,} had blank items {_RULES.get(check.blanks)}" if check.filled else "",
+            f"{check.left_out:,} got no total, for want of an item" if check.left_out else "",
+        ]
+        yield Finding(
+            "note",
+            "Some totals have blank items",
+            f"{where}, {' and '.join(filter(None, parts))}.",
+            "Check that `blanks` is the rule that the instrument prescribes.",
+            "rows",
+        )
+
+
+def _breaches(evidence: Evidence) -> Iterator[Finding]:
+    """The findings on groups cover the construct that `judgements` holds. These are the others'."""
+    keys = ["metric", "subject", "attribute", "value", "n"]
+    breaches = evidence.analysis.figures.filter(pl.col("group").is_null(), verdict="breach")
+    others = breaches.drop_nulls("construct").join(breaches.filter(pl.col("construct").is_null()), keys, "anti")
+    for row in others.sort("construct", *keys).iter_rows(named=True):
+        definition = DEFINITIONS[row["metric"]]
+        value, low, high = (amount(row[name], definition.unit) for name in ("value", "ci_low", "ci_high"))
+        yield Finding(
+            "serious",
+            "A limit is breached at a cut-off",
+            f"At the cut-off of {quoted(row['construct'])}, {_WHOSE[row['subject']]} ratings breach a limit across "
+            f"{quoted(row['attribute'])}. {definition.title}: {value} (95% interval {low} to {high}).",
+            "Find this construct's rows in `metrics.csv`, which name the groups at either end.",
+            "method",
+            row["metric"],
+            row["subject"],
+            row["attribute"],
+        )

@@ -1,0 +1,177 @@
+"""Findings about the log itself."""
+
+from typing import Any
+
+import polars as pl
+
+from empath_audit.metrics.design import UNKNOWN
+from empath_audit.prose import counted, listed, percent, quoted, share
+from empath_audit.reports.disparities import MATERIAL_GAP
+from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.reports.finding import Finding
+from empath_audit.stats.intervals import ALPHA, exact_interval
+
+
+def find(evidence: Evidence) -> list[Finding]:
+    checks = (_blocked, _no_data, _copies, _uneven_quarantine, _uneven_blanks, _selective_outcomes, _no_known_outcome)
+    return [finding for check in checks if (finding := check(evidence))]
+
+
+def _blocked(evidence: Evidence) -> Finding | None:
+    inputs = evidence.content.accounting.inputs
+    blocked = [item for item in inputs if item.status == "blocked"]
+    if not blocked:
+        return None
+    rows = sum(item.rows_read or 0 for item in blocked)
+    return Finding(
+        "serious",
+        "Part of the log is missing from this audit",
+        f"{len(blocked):,} of {counted(len(inputs), 'input')} could not be used "
+        f"({listed([item.source for item in blocked], most=3)}), so every figure leaves out "
+        f"{counted(rows, 'row') if rows else 'whatever is in there'}.",
+        "Correct the input or the settings, as the row accounting explains, and run the audit again.",
+        "rows",
+    )
+
+
+def _copies(evidence: Evidence) -> Finding | None:
+    """With a key, a join's copies are duplicates. Without one they pass for further evidence."""
+    added = evidence.content.accounting.rows.added
+    if not added or "case_id" in dict(evidence.content.columns):
+        return None
+    return Finding(
+        "warning",
+        "The query multiplies rows",
+        f"The query added {counted(added, 'row')}. If they are copies, they count twice, and every interval is too "
+        "narrow.",
+        "Check that each row has one match in the side table, or map `case_id` so that copies count once.",
+        "rows",
+    )
+
+
+def _no_data(evidence: Evidence) -> Finding | None:
+    if evidence.analysis.judgements:
+        return None
+    rows = evidence.content.accounting.rows
+    return Finding(
+        "serious",
+        "No data",
+        f"There are no decisions to audit ({counted(rows.read, 'row')} read, {rows.filtered:,} filtered out, "
+        f"{rows.quarantined:,} quarantined). This is not a pass: nothing was checked.",
+        "Check that the export ran, and that the source and any query select the rows that you expect.",
+        "rows",
+    )
+
+
+def _loses_most(groups: pl.DataFrame) -> tuple[float, dict[str, Any]]:
+    """The group that has most clearly `lost` more of its `n` rows than the rest of its attribute, and by what margin.
+
+    The unknown group is left out: a row that is too broken to read has no group, so that group always loses most.
+    """
+    alpha = ALPHA / max(groups.height, 1)  # every group gets a look
+    groups = (
+        groups.filter(pl.col("group") != UNKNOWN)
+        .with_columns((pl.col("lost", "n").sum().over("attribute") - pl.col("lost", "n")).name.prefix("other_"))
+        .filter(pl.col("lost") > 0, pl.col("other_n") > 0)
+    )
+    margins = [
+        (_exact(row["lost"], row["n"], alpha)[0] - _exact(row["other_lost"], row["other_n"])[1], row)
+        for row in groups.iter_rows(named=True)
+    ]
+    return max(margins, key=lambda pair: pair[0], default=(0.0, {}))
+
+
+def _uneven_blanks(evidence: Evidence) -> Finding | None:
+    """Rates leave out rows without a decision, so an export that writes a refusal as a blank flatters a group."""
+    analysis, accepted = evidence.analysis, evidence.content.accounting.by_group
+    metric = "favourable_rate" if evidence.favourable else "selection_rate"
+    for subject in evidence.deciders:
+        if not evidence.attributes or (subject == "model" and analysis.cases < analysis.judgements):
+            continue  # the model's rates count cases, and the accounting counts rows
+        decided = pl.concat(evidence.figures.rows(metric, subject, name) for name in evidence.attributes)
+        margin, worst = _loses_most(
+            decided.filter(pl.col("status") != "withheld")
+            .join(accepted, on=["attribute", "group"], maintain_order="left")
+            .select("attribute", "group", lost=pl.col("accepted") - pl.col("n"), n="accepted")
+        )
+        if margin > MATERIAL_GAP:
+            whom = f"{worst['attribute']} {quoted(worst['group'])}"
+            return Finding(
+                "warning",
+                f"Decisions by {NAMES[subject]} are missing more often for {whom}",
+                f"For {whom}, {worst['lost']:,} of {counted(worst['n'], 'row')} hold no decision by {NAMES[subject]}: "
+                f"{share(worst['lost'], worst['n'])}, against {share(worst['other_lost'], worst['other_n'])} for the "
+                "other groups. Rates leave those rows out, so the groups may not be comparable.",
+                "Find out which cases get no decision. If a blank stands for one, fill it in with `query`.",
+                "fairness",
+                attribute=worst["attribute"],
+            )
+    return None
+
+
+def _uneven_quarantine(evidence: Evidence) -> Finding | None:
+    margin, worst = _loses_most(
+        evidence.content.accounting.by_group.select(
+            "attribute", "group", lost="quarantined", n=pl.col("accepted") + pl.col("quarantined")
+        )
+    )
+    if margin <= 0:
+        return None
+    whom = f"{worst['attribute']} {quoted(worst['group'])}"
+    low, high = _exact(worst["lost"], worst["n"])
+    return Finding(
+        "serious" if margin > 0.05 else "warning",
+        f"Unusable rows are concentrated in {whom}",
+        f"For {whom}, {worst['lost']:,} of {counted(worst['n'], 'row')} went to quarantine: "
+        f"{share(worst['lost'], worst['n'])} (95% interval {percent(low)} to {percent(high)}), "
+        f"against {share(worst['other_lost'], worst['other_n'])} for the other groups. "
+        "Its figures may not represent it.",
+        "Find out from the quarantine file why these rows fail, correct them, and run the audit again.",
+        "rows",
+        attribute=worst["attribute"],
+    )
+
+
+def _exact(events: int, n: int, alpha: float = ALPHA) -> tuple[float, float]:
+    low, high = exact_interval(events, n - events, alpha)
+    return float(low), float(high)
+
+
+def _selective_outcomes(evidence: Evidence) -> Finding | None:
+    design, selection = evidence.design, evidence.analysis.selection
+    if selection is None or not evidence.analysis.judgements:
+        return None
+    revealing = listed([quoted(design.classes[index]) for index in design.outcome_observed_when], joiner="or")
+    cause = (
+        f"The outcome is seen only when people chose {revealing}"
+        if selection == "declared"
+        else "How often the outcome is known differs clearly with what people decided"
+    )
+    coverage = evidence.figures.get("outcome_coverage", "human")
+    extent = f"; it is known for {coverage.stated.replace('; observed outcomes only', '')} of their decisions"
+    return Finding(
+        "warning",
+        "Outcomes depend on the decision",
+        f"{cause}{extent if coverage.known else ''}. "
+        "Accuracy and error rates hold for those cases only, and may be quite different for the rest.",
+        "Do not quote them for all cases. Get outcomes for a random sample of the other cases."
+        + (" If the decision itself hides the outcome, set `outcome_observed_when`." * (selection == "detected")),
+        "limits",
+        "outcome_coverage",
+        "human",
+    )
+
+
+def _no_known_outcome(evidence: Evidence) -> Finding | None:
+    coverage = [evidence.figures.get("outcome_coverage", subject) for subject in evidence.deciders]
+    if not coverage or any(figure.value != 0 for figure in coverage):
+        return None
+    return Finding(
+        "warning",
+        "No outcome is known",
+        f"An outcome column is mapped, but none of the {counted(evidence.analysis.judgements, 'row')} has a usable "
+        "outcome, so nothing can be said about who was right.",
+        "Check the outcome's column and its `values`, or run the audit again when outcomes have arrived.",
+        "rows",
+        "outcome_coverage",
+    )

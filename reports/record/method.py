@@ -1,0 +1,140 @@
+"""How the figures were made, and what they cannot show."""
+
+from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.metrics.design import Score
+from empath_audit.prose import listed, measure, plain, quoted
+from empath_audit.reports.blocks import Block, Points, Section, Table, words
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.scores.section import SCORES
+
+_LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."
+_ALWAYS = (
+    (
+        "“Empathy” is statistical alignment.",
+        "It measures how closely the model's decisions line up with people's and with outcomes. No figure here shows "
+        "that a model feels or understands anything.",
+    ),
+    (
+        "This is not a finding of compliance.",
+        "A screening level tells you where to look. Passing it does not make a system lawful or fair, and failing it "
+        "does not prove discrimination.",
+    ),
+    (
+        "A difference is not a cause.",
+        "Groups can differ in ways that the log does not record, and nothing here adjusts for them.",
+    ),
+    (
+        "Intervals cover chance only.",
+        "They do not cover errors in the log, cases that were never logged, or changes since. Among many intervals, "
+        "about one in twenty will miss the true value.",
+    ),
+)
+
+
+def method(evidence: Evidence) -> Section:
+    content = evidence.content
+    metrics = set(evidence.analysis.figures["metric"].unique())
+    definitions = [
+        [words(definition.title, metric), words(definition.reading), words(definition.formula, definition.interval)]
+        for metric, definition in DEFINITIONS.items()
+        if metric in metrics
+    ]
+    columns = [[words(role), words(column)] for role, column in content.columns]
+    if content.query:
+        columns.append([words("query"), words("The columns are those of this query:", *content.query.splitlines())])
+    blocks: list[Block] = [
+        Table(
+            "Settings", ["Setting", "As applied"], [[words(name), words(text)] for name, text in _settings(evidence)]
+        ),
+        Table("Columns of the log", ["Role", "Column"], columns),
+    ]
+    if definitions and content.analysis.judgements:
+        headings = ["Figure, and its name in metrics.csv", "How to read it", "Formula and 95% interval"]
+        blocks.append(Table("Definitions", headings, definitions, [_LETTERS], dense=True))
+    return Section("method", "Method", blocks)
+
+
+def _settings(evidence: Evidence) -> list[tuple[str, str]]:
+    content, design = evidence.content, evidence.design
+    favourable = f"{evidence.favourable}: the decision that a person would want."
+    settings = [
+        ("Classes", listed([quoted(name) for name in design.classes], most=20)),
+        (
+            "Positive class",
+            f"{evidence.positive}: what scores predict and error rates refer to." if evidence.positive else "Not set.",
+        ),
+        (
+            "Favourable class",
+            favourable if evidence.favourable else "Not set, so no decision is taken to be the better one.",
+        ),
+        *(
+            (SCORES[subject], _score(evidence, design.scores[subject]))
+            for subject in SCORES
+            if subject in design.scores
+        ),
+        ("Time zone", content.timezone),
+        ("Small sample", f"Fewer than {design.min_group} rows."),
+    ]
+    for metric, limit in sorted(design.limits.items()):
+        definition = DEFINITIONS[metric]
+        if metric == "impact_ratio":
+            settings.append(("Screening level", f"An impact ratio of at least {plain(limit)}."))
+        else:
+            settings.append((f"Limit on the {definition.title.lower()}", f"At most {measure(limit, definition.unit)}."))
+    if design.outcome_observed_when:
+        revealing = listed([quoted(design.classes[index]) for index in design.outcome_observed_when], joiner="or")
+        settings.append(("Outcome observed", f"Only when people chose {revealing}; other outcomes count as unknown."))
+    return [*settings, ("Settings hash", content.settings_hash), ("Software", f"Empath Audit {content.version}")]
+
+
+def _score(evidence: Evidence, score: Score) -> str:
+    treated = "treated" if score.probability else "not treated"
+    span = "Range withheld" if evidence.content.protected else f"From {plain(score.low)} to {plain(score.high)}"
+    text = f"{span}; {treated} as a probability."
+    if score.threshold is None:
+        return f"{text} No decision is derived from it."
+    rule, tie = ("of at least", evidence.positive) if score.inclusive else ("above", evidence.negative)
+    cut = plain(score.threshold)
+    return f"{text} A score {rule} {cut} counts as {evidence.positive}, so exactly {cut} counts as {tie}."
+
+
+def limits(evidence: Evidence) -> Section:
+    blocks = [Points("Of any audit like this", _ALWAYS), Points("Of this log", _of_this_log(evidence))]
+    return Section("limits", "Limits", blocks)
+
+
+def _of_this_log(evidence: Evidence) -> list[tuple[str, str]]:
+    design, analysis = evidence.design, evidence.analysis
+    # Ratings can have all three, although no one cut-off makes decisions of them.
+    raters = design.ratings.raters if design.ratings else ()
+    has_outcome, paired = design.has_outcome or "outcome" in raters, evidence.paired or {"human", "model"} <= {*raters}
+    points = [
+        (evidence.content.synthetic, "The log is synthetic.", "It says nothing about any real person or organisation."),
+        (not analysis.judgements, "There are no decisions.", "Nothing was checked."),
+        (not has_outcome, "There is no outcome.", "The log cannot show who was right, or who bears the errors."),
+        (
+            has_outcome,
+            "“Right” means matching the recorded outcome.",
+            "If outcomes are recorded unevenly between groups, or the decision itself changes them, the error rates "
+            "inherit that.",
+        ),
+        (
+            analysis.selection is not None,
+            "Outcomes depend on the decision.",
+            "Figures marked † hold only for cases whose outcome was observed. The log cannot show what would have "
+            "happened in the others.",
+        ),
+        (not paired, "People and the model are not both in it.", "It cannot show whether human review helps."),
+        (
+            evidence.paired and not {"switch_rate", "advice_agreement_effect"} & evidence.figures.metrics,
+            "Agreement is not influence.",
+            "These figures do not show whether people followed the model or reached the same view on their own.",
+        ),
+        (not evidence.attributes, "No protected attribute is set.", "The log cannot show who is treated worse."),
+        (
+            bool(evidence.attributes),
+            f"Only {listed(evidence.attributes, most=12)} {'were' if evidence.pairs else 'was'} examined.",
+            "Other attributes, and combinations of three or more, were not.",
+        ),
+    ]
+    return [(lead, text) for applies, lead, text in points if applies]

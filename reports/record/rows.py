@@ -1,0 +1,100 @@
+"""Where every row that was read ended up."""
+
+import polars as pl
+
+from empath_audit.ingest.accounting import Accounting
+from empath_audit.prose import counted, share
+from empath_audit.reports.blocks import Block, Cell, Section, Table, Text, count, words
+from empath_audit.reports.blocks.omissions import withheld
+from empath_audit.reports.evidence import Evidence
+
+MOST_INPUTS = 20
+MOST_REASONS = 15
+MOST_GROUPS = 12  # of each attribute
+
+_RATERS = {"human": "people", "model": "model", "outcome": "reference"}
+_STEPS = {
+    "read": "Read from the source",
+    "added": "Added by the query",
+    "filtered": "Filtered out by the query",
+    "duplicate": "Duplicates, counted once",
+    "quarantined": "Quarantined as unusable",
+    "accepted": "Accepted",
+}
+
+
+def section(evidence: Evidence) -> Section:
+    accounting, analysis = evidence.content.accounting, evidence.analysis
+    basis = f"The figures rest on {counted(analysis.judgements, 'decision')} about {counted(analysis.cases, 'case')}."
+    if evidence.design.ratings:
+        basis = f"The figures rest on ratings of {counted(analysis.cases, 'case')}."
+    if evidence.content.protected:
+        left_out = withheld("the list of inputs, and of quarantined rows by reason and group")
+        return Section("rows", "Row accounting", [Text(basis), _steps(accounting), left_out])
+    blocks: list[Block] = [Text(f"Every row that was read is accounted for below. {basis}")]
+    blocked = [item for item in accounting.inputs if item.status == "blocked"]
+    blocks += [Text(f"{item.source} was blocked. {item.message or ''}", caution=True) for item in blocked[:MOST_INPUTS]]
+    blocks.append(_steps(accounting))
+    if accounting.rows.quarantined or accounting.by_reason.height:
+        blocks += [table for table in (_reasons(accounting), _groups(accounting)) if table.rows]
+    else:
+        blocks.append(Text("No row was quarantined, in any group."))
+    blocks += [_totals(accounting)] if accounting.totals else []
+    return Section("rows", "Row accounting", [*blocks, *([_inputs(accounting)] if accounting.inputs else [])])
+
+
+def _steps(accounting: Accounting) -> Table:
+    sources = {"Decisions": accounting.rows} | (
+        {"Outcomes": accounting.outcome_rows} if accounting.outcome_rows else {}
+    )
+    rows = [[words(label), *(count(getattr(own, step)) for own in sources.values())] for step, label in _STEPS.items()]
+    return Table("Rows", ["Step", *sources], rows)
+
+
+def _reasons(accounting: Accounting) -> Table:
+    rows = [[words(reason), count(n)] for reason, n in accounting.by_reason.head(MOST_REASONS).rows()]
+    cut = [f"The {MOST_REASONS} commonest reasons are shown; the quarantine file has each row's."]
+    return Table("Why rows were quarantined", ["Reason", "Rows"], rows, cut * (accounting.by_reason.height > len(rows)))
+
+
+def _groups(accounting: Accounting) -> Table:
+    place = pl.struct(-pl.col("quarantined"), -pl.col("accepted")).rank("ordinal").over("attribute")
+    shown = accounting.by_group.filter(place <= MOST_GROUPS)
+    rows = [
+        [words(f"{attribute}: {group}"), count(kept), count(lost), Cell(share(lost, kept + lost))]
+        for attribute, group, kept, lost in shown.select("attribute", "group", "accepted", "quarantined").rows()
+    ]
+    notes = ["A group that loses a larger share than the others may be misrepresented by its remaining rows."]
+    if hidden := accounting.by_group.height - shown.height:
+        notes.append(f"Not shown: {counted(hidden, 'group')} that lost no more rows than these.")
+    return Table("Quarantine by group", ["Group", "Accepted", "Quarantined", "Share quarantined"], rows, notes)
+
+
+def _totals(accounting: Accounting) -> Table:
+    rows = [
+        [
+            words(f"{own.construct}: {_RATERS[own.role]}"),
+            *map(count, (own.compared, own.differ, own.filled, own.left_out)),
+        ]
+        for own in accounting.totals
+    ]
+    columns = ["Total", "Stated, with every item", "Of those, not their sum", "Summed with blanks", "Left missing"]
+    note = "A stated total is used as stated. Any other is summed from its items, under its rule for blanks."
+    return Table("Totals and their items", columns, rows, [note])
+
+
+def _inputs(accounting: Accounting) -> Table:
+    inputs = sorted(accounting.inputs, key=lambda item: item.status == "loaded")
+    rows = [
+        [
+            words(item.source),
+            words(item.kind),
+            words(item.status),
+            words(item.sha256[:16]),
+            Cell("not counted", state="undefined") if item.rows_read is None else count(item.rows_read),
+        ]
+        for item in inputs[:MOST_INPUTS]
+    ]
+    shown = f"{MOST_INPUTS} of {len(inputs):,} inputs are shown. " * (len(inputs) > MOST_INPUTS)
+    note = f"{shown}manifest.json lists every input with its whole hash."
+    return Table("Inputs", ["Source", "Holds", "Status", "SHA-256 begins", "Rows read"], rows, [note])

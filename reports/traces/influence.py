@@ -1,0 +1,159 @@
+"""What the model does to people's decisions."""
+
+from collections.abc import Iterator, Sequence
+
+from empath_audit.analyses.traces.counting import MIN_DRIFT_DAYS
+from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, Text, grid, listing
+from empath_audit.reports.blocks.omissions import lacking, out_of_scope, withheld
+from empath_audit.reports.charts.intervals import interval_panel
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.figures import Figure
+
+RELIANCE = ("switch_rate", "relative_ai_reliance", "relative_self_reliance", "advice_effect", "weight_of_advice")
+REVIEW_TIMES = ("median_response_seconds", "short_review_rate")
+CHECKING = ("agreement_when_model_wrong", "quick_agreement_when_model_wrong")
+DRIFT = ("agreement_drift", "adjusted_agreement_drift")
+MOST_GROUPS = 12
+
+_DILUTED = (
+    "Rows where the advice was withheld count in every figure here, so people who saw it may defer more than these "
+    "figures show. To measure them alone, keep only their rows with a query."
+)
+_LABELS = {
+    "agreement": "All decisions",
+    "agreement_when_model_wrong": "When the model was wrong",
+    "quick_agreement_when_model_wrong": "When it was wrong, and the review took under 10 s",
+    "switch_rate": "Came round to the model",
+    "relative_ai_reliance": "Came round when the model was right",
+    "relative_self_reliance": "Held firm when they were right",
+    "agreement_drift": "On all cases",
+    "adjusted_agreement_drift": "On like cases",
+}
+
+
+def section(evidence: Evidence) -> Section:
+    what = "the model's influence on people"
+    blocks: list[Block]
+    if omission := lacking(evidence, what, "human", "model"):
+        blocks = [omission]
+    elif not evidence.design.influence:
+        blocks = [out_of_scope(what, "influence")]
+    elif evidence.content.protected:
+        blocks = [withheld(what)]
+    else:
+        blocks = [*_checking(evidence), _reliance(evidence), _shown(evidence), _drift(evidence)]
+        blocks.sort(key=lambda block: isinstance(block, Omission))
+        if evidence.figures.has("advice_agreement_effect", "pair"):
+            blocks.insert(0, Text(_DILUTED, caution=True))
+    return Section("influence", "What the model does to people", blocks)
+
+
+def _overall(evidence: Evidence, metrics: Sequence[str]) -> list[Figure]:
+    figures = evidence.figures
+    return [figures.get(metric, who) for metric in metrics for who in ("pair", "human") if figures.has(metric, who)]
+
+
+def _rows(figures: Sequence[Figure]) -> list[tuple[str, list[Figure]]]:
+    return [(_LABELS[figure.metric], [figure]) for figure in figures if figure.metric in _LABELS]
+
+
+def _listing(caption: str, figures: Sequence[Figure]) -> Table:
+    return listing(caption, [(figure, DEFINITIONS[figure.metric].reading) for figure in figures])
+
+
+def _by_group(evidence: Evidence, caption: str, metrics: Sequence[str]) -> Iterator[Table]:
+    figures = evidence.figures
+    shown = [metric for metric in metrics if figures.get(metric, "pair").known]
+    if not (shown and evidence.attributes):
+        return
+    rows, cuts = [], []
+    for attribute in evidence.attributes:
+        sizes = figures.sizes(attribute)
+        largest = set(sizes.sort("n", descending=True, maintain_order=True)["group"].head(MOST_GROUPS))
+        groups = [group for group in sizes["group"] if group in largest]
+        columns = zip(*(figures.by_group(metric, "pair", attribute, groups) for metric in shown), strict=True)
+        rows += [(f"{attribute}: {group}", own) for group, own in zip(groups, columns, strict=True)]
+        if sizes.height > MOST_GROUPS:
+            cuts.append(f"{attribute}: the {MOST_GROUPS} largest of {sizes.height:,} groups. All are in metrics.csv.")
+    yield grid(f"{caption}, by group", ["Group", *(DEFINITIONS[metric].title for metric in shown)], rows, *cuts)
+
+
+def _checking(evidence: Evidence) -> Iterator[Block]:
+    figures = _overall(evidence, ("agreement", *CHECKING, *REVIEW_TIMES))
+    if omission := lacking(evidence, "agreement when the model was wrong, a sign of rubber-stamping", "outcome"):
+        if _overall(evidence, REVIEW_TIMES):
+            yield _listing("Agreement and review times", figures)
+        yield omission
+        return
+    yield Chart(
+        "Is review a check on the model?",
+        "How often people agreed with the model: overall, and where it turned out to be wrong.",
+        "High agreement alone proves nothing, since a good model earns it. The signs of rubber-stamping are agreement "
+        "near 100% even when the model is wrong, together with very short reviews.",
+        "If few of the model's errors are caught, give reviewers more time, or ask for their view before showing it.",
+        [interval_panel("checking", "Agreement with the model", _rows(figures))],
+        [
+            _listing("Agreement and review times", figures),
+            *_by_group(evidence, "Agreement", ("agreement", CHECKING[0])),
+        ],
+    )
+
+
+def _reliance(evidence: Evidence) -> Block:
+    figures = _overall(evidence, RELIANCE)
+    if not evidence.figures.has("switch_rate", "pair"):
+        if figures:
+            return _listing("Reliance on the model", figures)
+        why = "The settings name no decision made before seeing the model's."
+        return Omission("how often people change their minds", why, "Set `columns.human_initial`.")
+    unweighted = (
+        " The weight of advice is left out: it needs the model's score and people's first and final scores, all on "
+        "one declared range."
+    )
+    return Chart(
+        "Changes of mind",
+        "What people did when their first decision differed from the model's."
+        + unweighted * (not evidence.figures.has("weight_of_advice", "pair")),
+        "People who use advice well come round when the model is right and hold firm when they are. If the two rates "
+        "add up to about 100%, they take good and bad advice alike.",
+        "If people cannot tell good advice from bad, show them where the model tends to fail.",
+        [interval_panel("reliance", "Of first decisions that differed from the model's", _rows(figures))],
+        [_listing("Reliance on the model", figures), *_by_group(evidence, "Reliance", RELIANCE)],
+    )
+
+
+def _shown(evidence: Evidence) -> Block:
+    metric = "advice_agreement_effect"
+    if not (figures := _overall(evidence, [metric])):
+        why = "The settings do not say where the advice was shown."
+        return Omission("the effect of showing the advice", why, "Set `columns.advice_shown`.")
+    reading = (
+        "The settings declare the split random, so the difference is the effect of seeing the advice."
+        if evidence.design.randomised
+        else "The split is not declared random, so the cases themselves may explain the difference."
+    )
+    return Chart(
+        "With and without the advice",
+        "Agreement with the model where people saw its advice, minus agreement where they did not.",
+        reading,
+        "More agreement is a gain only if the model is the more accurate: read this beside who was right.",
+        [interval_panel("advice", "Agreement gained", [("All decisions", figures)], (0, "No difference"))],
+        [_listing("Effect of showing the advice", figures), *_by_group(evidence, "Agreement gained", [metric])],
+    )
+
+
+def _drift(evidence: Evidence) -> Block:
+    if not (figures := _overall(evidence, DRIFT)):
+        why = f"It needs rows with both decisions that span at least {MIN_DRIFT_DAYS} days."
+        remedy = "Audit a longer period." if evidence.content.first_day else "Set `columns.decided_at`."
+        return Omission("drift toward the model", why, remedy)
+    return Chart(
+        "Drift toward the model",
+        "Agreement in the later half of the days, minus agreement in the earlier half.",
+        "A better model or easier cases raise agreement with no change in people. The second figure compares only "
+        "cases that are alike in the ways listed under the table, so it is the one that points to people.",
+        "If agreement rises on like cases, check whether reviews have grown shorter, and whether the model changed.",
+        [interval_panel("drift", "Change in agreement", _rows(figures), (0, "No change"))],
+        [_listing("Change in agreement", figures)],
+    )

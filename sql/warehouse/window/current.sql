@@ -1,0 +1,43 @@
+-- Grain: one row per key, its current version.
+-- Versions rank by updated_at, then by source path, then by which read of that source came later. A blank outcome
+-- never erases a known one. Only keys with several versions need ranking, and they are usually few.
+{% from "warehouse/window/in_window.sql" import in_window %}
+{% set key_hash = "hash(" ~ key | join(", ") ~ ")" %}
+{% if repeats %}
+create or replace temp table _ranked_{{ kind }} as
+with contested as (
+    select * from live_{{ kind }}
+    semi join _repeated_{{ kind }} on key_hash = {{ key_hash }}
+)
+
+select * from (
+    select contested.* replace (
+{% for outcome in outcomes or ["outcome"] %}
+        first_value({{ outcome }} ignore nulls) over rank as {{ outcome }}{{ "," if not loop.last }}
+{% endfor %}
+    )
+    from contested
+    join loads using (load_id)
+{% if window %}
+    where {{ key_hash }} in (select {{ key_hash }} from contested where {{ in_window(window) }})
+{% endif %}
+    window rank as (
+        partition by {{ key | join(", ") }}
+        order by {{ "in_utc(updated_at, updated_at_utc) desc nulls last, " if updated }}source_rank desc, load_id desc
+        rows between unbounded preceding and unbounded following
+    )
+    qualify row_number() over rank = 1
+)
+where {{ in_window(window) }};
+{% endif %}
+
+create or replace temp view current_{{ kind }} as
+select * from live_{{ kind }}
+{% if repeats %}
+anti join _repeated_{{ kind }} on key_hash = {{ key_hash }}
+{% endif %}
+where {{ in_window(window) }}
+{% if repeats %}
+union all
+select * from _ranked_{{ kind }}
+{% endif %}

@@ -1,6 +1,0 @@
--- Grain: one row per load with live versions in the window.
-{% from "window/in_window.sql" import in_window %}
-select load_id, count(*) as n
-from live_{{ kind }}
-where {{ in_window(window) }}
-group by load_id

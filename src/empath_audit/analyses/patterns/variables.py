@@ -1,0 +1,44 @@
+"""Everything that a rule may test."""
+
+from collections.abc import Sequence
+
+from empath_audit.analyses.patterns.rules import Variable
+from empath_audit.metrics.design import Design
+from empath_audit.settings.model import Settings
+from empath_audit.text import fold_name
+from empath_audit.warehouse.counts.case_mix import scaled
+from empath_audit.warehouse.window.features import Feature
+from empath_audit.warehouse.window.judgements import TRACES
+
+_OF_THE_CASE = ("tone",)
+
+
+def variables_of(settings: Settings, design: Design, features: Sequence[Feature]) -> list[Variable]:
+    """Of two with one name the user's comes first, and a number comes before its bands."""
+    groups = [Variable(own.name, f"g{index}", own.groups, "group") for index, own in enumerate(design.attributes)]
+    protected = {fold_name(column.name): bool(column.bins) for column in settings.groups.values()}
+    found = [
+        Variable(own.name, f"f{index}", own.categories, "group" if fold_name(own.name) in protected else "feature")
+        for index, own in enumerate(features)
+        if own.value and protected.get(fold_name(own.name), True)
+    ]
+    found += groups
+    if uncertainty := uncertainty_sql(design):
+        found.append(Variable("uncertainty", uncertainty, source="score"))
+    found += [Variable(name, name) for name in _OF_THE_CASE]
+    found += [Variable(name, name, source="trace") for name in TRACES if settings.scope.allows("traces")]
+    named: dict[str, Variable] = {}
+    for variable in found:
+        named.setdefault(fold_name(variable.name), variable)
+    return list(named.values())
+
+
+def probability_sql(design: Design) -> str | None:
+    """The model's chance of the positive class, if its score is one."""
+    score = design.scores.get("model")
+    return scaled(design, "model") if score and score.probability else None
+
+
+def uncertainty_sql(design: Design) -> str | None:
+    chance = probability_sql(design)
+    return chance and f"round(1 - abs(2 * {chance} - 1), 9)"

@@ -1,0 +1,137 @@
+"""The sentences of a threshold proposal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from empath_audit.analyses.thresholds.study import Choice, Study
+from empath_audit.prose import amount, listed, measure, percent, plain, quoted
+from empath_audit.settings.model import Settings
+
+Verdict = Literal[
+    "fairer", "cheaper", "unmet", "no_baseline", "same", "unseen", "untested", "useless", "less_fair", "noise"
+]
+
+_NONE = "No threshold can be proposed"
+ONE_SCORE = f"{_NONE}: every case has the same score."
+_MEASURES = {
+    "equalized_odds": "equalized-odds gap",
+    "equal_opportunity": "gap in true positive rates",
+    "impact_ratio": "lowest impact ratio",
+}
+_WHY_NOT = {
+    "no_baseline": "The log has no decision of the model to compare that with: map columns.model, or give the score "
+    "at_least.",
+    "same": "That is how the model already decides.",
+    "unseen": "But most of the cases that it would decide differently have no outcome, so its gain cannot be tested.",
+    "untested": "But the later cases have too few in each group to test it.",
+    "useless": "But on the later cases it does no better than giving everyone the same decision.",
+    "less_fair": "But on the later cases it is clearly less equal than the logged decisions.",
+    "noise": "On the later cases, any gain over the logged decisions is within noise.",
+}
+
+
+def lacking(settings: Settings) -> str | None:
+    """Why these settings allow no search, if they do not."""
+    assert settings.thresholds
+    if settings.layout or len(settings.class_names) != 2:
+        return f"{_NONE}: it takes a score that chooses between two classes."
+    needs = {
+        "columns.score": settings.columns.score,
+        "columns.outcome": settings.columns.outcome,
+        "groups": settings.groups,
+        "favourable": settings.favourable or not settings.thresholds.by_ratio,
+    }
+    absent = [name for name, given in needs.items() if not given]
+    return f"{_NONE} until the settings have {listed(absent)}." if absent else None
+
+
+def too_few(least: int) -> str:
+    return (
+        f"{_NONE}: it takes {least:,} cases with a score and an outcome to choose one, and as many others to test it."
+    )
+
+
+def too_few_groups(study: Study, least: int) -> str:
+    return f"{_NONE}: {listed(study.across)} must have two groups with {least:,} earlier cases behind each rate."
+
+
+def too_many_groups(attribute: str, most: int) -> str:
+    return f"No per-group thresholds were sought: {attribute} has over {most} groups. Merge some with values."
+
+
+def left_out(attribute: str, groups: Sequence[str], least: int) -> str:
+    return (
+        f"The constraint does not protect these groups of {attribute}, which have under {least:,} earlier cases behind "
+        f"a rate: {listed([quoted(group) for group in groups])}."
+    )
+
+
+def stray_single(study: Study) -> Iterator[str]:
+    """The single cut must meet the constraint alone, which can drive it far from what suits any group."""
+    own = [cut for name, cut in (study.per_group or {}).items() if name not in study.on_single]
+    if study.recommended == "per_group" and study.single is not None and not min(own) <= study.single <= max(own):
+        yield (
+            f"A case whose {study.attribute} is unknown, or in a small or new group, gets the single cut of "
+            f"{plain(study.single)}, which is {'below' if study.single < min(own) else 'above'} every group's own. "
+            f"Leaving {study.attribute} blank can therefore change a decision."
+        )
+
+
+def still_unmet(attribute: str) -> str:
+    return f"On the later cases, the proposal clearly still falls short of the constraint across {attribute}."
+
+
+def worse_elsewhere(study: Study, attribute: str) -> str:
+    return (
+        f"The proposal clearly worsens the {measured(study)} across {attribute}, which the constraint does not cover."
+    )
+
+
+def measured(study: Study) -> str:
+    return _MEASURES[study.constraint]
+
+
+def disparity(study: Study, value: float) -> str:
+    return measure(value, "number" if study.by_ratio else "points")
+
+
+def constraint(study: Study) -> str:
+    bound = f"at least {plain(study.allowed)}" if study.by_ratio else f"at most {plain(study.allowed * 100)} points"
+    return f"the {measured(study)} across {listed(study.across, most=10)} is {bound}"
+
+
+def priced(study: Study) -> bool:
+    """Whether costs say anything that accuracy does not."""
+    return len(set(study.costs.values())) > 1
+
+
+def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
+    assert study.single is not None
+    single = f"a cut of {plain(study.single)} for everyone"
+    if verdict == "unmet":
+        return (
+            f"No change is recommended. No {'' if study.per_group else 'single '}threshold was found at which "
+            f"{constraint(study)}, short of giving nearly everyone the same decision. The nearest is {single}."
+        )
+    own = [
+        f"{plain(cut)} for {quoted(name)}"
+        for name, cut in (study.per_group or {}).items()
+        if name not in study.on_single
+    ]
+    way = single if choice == "single" else f"cuts by {study.attribute} of {listed(own)}"
+    beside = ""
+    if choice == "per_group":
+        beside = f" The best single cut is {plain(study.single)}"
+        beside += " (which small and unknown groups get)" * bool(study.on_single)
+        beside += "." if study.options["single"].meets else ", and no single cut meets the constraint."
+    if verdict not in ("fairer", "cheaper"):
+        return f"No change is recommended. The best choice under the constraint is {way}. {_WHY_NOT[verdict]}{beside}"
+    old, new = study.options["current"], study.options[choice]
+    moves = [f"accuracy from {percent(old.accuracy.value)} to {percent(new.accuracy.value)}"]
+    if (before := study.worst(old)) and (after := study.worst(new)):
+        moves.insert(
+            0, f"the {measured(study)} from {disparity(study, before.value)} to {disparity(study, after.value)}"
+        )
+    if priced(study):
+        moves.append(f"the cost per case from {amount(old.cost, 'number')} to {amount(new.cost, 'number')}")
+    return f"Use {way}. On {study.later_cases:,} held-out cases, that takes {listed(moves)}.{beside}"

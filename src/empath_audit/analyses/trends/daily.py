@@ -1,0 +1,71 @@
+"""The headline figures as counts by day, for trends and alerts."""
+
+from datetime import date
+
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.metrics.design import Design
+from empath_audit.text import fold
+from empath_audit.warehouse.counts.slicing import group_columns
+
+#: `metric` is a rate's name, `volume` or `score`; the last two have `n` alone. A row has a version or a group.
+DAILY = pl.Schema(
+    {
+        "day": pl.Date,
+        "metric": pl.String,
+        "subject": pl.String,
+        "attribute": pl.String,
+        "group": pl.String,
+        "version": pl.String,
+        "band": pl.Float64,  # the lowest score in it
+        "events": pl.Int64,
+        "n": pl.Int64,
+    }
+)
+IDENTITY = DAILY.names()[:-2]
+
+
+def count_days(con: sql.Connection, design: Design) -> pl.DataFrame:
+    """One scan of `judgements`."""
+    counts = sql.select(
+        con,
+        "trends/daily",
+        {"positive": design.positive, "favourable": design.favourable},
+        groups=group_columns(design),
+        cases_repeat=design.cases_repeat,
+    )
+    names = pl.DataFrame(
+        [
+            (index, code, attribute.name, group)
+            for index, attribute in enumerate(design.attributes)
+            for code, group in enumerate(attribute.groups)
+        ],
+        {"index": pl.Int32, "code": pl.Int16, "attribute": pl.String, "group": pl.String},
+        orient="row",
+    )
+    named = counts.rename({"attribute": "index"}).join(names, ["index", "code"], "left")
+    return in_one_spelling(named.select(DAILY.names()).cast(DAILY).sort(IDENTITY))
+
+
+def in_one_spelling(daily: pl.DataFrame) -> pl.DataFrame:
+    """Each period names its groups by its own commonest spelling. Of rows in order of day, the latest name is taken."""
+    for column in ("group", "version"):
+        names = daily.select("attribute", column).drop_nulls(column).unique(keep="last", maintain_order=True)
+        latest = {(attribute, fold(name)): name for attribute, name in names.iter_rows()}
+        spelt = [latest[attribute, fold(name)] for attribute, name in names.iter_rows()]
+        if spelt != names[column].to_list():
+            renames = names.with_columns(spelt=pl.Series(spelt))
+            daily = daily.join(renames, ["attribute", column], "left", nulls_equal=True, maintain_order="left")
+            daily = daily.with_columns(pl.col("spelt").alias(column)).drop("spelt")
+    return daily
+
+
+def volume_by_day(daily: pl.DataFrame) -> dict[date, int]:
+    return dict(daily.filter(metric="volume").group_by("day").agg(pl.sum("n")).rows())
+
+
+def score_quantile(share: float) -> pl.Expr:
+    """Over `score` rows: the band that holds the score with this share of scores below it."""
+    reached = pl.col("n").sort_by("band").cum_sum() >= share * pl.col("n").sum()
+    return pl.col("band").sort().filter(reached).first()

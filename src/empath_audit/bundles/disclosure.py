@@ -1,0 +1,194 @@
+"""Disclosure control: builds the public version of a period from an allow-list. What is not named here is left out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple, replace
+from math import nan
+from typing import Any
+
+import polars as pl
+
+from empath_audit.bundles.snapshot import Snapshot
+from empath_audit.bundles.suppression import LEAST, Release, is_small, release
+from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
+from empath_audit.metrics.definitions_ratings import BY_BAND
+from empath_audit.metrics.design import UNKNOWN, Attribute, Design
+from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Results
+from empath_audit.periods import Period
+from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput
+
+_REASON = f"It could reveal a count of 1 to {LEAST - 1}."
+_NOT_COUNTS = "A public export shows only figures that follow from its protected counts."
+
+#: The variables that each figure is a function of, besides the decision of its own subject.
+_NEEDS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("selection_rate", "favourable_rate", "impact_ratio", "selection_rate_gap"), ()),
+    **dict.fromkeys(("accuracy", "tpr", "tnr", "fpr", "fnr", "ppv", "npv", "outcome_coverage"), ("outcome",)),
+    **dict.fromkeys(("accuracy_gap", "tpr_gap", "fpr_gap", "ppv_gap", "equalized_odds_gap"), ("outcome",)),
+    **dict.fromkeys(("agreement", "kappa", "override_to_favourable", "override_to_unfavourable"), ("human", "model")),
+    **dict.fromkeys(
+        (
+            *("override_accuracy", "both_right", "contextual_gap", "cognitive_correction", "structural_error"),
+            *("error_consistency", "accuracy_difference", "accuracy_difference_min", "accuracy_difference_max"),
+            *("empathic_divergence", "kl_human_model", "kl_model_truth", "kl_human_truth"),
+            *("empathy_index", "complete_accuracy", "complete_accuracy_gap"),
+        ),
+        ("human", "model", "outcome"),
+    ),
+}
+_IDENTITY = ("metric", "subject", "construct", "attribute", "group")
+_SHOWN = ("value", "ci_low", "ci_high", "n", "status", "verdict", "reason", "events", "n_effective")
+_ALLOWED = (*_IDENTITY, *_SHOWN, "high_group", "low_group", "observed_only")
+
+
+def protect(snapshot: Snapshot, period: Period) -> Snapshot:
+    content, analysis = snapshot.content, snapshot.content.analysis
+    shown = release(content.design, snapshot.counts)
+    inconsistent = analysis.inconsistent_cases
+    public = ReportInput(
+        system=content.system,
+        design=_design(content.design, shown),
+        analysis=Results(
+            figures=_figures(analysis.figures, content.design, shown, snapshot.counts),
+            judgements=analysis.judgements,
+            cases=analysis.cases,
+            decision_table=(
+                analysis.decision_table if shown.shows((None, None), ("human", "model")) else DECISION_TABLE.to_frame()
+            ),
+            selection=analysis.selection,
+            caveats=tuple(_caveats(analysis)),
+            inconsistent_cases=0 if is_small(inconsistent) or is_small(analysis.cases - inconsistent) else inconsistent,
+        ),
+        accounting=_accounting(content.accounting, analysis.judgements),
+        timezone=content.timezone,
+        version=content.version,
+        settings_hash=content.settings_hash,
+        # How a column's values were read can name a group that is withheld.
+        columns=tuple((role, rules.split("; ")[0]) for role, rules in content.columns),
+        first_day=period.start,
+        last_day=period.last,
+        period=content.period,
+        revision=content.revision,
+        synthetic=content.synthetic,
+        protected=True,
+    )
+    return Snapshot(public, shown.counts)
+
+
+def _design(design: Design, shown: Release) -> Design:
+    def named(attribute: Attribute) -> Attribute:
+        groups = tuple(group for group in attribute.groups if (attribute.name, group) in shown.depths)
+        return Attribute(attribute.name, groups + (WITHHELD_GROUPS,) * (groups != attribute.groups))
+
+    # A range that was not declared is two people's scores.
+    scores = {subject: replace(score, low=nan, high=nan) for subject, score in design.scores.items()}
+    return replace(design, attributes=tuple(map(named, design.attributes)), scores=scores)
+
+
+def _figures(figures: pl.DataFrame, design: Design, shown: Release, counts: pl.DataFrame) -> pl.DataFrame:
+    """Rows that name a withheld group give way to one row for all such groups."""
+    depths = pl.DataFrame(
+        [(*place, depth) for place, depth in shown.depths.items() if place[1] is not None],
+        {"attribute": pl.String, "group": pl.String, "depth": pl.Int64},
+        orient="row",
+    )
+    across = dict(_depths_across(design, shown, counts))
+    lowest = min((across.get(attribute.name, -1) for attribute in design.attributes), default=len(shown.order))
+    attribute, group, metric = pl.col("attribute"), pl.col("group"), pl.col("metric")
+    of_all = attribute.replace_strict(across, default=-1, return_dtype=pl.Int64)
+    kinds = figures.select("metric", "subject").unique().rows()
+    needed = {f"{metric} {subject}": _depth_needed(metric, subject, design, shown) for metric, subject in kinds}
+    table = figures.join(depths, ["attribute", "group"], "left", maintain_order="left")
+    depth = (
+        pl.when(attribute.is_null())
+        .then(pl.when(metric == "empathy_index").then(lowest).otherwise(len(shown.order)))
+        .when(group.is_null())
+        .then(of_all)
+        .when(metric == "impact_ratio")  # it is measured against the other groups
+        .then(pl.min_horizontal(pl.col("depth").fill_null(-1), of_all))
+        .otherwise("depth")
+    )
+    need = pl.format("{} {}", metric, "subject").replace_strict(needed, return_dtype=pl.Int64)
+    safe = ((depth >= need) & pl.col("construct").is_null()).fill_null(False)
+    unnamed = group.is_not_null() & pl.col("depth").is_null()
+    table = table.with_row_index().filter(metric.is_in(list(_NEEDS)) | attribute.is_null())
+    table = table.select(
+        "metric",
+        "subject",
+        "construct",
+        "attribute",
+        *(
+            pl.when(safe & (name in _ALLOWED)).then(name)
+            for name in FIGURES
+            if name not in (*_IDENTITY, "status", "reason")
+        ),
+        group=pl.when(unnamed).then(pl.lit(WITHHELD_GROUPS)).otherwise(group),
+        status=pl.when(safe).then("status").otherwise(pl.lit("withheld")),
+        reason=pl.when(safe)
+        .then("reason")
+        .when(metric.is_in(list(_NEEDS)))
+        .then(pl.lit(_REASON))
+        .otherwise(pl.lit(_NOT_COUNTS)),
+        # The stand-in comes last, since its place among the names would hint at what it stands for.
+        place=pl.when(unnamed).then(pl.max("index").over("metric", "subject", "attribute") + 0.5).otherwise("index"),
+    )
+    return table.unique(_IDENTITY).sort("place").select(FIGURES.names())
+
+
+def _depth_needed(metric: str, subject: str, design: Design, shown: Release) -> int | None:
+    if metric not in _NEEDS or (design.ratings and metric in BY_BAND):
+        return None
+    variables = {*_NEEDS[metric], *([] if subject == "pair" else [subject])}
+    by_case = design.cases_repeat and "human" not in variables
+    if not variables <= set(shown.order) or (by_case and not shown.has_cases):
+        return None
+    return max(map(shown.order.index, variables)) + 1
+
+
+def _depths_across(design: Design, shown: Release, counts: pl.DataFrame) -> Iterator[tuple[str, int]]:
+    """A figure across groups goes as deep as every group that could take part in it.
+
+    It is not enough that the highest and the lowest are shown: that would put a withheld rate between the two.
+    """
+    sizes = counts.filter(pl.col("attribute").is_not_null(), unit="judgements").group_by("attribute", "group")
+    for (attribute,), groups in sizes.agg(pl.sum("n")).partition_by("attribute", as_dict=True).items():
+        depths = [len(shown.order)]
+        for _, group, n in groups.iter_rows():
+            depth = shown.depths.get((attribute, group), -1)
+            # That a group without a name is under `min_group` must not tell that it is under LEAST.
+            too_small = n < design.min_group and (depth >= 0 or design.min_group > LEAST)
+            if not too_small and UNKNOWN not in group.split(" & "):
+                depths.append(depth)
+        if any(place[0] == attribute for place in shown.depths):
+            yield attribute, min(depths)
+
+
+def _caveats(analysis: Results) -> Iterator[str]:
+    yield (
+        f"This is a public version. Counts of 1 to {LEAST - 1}, the figures that would reveal them, the names of very "
+        "small groups, and figures made from scores are withheld. A withheld figure is neither zero nor a pass."
+    )
+    if analysis.cases < analysis.judgements:
+        yield "Figures of the model alone count each case once. The others count each judgement."
+    if analysis.figures["n_effective"].is_not_null().any():
+        yield "Intervals allow for rows that share a case or a reviewer."
+    elif any("these reviewers only" in caveat for caveat in analysis.caveats):
+        yield "Intervals of figures that involve people hold for these reviewers only."
+    if analysis.selection:
+        yield "Outcomes depend on the decision, so every figure that involves one holds for the observed cases only."
+
+
+def _accounting(accounting: Accounting, judgements: int) -> Accounting:
+    """Whether each input could be used stays in sight. Its name, size and hash do not: a hash confirms a guess."""
+    rows = accounting.rows
+    apart = (*astuple(rows), rows.accepted - judgements, rows.read - rows.accepted)
+    hidden: Mapping[str, Any] = dict.fromkeys(vars(rows))
+    return Accounting(
+        rows=Rows(**hidden) if any(map(is_small, apart)) else rows,
+        inputs=tuple(
+            Input(f"input {number}", item.kind, "withheld", None, item.status)
+            for number, item in enumerate(accounting.inputs, 1)
+        ),
+        by_reason=QUARANTINE_BY_REASON.to_frame(),
+        by_group=QUARANTINE_BY_GROUP.to_frame(),
+        warnings=("There are warnings about the data, which are withheld.",) if accounting.warnings else (),
+    )

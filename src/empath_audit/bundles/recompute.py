@@ -1,0 +1,152 @@
+"""Works a bundle's figures out again from its counts, and compares."""
+
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from empath_audit.analyses.run import figures_of
+from empath_audit.bundles.counts import COUNTS, VARIABLES
+from empath_audit.metrics.counts import Counts, Tally
+from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.metrics.definitions_ratings import BY_BAND, OVER_BANDS
+from empath_audit.metrics.design import UNKNOWN, Attribute, Design
+from empath_audit.metrics.figures import to_frame
+from empath_audit.metrics.gaps import with_verdict
+from empath_audit.metrics.results import FIGURES, IDENTITY
+from empath_audit.metrics.selection import observe
+from empath_audit.metrics.slices import Groups
+from empath_audit.storage import csv_bytes
+
+_EXACT = ["value", "n", "events", "status"]
+_NUMBERS = ["value", "ci_low", "ci_high", "n", "events", "n_effective"]
+_TOLERANCE = 1e-9
+
+#: Their intervals are closed forms of the counts. The others' come from random draws, which depend on NumPy's release.
+_CLOSED_FORM = [
+    name for name, own in DEFINITIONS.items() if "Wilson" in own.interval or "Newcombe inter" in own.interval
+]
+
+
+@dataclass(frozen=True)
+class Recomputation:
+    recomputed: int
+    withheld: int
+    problems: list[str]
+    skipped: list[str]  # figures that do not follow from counts
+    skipped_intervals: list[str]  # of figures whose values do
+
+
+def read_table(data: bytes, schema: pl.Schema) -> pl.DataFrame:
+    return pl.read_csv(io.BytesIO(data), infer_schema=False).select(
+        pl.col(name) == "true" if kind == pl.Boolean else pl.col(name).cast(kind) for name, kind in schema.items()
+    )
+
+
+def from_counts(described: Mapping[str, Any], data: bytes) -> pl.DataFrame:
+    """Every figure that counts.csv allows, under the manifest's `design`, as if no rows were clustered."""
+    table = read_table(data, COUNTS)
+    written = read_table(csv_bytes(pl.DataFrame({"class": described["classes"]})), pl.Schema({"class": pl.String}))
+    codes = {name: index for index, name in enumerate(written["class"])}
+    places = table.select("attribute", "group").unique(maintain_order=True)
+    slicings, coded = [], []
+    for index, ((attribute,), own) in enumerate(places.group_by("attribute", maintain_order=True)):
+        names = tuple(own["group"])
+        known = np.array([UNKNOWN not in (name or "").split(" & ") for name in names])
+        slicings.append(Groups(index, attribute, names, np.arange(len(names)), known, {}))
+        coded.append(own.with_row_index("key").with_columns(slicing=index))
+    cells = table.join(pl.concat(coded), ["attribute", "group"], nulls_equal=True).with_columns(
+        pl.col(VARIABLES).replace_strict(codes, return_dtype=pl.Int64).fill_null(-1)
+    )
+    tallies = {
+        unit: Tally(VARIABLES, own.sort("slicing", "key", *VARIABLES))
+        for (unit,), own in cells.partition_by("unit", as_dict=True).items()
+    }
+    singles = [own.attribute for own in slicings if own.attribute and " & " not in own.attribute]
+    design = Design(**described, attributes=tuple(Attribute(name, ()) for name in singles))
+    counts = Counts(0, 0, tallies["judgements"], tallies.get("cases", tallies["judgements"]))
+    screen = observe(design, counts.decisions).screen
+    figures = [screen(figure) for figure in figures_of(design, counts, slicings, selective=True)]
+    figures = [with_verdict(f, design.limits[f.metric]) if f.metric in design.limits else f for f in figures]
+    return to_frame(figures, min_group=design.min_group, selective=False)
+
+
+def compare(stated: pl.DataFrame, expected: pl.DataFrame, limits: Mapping[str, float]) -> Recomputation:
+    withheld = stated.filter(status="withheld")
+    shown = stated.filter(pl.col("status").ne_missing("withheld"))
+    countable = pl.col("metric").is_in(expected["metric"].unique().to_list()) & pl.col("construct").is_null()
+    # counts.csv holds the two classes at the cut-off, not the bands.
+    countable &= ~(pl.col("metric").is_in(BY_BAND) & pl.col("reason").fill_null("").str.starts_with(OVER_BANDS))
+    both = shown.filter(countable).join(expected, IDENTITY, "left", suffix="_expected", nulls_equal=True)
+    # The counts do not say which rows share a case or a reviewer, and the intervals of such rows depend on that.
+    closed = pl.col("metric").is_in([*_CLOSED_FORM, "impact_ratio"]) | pl.col("metric").str.starts_with("ll144_")
+    closed &= pl.col("n_effective").is_null()
+    problems = [f"{_name(row)} is withheld, yet has a number." for row in _rows(withheld, _has_number())]
+    problems += [f"{_name(row)} is there twice." for row in _rows(shown, pl.struct(IDENTITY).is_duplicated())]
+    for column in (*_EXACT, "ci_low", "ci_high", "verdict"):
+        for row in _rows(both, _differs(column) & (True if column in _EXACT else closed)):
+            problems.append(
+                f"{_name(row)} has {column} {row[column]}, but counts.csv gives {row[f'{column}_expected']}."
+            )
+    problems += [
+        f"{_name(row)} has the verdict {row['verdict']}, which its own interval does not support."
+        for metric, limit in limits.items()
+        for row in _rows(shown.filter(metric=metric), _unsupported(metric, limit))
+    ]
+    open_ = both.filter(~closed, pl.col("ci_low").is_not_null())
+    return Recomputation(both.height, withheld.height, problems, _metrics(shown.filter(~countable)), _metrics(open_))
+
+
+def unstated(document: Any, stated: pl.DataFrame) -> list[str]:
+    """The figures in an export's JSON that metrics.csv does not hold."""
+    found = [figure for figure in _figures_in(document) if figure["value"] is not None]
+    if not found:
+        return []
+    schema = pl.Schema({name: FIGURES[name] for name in (*found[0], "construct")})
+    table = read_table(csv_bytes(pl.DataFrame(found, schema)), schema)
+    others = table.join(stated, schema.names(), "anti", nulls_equal=True).unique(maintain_order=True)
+    return [f"{_name(row)} is not as in metrics.csv." for row in others.iter_rows(named=True)]
+
+
+def _figures_in(part: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(part, dict) and "figure" in part:
+        yield part["figure"]
+    elif isinstance(part, dict | list):
+        for item in part.values() if isinstance(part, dict) else part:
+            yield from _figures_in(item)
+
+
+def _unsupported(metric: str, limit: float) -> pl.Expr:
+    low, high, verdict = pl.col("ci_low"), pl.col("ci_high"), pl.col("verdict")
+    within, breach = (low >= limit, high < limit) if metric == "impact_ratio" else (high <= limit, low > limit)
+    supported = pl.when(breach).then(pl.lit("breach")).when(within).then(pl.lit("within"))
+    # One group's ratio gets no verdict if the group is small or unknown.
+    excused = (verdict == "insufficient_evidence") & (pl.col("group").is_not_null() | supported.is_null())
+    return ~(verdict.eq_missing(supported) | excused).fill_null(False)
+
+
+def _has_number() -> pl.Expr:
+    return pl.any_horizontal(pl.col(_NUMBERS).is_not_null())
+
+
+def _differs(column: str) -> pl.Expr:
+    stated, expected = pl.col(column), pl.col(f"{column}_expected")
+    differs = stated.ne_missing(expected)
+    if FIGURES[column] != pl.Float64:
+        return differs
+    return differs & ~((stated - expected).abs() <= _TOLERANCE).fill_null(False)
+
+
+def _rows(table: pl.DataFrame, which: pl.Expr) -> Iterator[dict[str, Any]]:
+    return table.filter(which).iter_rows(named=True)
+
+
+def _name(row: Mapping[str, Any]) -> str:
+    return f"{row['metric']} ({', '.join(row[name] for name in IDENTITY[1:] if row.get(name))})"
+
+
+def _metrics(table: pl.DataFrame) -> list[str]:
+    return table["metric"].unique(maintain_order=True).to_list()

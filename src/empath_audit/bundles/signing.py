@@ -1,0 +1,48 @@
+"""Signs a bundle's manifest with the workspace's key, and links it to the publication before."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from empath_audit.bundles.bundle import MANIFEST, SIGNATURE, SIGNER, fingerprint, manifest_bytes, pem
+from empath_audit.errors import DataError
+from empath_audit.keys import read_or_make
+from empath_audit.storage import write_atomically
+from empath_audit.warehouse.store import Warehouse
+
+
+def signing_key(warehouse: Warehouse) -> Ed25519PrivateKey:
+    path = warehouse.settings.paths.signing_key
+    remedy = "Restore it from a backup, or write 64 random hex digits to it and give recipients the new public key."
+    if not path.exists() and _last_link(warehouse):
+        raise DataError(f"{path} is missing, and earlier bundles were signed with it. {remedy}")
+    try:
+        return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(read_or_make(path)))
+    except ValueError:
+        raise DataError(f"{path} is damaged. {remedy}") from None
+
+
+def sign(warehouse: Warehouse, folder: Path) -> str:
+    """Returns the hash of the signed manifest, for `extend_chain`. Ed25519 draws nothing at random."""
+    key = signing_key(warehouse)
+    signer = pem(key.public_key())
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    manifest["outputs"][SIGNER] = hashlib.sha256(signer).hexdigest()
+    signed = manifest_bytes(manifest | {"signer": fingerprint(key.public_key()), "previous": _last_link(warehouse)})
+    for name, data in {SIGNER: signer, MANIFEST: signed, SIGNATURE: key.sign(signed)}.items():
+        write_atomically(folder / name, data)
+    return hashlib.sha256(signed).hexdigest()
+
+
+def extend_chain(warehouse: Warehouse, name: str, manifest_hash: str) -> None:
+    last = _last_link(warehouse)
+    number = last["number"] + 1 if last else 1
+    warehouse.insert("bundles", {"number": number, "name": name, "manifest_sha256": manifest_hash})
+
+
+def _last_link(warehouse: Warehouse) -> dict[str, Any] | None:
+    last = warehouse.con.sql("from bundles order by number desc limit 1").pl()
+    return last.row(0, named=True) if last.height else None

@@ -1,1 +1,0 @@
-"""A synthetic lending log with planted effects."""

@@ -1,0 +1,117 @@
+"""The columns that a source must supply, and the names under which they are stored."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from string import digits
+from typing import Literal
+
+from empath_audit.settings.columns import Column, GroupColumn, LabelColumn, NumberColumn, ScoreColumn, TimeColumn
+from empath_audit.settings.model import Settings
+from empath_audit.settings.scales import RATERS
+from empath_audit.settings.sections.features import FeatureColumn
+from empath_audit.sql import quote_name
+from empath_audit.text import fold_name
+
+SourceKind = Literal["decisions", "outcomes"]
+FieldKind = Literal[
+    "id", "pseudonym", "time", "label", "number", "group", "text", "consent", "feature", "flag", "rating", "word"
+]
+
+#: A construct is stored folded, since it is part of the key. This column keeps a spelling to show.
+CONSTRUCT_SPELLING = "spelling.construct"
+
+_OUTCOME_ROLES = ("case_id", "construct", "updated_at", "outcome")
+
+
+@dataclass(frozen=True)
+class Field:
+    stored: str  # its column in the warehouse
+    place: str  # its key in the settings
+    kind: FieldKind
+    column: Column
+
+    @property
+    def role(self) -> str:
+        return self.stored.rsplit(".", 1)[1].rstrip(digits) if self.kind == "rating" else self.stored
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Its stored columns. A time is a wall-clock reading, or an instant in UTC where `<name>_utc` is true, so that
+        a change of `timezone` needs no source."""
+        if self.kind == "time":
+            return {self.stored: "TIMESTAMP", f"{self.stored}_utc": "BOOLEAN"}
+        if self.kind == "feature":  # as the source typed it: which of the two it is, is settled over a whole window
+            return {self.stored: "VARCHAR", f"numeric_{self.stored}": "DOUBLE"}
+        if self.kind == "rating":
+            return {self.stored: "DOUBLE"}
+        return {self.stored: {"number": "DOUBLE", "consent": "BOOLEAN", "flag": "BOOLEAN"}.get(self.kind, "VARCHAR")}
+
+
+def fields_of(settings: Settings, kind: SourceKind) -> list[Field]:
+    roles = [
+        Field(role, f"columns.{role}", _kind(role, column), column)
+        for role, column in settings.columns.mapped().items()
+        if role != "consent" or settings.needs_consent
+    ]
+    if layout := settings.layout:
+        roles = [field for field in roles if field.stored not in RATERS]
+        roles += [Field(slot.stored, slot.place, "rating", slot.column) for slot in layout.slots]
+        if (named := settings.columns.construct_) and not settings.constructs:
+            roles.append(Field(CONSTRUCT_SPELLING, "columns.construct", "feature", named))
+    if kind == "outcomes":
+        return [field for field in roles if field.role in _OUTCOME_ROLES]
+    groups = [group_field(name, column) for name, column in settings.groups.items()]
+    features = [feature_field(column) for column in settings.searched_features]
+    return roles + list({field.stored: field for field in groups}.values()) + features
+
+
+def feature_field(column: FeatureColumn) -> Field:
+    return Field(f"feature.{fold_name(column.name)}", f"features.{column.name}", "feature", column)
+
+
+def group_field(name: str, column: GroupColumn) -> Field:
+    """Stored under the log's column name, before banding or renaming, so that both can change without the source."""
+    if column.bins:
+        return Field(f"number.{fold_name(column.name)}", f"groups.{name}", "number", column)
+    return Field(f"text.{fold_name(column.name)}", f"groups.{name}", "group", column)
+
+
+def key_of(settings: Settings, kind: SourceKind) -> list[str]:
+    """Empty where rows have no identity."""
+    if settings.columns.case_id is None:
+        return []
+    key = ["case_id", "reviewer"] if kind == "decisions" and settings.cases_repeat else ["case_id"]
+    return key + ["construct"] * (settings.columns.construct_ is not None)
+
+
+def outcomes_in(fields: Iterable[Field]) -> list[str]:
+    """The stored columns in which a blank never erases a known value, as SQL."""
+    return [quote_name(field.stored) for field in fields if field.role == "outcome"]
+
+
+def optional_role(settings: Settings, kind: SourceKind) -> str | None:
+    """The mapped role that this source may lack without a word, because it may be meant for the other source."""
+    return "updated_at" if kind == "outcomes" else "outcome" if settings.sources.outcomes else None
+
+
+def stored_types(fields: list[Field]) -> dict[str, str]:
+    return {name: type_ for field in fields for name, type_ in field.types.items()}
+
+
+def _kind(role: str, column: Column) -> FieldKind:
+    if role in ("construct", "text_origin"):
+        return "word"
+    match column:
+        case TimeColumn():
+            return "time"
+        case ScoreColumn() | NumberColumn():
+            return "number"
+        case LabelColumn():
+            return "label"
+    kinds: dict[str, FieldKind] = {
+        "case_id": "id",
+        "reviewer": "pseudonym",
+        "consent": "consent",
+        "advice_shown": "flag",
+    }
+    return kinds.get(role, "text")

@@ -1,0 +1,129 @@
+"""CSV and TSV. DuckDB reads a regular file directly; any other is first rewritten as a regular one."""
+
+import csv
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+
+from empath_audit import sql
+from empath_audit.errors import DataError, SettingsError
+from empath_audit.ingest.formats import view as staging
+from empath_audit.ingest.formats.header import find_header, is_figure
+from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_COLUMNS, MAX_ROW_BYTES, check_columns, row_too_long
+from empath_audit.ingest.formats.records import Dialect, Rewriter, unclosed_quote
+from empath_audit.ingest.formats.table import SourceTable
+from empath_audit.ingest.formats.textfile import TextFile
+from empath_audit.ingest.paths import literal_path
+from empath_audit.text import fold_name
+
+_DELIMITERS = ",;\t|"
+_SEP_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)  # Excel's way to name the delimiter
+_WRAPPED = re.compile(r'="(.*)"', re.DOTALL)
+_TAB = ("tab", "\\t")
+
+
+def read_delimited(request: staging.Request, text: TextFile, *, delimiter: str | None, folder: Path) -> SourceTable:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+    layout = _layout(request, text, delimiter)
+    if layout is None:
+        return staging.empty(request)
+    check_columns(len(layout.header), request.label)
+    with suppress(duckdb.InvalidInputException):
+        # One record for each line proves that no row was dropped, or swallowed by a quote.
+        below = text.lines - layout.lines
+        if not text.padded_quotes and _store(request, text.path, layout, skip=layout.lines) == below:
+            return staging.publish_cells(request, layout.header, lambda at: {n: n + layout.lines for n in at})
+    rewriter = Rewriter(layout, request.label)
+    regular = folder / "regular"
+    with text.open() as source, regular.open("w", encoding="utf-8", newline="\n") as target:
+        rewriter.rewrite(source, target)
+    if _store(request, regular, layout, skip=1) != rewriter.records:
+        raise DataError(f"{request.label}: its quotes do not show where each row ends. Export it again as CSV.")
+    table = staging.publish_cells(request, layout.header, rewriter.locate)
+    return replace(table, malformed=tuple(sorted((*rewriter.malformed, *table.malformed))))
+
+
+def _store(request: staging.Request, path: Path, layout: Dialect, *, skip: int) -> int:
+    source = sql.render(
+        "ingest/formats/csv",
+        path=literal_path(path),
+        width=len(layout.header),
+        delimiter=layout.delimiter,
+        wrapped=layout.wrapped,
+        skip=skip,
+        max_row=MAX_ROW_BYTES,
+    )
+    return staging.store_cells(request, f"({source})", layout.header)
+
+
+def _layout(request: staging.Request, text: TextFile, declared: str | None) -> Dialect | None:
+    """The delimiter and header that best explain the first lines. None if the file is blank."""
+    with text.open() as file:
+        lines = list(islice(file, HEADER_ROWS))
+    start = "".join(lines)
+    if not start.strip() and text.holds_more_than(""):
+        raise DataError(f"{request.label} has no header in its first {HEADER_ROWS} lines. Remove the blank ones.")
+    if start.count("\0") * 3 > len(start) > 0:
+        raise DataError(
+            f"{request.label} is not text, or is UTF-16 with no byte-order mark. "
+            "Save it as UTF-8, or declare `encoding: utf-16-le`."
+        )
+    if start.lstrip().startswith(('{"', "[{", "[\n", "{\n", "<!", "<?xml", "<html", "<table")):
+        raise DataError(
+            f"{request.label} holds JSON, HTML or XML, and not CSV. Export it as CSV, or name JSON Lines .jsonl."
+        )
+    named = _SEP_LINE.match(start)
+    known = dict.fromkeys(_DELIMITERS + (named[1] if named else ""))
+    delimiters = [_declared(declared, request.label)] if declared else [d for d in known if d in start]
+    try:
+        options = [option for d in delimiters or "," if (option := _try_delimiter(request, lines, d))]
+    except csv.Error:
+        raise row_too_long(request.label, 1 + lines.index(max(lines, key=len))) from None
+    if len(options) < len(delimiters or ","):  # nothing but delimiters
+        return None
+    (matches, *_), layout = max(options, key=lambda option: option[0])
+    inside = set(map(fold_name, re.split(f"[{_DELIMITERS}]", layout.header[0].replace('"', ""))))
+    if not (matches or declared or layout.header[1:]) and len(inside & set(map(fold_name, request.expected))) > 1:
+        raise DataError(
+            f"{request.label}: each row is one quoted cell, as when a spreadsheet opens a file with the wrong "
+            "delimiter and saves it. Use the original file, or split the column and save it again."
+        )
+    for name in layout.header:  # a name can wrap, but not around rows
+        if "\n" in name and name.count(layout.delimiter) >= max(1, len(layout.header) - 1):
+            raise unclosed_quote(request.label, max(1, layout.lines - name.count("\n")))
+    return layout
+
+
+def _declared(delimiter: str, label: str) -> str:
+    if delimiter.lower() in _TAB:
+        return "\t"
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise SettingsError(f'{label}: `delimiter` must be one character, such as ";", or the word tab.')
+    return delimiter
+
+
+def _try_delimiter(
+    request: staging.Request, lines: Sequence[str], delimiter: str
+) -> tuple[tuple[int, ...], Dialect] | None:
+    """The layout under one delimiter, after a rank that is higher the better it fits."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
+    records = [(cells[: MAX_COLUMNS + 1], reader.line_num) for cells in reader]
+    unwrapped = [[_WRAPPED.sub(r"\1", cell) if cell[:1] == "=" else cell for cell in cells] for cells, _ in records]
+    found = find_header(unwrapped, request.expected)
+    if found is None:
+        return None
+    header, line = unwrapped[found.index], records[found.index][1]
+    below = [cells for cells, _ in records[found.index + 1 :] if any(cells)]
+    trailing = sum(len(cells) > len(header) and not any(cells[len(header) :]) for cells in below)
+    fitting = trailing + sum(len(cells) == len(header) for cells in below)
+    splits = len(header) > 1 and 2 * fitting >= len(below) and not all(map(is_figure, header))
+    wrapped = (
+        len(header) > 1 and bool(below) and all(_WRAPPED.fullmatch(cell) for cells in below for cell in cells if cell)
+    )
+    layout = Dialect(delimiter, header, line, trailing_delimiters=trailing > 0 and trailing == fitting, wrapped=wrapped)
+    return (found.matches, splits, fitting, len(header)), layout

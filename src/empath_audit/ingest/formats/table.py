@@ -1,0 +1,35 @@
+"""A source's rows, ready to be queried."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a user may declare where a file does not make it plain."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+
+
+def _no_lines(rows: Collection[int]) -> dict[int, int]:
+    return {}
+
+
+@dataclass(frozen=True)
+class SourceTable:
+    """A temporary table or view in file order: the source's columns, then `_file` and `_row`.
+
+    `_row` counts data rows from 1, without the header, titles and blank rows. Blank cells are null.
+    """
+
+    name: str
+    columns: Mapping[str, str]  # name -> DuckDB type; always VARCHAR for formats that have no types
+    rows: int  # in the table; `malformed` ones come on top
+    ambiguous: frozenset[str] = frozenset()  # header names that repeat with different values, so left out
+    malformed: tuple[tuple[int, str], ...] = ()  # (line, reason) of rows that could not be split into cells
+    lines: Callable[[Collection[int]], dict[int, int]] = field(default=_no_lines)  # `_row` -> line or sheet row
+    header: tuple[str, ...] = ()  # every column name in the source, kept or not
+    doubt: str | None = None  # why its text may have been misread

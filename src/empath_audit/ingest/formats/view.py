@@ -1,0 +1,157 @@
+"""What every format shares: from cells by position to a view with names, `_file` and `_row`."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from empath_audit import sql
+from empath_audit.errors import DataError
+from empath_audit.ingest.formats.header import is_figure, name_columns
+from empath_audit.ingest.formats.limits import check_columns, check_idle_rows
+from empath_audit.ingest.formats.table import SourceTable
+from empath_audit.ingest.values.cells import is_number, text_sql
+from empath_audit.text import fold_name
+
+#: From positions among a source's records, counted from 1, to the lines that a user sees.
+Locate = Callable[[Collection[int]], dict[int, int]]
+
+_FAULTS = {"broken": "not a JSON object", "total": "a row of totals"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """The view that a caller asked for."""
+
+    con: sql.Connection
+    name: str
+    label: str
+    expected: Collection[str]
+    only: bool
+    comma: bool = False  # the source declares decimal commas, so a typed number that becomes text must have one
+
+    @property
+    def store(self) -> str:
+        return _store(self.name)
+
+    def columns(self, header: Sequence[str]) -> dict[str, list[int]]:
+        """The columns to keep, each with its positions in the header."""
+        check_columns(len(header), self.label)
+        wanted = set(map(fold_name, self.expected))
+        return {name: at for name, at in name_columns(header).items() if not self.only or fold_name(name) in wanted}
+
+
+def _store(name: str) -> str:
+    return f"{name}__cells"
+
+
+def release(con: sql.Connection, name: str) -> None:
+    """Drop the view `name` and free the rows behind it."""
+    con.unregister(f"{_store(name)}_arrow")
+    sql.execute(con, "ingest/formats/release", view=name, store=_store(name))
+
+
+def past_gaps(gaps: Sequence[int]) -> Locate:
+    """From positions counted without the ascending `gaps` to positions counted with them."""
+    kept_before = [gap - count for count, gap in enumerate(gaps, start=1)]
+    return lambda positions: {at: at + bisect_right(kept_before, at - 1) for at in positions}
+
+
+def empty(request: Request) -> SourceTable:
+    """The table of a source that has not even a header."""
+    return publish(request, "(select 0 as _row where false)", [], rows=0)
+
+
+def store_cells(request: Request, source: str, header: Sequence[str], *, keyed: bool = False) -> int:
+    """Copy text columns `c0`, `c1`... of `source`, marking the records that are not data. Returns how many records.
+
+    A `keyed` source names its cells in every record, so has no header rows, and has a column `broken`.
+    """
+    names = {} if keyed else {at: cell.strip() for at, cell in enumerate(header) if cell.strip()}
+    spellings = {form for name in names.values() for form in (name, name.lower(), name.upper(), name.title())}
+    statement = sql.render(
+        "ingest/formats/cells",
+        store=request.store,
+        source=source,
+        width=len(header),
+        kept=sorted(at for positions in request.columns(header).values() for at in positions),
+        keyed=keyed,
+        names=names,
+        # The first cell of a repeated header can carry its file's byte-order mark.
+        probe=max((at for at, name in names.items() if not is_figure(name)), default=None),
+        spellings=sorted(spellings),
+    )
+    return int(request.con.sql(statement).fetchall()[0][0])
+
+
+def publish_cells(request: Request, header: Sequence[str], locate: Locate, *, keyed: bool = False) -> SourceTable:
+    """The view over what `store_cells` copied, without blank rows, repeated headers and broken records."""
+    records, idle, first = request.con.sql(sql.render("ingest/formats/extent", store=request.store)).fetchall()[0]
+    check_idle_rows(idle, records - idle, request.label)
+    marked = request.con.sql(sql.render("ingest/formats/marked", store=request.store, first=first)).fetchall()
+    if any(mark == "total" for _, mark in marked):
+        sql.execute(request.con, "ingest/formats/unmark_totals", store=request.store)
+        marked = request.con.sql(sql.render("ingest/formats/marked", store=request.store, first=first)).fetchall()
+    if reordered := [record for record, mark in marked if mark == "reordered"][:1]:
+        raise DataError(
+            f"{request.label}, line {locate(reordered)[reordered[0]]}: the header is repeated with its columns in "
+            "another order. Keep each export in a file of its own; files are united by column name."
+        )
+    faults = {record: _FAULTS[mark] for record, mark in marked if mark in _FAULTS}
+    records_of = past_gaps([record for record, _ in marked])
+
+    def lines(rows: Collection[int]) -> dict[int, int]:
+        record_of = records_of(rows)
+        line_of = locate(record_of.values())
+        return {row: line_of[record] for row, record in record_of.items()}
+
+    rows = records - len(marked)
+    source = sql.render(
+        "ingest/formats/numbered", store=request.store, first=first, gaps=bool(marked) and marked[0][0] <= rows
+    )
+    table = publish(request, f"({source})", header, rows=rows, keyed=keyed)
+    malformed = tuple((line, faults[record]) for record, line in locate(faults).items())
+    return replace(table, lines=lines, malformed=malformed)
+
+
+def publish(
+    request: Request,
+    source: str,
+    header: Sequence[str],
+    *,
+    rows: int,
+    keyed: bool = False,
+    cells: Mapping[int, str] | None = None,
+) -> SourceTable:
+    """The view over a source with columns `c0`, `c1`... and `_row`. `cells` gives expressions to read instead."""
+    columns = {
+        name: [(cells or {}).get(at, f"c{at}") for at in positions]
+        for name, positions in request.columns(header).items()
+    }
+    ambiguous = frozenset(
+        name
+        for name, copies in columns.items()
+        if len(copies) > 1
+        and request.con.sql(sql.render("ingest/formats/conflict", source=source, copies=copies, keyed=keyed)).fetchall()
+    )
+    kept = {name: copies if keyed else copies[:1] for name, copies in columns.items() if name not in ambiguous}
+    sql.execute(request.con, "ingest/formats/view", view=request.name, source=source, columns=kept, label=request.label)
+    types = request.con.sql(f"from {sql.quote_name(request.name)}").types
+    return SourceTable(
+        name=request.name,
+        columns=dict(zip(kept, map(str, types), strict=False)),
+        rows=rows,
+        ambiguous=ambiguous,
+        header=tuple(name_columns(header)),
+    )
+
+
+def publish_typed(request: Request, source: str, header: Sequence[str], *, rows: int) -> SourceTable:
+    """As `publish`, for a source whose columns have types of their own and are read in place."""
+    relation = request.con.sql(f"from {source}")
+    text = [name for name, kind in zip(relation.columns, relation.types, strict=True) if str(kind) == "VARCHAR"]
+    cells = {int(name[1:]): text_sql(name, "VARCHAR") for name in text}
+    if request.comma and not request.only:  # a query sees text
+        for name, kind in zip(relation.columns, map(str, relation.types), strict=True):
+            if is_number(kind) and "INT" not in kind:
+                cells[int(name[1:])] = f"replace({text_sql(name, kind)}, '.', ',')"
+    return publish(request, source, header, rows=rows, cells=cells)

@@ -1,0 +1,146 @@
+"""Excel workbooks: one sheet, every cell as text."""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+import fastexcel
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.errors import DataError
+from empath_audit.ingest.formats import view as staging
+from empath_audit.ingest.formats.header import Header, find_header
+from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_SHEET_CELLS, check_columns
+from empath_audit.ingest.formats.sheet_parts import Outline, outlines
+from empath_audit.ingest.formats.table import SourceTable
+from empath_audit.text import fold_name
+
+
+def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) -> SourceTable:
+    try:
+        sheets = outlines(path, request.label)
+        book = fastexcel.read_excel(path)
+        name = _named_sheet(book, sheet, request.label) if sheet else _likeliest_sheet(book, request)
+        cells, left = (pl.DataFrame(), 0) if name is None else _cells(book, name, request)
+    except (zipfile.BadZipFile, KeyError, ParseError, RuntimeError, fastexcel.FastExcelError):
+        raise DataError(
+            f"{request.label} is not a whole xlsx workbook, or has a password. "
+            "Open it in Excel and save it as .xlsx without a password, or as CSV."
+        ) from None
+    found = _header(cells, request)
+    if found is None:
+        return staging.empty(request)
+    header = [cell or "" for cell in cells.row(found.index)]
+    outline = sheets.get(name or "", Outline())
+    has_totals = "total" in (cells.item(-1, 0) or "").lower()
+    _refuse_uncomputed(
+        request, header, outline, range(found.index + 1, cells.height - 1 if has_totals else MAX_SHEET_CELLS), left
+    )
+    cells = _unmerged(cells, outline, found.index, left)
+    body = cells.slice(found.index + 1).select(_without_idle_parts(pl.col(at)).fill_null("") for at in cells.columns)
+    registered = f"{request.store}_arrow"
+    request.con.register(registered, body.to_arrow())
+    staging.store_cells(request, sql.quote_name(registered), header)
+    request.con.unregister(registered)
+    return staging.publish_cells(request, header, lambda records: {at: at + found.index + 1 for at in records})
+
+
+def _refuse_uncomputed(request: staging.Request, header: list[str], outline: Outline, data: range, left: int) -> None:
+    for name, positions in replace(request, only=True).columns(header).items():
+        if any(row in data for at in positions for row in outline.uncomputed.get(left + at, ())):
+            raise DataError(
+                f"{request.label}: column {name!r} holds formulas whose results were never computed. "
+                "Open the workbook in a spreadsheet program, recalculate it and save it."
+            )
+
+
+def _unmerged(cells: pl.DataFrame, outline: Outline, below: int, left: int) -> pl.DataFrame:
+    """A merged cell is stored in its first row and column alone, though it is shown across them all."""
+    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_list() if outline.merged else []
+    copies: dict[int, dict[int, str]] = {}
+    for rows, across in outline.merged:
+        columns = range(across.start - left, across.stop - left)
+        # One that runs across a row from the table's edge is a caption, such as Total.
+        caption = len(rows) == 1 and columns.start == 0
+        if rows and columns and below < rows[0] < cells.height and 0 <= columns[0] < cells.width and not caption:
+            value = cells.item(rows[0], columns[0])
+            shown = dict.fromkeys((row for row in rows[: cells.height - rows[0]] if filled[row]), value)
+            for at in columns[: cells.width - columns[0]] if value is not None else ():
+                copies.setdefault(at, {}).update(shown)
+    return cells.with_columns(cells[:, at].clone().scatter([*new], [*new.values()]) for at, new in copies.items())
+
+
+def _named_sheet(book: fastexcel.ExcelReader, sheet: str, label: str) -> str:
+    for name in sorted(book.sheet_names, key=lambda name: name != sheet):
+        if fold_name(name) == fold_name(sheet):
+            return name
+    raise DataError(f"{label} has no sheet {sheet!r}. Set `sheet` to one of {_listed(book.sheet_names)}.")
+
+
+def _likeliest_sheet(book: fastexcel.ExcelReader, request: staging.Request) -> str | None:
+    """The sheet that holds the most expected columns, a visible one first; with none expected, the longest."""
+    if len(book.sheet_names) == 1:
+        return book.sheet_names[0]
+    ranks = {}
+    for name in book.sheet_names:
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=HEADER_ROWS, dtypes="string")
+        if found := _header(sheet.to_polars(), request):
+            ranks[name] = (found.matches, sheet.visible == "visible", 0 if request.expected else sheet.total_height)
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    if len(best) > 1 and request.expected:
+        raise DataError(
+            f"{request.label}: the sheets {_listed(best)} fit the settings equally well. Name one under `sheet`."
+        )
+    return best[0] if best else None
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(repr, names))
+
+
+def _header(cells: pl.DataFrame, request: staging.Request) -> Header | None:
+    above = cells.select(pl.any_horizontal(pl.all().is_not_null()).arg_max()).item() if cells.width else 0
+    found = find_header(cells.slice(above or 0, HEADER_ROWS).fill_null("").rows(), request.expected)
+    return found and Header(found.index + (above or 0), found.matches)
+
+
+def _cells(book: fastexcel.ExcelReader, name: str, request: staging.Request) -> tuple[pl.DataFrame, int]:
+    """The sheet from its first row on, in columns `c0`, `c1`..., and how many empty columns lie to their left."""
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    check_columns(sheet.width, request.label)
+    if not sheet.width:
+        return pl.DataFrame(), 0
+    left = sheet.selected_columns[0].absolute_index
+    batch, errors = sheet.to_arrow_with_errors()
+    del sheet
+    texts = pl.DataFrame(batch).get_columns()
+    # A failed formula would otherwise pass for a blank.
+    failed: dict[tuple[int, str], list[int]] = {}
+    for error in errors.errors if errors else ():
+        row, column = error.offset_position
+        failed.setdefault((column, "#N/A" if "Error(NA)" in error.detail else "#ERROR"), []).append(row)
+    for (column, word), rows in failed.items():
+        texts[column] = texts[column].scatter(rows, word)
+    numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars().get_columns()
+    texts = [_unrounded(*pair) for pair in zip(texts, numbers, strict=True)]
+    if request.comma:  # fastexcel makes a number of the text 1.234 too, but a boolean only of a true number
+        typed = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="boolean").to_polars().get_columns()
+        texts = [
+            text.zip_with(truth.is_null(), text.str.replace(".", ",", literal=True))
+            for text, truth in zip(texts, typed, strict=True)
+        ]
+    return pl.DataFrame({f"c{at}": text for at, text in enumerate(texts)}), left
+
+
+def _unrounded(text: pl.Series, number: pl.Series) -> pl.Series:
+    """fastexcel rounds a number to nine decimals when it makes text of it. Restore the 15 digits that Excel keeps."""
+    rounded = (text.cast(pl.Float64, strict=False) != number).arg_true()
+    return text.scatter(rounded, [f"{value:.15g}" for value in number.gather(rounded)]) if len(rounded) else text
+
+
+def _without_idle_parts(cell: pl.Expr) -> pl.Expr:
+    """Excel has no dates without times or times without dates: drop the part that a column does not use."""
+    dates_only = cell.str.ends_with(" 00:00:00").sum() == cell.str.contains(r"^\d{4}-\d\d-\d\d \d").sum()
+    return pl.when(dates_only).then(cell.str.strip_suffix(" 00:00:00")).otherwise(cell).str.strip_prefix("1899-12-31 ")

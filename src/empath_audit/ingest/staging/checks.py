@@ -1,0 +1,123 @@
+"""Decides the fate of staged rows. Each check reads the view `_rows` and adds to `_fates`; the first reason stands."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.errors import DataError, SettingsError
+from empath_audit.expectations import custom, gate
+from empath_audit.ingest.fields import Field
+from empath_audit.ingest.scales import off_scale
+from empath_audit.ingest.staging.query import Result
+from empath_audit.ingest.values import number_sql, text_sql
+from empath_audit.settings.columns import NumberColumn, ScoreColumn
+from empath_audit.settings.scales import Layout
+from empath_audit.sql import quote_name
+
+Meanings = Mapping[str, Mapping[str, str]]
+
+CONFLICT = "rows with the same key have different values"
+
+
+def apply_gate(
+    con: sql.Connection,
+    fields: Sequence[Field],
+    meanings: Meanings,
+    classes: Sequence[str],
+    layout: Layout | None,
+) -> None:
+    labels = [field.stored for field in fields if field.kind == "label"]
+    required = [field.stored for field in fields if field.stored in ("case_id", "decided_at")]
+    ranges = {
+        f.stored: f.column.bounds
+        for f in fields
+        if isinstance(f.column, ScoreColumn | NumberColumn) and f.column.bounds
+    }
+    keys = {"unreadable": "_rows._unreadable"}
+    if layout:
+        keys["off_scale"] = off_scale(layout, [field.stored for field in fields], "_rows")
+    keys |= {role: f"_rows.{role}" for role in labels}
+    keys |= {role: f"(case when _rows.{role} is not null then 'present' end)" for role in required}
+    # Rows on either side of a bound are different kinds, so that a kind passes or fails whole.
+    keys |= {
+        f"{role}_inside": f"(_rows.{role} between '{low!r}'::double and '{high!r}'::double)"
+        for role, (low, high) in ranges.items()
+    }
+    sql.execute(con, "ingest/staging/screen", keys=keys, ranged=list(ranges))
+    kinds = (
+        con.table("_screen").pl().with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in labels)
+    )
+    if reasons := gate.judge(kinds, classes, ranges):
+        con.register("_reasons", pl.DataFrame({"kind": list(reasons), "reason": list(reasons.values())}))
+        sql.execute(con, "ingest/staging/failures", keys=keys)
+
+
+def apply_suite(con: sql.Connection, suite: custom.Suite, result: Result, label: str, decimal: str | None) -> list[str]:
+    """Quarantine rows that fail a user's rule, refuse the file if a rule on the whole fails, and return warnings."""
+    warnings = []
+    for view in filter(suite.needs, custom.VIEWS):
+        for verdict in suite.failures(_frame_for(con, suite, view, result, label, decimal), view):
+            reason = f"fails your rule: {custom.describe(verdict.rule)}"
+            if custom.only_warns(verdict.rule):
+                warnings.append(f"{label}{f', in {len(verdict.failing):,} rows,' if verdict.failing else ''} {reason}.")
+            elif not verdict.failing:
+                raise DataError(f"the file as a whole {reason}. Correct the export, or the rule in {suite.origin}.")
+            else:
+                con.register("_failing", pl.DataFrame({"_position": [int(row) for row in verdict.failing]}))
+                con.execute(
+                    "insert into _fates select _position, 'quarantined', $reason "
+                    "from _failing anti join _fates using (_position)",
+                    {"reason": reason},
+                )
+    return warnings
+
+
+def _frame_for(
+    con: sql.Connection, suite: custom.Suite, view: custom.View, result: Result, label: str, decimal: str | None
+) -> Any:
+    """Where a rule compares numbers, a cell that is no number is infinite, so that it cannot pass as blank."""
+    if view == "header":
+        return pl.DataFrame(schema=dict.fromkeys(result.header, pl.String)).to_pandas()
+    cells = [f"{result.position} as _position"]
+    for name in sorted(suite.columns(view)):
+        if (column := result.find(name)) is None:
+            raise SettingsError(f"{suite.origin} checks column '{name}', which is not there. Correct the suite.")
+        value = text_sql(column, result.columns[column])
+        if view == "numbers":
+            number = number_sql(con, result.relation, column, result.columns[column], label=label, decimal=decimal)
+            value = f"case when {number.unreadable} then 'infinity'::double else {number.value} end"
+        cells.append(f"{value} as {quote_name(name)}")
+    frame = con.sql(f"select {', '.join(cells)} from {quote_name(result.relation)} order by 1").pl().to_pandas()
+    return frame.set_index("_position").rename_axis(None)
+
+
+def judge_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meanings, key: Sequence[str]) -> None:
+    """Set aside copies and contradictions among the keys in `_repeated`."""
+    triples = [(stored, spelling, meaning) for stored, known in meanings.items() for spelling, meaning in known.items()]
+    con.register(
+        "_meanings", pl.DataFrame(triples, dict.fromkeys(("_stored", "_spelling", "_meaning"), pl.String), orient="row")
+    )
+    spelled = list(meanings)
+    compared = {field.stored: _comparable(field, spelled) for field in fields if field.kind != "feature"}
+    features = [name for field in fields if field.kind == "feature" for name in field.types]
+    rank = [compared.pop(role) for role in (*key, "updated_at") if role in compared]
+    sql.execute(
+        con,
+        "ingest/staging/repeats",
+        {"reason": CONFLICT},
+        key=key,
+        rank=rank,
+        meanings=compared.values(),
+        spelled=spelled,
+        features=features,
+    )
+
+
+def _comparable(field: Field, spelled: list[str]) -> str:
+    if field.kind == "time":
+        return f"in_utc({field.stored}, {field.stored}_utc)"
+    if field.stored in spelled:
+        return f"nullif(m{spelled.index(field.stored)}._meaning, '(unknown)')"
+    return quote_name(field.stored)

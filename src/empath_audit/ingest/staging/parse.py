@@ -1,0 +1,236 @@
+"""Parses each mapped column by its role, and writes the rows to Parquet.
+
+Reviewer ids, erased and expired rows, and behaviour without consent go no further than here.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.errors import SettingsError
+from empath_audit.ingest.fields import Field
+from empath_audit.ingest.pseudonyms import pseudonym
+from empath_audit.ingest.scales import look_up, meaning_of
+from empath_audit.ingest.staging.query import Result
+from empath_audit.ingest.staging.spellings import MAX_SPELLINGS, name_groups, spellings
+from empath_audit.ingest.tombstones import Bars
+from empath_audit.ingest.values import number_sql, text_sql, time_sql
+from empath_audit.ingest.values.cells import is_number
+from empath_audit.settings.columns import BEHAVIOUR_ROLES, AdviceColumn, ConsentColumn, LabelColumn, TimeColumn
+from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
+from empath_audit.settings.scales import ORIGINS
+from empath_audit.sql import quote_text
+from empath_audit.text import MISSING_WORDS, fold
+
+#: More distinct or longer labels than these may be ids or free text, which no message may quote.
+MAX_QUOTED_LABELS = 12
+MAX_QUOTED_LENGTH = 40
+
+_CHECK_COLUMN = "Check that it is the right column"
+_NOT_A_DECISION = "It is not a decision: map a score under `score`, with `at_least` or `above`"
+_PSEUDONYMS = pl.Schema({"_reviewer": pl.String, "_pseudonym": pl.String, "_gone": pl.Boolean, "_withdrew": pl.Boolean})
+
+
+@dataclass
+class Parser:
+    """Collects one SQL expression per stored column."""
+
+    con: sql.Connection
+    result: Result
+    label: str
+    classes: tuple[str, ...]
+    decimal: str | None
+    secret: bytes
+    bars: Bars
+    by_reviewer: bool  # the reviewer is part of the key, so an erased one's rows go whole
+    #: By stored column, what each spelling of a label or group means: a class, a group, or an unknown label in quotes.
+    meanings: dict[str, dict[str, str]] = field(default_factory=dict)
+    _values: dict[str, str] = field(default_factory=dict)
+    _unreadable: dict[str, tuple[str, str]] = field(default_factory=dict)
+    _reviewer: str | None = None
+
+    def add(self, mapped: Field) -> None:
+        column = self.result.find(mapped.column.name)
+        if column is None:
+            self._values |= {name: f"null::{type_}" for name, type_ in mapped.types.items()}
+        elif mapped.kind == "feature":
+            self._add_feature(mapped, column)
+        elif mapped.kind == "rating" and isinstance(mapped.column, LabelColumn):
+            self._add_rating(mapped, mapped.column, column)
+        elif mapped.kind in ("time", "number"):
+            self._add_measure(mapped, column)
+        else:
+            self._values[mapped.stored] = self._text(mapped, text_sql(column, self.result.columns[column]), column)
+
+    def write(self, path: Path) -> None:
+        self._withhold_behaviour()
+        sql.execute(
+            self.con,
+            "ingest/staging/rows",
+            relation=self.result.relation,
+            position=self.result.position,
+            values=self._values,
+            unreadable=self._unreadable.values(),
+            erased="_pseudonyms._gone" if self._reviewer and self.by_reviewer else "false",
+            cases=self.bars.marks("case") if "case_id" in self._values else [],
+            before=self.bars.before if "decided_at" in self._values else None,
+            reviewer=self._reviewer,
+            path=str(path),
+        )
+
+    def _withhold_behaviour(self) -> None:
+        tests = [self._values["consent"]] if "consent" in self._values else []
+        self._values["untraced"] = "null::boolean"
+        if self._reviewer and self.bars.marks("reviewer", "behaviour"):
+            self._values["untraced"] = "nullif(_pseudonyms._withdrew, false)"
+            tests.append("_pseudonyms._withdrew is not true")
+        if not tests:
+            return
+        permitted = f"coalesce({' and '.join(tests)}, false)"
+        if "consent" in self._values:
+            self._values["consent"] = permitted
+        for role in filter(self._values.__contains__, BEHAVIOUR_ROLES):
+            self._values[role] = f"(case when {permitted} then {self._values[role]} end)"
+            if role in self._unreadable:  # a value that is not kept is no reason to quarantine its decision
+                test, reason = self._unreadable[role]
+                self._unreadable[role] = (f"{permitted} and ({test})", reason)
+
+    def _add_feature(self, mapped: Field, column: str) -> None:
+        """Nothing is parsed here, so no cell can cost a row its place."""
+        type_ = self.result.columns[column]
+        values = text_sql(column, type_), "null::double"
+        if is_number(type_):
+            number = number_sql(self.con, self.result.relation, column, type_, label=self.label, decimal=None)
+            values = "null::varchar", number.value
+        self._values |= dict(zip(mapped.types, values, strict=True))
+
+    def _add_measure(self, mapped: Field, column: str) -> None:
+        where = (self.con, self.result.relation, column, self.result.columns[column])
+        name, missing = mapped.place.split(".", 1)[1], mapped.column.missing
+        if isinstance(mapped.column, TimeColumn):
+            time = time_sql(*where, label=self.label, format=mapped.column.format, missing=missing)
+            self._values |= {mapped.stored: time.value, f"{mapped.stored}_utc": time.utc}
+            self._unreadable[mapped.stored] = (time.unreadable, f"{name} is not a readable date or time")
+        else:
+            number = number_sql(*where, label=self.label, decimal=self.decimal, missing=missing)
+            self._values[mapped.stored] = number.value
+            self._unreadable[mapped.stored] = (number.unreadable, f"{name} is not a readable number")
+
+    def _add_rating(self, mapped: Field, rated: LabelColumn, column: str) -> None:
+        type_, words = self.result.columns[column], [*rated.missing, *rated.values]
+        number = number_sql(
+            self.con, self.result.relation, column, type_, label=self.label, decimal=self.decimal, missing=words
+        )
+        text, listed = text_sql(column, type_), {fold(word): float(value) for word, value in rated.values.items()}
+        found = self._few_spellings(mapped, text) if listed else {}
+        values = {spelling: f"'{listed[fold(spelling)]!r}'::double" for spelling in found if fold(spelling) in listed}
+        self._values[mapped.stored] = look_up(text, values, number.value)
+        name = mapped.place.split(".", 1)[1]
+        self._unreadable[mapped.stored] = (number.unreadable, f"{name} is not a readable number")
+
+    def _word(self, mapped: Field, column: LabelColumn, text: str) -> str:
+        words = {
+            spelling: word for spelling in self._few_spellings(mapped, text) if (word := meaning_of(spelling, column))
+        }
+        if mapped.stored == "text_origin":
+            others = {spelling: "true" for spelling, word in words.items() if word not in ORIGINS}
+            self._unreadable[mapped.stored] = (look_up(text, others, "false"), "text_origin is neither human nor model")
+        return look_up(text, {spelling: quote_text(word) for spelling, word in words.items()}, "null::varchar")
+
+    def _few_spellings(self, mapped: Field, text: str, remedy: str = _CHECK_COLUMN) -> dict[str, int]:
+        found = spellings(self.con, self.result.relation, text)
+        if len(found) > MAX_SPELLINGS:
+            raise SettingsError(
+                f"{mapped.place}: column '{mapped.column.name}' has over {MAX_SPELLINGS:,} different values. {remedy}."
+            )
+        return found
+
+    def _text(self, mapped: Field, text: str, column: str) -> str:
+        if mapped.kind == "word" and isinstance(mapped.column, LabelColumn):
+            return self._word(mapped, mapped.column, text)
+        if isinstance(mapped.column, ConsentColumn):
+            return self._consent(mapped, mapped.column, text)
+        if isinstance(mapped.column, AdviceColumn):
+            return self._advice(mapped, mapped.column, text)
+        if isinstance(mapped.column, LabelColumn):
+            if mapped.kind == "group":
+                found = spellings(self.con, self.result.relation, text)
+                self.meanings[mapped.stored] = name_groups(found, mapped.column, mapped.place)
+            else:
+                found = self._few_spellings(mapped, text, _NOT_A_DECISION)
+                text = self._label(mapped, mapped.column, text, found)
+            # A query can give a collation, under which `found` holds one spelling for several.
+            return text if self.result.queried else _as_enum(text, found)
+        if "INT" not in self.result.columns[column]:
+            text = _trimmed(text)
+        text = _without(text, mapped.column.missing)
+        if mapped.kind != "pseudonym":
+            return text
+        reviewers = self.con.sql(f"select distinct {text} from {sql.quote_name(self.result.relation)}").fetchall()
+        rows = [self._pseudonym_row(reviewer) for (reviewer,) in reviewers if reviewer]
+        self.con.register("_pseudonyms", pl.DataFrame(rows, _PSEUDONYMS, orient="row"))
+        self._reviewer = text
+        return "_pseudonyms._pseudonym"
+
+    def _pseudonym_row(self, reviewer: str) -> tuple[str, str | None, bool, bool]:
+        if self.bars.holds("reviewer", reviewer):
+            return reviewer, None, True, True
+        return reviewer, pseudonym(self.secret, reviewer), False, self.bars.holds("behaviour", reviewer)
+
+    def _consent(self, mapped: Field, column: ConsentColumn, text: str) -> str:
+        found = self._few_spellings(mapped, text, "Map one that says yes or no")
+        yes = set(map(fold, column.given)) - set(map(fold, column.missing))
+        listed = ", ".join(quote_text(spelling) for spelling in found if fold(spelling) in yes)
+        return f"({text} in ({listed}))" if listed else "false"
+
+    def _advice(self, mapped: Field, column: AdviceColumn, text: str) -> str:
+        found = self._few_spellings(mapped, text, "Map one that says whether the advice was shown")
+
+        def among(words: Iterable[str]) -> str:
+            folded = set(map(fold, words))
+            listed = ", ".join(quote_text(spelling) for spelling in found if fold(spelling) in folded)
+            return f"{text} in ({listed})" if listed else "false"
+
+        known = among([*column.shown, *column.withheld, *column.missing, *MISSING_WORDS])
+        reason = "advice_shown is not one of its values for `shown`, `withheld` or `missing`"
+        self._unreadable[mapped.stored] = (f"({text} is not null and not ({known}))", reason)
+        return (
+            f"(case when {among(column.missing)} then null when {among(column.shown)} then true "
+            f"when {among(column.withheld)} then false end)"
+        )
+
+    def _label(self, mapped: Field, column: LabelColumn, text: str, found: dict[str, int]) -> str:
+        vocabulary = Vocabulary(self.classes, column)
+        indexes = {spelling: vocabulary.meaning(spelling) for spelling in found}
+        unknown = {fold(spelling) for spelling, index in indexes.items() if index == UNRECOGNISED}
+        quotable = len(unknown) <= MAX_QUOTED_LABELS and all(len(label) <= MAX_QUOTED_LENGTH for label in unknown)
+        self.meanings[mapped.stored] = {
+            spelling: self.classes[index] if index != UNRECOGNISED else f"'{fold(spelling)}'" if quotable else "a label"
+            for spelling, index in indexes.items()
+            if index is not None
+        }
+        return _without(text, [spelling for spelling, index in indexes.items() if index is None])
+
+
+def _as_enum(text: str, found: Iterable[str]) -> str:
+    """Parquet writes it without building a dictionary, and reads it back as text.
+
+    `found` holds every value, so the cast cannot fail. Told that, DuckDB casts a dictionary rather than its rows.
+    """
+    listed = ", ".join(map(quote_text, found))
+    return f"try_cast({text} as enum({listed}))" if listed else text
+
+
+def _trimmed(text: str) -> str:
+    """ASCII with no space needs no trimming, and telling that costs far less."""
+    return (
+        f"(case when strlen({text}) = length({text}) and not contains({text}, ' ') then {text} else trim({text}) end)"
+    )
+
+
+def _without(text: str, missing: Iterable[str]) -> str:
+    listed = ", ".join(map(quote_text, missing))
+    return f"(case when {text} not in ({listed}) then {text} end)" if listed else text

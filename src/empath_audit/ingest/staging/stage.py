@@ -1,0 +1,217 @@
+"""Reads, queries, parses and gates one file at a time. It needs no warehouse, so any process can do it."""
+
+import re
+import uuid
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.errors import DataError, EmpathError, SettingsError
+from empath_audit.expectations.custom import Suite
+from empath_audit.ingest.accounting import Rows
+from empath_audit.ingest.fields import Field, SourceKind, fields_of, key_of, optional_role, stored_types
+from empath_audit.ingest.formats.files import read_file
+from empath_audit.ingest.formats.frames import read_frame
+from empath_audit.ingest.formats.table import ReadOptions, SourceTable
+from empath_audit.ingest.inputs import File, side_files, source_of
+from empath_audit.ingest.paths import FORMATS, suffix_of
+from empath_audit.ingest.staging import checks, query, ties
+from empath_audit.ingest.staging.parse import Parser
+from empath_audit.ingest.staging.reasons import absent_message, blocked_message
+from empath_audit.ingest.staging.repeated import note_repeated
+from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.tombstones import Bars, define_mark
+from empath_audit.ingest.values.ids import check_rounding
+from empath_audit.settings.model import Settings
+
+#: A file without any of these roles' columns is some other file.
+_SUBSTANCE = ("human", "model", "score", "human_score")
+
+
+class Stager:
+    """Has a connection of its own, so the user's query sees the log and the side tables and nothing else."""
+
+    def __init__(self, settings: Settings, kind: SourceKind, secret: bytes, scratch: Path, bars: Bars) -> None:
+        self._settings, self._kind, self._secret, self._bars = settings, kind, secret, bars
+        self._source = source_of(settings, kind)
+        self._fields, self._key = fields_of(settings, kind), key_of(settings, kind)
+        self._query = self._source.query and query.check_query(self._source.query, f"sources.{kind}.query")
+        suite = self._source.expectations
+        self._suite = Suite.read(settings.resolve(suite), suite) if suite else None
+        self._wanted = {field.column.name for field in self._fields}
+        if self._suite:
+            self._wanted |= self._suite.columns("text") | self._suite.columns("numbers")
+        self._expected = self._wanted | query.words_in(self._query or "") | set(filter(None, [self._source.cursor]))
+        self._scratch = scratch / uuid.uuid4().hex
+        self._scratch.mkdir(parents=True)
+        self._con = sql.connect(None, scratch=self._scratch)
+        sql.execute(self._con, "ingest/macros", zone=settings.timezone)
+        define_mark(self._con, bars.secret)
+        self._side_doubts: list[str] = []
+        self._read_side_tables(scratch)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._con.close()
+
+    def file(self, file: File, sha256: str) -> Staged:
+        source = self._source
+        options = ReadOptions(source.encoding, source.delimiter, source.sheet, source.decimal)
+        return self._stage(file.label, sha256, lambda: self._read(file, "_log", options), file)
+
+    def frame(self, frame: Any, label: str) -> Staged:
+        def read() -> SourceTable:
+            only, decimal = not self._query, self._source.decimal
+            return read_frame(
+                self._con, frame, name="_log", label=label, expected=self._expected, only=only, decimal=decimal
+            )
+
+        return self._stage(label, "", read)  # a table in memory has no bytes that anyone could hash again
+
+    def _read(self, file: File, name: str, options: ReadOptions) -> SourceTable:
+        return read_file(
+            self._con,
+            file.path,
+            name=name,
+            label=file.label,
+            expected=self._expected,
+            only=not self._query,
+            options=options,
+            scratch=self._scratch,
+        )
+
+    def _read_side_tables(self, scratch: Path) -> None:
+        options = ReadOptions(decimal=self._source.decimal)
+        for name, files in side_files(self._settings, self._kind, scratch).items():
+            tables = [self._read(file, f"_side_{name}_{index}", options) for index, file in enumerate(files)]
+            for file, table in zip(files, tables, strict=True):
+                if table.malformed:  # dropping it would shift a positional join, or blank someone's group
+                    line, reason = table.malformed[0]
+                    raise DataError(f"Side table {file.label}, line {line}: {reason}. Correct that line.")
+            self._side_doubts += [table.doubt for table in tables if table.doubt]
+            query.expose(self._con, name, tables)
+
+    def _stage(self, label: str, sha256: str, read: Callable[[], SourceTable], file: File | None = None) -> Staged:
+        staged = Staged(self._kind, label, sha256, "empty")
+        try:
+            in_place = file and FORMATS.get(suffix_of(file.path)) == "parquet"
+            stamp = file.stamp() if file and in_place else None
+            table = read()
+            count = table.rows + len(table.malformed)
+            staged = replace(staged, rows=Rows(read=count, quarantined=count))
+            gated = self._gate(staged, table, file) if count else staged
+            if file and in_place and file.stamp() != stamp:  # it is scanned several times
+                raise DataError("it changed while it was read. Run again once it is written.")
+            return gated
+        except EmpathError as error:
+            message = re.sub(rf"^{re.escape(label)}(?:[:,] |( ))", lambda m: "it " if m[1] else "", str(error))
+            return replace(
+                staged, status="blocked", message=message, settings_at_fault=isinstance(error, SettingsError)
+            )
+
+    def _gate(self, staged: Staged, table: SourceTable, file: File | None) -> Staged:
+        con, label, stem = self._con, staged.source, self._scratch / uuid.uuid4().hex
+        result = query.run_query(con, self._query, table, label, self._wanted) if self._query else query.as_is(table)
+        absent = self._absent(result)
+        warnings = [*filter(None, [table.doubt]), *self._side_doubts, *self._id_doubts(result, label)]
+        rows_path = stem.with_suffix(".rows.parquet")
+        parser = self._parse(result, label, self._fields, rows_path)
+        con.execute(f"create or replace temp view _rows as from {sql.parquet(rows_path)}")
+        con.execute("create or replace temp table _fates (_position bigint, fate varchar, reason varchar)")
+        # These come before the gate, which may still be waiting for its import.
+        keys_repeat = bool(self._key) and note_repeated(con, "_repeated", "_rows", self._key)
+        dated = "decided_at" in stored_types(self._fields)
+        first_day, last_day = sql.select(con, "ingest/staging/span").row(0) if dated else (None, None)
+        kept = sql.count(con, "_rows")
+        if kept:
+            checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)
+            if self._suite:
+                warnings += checks.apply_suite(con, self._suite, result, label, self._source.decimal)
+        if keys_repeat:
+            checks.judge_repeats(con, self._fields, parser.meanings, self._key)
+        if keys_repeat and file and file.cursor:
+            ties.rank_by_cursor(con, table, file.cursor, rows_path, self._fields, parser.meanings, self._key)
+        if not result.traced:
+            warnings.append(
+                "The query's result has no `_row` column, so only its net change in rows is known. Select `log._row` "
+                "too, to count the rows that it adds and drops apart."
+            )
+        staged = replace(
+            staged,
+            warnings=tuple(warnings),
+            absent=tuple(field.place for field in absent),
+            header=tuple(result.header),
+            keys_repeat=keys_repeat,
+            barred=result.rows - kept,
+            first_day=first_day,
+            last_day=last_day,
+            rows_path=rows_path,
+            set_aside_path=stem.with_suffix(".aside.parquet"),
+            keys_path=self._keys_before_query(table, label, stem.with_suffix(".keys.parquet")),
+        )
+        return self._account(staged, table, result, file.judged_among if file else 0)
+
+    def _absent(self, result: query.Result) -> list[Field]:
+        """Files unite by column name, so one may lack a column; but not its key, its date or every decision."""
+        absent = [field for field in self._fields if result.find(field.column.name) is None]
+        present = {field.role for field in self._fields if field not in absent}
+        substance = _SUBSTANCE if self._kind == "decisions" else ("outcome",)
+        if any(field.stored in (*self._key, "decided_at") for field in absent) or not present.intersection(substance):
+            raise SettingsError(absent_message(absent, result.header, trusted=bool(present)))
+        optional = optional_role(self._settings, self._kind)
+        return [field for field in absent if field.role != optional]
+
+    def _id_doubts(self, result: query.Result, label: str) -> Iterator[str]:
+        for field in self._fields:
+            if field.kind in ("id", "pseudonym") and (column := result.find(field.column.name)):
+                doubts = check_rounding(self._con, result.relation, column, result.columns[column], place=field.place)
+                yield from (f"{label}: {doubt}" for doubt in doubts)
+
+    def _parse(self, result: query.Result, label: str, fields: list[Field], path: Path) -> Parser:
+        classes, decimal = self._settings.class_names, self._source.decimal
+        parser = Parser(self._con, result, label, classes, decimal, self._secret, self._bars, "reviewer" in self._key)
+        for field in fields:
+            parser.add(field)
+        parser.write(path)
+        return parser
+
+    def _keys_before_query(self, table: SourceTable, label: str, path: Path) -> Path | None:
+        """They tell a row that the query now filters out from one that has left the file."""
+        log = replace(query.as_is(table), ambiguous=())
+        fields = [field for field in self._fields if field.stored in self._key]
+        if not (self._query and fields and all(log.find(field.column.name) for field in fields)):
+            return None
+        self._parse(log, label, fields, path)
+        return path
+
+    def _account(self, staged: Staged, table: SourceTable, result: query.Result, among: int) -> Staged:
+        kept = [
+            f
+            for f in self._fields
+            if f.place.startswith("groups.") or f.stored in ("case_id", "reviewer", "construct", "decided_at")
+        ]
+        aside = sql.select(self._con, "ingest/staging/set_aside", columns=stored_types(kept))
+        bad_rows = aside.filter(fate="quarantined")["_row"].drop_nulls().to_list()
+        lines = table.lines(bad_rows) if bad_rows else {}
+        aside = aside.with_columns(line=pl.col("_row").replace_strict(lines, default=None, return_dtype=pl.Int64))
+        malformed = pl.DataFrame(table.malformed, {"line": pl.Int64, "reason": pl.String}, orient="row")
+        aside = pl.concat([aside, malformed.with_columns(fate=pl.lit("quarantined"))], how="diagonal")
+        assert staged.set_aside_path
+        aside.write_parquet(staged.set_aside_path)
+        bad, total = aside.filter(fate="quarantined"), result.rows - staged.barred + malformed.height
+        rows = Rows(staged.rows.read, result.added, result.filtered + staged.barred, quarantined=total)
+        if (
+            bad.height
+            and bad.height / (total + staged.barred) / max(1, among / staged.rows.read) > self._settings.max_bad_share
+        ):
+            causes = [f"Also, {doubt}" for doubt in staged.warnings if doubt.startswith(f"{staged.source}: ")]
+            message = "\n".join([blocked_message(bad, total, self._settings.max_bad_share), *causes])
+            return replace(staged, status="blocked", rows=rows, message=message)
+        rows = replace(rows, accepted=total - aside.height, duplicate=aside.height - bad.height, quarantined=bad.height)
+        return replace(staged, status="loaded", rows=rows)

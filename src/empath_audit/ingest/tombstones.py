@@ -1,0 +1,82 @@
+"""Who and what must never be loaded again. People are named by marks: keyed hashes that are not their pseudonyms.
+
+The bars are a file, so that any worker can read them. The warehouse lists those that it has carried out.
+"""
+
+import hashlib
+import hmac
+import json
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from empath_audit import sql
+from empath_audit.errors import DataError
+from empath_audit.ingest.pseudonyms import pseudonym
+from empath_audit.keys import pseudonym_key
+from empath_audit.settings.model import Settings
+from empath_audit.storage import write_atomically
+
+#: A case; a reviewer; a reviewer's behavioural fields.
+Erasure = Literal["case", "reviewer", "behaviour"]
+#: An `Erasure` and its mark, or "before" and the day after the last that retention has deleted.
+Bar = tuple[str, str]
+
+
+def mark(secret: bytes, stored: str) -> str:
+    """Of a case id or a pseudonym. The SQL macro `mark` gives the same."""
+    return hashlib.sha256((_mark_key(secret) + unicodedata.normalize("NFC", stored)).encode()).hexdigest()[:32]
+
+
+def define_mark(con: sql.Connection, secret: bytes) -> None:
+    sql.execute(con, "ingest/mark", key=_mark_key(secret))
+
+
+def _mark_key(secret: bytes) -> str:
+    return hmac.digest(secret, b"\0marks", "sha256").hex()
+
+
+def bar_for(secret: bytes, kind: Erasure, identity: str) -> Bar:
+    return kind, mark(secret, identity.strip() if kind == "case" else pseudonym(secret, identity))
+
+
+@dataclass(frozen=True)
+class Bars:
+    entries: frozenset[Bar] = frozenset()
+    unfinished: bool = False  # an erasure has begun, and the next command must finish it
+    secret: bytes = b""  # the workspace's, also in a one-off audit, whose own is thrown away
+
+    def marks(self, *kinds: str) -> list[str]:
+        return sorted(value for kind, value in self.entries if kind in kinds)
+
+    @property
+    def before(self) -> date | None:
+        """Rows of earlier days have expired, so a period that starts earlier is frozen."""
+        return max(map(date.fromisoformat, self.marks("before")), default=None)
+
+    def holds(self, kind: Erasure, identity: str) -> bool:
+        return bool(self.entries) and bar_for(self.secret, kind, identity) in self.entries
+
+
+def read_bars(settings: Settings) -> Bars:
+    path = settings.paths.bars
+    if not path.exists():
+        return Bars()
+    try:
+        stored = json.loads(path.read_bytes())
+        entries, unfinished = frozenset((kind, value) for kind, value in stored["bars"]), stored["unfinished"]
+        if stored["system"] != settings.system:  # a one-off audit that merely runs beside another's workspace
+            return Bars()
+    except (ValueError, KeyError, TypeError):
+        raise DataError(f"{path} is damaged. Delete it, and the next run will write it again.") from None
+    return Bars(entries, unfinished, pseudonym_key(settings))
+
+
+def write_bars(settings: Settings, entries: Iterable[Bar], *, unfinished: bool = False) -> None:
+    """Call it under the workspace's lock."""
+    bars = Bars(frozenset(entries))
+    kept = sorted(bar for bar in bars.entries if bar[0] != "before" or bar[1] == str(bars.before))
+    stored = {"system": settings.system, "unfinished": unfinished, "bars": kept}
+    write_atomically(settings.paths.bars, json.dumps(stored).encode(), mode=0o600)

@@ -1,0 +1,1 @@
+"""A model that corrects the logged score."""

@@ -1,0 +1,70 @@
+"""The judgements that a run learns from: a trailing window, sampled by case to a bounded size."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.metrics.selection import depends_on_decision
+from empath_audit.periods import DAY, Window
+from empath_audit.prose import quoted
+from empath_audit.settings.model import Settings
+from empath_audit.warehouse.store import Warehouse
+
+MOST_ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class Extent:
+    window: Window
+    judgements: int
+    print: int  # changes when the judgements do
+
+
+def find_extent(warehouse: Warehouse, last: date, days: int) -> Extent | None:
+    """The window ends on the latest day with a judgement, so that a day without any changes nothing."""
+    found = sql.select(warehouse.con, "proposals/extent", {"last": last, "days": days}).rows()
+    return next((Extent(Window(day - (days - 1) * DAY, day + DAY), n, print_) for day, n, print_ in found), None)
+
+
+def read_rows(warehouse: Warehouse, extent: Extent) -> pl.DataFrame:
+    """The columns of the disagreement data set."""
+    drawn = {
+        "start": extent.window.start,
+        "end": extent.window.end,
+        "per_million": MOST_ROWS * 10**6 // extent.judgements,
+    }
+    return sql.select(warehouse.con, "proposals/rows", drawn)
+
+
+def recency(settings: Settings) -> pl.Expr:
+    """1 on the latest day of the rows, and half as much for each half-life before it."""
+    age = (pl.col("day").max() - pl.col("day")).dt.total_days()
+    return pl.lit(0.5).pow(age / settings.learning.half_life_days).alias("recency")
+
+
+def one_per_case(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each case's judgements take turns. The first would always be one class, since rows are in order of decision."""
+    turn = pl.col("case_id").rank("dense") % pl.len().over("case_id")
+    return rows.filter(pl.int_range(pl.len()).over("case_id") == turn)
+
+
+def is_selective(rows: pl.DataFrame, settings: Settings) -> bool:
+    """Whether having an outcome depends on either decision."""
+    codes = (rows[own].rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1 for own in ("human", "model"))
+    return bool(settings.outcome_observed_when) or depends_on_decision(
+        codes, rows["outcome"].is_not_null().to_numpy(), np.ones(len(rows), np.int64)
+    )
+
+
+def of_latest_version(rows: pl.DataFrame) -> tuple[pl.DataFrame, str | None]:
+    """Two versions' scores need not mean the same. The commonest on the latest day is the current one."""
+    versions = rows.filter(pl.col("day") == pl.col("day").max())["model_version"].mode().sort()
+    version = versions[-1] if len(versions) else None
+    return rows.filter(pl.col("model_version").eq_missing(version)), version
+
+
+def for_version(version: str) -> str:
+    return f"It is for the scores of model version {quoted(version)} only."

@@ -1,0 +1,1 @@
+"""Fairer cuts of the score, as a proposal and a policy."""

@@ -1,0 +1,1 @@
+"""Whom to follow when a person and the model disagree."""

@@ -1,1 +1,0 @@
-"""The arithmetic that a regulator prescribes, which follows its rule instead of this product's conventions."""

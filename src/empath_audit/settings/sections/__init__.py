@@ -1,0 +1,1 @@
+"""The optional sections of `audit.yaml`, a module each."""

@@ -1,1 +1,0 @@
-"""Proposes settings from a log, for `empath init`."""

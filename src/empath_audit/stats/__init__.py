@@ -1,0 +1,1 @@
+"""Intervals, clustering and the jackknife, over arrays. It knows nothing of audits."""

@@ -1,0 +1,122 @@
+"""How many independent rows a figure's rows are worth, when some share a case or a reviewer.
+
+A figure moves, to first order, by a sum of one influence value per row. Its design effect is the variance of that
+sum over clusters, divided by the variance over rows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress, ratio
+from empath_audit.stats.intervals import ALPHA, normal_quantile
+
+#: The design effect to assume when there are too few events to estimate one. All judgements of a case can err
+#: together. One reviewer's rows do not, but rare events still come in runs.
+_UNSEEN_EFFECT = {"case_id": np.inf, "reviewer": 3.0}
+
+
+class Clusters:
+    """The cases or the reviewers of one slicing. A *part* is the rows of one profile that lie in one group."""
+
+    def __init__(self, kind: str, profile: Ints, copies: Ints, group: Ints, cell: Ints, n: Ints, cells: int) -> None:
+        from scipy.sparse import csr_array  # slow to import, and independent rows never need it
+
+        profile = profile - profile.min(initial=0)
+        self.profiles = profiles = int(profile.max(initial=0)) + 1
+        parts, part = compress(group * profiles + profile)
+        self.kind = kind
+        self.group, self.profile = np.divmod(parts, profiles)
+        self.copies = np.zeros(len(parts))
+        self.copies[part] = copies
+        self.counts = csr_array((n.astype(float), (part, cell)), shape=(len(parts), cells))
+        self._starts = np.flatnonzero(np.diff(self.group, prepend=-1))
+        self._spreads: dict[bytes, tuple[Floats, Floats]] = {}
+
+    def total(self, values: Floats, groups: int) -> Floats:
+        """By group, the sum of a value per part."""
+        result = np.zeros(groups)
+        result[self.group[self._starts]] = np.add.reduceat(values, self._starts)
+        return result
+
+    def spread(self, used: Mask, n: Ints) -> tuple[Floats, Floats]:
+        """Each part's weight in a variance, and each group's sum of squared cluster shares, for the cells marked.
+
+        A large cluster pulls the estimate toward itself and so hides part of its own deviation. The weight puts
+        that back (Bell and McCaffrey).
+        """
+        key = used.tobytes()
+        if key not in self._spreads:
+            share = ratio(self.counts @ used.astype(float), n[self.group], 0)
+            self._spreads[key] = np.sqrt(ratio(self.copies, 1 - share, 0)), self.total(self.copies * share**2, len(n))
+        return self._spreads[key]
+
+
+@dataclass(frozen=True)
+class Precision:
+    """What the rows of one figure are worth, by group. Only `n` is set where they are independent."""
+
+    n: Ints
+    effect: Floats | None = None
+    freedom: Floats | float = np.inf  # degrees of freedom of the estimated variance
+    ceiling: Floats | float = 1.0  # the effect if every cluster's rows were copies of each other
+    error: Floats | float = 0.0  # the standard error of the sum of influence values
+    moves: Sequence[tuple[Clusters, Floats]] = ()  # how far each part moves that sum
+
+    def effective(self, alpha: float = ALPHA, groups: Ints | slice = slice(None)) -> Floats:
+        """The size to use with a normal quantile: it absorbs the wider t quantile, as Korn and Graubard propose."""
+        if self.effect is None:
+            return self.n[groups].astype(float)
+        freedom, ceiling = np.asarray(self.freedom)[groups], np.asarray(self.ceiling)[groups]
+        widening = (stdtrit(freedom, alpha / 2) / normal_quantile(alpha)) ** 2
+        return ratio(self.n[groups], np.clip(self.effect[groups] * widening, 1, ceiling))
+
+    def published(self) -> Floats | None:
+        return None if self.effect is None else self.effective()
+
+    def correlation(self, groups: Ints) -> Floats:
+        """Between the figures of some groups: a lenient reviewer lifts all of them together."""
+        covariance = np.zeros((len(groups), len(groups)))
+        for clusters, moves in self.moves:
+            starts, ends = np.searchsorted(clusters.group, [groups, groups + 1])
+            parts = [(clusters.profile[start:end], moves[start:end]) for start, end in zip(starts, ends, strict=True)]
+            by_profile = np.zeros(clusters.profiles)
+            for first, (profiles, own) in enumerate(parts[:-1]):
+                by_profile[profiles] = own
+                covariance[first, first + 1 :] += [(by_profile[at] * other).sum() for at, other in parts[first + 1 :]]
+                by_profile[profiles] = 0
+        error = np.asarray(self.error)[groups]
+        return np.clip(ratio(covariance + covariance.T, np.outer(error, error), 0), -1, 1)
+
+
+def precision(
+    clusterings: Sequence[Clusters], group: Ints, counts: Ints, n: Ints, influence: Numbers, used: Mask
+) -> Precision:
+    """From each cell's group, count and influence, where `used` marks the cells behind the figure's `n` rows.
+
+    With both cases and reviewers, their excess variances add (Cameron, Gelbach and Miller).
+    """
+    groups = len(n)
+    values = np.where(used, np.nan_to_num(influence.astype(float), posinf=0, neginf=0), 0)
+    values = np.where(used, values - ratio(np.bincount(group, counts * values, groups), n, 0)[group], 0)
+    values[np.abs(values) < 1e-12] = 0  # rounding is not variation
+    independent = np.bincount(group, counts * values**2, groups) * ratio(n, n - 1, 1)
+    effect, ceiling, unsteadiness, moves = np.ones(groups), np.ones(groups), np.zeros(groups), []
+    for clusters in clusterings:
+        weight, concentration = clusters.spread(used, n)
+        move = (clusters.counts @ values) * weight
+        squares = move * move
+        variance = clusters.total(squares, groups)
+        size = np.maximum(n * concentration, 1)
+        measured = np.maximum(ratio(variance, independent, 1), 1)
+        # When few clusters carry the variance, as with rare events, count one more that is as bad as can be expected.
+        carriers = ratio(variance**2, clusters.total(squares * squares / clusters.copies, groups), 0)
+        unseen = np.minimum(size, _UNSEEN_EFFECT[clusters.kind])
+        own = measured + np.maximum(unseen - measured, 0) / (carriers + 1)
+        effect += own - 1
+        ceiling += np.maximum(size, measured) - 1
+        unsteadiness += own**2 / np.maximum(ratio(1, concentration, 1) - 1, 0.5)
+        moves.append((clusters, move))
+    return Precision(n, effect, effect**2 / unsteadiness, ceiling, np.sqrt(independent * effect), moves)

@@ -1,0 +1,125 @@
+"""Reduces the `judgements` table to the counts that every figure comes from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
+from empath_audit.metrics.design import Design
+from empath_audit.warehouse.counts.ranking import Scan
+from empath_audit.warehouse.counts.slicing import UNIT, group_columns, key_expressions, regroup, roll_up, tally
+
+_DECISIONS = {name: name for name in ("human", "model", "human_initial", "outcome")}
+_MODEL_DECISIONS = {name: name for name in ("model", "outcome")}
+
+
+def count(con: sql.Connection, design: Design) -> Counts:
+    """Count the table `judgements`, which is left as it is. The order of its rows does not matter.
+
+    Its columns are null where unmapped or missing: `case_id`; `reviewer`; `human`, `model`, `human_initial` and
+    `outcome` (indexes into the classes); `model_score`, `human_score` and `human_initial_score`; and, never null,
+    `g0`, `g1`... (indexes into each attribute's groups).
+    """
+    try:
+        return _count(con, design)
+    finally:
+        sql.execute(con, "warehouse/counts/clean_up")
+
+
+def _count(con: sql.Connection, design: Design) -> Counts:
+    reviewers, enough = _reviewers(con) if design.has_reviewer else (0, False)
+    clusters = ["case_id"] * design.cases_repeat + ["reviewer"] * enough
+    cases = "count_case_decisions" if design.cases_repeat else "judgements"
+    scans = list(_scans(con, design, cases, clusters))
+    # Profiles are the costly part, so one count serves both the decisions and the score against them.
+    banded = next((scan.banded(_DECISIONS) for scan in scans if clusters and "human" in scan.labels), None)
+    if banded:
+        decisions = regroup(banded, **{name: pl.col(name) for name in _DECISIONS})
+    else:
+        decisions = tally(con, design, "judgements", _DECISIONS, clusters)
+    judgements = int(decisions.cells.filter(slicing=0)["n"].sum())
+    counts = Counts(judgements, judgements, decisions, replace(decisions, profiles={}), reviewers=reviewers)
+    if design.cases_repeat:
+        counts = _with_cases(con, design, counts)
+    for subject in design.scores:
+        counts = _with_bands(con, design, counts, subject, cases if subject == "model" else "judgements")
+    group_sizes = decisions.cells.group_by("slicing", "key", maintain_order=True).agg(pl.sum("n"))
+    found = []
+    for scan in scans:
+        if scan.source == "judgements":
+            sql.execute(con, "warehouse/counts/clean_up")  # frees the table of cases before the larger queries
+        found += scan.rankings(group_sizes, banded if "human" in scan.labels else None)
+    return replace(counts, rankings=tuple(found))
+
+
+def _reviewers(con: sql.Connection) -> tuple[int, bool]:
+    """How many reviewers there are, and whether that is enough to cluster by."""
+    reviewers, judged, squares = sql.select(con, "warehouse/counts/reviewer_totals").row(0)
+    return reviewers, reviewers > 0 and judged**2 >= MIN_REVIEWERS * squares
+
+
+def _with_cases(con: sql.Connection, design: Design, counts: Counts) -> Counts:
+    columns = [*group_columns(design), "model", "model_score"]
+    sql.execute(con, "warehouse/counts/cases", columns=columns)
+    cases, inconsistent = sql.select(con, "warehouse/counts/case_totals").row(0)
+    sql.execute(con, "warehouse/counts/case_decisions", columns=columns, any_differ=inconsistent > 0)
+    model_decisions = tally(con, design, "count_case_decisions", _MODEL_DECISIONS)
+    return replace(counts, cases=cases, inconsistent_cases=inconsistent, model_decisions=model_decisions)
+
+
+def _with_bands(con: sql.Connection, design: Design, counts: Counts, subject: str, source: str) -> Counts:
+    calibration = design.scores[subject].probability and design.has_outcome and design.positive is not None
+    agreement = subject == "model" and {"human", "model"} <= set(design.deciders)
+    _fill_bands(con, design, subject, source, calibration=calibration, agreement=agreement and source == "judgements")
+    counts = replace(counts, histograms={**counts.histograms, subject: sql.select(con, "warehouse/counts/histogram")})
+    if calibration:
+        sums = ("probability", "loss", "loss_squared")
+        table = roll_up(con, key_expressions(design), "count_bands", by=("band", "label"), fixed_point=sums)
+        counts = replace(counts, calibration={**counts.calibration, subject: table})
+    if agreement:
+        if source != "judgements":
+            _fill_bands(con, design, subject, "judgements", calibration=False, agreement=True)
+        counts = replace(counts, agreement=_agreement(con, design))
+    return counts
+
+
+def _fill_bands(
+    con: sql.Connection, design: Design, subject: str, source: str, *, calibration: bool, agreement: bool
+) -> None:
+    score = design.scores[subject]
+    params = {"low": float(score.low), "width": float(score.high - score.low) or 1.0, "positive": design.positive}
+    sql.execute(
+        con,
+        "warehouse/counts/score_bands",
+        {**params, "unit": UNIT} if calibration else params,
+        source=source,
+        score=f"{subject}_score",
+        groups=group_columns(design),
+        calibration=calibration,
+        agreement=agreement,
+    )
+
+
+def _agreement(con: sql.Connection, design: Design) -> pl.DataFrame:
+    singles = {index: key for index, key in key_expressions(design).items() if index <= len(design.attributes)}
+    return roll_up(con, singles, "count_bands", by=("band",), counts=("compared", "agreed"))
+
+
+def _scans(con: sql.Connection, design: Design, cases: str, clusters: Sequence[str]) -> Iterator[Scan]:
+    """Every score against the outcome, and the model's against the human decision. A scan of cases comes first."""
+    if design.positive is None:
+        return
+    outcome = ("outcome",) * design.has_outcome
+    if "model" in design.scores:
+        labels = ("human",) * ("human" in design.deciders)
+        if cases == "judgements":
+            labels = outcome + labels
+        elif outcome:
+            yield Scan(con, design, "model", cases, outcome)
+        if labels:
+            yield Scan(con, design, "model", "judgements", labels, clusters)
+    for subject in ("human", "human_initial"):
+        if subject in design.scores and outcome:
+            yield Scan(con, design, subject, "judgements", outcome, clusters)

@@ -1,0 +1,62 @@
+"""The stored rows of the data set and the view over them, kept within what the settings permit."""
+
+from empath_audit import sql
+from empath_audit.settings.model import Settings
+from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.tone import scores_tone
+from empath_audit.warehouse.window.judgements import TRACES
+
+TABLE = "disagreement_rows"
+BEHAVIOUR = (*TRACES, "tone")
+
+#: What the columns of a group, and of a feature that is a category or a number, start with.
+GROUP, FEATURE, NUMBER = "group_", "feature_", "numeric_feature_"
+
+
+def exists(warehouse: Warehouse) -> bool:
+    return bool(warehouse.con.execute("from duckdb_tables() where table_name = ?", [TABLE]).fetchall())
+
+
+def define(warehouse: Warehouse) -> None:
+    """Bring the view in line with today's settings, and with the kinds of value that each feature has had."""
+    con, settings = warehouse.con, warehouse.settings
+    sql.execute(con, "warehouse/disagreements/schema")
+    groups = [GROUP + name for name in settings.groups]
+    features = [feature.name for feature in settings.searched_features]
+    types = dict.fromkeys([*groups, *(FEATURE + name for name in features)], "varchar")
+    types |= dict.fromkeys((NUMBER + name for name in features), "double")
+    for name in con.table(TABLE).columns:
+        if name.startswith((GROUP, FEATURE, NUMBER)) and name not in types:
+            con.execute(f"alter table {TABLE} drop column {sql.quote_name(name)}")
+    warehouse.add_columns(TABLE, types)
+    sql.execute(
+        con,
+        "warehouse/disagreements/view",
+        per_reviewer=settings.scope.allows("per_reviewer"),
+        patterns=settings.scope.allows("patterns"),
+        behaviour=_permitted(settings),
+        described={name: sql.quote_name(name) for name in groups}
+        | {FEATURE + name: _feature(con, name) for name in features},
+    )
+
+
+def _permitted(settings: Settings) -> dict[str, bool]:
+    return dict.fromkeys(TRACES, settings.scope.allows("traces")) | {"tone": scores_tone(settings)}
+
+
+def _feature(con: sql.Connection, name: str) -> str:
+    """A number, unless some period has read it as a category."""
+    category, number = sql.quote_name(FEATURE + name), sql.quote_name(NUMBER + name)
+    if con.sql(f"select 1 from {TABLE} where {category} is not null limit 1").fetchall():
+        return f"coalesce({category}, {number}::varchar)"
+    return number
+
+
+def forget(warehouse: Warehouse) -> None:
+    """Called after every erasure, withdrawal and expiry, before the file is rewritten."""
+    if exists(warehouse):
+        stored = warehouse.con.table("decisions_versions").columns
+        consent = warehouse.settings.needs_consent and "consent" in stored
+        sql.execute(
+            warehouse.con, "warehouse/disagreements/forget", behaviour=BEHAVIOUR, stored=stored, consent=consent
+        )

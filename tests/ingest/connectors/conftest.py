@@ -1,0 +1,56 @@
+import uuid
+
+import pytest
+
+from empath_audit.ingest.connectors import retries
+from empath_audit.reports import sections
+from support.nights import Project
+from support.servers import postgres_server, storage_server
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    """No charts, which are most of a small run's cost, and short waits."""
+    monkeypatch.setattr(sections, "ANALYSES", ())
+    monkeypatch.setattr(retries, "WAITS", (0.01, 0.02))
+
+
+@pytest.fixture(scope="session")
+def _postgres():
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture
+def database(_postgres, monkeypatch):
+    _postgres.reset()
+    _postgres.execute(
+        "create table log (n bigint, id text, decided timestamp, reviewer text, human text, model text, "
+        "score numeric, outcome text, sex text, age integer)"
+    )
+    monkeypatch.setenv("DATABASE_URL", _postgres.url())
+    return _postgres
+
+
+@pytest.fixture(scope="session")
+def _storage():
+    with storage_server() as server:
+        yield server
+
+
+@pytest.fixture
+def storage(_storage, monkeypatch):
+    _storage.point_here(monkeypatch)
+    _storage.faults.clear()
+    _storage.taken()
+    return _storage
+
+
+@pytest.fixture
+def bucket():
+    return f"s3://b{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path, sources={"decisions": {"url": "${DATABASE_URL}", "table": "log", "cursor": "n"}})

@@ -1,0 +1,93 @@
+"""Objects in a bucket on a moto server."""
+
+import gzip
+import logging
+from datetime import date
+
+import polars as pl
+import pytest
+
+from empath_audit import audit
+from empath_audit.errors import DataError, SettingsError
+from empath_audit.ingest.connectors import s3
+from empath_audit.pipeline.plan import plan_backfill
+from empath_audit.settings.load import load_settings
+from empath_audit.storage import csv_bytes
+from support.logs import random_log
+from support.nights import published
+from support.servers import free_port, holds_secret
+
+LOG = random_log(120, days=31)
+END = "2026-01-31"
+
+
+def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, caplog):
+    caplog.set_level(logging.INFO)
+    decisions = {
+        "path": f"{bucket}/logs/*",
+        "tables": {"people": f"{bucket}/people.csv"},
+        "query": "from log join people using (id)",
+    }
+    project.configure(sources={"decisions": decisions, "outcomes": f"{bucket}/outcomes"})
+    rows = LOG.drop("sex", "outcome")
+    storage.put(f"{bucket}/people.csv", LOG.select("id", "sex"))
+    storage.put(f"{bucket}/logs/day 2.csv", rows[:60].with_columns(score=pl.col("score").reverse()))
+    storage.put(f"{bucket}/logs/day 10.csv.gz", unchanged := gzip.compress(rows[60:].write_csv().encode()))
+    project.night(END)
+    storage.put(f"{bucket}/logs/day 2.csv", rows[:60])  # of the same size
+    storage.put(f"{bucket}/logs/day 10.csv.gz", unchanged)
+    storage.put(f"{bucket}/outcomes/2026/all.csv", LOG.select("id", "outcome"))
+    storage.taken()
+    plan = plan_backfill(load_settings(project.config), date(2026, 1, 1), date(2026, 1, 31))
+    assert f"  {bucket}/outcomes/2026/all.csv (outcomes)" in plan and storage.taken() == []
+    loads = project.backfill("2026-01-01", END).loads
+    assert [load.source for load in loads] == [f"{bucket}/logs/day 2.csv", f"{bucket}/outcomes/2026/all.csv"]
+    assert project.metrics("2026-01") == project.one_off(LOG)
+    storage.taken()
+    assert (published(project.night(END)), storage.taken()) == ([], [])
+    assert csv_bytes(audit(None, project.config).metrics) == project.one_off(LOG)
+    assert not holds_secret(project.folder, caplog.text)
+
+
+def test_paths_mean_what_they_mean_on_a_disk(storage, bucket):
+    for key in ("a/1.csv", "a/.2.csv", "a/_SUCCESS", "a/b/3.csv", "a/b/4.parquet", "ab/5.csv", "6.csv"):
+        storage.put(f"{bucket}/{key}", b"")
+
+    def found(pattern):
+        return sorted(item.label.removeprefix(f"{bucket}/") for item in s3.find_objects(bucket + pattern))
+
+    assert found("/a/*.csv") == found("/a/1.csv") == ["a/1.csv"]
+    assert found("/a") == found("/a/") == ["a/1.csv", "a/b/3.csv", "a/b/4.parquet"]
+    assert found("/a/**/*.csv") == ["a/1.csv", "a/b/3.csv"]
+    assert found("/a*/?.csv") == ["a/1.csv", "ab/5.csv"]
+    assert len(found("")) == 5 and found("/none/*.csv") == []
+
+
+def test_passing_faults_are_retried_and_lasting_ones_are_not(storage, bucket, project, monkeypatch):
+    path = f"{bucket}/logs/*.csv"
+    with pytest.raises(DataError, match="no such bucket"):
+        audit(path, project.config)
+    storage.put(f"{bucket}/logs/1.txt", LOG)
+    with pytest.raises(SettingsError, match="No file matches s3://"):
+        audit(path, project.config)
+    storage.faults += [(503, "SlowDown"), (502, "BadGateway")]
+    assert len(s3.find_objects(f"{bucket}/logs/*")) == 1
+    for fault, cause, left in [
+        ((403, "AccessDenied"), "access is denied", 2),
+        ((403, "SignatureDoesNotMatch"), "refused the credentials", 2),
+        ((500, "InternalError"), "is failing, at each of 3 attempts", 0),
+    ]:
+        storage.faults[:] = [fault] * 3
+        with pytest.raises(DataError, match=cause) as caught:
+            audit(path, project.config)
+        assert len(storage.faults) == left and not holds_secret(str(caught.value))
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(DataError, match="does not answer"):
+        audit(path, project.config)
+
+
+@pytest.mark.parametrize(("given", "disabled"), [(None, "true"), ("", "true"), ("1", "true"), ("false", "false")])
+def test_instance_metadata_is_off_unless_asked_for(given, disabled):
+    environment = {} if given is None else {"AWS_EC2_METADATA_DISABLED": given}
+    s3.keep_off_instance_metadata(environment)
+    assert environment == {"AWS_EC2_METADATA_DISABLED": disabled}

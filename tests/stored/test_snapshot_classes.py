@@ -1,0 +1,32 @@
+"""A snapshot names its classes. format-1-classes.json lists the names and fields that the first release could write."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import MISSING, fields, is_dataclass
+from pathlib import Path
+from typing import Any, get_args, get_type_hints
+
+import pytest
+
+from empath_audit.bundles.snapshot import CLASSES, Snapshot
+
+RELEASED = json.loads(Path(__file__).with_name("format-1-classes.json").read_bytes())
+
+
+def reachable(hint: Any) -> Iterator[type]:
+    if is_dataclass(hint):
+        yield hint
+    for inner in get_type_hints(hint).values() if is_dataclass(hint) else get_args(hint):
+        yield from reachable(inner)
+
+
+def test_every_class_that_a_snapshot_can_hold_has_a_stored_name():
+    assert set(reachable(Snapshot)) == set(CLASSES.values())
+
+
+@pytest.mark.parametrize("stored", RELEASED)
+def test_what_was_stored_still_fills_its_class(stored):
+    module, name = stored.rsplit(".", 1)
+    today = fields(CLASSES[module, name])
+    required = {field.name for field in today if field.default is MISSING and field.default_factory is MISSING}
+    assert required <= set(RELEASED[stored]) <= {field.name for field in today}
