@@ -13,7 +13,7 @@ from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 
 from empath_audit.ingest.fields import SourceKind
-from empath_audit.ingest.inputs import Readings
+from empath_audit.ingest.inputs import Fingerprints
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.keys import pseudonym_key
 from empath_audit.pipeline import intake, publishing
@@ -54,8 +54,10 @@ class TaskSteps(Steps):
         for batch in batches:
             yield from read_and_gate(warehouse.settings, kind, warehouse.scratch, batch)
 
-    def count(self, warehouse: Warehouse, due: Due, readings: Readings, repeats: dict[SourceKind, bool]) -> Path:
-        return count(warehouse, due, readings, repeats)
+    def count(
+        self, warehouse: Warehouse, due: Due, fingerprints: Fingerprints, repeats: dict[SourceKind, bool]
+    ) -> Path:
+        return count(warehouse, due, fingerprints, repeats)
 
     def build(self, jobs: Iterable[Path]) -> Iterator[Built]:
         return map(build, jobs)

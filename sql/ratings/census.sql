@@ -1,10 +1,10 @@
 -- Grain: one row per construct that has ratings.
 with loads as (
-    select construct, count(*) as judged from ratings where reviewer is not null and human is not null
+    select construct, count(*) as judgements from ratings where reviewer is not null and human is not null
     group by construct, reviewer
 ),
 busy as (
-    select construct, sum(judged) * sum(judged) >= $reviewers * sum(judged * judged) as enough from loads group by construct
+    select construct, sum(judgements) * sum(judgements) >= $reviewers * sum(judgements * judgements) as enough from loads group by construct
 ),
 cases as (
     select construct, count(*) as n, min(model) <> max(model) or min(outcome) <> max(outcome) as conflicts

@@ -5,13 +5,13 @@
 with units as (
 {% if cases_repeat %}
     -- Figures of the model alone count a case `once` a day, however many people judged it.
-    select {{ columns }}, min(outcome) as outcome, true as once, false as judged
+    select {{ columns }}, min(outcome) as outcome, true as once, false as is_judgement
     from judgements
     where case_id is not null
     group by case_id, {{ columns }}
     union all by name
 {% endif %}
-    select {{ columns }}, human, outcome, {{ "case_id is null" if cases_repeat else "true" }} as once, true as judged
+    select {{ columns }}, human, outcome, {{ "case_id is null" if cases_repeat else "true" }} as once, true as is_judgement
     from judgements
 ),
 
@@ -27,7 +27,7 @@ flagged as (
 
 cells as materialized (
     select
-        day, version, human, model, outcome, once, judged, count(*) as n,
+        day, version, human, model, outcome, once, is_judgement, count(*) as n,
         (digits || 'e' || power)::double as band,
         grouping(digits) = 0 as banded,
         case {% for column in groups %}when grouping({{ column }}) = 0 then {{ loop.index0 }} {% endfor %}when false then 0 end as attribute,
@@ -37,7 +37,7 @@ cells as materialized (
 {% for column in groups %}
         (day, once, human, model, {{ column }}),
 {% endfor %}
-        (day, once, judged, human, model, outcome, version),
+        (day, once, is_judgement, human, model, outcome, version),
         (day, once, version, power, digits)
     )
 ),
@@ -72,7 +72,7 @@ group by all
 union all by name
 select day, 'volume' as metric, version, sum(n)::bigint as n
 from cells
-where judged
+where is_judgement
 group by all
 union all by name
 select day, 'score' as metric, 'model' as subject, version, band, sum(n)::bigint as n

@@ -12,7 +12,7 @@ class Workspace:
         self.prefect = root / "prefect"
         self.quarantine = root / "quarantine.csv"
         self.batches = root / "batches.csv"
-        self.bars = root / "barred.json"
+        self.tombstones = root / "barred.json"
         self.trail = root / "trail.jsonl"
         self.proposals = root / "proposals"
         self.policies = root / "policies"

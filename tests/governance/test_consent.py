@@ -5,7 +5,7 @@ from empath_audit.errors import SettingsError
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.notice import notice
 from empath_audit.ingest.staging.stage import Stager
-from empath_audit.ingest.tombstones import Bars
+from empath_audit.ingest.tombstones import Tombstones
 from empath_audit.settings.load import load_settings, validate
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.window.judgements import find_repeated, select_window
@@ -51,7 +51,7 @@ def test_without_consent_behaviour_reaches_no_file_and_cannot_quarantine_the_dec
     rows = LOG.head(5).with_columns(
         agreed=pl.Series(["Yes", "no", None, "ask me", "1"]), sure=pl.Series(["0.5", "bad", "7", "0.1", "7"])
     )
-    with Stager(made(COLUMNS, max_bad_share=0.5, **CONSENT), "decisions", b"key", tmp_path, Bars()) as stager:
+    with Stager(made(COLUMNS, max_bad_share=0.5, **CONSENT), "decisions", b"key", tmp_path, Tombstones()) as stager:
         staged = stager.frame(rows, "table")
     written = pl.read_parquet(staged.rows_path).sort("_position")
     assert written["rationale"].to_list() == ["note 0", None, None, None, "note 4"]

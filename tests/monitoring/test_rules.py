@@ -10,7 +10,7 @@ import pytest
 
 from empath_audit.analyses.trends.daily import DAILY
 from empath_audit.monitoring.alerts import Alert, Night
-from empath_audit.monitoring.breaches import LimitReading, breach_events
+from empath_audit.monitoring.breaches import LimitCheck, breach_events
 from empath_audit.monitoring.shifts import shift_events
 from empath_audit.monitoring.silence import silence_events
 
@@ -119,13 +119,13 @@ def test_silent_days_overrides_the_logs_habits():
 
 def breaches(script):
     """`script` has, by night, the verdicts that were published then. A period with a star is still open."""
-    readings = {}
+    checks = {}
 
     def rule(night):
         for period, verdict in script[(night.day - MONDAY).days].items():
             name = period.strip("*")
-            readings[name] = LimitReading(name, "*" not in period, '["fpr_gap", "human", "sex"]', verdict, name)
-        return breach_events(night, list(readings.values()), ["month"])
+            checks[name] = LimitCheck(name, "*" not in period, '["fpr_gap", "human", "sex"]', verdict, name)
+        return breach_events(night, list(checks.values()), ["month"])
 
     return states(follow(script, rule))
 
@@ -145,11 +145,11 @@ def test_breach_lasts_through_a_young_period_and_fires_again_only_after_clearing
 
 
 def test_pair_of_attributes_alerts_only_if_neither_is_in_breach_alone():
-    readings = [
-        LimitReading("2026-01", False, json.dumps(["impact_ratio", "human", attribute]), "breach", attribute)
+    checks = [
+        LimitCheck("2026-01", False, json.dumps(["impact_ratio", "human", attribute]), "breach", attribute)
         for attribute in ("sex", "sex & age", "age & region")
     ]
-    events = breach_events(Night(MONDAY, None, []), readings, ["month"])
+    events = breach_events(Night(MONDAY, None, []), checks, ["month"])
     assert sorted(event.sentence.removeprefix("A limit is breached. ") for event in events) == ["age & region", "sex"]
 
 

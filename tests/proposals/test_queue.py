@@ -104,11 +104,11 @@ def test_retention_reaches_them_too(project):
 
 
 def test_learning_settings_restate_nothing_and_a_broken_inbox_stops_nothing(project):
-    files, essence = project.files(), project.settings.essence
+    files, effective = project.files(), project.settings.effective
     project = Loans(project.folder, **TOP, learning={"queue_size": 6, "window_days": 7})
     project.settings.paths.inbox.write_bytes(b"not a database" * 100)
     project.night(NIGHT)
-    assert project.settings.essence == essence and project.files() == files
+    assert project.settings.effective == effective and project.files() == files
     assert len(project.queue()) == 6 and project.queue()["day"].min().day >= 25
     assert "inbox.sqlite cannot be read" in project.proposal("trust").warnings[0]
 

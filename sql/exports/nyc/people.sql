@@ -1,7 +1,7 @@
 -- Grain: one row per sex, race and kind of person: whether their categories contradict, whether their values differ,
 -- and what they were given (the classes of a decision, or 1 for a score above the median).
 -- People with no value were not assessed: `given` is null for them, and they take no part in the median.
-with judged as (
+with judgements_of_people as (
     select
 {% if by_pattern %}
         regexp_extract({{ case }}, $pattern, 1) as person,
@@ -24,7 +24,7 @@ people as (
         coalesce(min(value) <> max(value), false) as differing,
         count(value) as judgements,
         {{ "max(value)" if scored else "bit_or(1::bigint << value)" }} as value
-    from judged
+    from judgements_of_people
     group by person
 {% else %}
     select
@@ -34,7 +34,7 @@ people as (
         false as differing,
         (value is not null)::bigint as judgements,
         {{ "value" if scored else "1::bigint << value" }} as value
-    from judged
+    from judgements_of_people
 {% endif %}
 )
 

@@ -7,7 +7,7 @@ select
 {% endfor %}
     row_number() over latest > 1 as outranked
 from _rows
-anti join _fates using (_position)
+anti join _set_aside_rows using (_position)
 window latest as (
     partition by {{ key | join(", ") }}{{ ", in_utc(updated_at, updated_at_utc)" if "updated_at" in stored }}
     order by _tie desc
@@ -15,4 +15,4 @@ window latest as (
 )
 qualify count(*) over latest > 1;
 
-insert into _fates select _position, 'duplicate', null from _outranked where outranked;
+insert into _set_aside_rows select _position, 'duplicate', null from _outranked where outranked;

@@ -1,5 +1,5 @@
 -- Grain: one row per staged row that repeats an earlier one, or that contradicts another of the same key and rank.
-insert into _fates
+insert into _set_aside_rows
 with compared as (
     select
         _position,
@@ -10,14 +10,14 @@ with compared as (
         row(true{% for stored in spelled + features %}, {{ stored | name }}{% endfor %}) as spelling
     from _rows
     semi join _repeated on _repeated.key_hash = hash({{ key | join(", ") }})
-    anti join _fates using (_position)
+    anti join _set_aside_rows using (_position)
 {% for stored in spelled %}
     left join _meanings as m{{ loop.index0 }}
         on m{{ loop.index0 }}._stored = {{ stored | text }} and m{{ loop.index0 }}._spelling = _rows.{{ stored | name }}
 {% endfor %}
 ),
 
-judged as (
+classified as (
     select
         _position,
         min(meaning) over same is distinct from max(meaning) over same as contradicts,
@@ -30,5 +30,5 @@ select
     _position,
     case when contradicts then 'quarantined' else 'duplicate' end,
     case when contradicts then $reason end
-from judged
+from classified
 where contradicts or repeats

@@ -1,8 +1,8 @@
 -- Grain: one row.
--- judged² / squares is the number of equally busy reviewers that the log is worth.
+-- judgements² / squares is the number of equally busy reviewers that the log is worth.
 select
     count(*) as reviewers,
-    coalesce(sum(n), 0)::double as judged,
+    coalesce(sum(n), 0)::double as judgements,
     coalesce(sum(n::hugeint * n), 0)::double as squares
 from (
     select count(*) as n

@@ -7,8 +7,8 @@ from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import deletion
 from empath_audit.governance.deletion import open_warehouse
-from empath_audit.ingest.inputs import readings_of
-from empath_audit.ingest.tombstones import Erasure, bar_for
+from empath_audit.ingest.inputs import fingerprints_of
+from empath_audit.ingest.tombstones import Erasure, tombstone_for
 from empath_audit.pipeline.erasing import note_what_remains
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
@@ -19,17 +19,17 @@ def erase(arguments: Namespace) -> int:
     settings = load_settings(arguments.config)
     kind, identity = _whom(arguments)
     with open_warehouse(settings) as warehouse:
-        bar = bar_for(warehouse.secret, kind, identity)
-        found = deletion.find(warehouse, bar)
+        tombstone = tombstone_for(warehouse.secret, kind, identity)
+        found = deletion.find(warehouse, tombstone)
     terminal.show(_plan(settings, kind, found))
     if not (arguments.yes or _agreed()):  # asked without the lock, so that an open prompt holds up no night
         raise DataError("Nothing was erased.")
     with open_warehouse(settings) as warehouse:
-        deletion.erase(warehouse, bar)
+        deletion.erase(warehouse, tombstone)
         terminal.show("Erased, and barred from future loads." if any(found.values()) else "Barred from future loads.")
         terminal.show("Published reports are unchanged. Your source logs and backups are yours to clear.")
         if any(found.values()):
-            note_what_remains(warehouse, readings_of(settings))
+            note_what_remains(warehouse, fingerprints_of(settings))
     return 0
 
 

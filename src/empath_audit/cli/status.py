@@ -11,7 +11,7 @@ from empath_audit.errors import DataError
 from empath_audit.governance import trail
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.safeguards import retention_warnings
-from empath_audit.ingest.tombstones import read_bars
+from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.monitoring.status import read_status
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
@@ -21,11 +21,11 @@ _MOST = 6  # lines under a heading that is only history
 
 def status(arguments: Namespace) -> int:
     settings = load_settings(arguments.config)
-    if (bars := read_bars(settings)).unfinished:
+    if (tombstones := read_tombstones(settings)).unfinished:
         with open_warehouse(settings):
             terminal.complain("An erasure was under way. It is now finished.")
     log = trail.check(settings)
-    privacy = {"log": asdict(log), "frozen_before": bars.before and str(bars.before)}
+    privacy = {"log": asdict(log), "frozen_before": tombstones.before and str(tombstones.before)}
     state = read_status(settings) | privacy
     for line in [json.dumps(state, indent=2)] if arguments.json else _lines(state):
         terminal.show(line)

@@ -7,13 +7,13 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.ingest.tombstones import Bars, mark
+from empath_audit.ingest.tombstones import Tombstones, mark
 from empath_audit.settings.model import Settings
 
 _SQLITE_JOURNALS = (".sqlite-wal", ".sqlite-shm", ".sqlite-journal")
 
 
-def sweep_cases(con: sql.Connection, settings: Settings, bars: Bars) -> None:
+def sweep_cases(con: sql.Connection, settings: Settings, tombstones: Tombstones) -> None:
     """Called after every erasure, withdrawal and expiry.
 
     A `.sqlite` file holds what people entered, so it loses only the rows concerned. Any other file is derived from the
@@ -21,18 +21,18 @@ def sweep_cases(con: sql.Connection, settings: Settings, bars: Bars) -> None:
     """
     for path in sorted(settings.paths.cases.rglob("*")):
         if path.suffix == ".sqlite":
-            sweep_inbox(con, path, bars)
+            sweep_inbox(con, path, tombstones)
         elif path.is_file() and path.suffix not in _SQLITE_JOURNALS:
             path.unlink()
 
 
-def sweep_inbox(con: sql.Connection, path: Path, bars: Bars) -> None:
+def sweep_inbox(con: sql.Connection, path: Path, tombstones: Tombstones) -> None:
     """In any table, a `case_id` that is no longer stored takes its row with it, as does an `author` who has been erased
     as a reviewer. An erased `reviewer` is blanked."""
-    erased = set(bars.marks("reviewer"))
+    erased = set(tombstones.marks("reviewer"))
     with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as inbox:
-        inbox.create_function("is_erased", 1, lambda pseudonym: mark(bars.secret, str(pseudonym)) in erased)
-        inbox.create_function("is_barred", 1, lambda author: bars.holds("reviewer", str(author)))
+        inbox.create_function("is_erased", 1, lambda pseudonym: mark(tombstones.secret, str(pseudonym)) in erased)
+        inbox.create_function("is_barred", 1, lambda author: tombstones.holds("reviewer", str(author)))
         for (name,) in inbox.execute("select name from sqlite_master where type = 'table'").fetchall():
             table = sql.quote_name(name)
             columns = {row[1] for row in inbox.execute(f"pragma table_info({table})")}

@@ -13,7 +13,7 @@ from typing import Any
 from empath_audit import progress, sql
 from empath_audit.governance import trail
 from empath_audit.governance.cases import sweep_cases
-from empath_audit.ingest.tombstones import Bar, read_bars, write_bars
+from empath_audit.ingest.tombstones import Tombstone, read_tombstones, write_tombstones
 from empath_audit.settings.columns import BEHAVIOUR_ROLES
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import forget
@@ -35,40 +35,40 @@ def stored_behaviour(warehouse: Warehouse) -> list[str]:
     return [name for name in (*BEHAVIOUR_ROLES, *STORED) if name in warehouse.con.table("decisions_versions").columns]
 
 
-def find(warehouse: Warehouse, bar: Bar) -> dict[str, int]:
+def find(warehouse: Warehouse, tombstone: Tombstone) -> dict[str, int]:
     """How many stored rows of each kind an erasure would reach."""
-    kind, mark = bar
+    kind, mark = tombstone
     sql.execute(warehouse.con, "governance/gone", {"mark": mark}, column="case_id" if kind == "case" else "reviewer")
     gone = warehouse.con.table("_gone").pl().drop("stored")
     return {column.name: int(column.sum()) for column in gone}
 
 
-def erase(warehouse: Warehouse, bar: Bar) -> None:
+def erase(warehouse: Warehouse, tombstone: Tombstone) -> None:
     """Once the bar is written, the erasure happens, whichever command finishes it."""
-    write_bars(warehouse.settings, read_bars(warehouse.settings).entries | {bar}, unfinished=True)
+    write_tombstones(warehouse.settings, read_tombstones(warehouse.settings).entries | {tombstone}, unfinished=True)
     settle(warehouse)
 
 
 def settle(warehouse: Warehouse) -> None:
     """Finish what is owed. It also erases again from a warehouse restored from a backup, and restores lost bars."""
     settings, con = warehouse.settings, warehouse.con
-    bars, done = read_bars(settings), set(con.sql("from barred").fetchall())
-    owed = sorted(bar for bar in bars.entries - done if bar[0] != "before")
-    if lost := done - bars.entries:
-        write_bars(settings, bars.entries | lost, unfinished=bars.unfinished)
-    for bar in owed:
-        _carry_out(warehouse, bar)
+    tombstones, done = read_tombstones(settings), set(con.sql("from barred").fetchall())
+    owed = sorted(tombstone for tombstone in tombstones.entries - done if tombstone[0] != "before")
+    if lost := done - tombstones.entries:
+        write_tombstones(settings, tombstones.entries | lost, unfinished=tombstones.unfinished)
+    for tombstone in owed:
+        _carry_out(warehouse, tombstone)
     if con.sql("from deletions where not logged").fetchall():
         sweep(warehouse)
     if con.sql("from deletions where night is null").fetchall():
         purge(warehouse)
-    if bars.unfinished:
-        write_bars(settings, bars.entries | done)
+    if tombstones.unfinished:
+        write_tombstones(settings, tombstones.entries | done)
 
 
-def _carry_out(warehouse: Warehouse, bar: Bar) -> None:
-    kind, mark = bar
-    found = find(warehouse, bar)
+def _carry_out(warehouse: Warehouse, tombstone: Tombstone) -> None:
+    kind, mark = tombstone
+    found = find(warehouse, tombstone)
     with warehouse.transaction():
         sql.execute(
             warehouse.con,
@@ -93,7 +93,7 @@ def sweep(warehouse: Warehouse) -> None:
     settings, con = warehouse.settings, warehouse.con
     forget(warehouse)
     sql.execute(con, "governance/forget_verdicts")
-    sweep_cases(con, settings, read_bars(settings))
+    sweep_cases(con, settings, read_tombstones(settings))
     write_quarantine(con, settings)
     for row, event, facts in con.sql("select rowid, event, facts from deletions where not logged").fetchall():
         if trail.latest(settings, event) != json.loads(facts):

@@ -6,7 +6,7 @@ from datetime import date
 from empath_audit import sql
 from empath_audit.governance import deletion
 from empath_audit.ingest.fields import key_of
-from empath_audit.ingest.tombstones import read_bars, write_bars
+from empath_audit.ingest.tombstones import read_tombstones, write_tombstones
 from empath_audit.periods import DAY, Window
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.publications import Due
@@ -21,7 +21,7 @@ _DAWN = date(1, 1, 3)  # a window looks two days beyond its ends
 
 def unfrozen(settings: Settings, due: Iterable[Due]) -> list[Due]:
     """A period that has lost rows to retention is frozen: counting it again would restate it as partial or empty."""
-    before = read_bars(settings).before or date.min
+    before = read_tombstones(settings).before or date.min
     return [item for item in due if item.period.start >= before]
 
 
@@ -45,12 +45,12 @@ def _delete(warehouse: Warehouse, night: date, first_kept: date) -> None:
         "select count(*), max(day) filter (day < $first_kept) from _expiring", params={"first_kept": first_kept}
     ).fetchall()
     if rows:  # the bar comes first, so that no kill leaves a period with fewer rows and not frozen
-        write_bars(settings, read_bars(settings).entries | {("before", str(newest + DAY))})
+        write_tombstones(settings, read_tombstones(settings).entries | {("before", str(newest + DAY))})
     with warehouse.transaction():
         if rows:
             sql.execute(con, "governance/expire", late_outcomes=settings.sources.outcomes is not None)
             con.execute("delete from barred where kind = 'before'")
-            warehouse.insert("barred", {"kind": "before", "value": str(read_bars(settings).before)})
+            warehouse.insert("barred", {"kind": "before", "value": str(read_tombstones(settings).before)})
         [(aside,)] = con.execute(sql.render("governance/expire_set_aside"), {"first_kept": first_kept}).fetchall()
         if rows or aside:
             deletion.enter(warehouse, "retention", {"before": str(first_kept), "rows": rows + aside}, night)

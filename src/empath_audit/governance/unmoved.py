@@ -11,7 +11,7 @@ from empath_audit.settings.model import digest
 from empath_audit.text import fold
 
 
-def fingerprints(daily: pl.DataFrame) -> dict[str, str]:
+def day_digests(daily: pl.DataFrame) -> dict[str, str]:
     """Of each day's counts, however the period spells its groups."""
     return {
         str(day): digest(sorted(fold(str(row)) for row in counts.iter_rows()))
@@ -22,7 +22,7 @@ def fingerprints(daily: pl.DataFrame) -> dict[str, str]:
 def unmoved_days(con: sql.Connection, daily: pl.DataFrame) -> list[str]:
     """The days for which these counts differ from the stored ones by erasures alone."""
     noted = con.sql("select name, recounted from unmoved where kind = 'day'").fetchall()
-    now = fingerprints(daily) if noted else {}
+    now = day_digests(daily) if noted else {}
     return [day for day, recounted in noted if now.get(day, "") == recounted]
 
 

@@ -47,7 +47,7 @@ Found = File | S3Object
 
 
 @dataclass(frozen=True)
-class Reading:
+class SourceFingerprint:
     """Fingerprints of how a source is read. Each covers the one before it."""
 
     identity: str  # what a key is
@@ -58,8 +58,8 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Readings:
-    by_kind: dict[SourceKind, Reading]
+class Fingerprints:
+    by_kind: dict[SourceKind, SourceFingerprint]
     sides: dict[str, str]  # the hash of each side table and suite
 
 
@@ -103,10 +103,10 @@ def side_files(settings: Settings, kind: SourceKind, scratch: Path) -> dict[str,
     return {name: [File(label, Path(path)) for label, path in files] for name, files in listed.items()}
 
 
-def remember_sides(settings: Settings, kind: SourceKind, reading: Reading) -> None:
+def remember_sides(settings: Settings, kind: SourceKind, fingerprint: SourceFingerprint) -> None:
     """Spare later runs the download of unchanged side tables. Call it under the workspace's lock."""
-    if reading.objects and reading.objects != _remembered(settings, kind):
-        write_atomically(settings.paths.side_tables(kind), json.dumps(reading.objects).encode())
+    if fingerprint.objects and fingerprint.objects != _remembered(settings, kind):
+        write_atomically(settings.paths.side_tables(kind), json.dumps(fingerprint.objects).encode())
 
 
 def _remembered(settings: Settings, kind: SourceKind) -> dict[str, str]:
@@ -147,7 +147,9 @@ def _side_hashes(settings: Settings, kind: SourceKind) -> tuple[dict[str, str], 
     return hashes, objects
 
 
-def _reading_of(settings: Settings, kind: SourceKind, sides: dict[str, str], objects: dict[str, str]) -> Reading:
+def _fingerprint_of(
+    settings: Settings, kind: SourceKind, sides: dict[str, str], objects: dict[str, str]
+) -> SourceFingerprint:
     source, fields = source_of(settings, kind), fields_of(settings, kind)
 
     def parsing(*roles: str) -> list[Any]:
@@ -168,10 +170,10 @@ def _reading_of(settings: Settings, kind: SourceKind, sides: dict[str, str], obj
         rules.append({"scales": off_scale(layout, [field.stored for field in fields], kind)})
     options = source.model_dump(include={"encoding", "delimiter", "sheet"}, exclude_defaults=True)
     whole = digest([mapping, rules, options, sides, settings.class_names, settings.timezone, settings.max_bad_share])
-    return Reading(identity, lineage, mapping, whole, objects)
+    return SourceFingerprint(identity, lineage, mapping, whole, objects)
 
 
-def readings_of(settings: Settings) -> Readings:
+def fingerprints_of(settings: Settings) -> Fingerprints:
     sides = {kind: _side_hashes(settings, kind) for kind in kinds_of(settings)}
-    by_kind = {kind: _reading_of(settings, kind, *hashes) for kind, hashes in sides.items()}
-    return Readings(by_kind, {label: sha256 for hashes, _ in sides.values() for label, sha256 in hashes.items()})
+    by_kind = {kind: _fingerprint_of(settings, kind, *hashes) for kind, hashes in sides.items()}
+    return Fingerprints(by_kind, {label: sha256 for hashes, _ in sides.values() for label, sha256 in hashes.items()})

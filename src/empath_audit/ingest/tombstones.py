@@ -22,7 +22,7 @@ from empath_audit.storage import write_atomically
 #: A case; a reviewer; a reviewer's behavioural fields.
 Erasure = Literal["case", "reviewer", "behaviour"]
 #: An `Erasure` and its mark, or "before" and the day after the last that retention has deleted.
-Bar = tuple[str, str]
+Tombstone = tuple[str, str]
 
 
 def mark(secret: bytes, stored: str) -> str:
@@ -38,13 +38,13 @@ def _mark_key(secret: bytes) -> str:
     return hmac.digest(secret, b"\0marks", "sha256").hex()
 
 
-def bar_for(secret: bytes, kind: Erasure, identity: str) -> Bar:
+def tombstone_for(secret: bytes, kind: Erasure, identity: str) -> Tombstone:
     return kind, mark(secret, identity.strip() if kind == "case" else pseudonym(secret, identity))
 
 
 @dataclass(frozen=True)
-class Bars:
-    entries: frozenset[Bar] = frozenset()
+class Tombstones:
+    entries: frozenset[Tombstone] = frozenset()
     unfinished: bool = False  # an erasure has begun, and the next command must finish it
     secret: bytes = b""  # the workspace's, also in a one-off audit, whose own is thrown away
 
@@ -57,26 +57,30 @@ class Bars:
         return max(map(date.fromisoformat, self.marks("before")), default=None)
 
     def holds(self, kind: Erasure, identity: str) -> bool:
-        return bool(self.entries) and bar_for(self.secret, kind, identity) in self.entries
+        return bool(self.entries) and tombstone_for(self.secret, kind, identity) in self.entries
 
 
-def read_bars(settings: Settings) -> Bars:
-    path = settings.paths.bars
+def read_tombstones(settings: Settings) -> Tombstones:
+    path = settings.paths.tombstones
     if not path.exists():
-        return Bars()
+        return Tombstones()
     try:
         stored = json.loads(path.read_bytes())
         entries, unfinished = frozenset((kind, value) for kind, value in stored["bars"]), stored["unfinished"]
         if stored["system"] != settings.system:  # a one-off audit that merely runs beside another's workspace
-            return Bars()
+            return Tombstones()
     except (ValueError, KeyError, TypeError):
         raise DataError(f"{path} is damaged. Delete it, and the next run will write it again.") from None
-    return Bars(entries, unfinished, pseudonym_key(settings))
+    return Tombstones(entries, unfinished, pseudonym_key(settings))
 
 
-def write_bars(settings: Settings, entries: Iterable[Bar], *, unfinished: bool = False) -> None:
+def write_tombstones(settings: Settings, entries: Iterable[Tombstone], *, unfinished: bool = False) -> None:
     """Call it under the workspace's lock."""
-    bars = Bars(frozenset(entries))
-    kept = sorted(bar for bar in bars.entries if bar[0] != "before" or bar[1] == str(bars.before))
+    tombstones = Tombstones(frozenset(entries))
+    kept = sorted(
+        tombstone
+        for tombstone in tombstones.entries
+        if tombstone[0] != "before" or tombstone[1] == str(tombstones.before)
+    )
     stored = {"system": settings.system, "unfinished": unfinished, "bars": kept}
-    write_atomically(settings.paths.bars, json.dumps(stored).encode(), mode=0o600)
+    write_atomically(settings.paths.tombstones, json.dumps(stored).encode(), mode=0o600)

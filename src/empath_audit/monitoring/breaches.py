@@ -16,7 +16,7 @@ from empath_audit.reports.figures import Figures
 
 
 @dataclass(frozen=True)
-class LimitReading:
+class LimitCheck:
     period: str
     closed: bool
     figure: str
@@ -29,15 +29,15 @@ class LimitReading:
         return parse_period(self.period)
 
 
-def read_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitReading]:
+def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitCheck]:
     """The figure across an attribute's groups is in breach whenever one group's is, so it stands for them all."""
     limits = content.design.limits
-    judged = content.analysis.figures.filter(pl.col("metric").is_in(list(limits)), pl.col("group").is_null())
-    judged = judged.filter(pl.col("subject") != "human_initial")  # a first opinion takes no effect
-    if judged["construct"].count():  # the rows without one repeat those of one construct
-        judged = judged.drop_nulls("construct")
-    figures = {construct: Figures(content, construct) for construct in judged["construct"].unique()}
-    rows = judged.drop_nulls(["verdict", "value"]).select("construct", "metric", "subject", "attribute")
+    limited = content.analysis.figures.filter(pl.col("metric").is_in(list(limits)), pl.col("group").is_null())
+    limited = limited.filter(pl.col("subject") != "human_initial")  # a first opinion takes no effect
+    if limited["construct"].count():  # the rows without one repeat those of one construct
+        limited = limited.drop_nulls("construct")
+    figures = {construct: Figures(content, construct) for construct in limited["construct"].unique()}
+    rows = limited.drop_nulls(["verdict", "value"]).select("construct", "metric", "subject", "attribute")
     for construct, *identity in rows.iter_rows():
         figure = figures[construct].get(*identity)
         sentence = (
@@ -49,43 +49,43 @@ def read_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Lim
         if construct:
             identity.append(construct)
             sentence += f" This is at the cut-off of {quoted(construct)}."
-        yield LimitReading(period, closed, json.dumps(identity), str(figure.verdict), sentence)
+        yield LimitCheck(period, closed, json.dumps(identity), str(figure.verdict), sentence)
 
 
-def breach_events(night: Night, readings: Sequence[LimitReading], kinds: Sequence[str]) -> Iterator[Event]:
+def breach_events(night: Night, checks: Sequence[LimitCheck], kinds: Sequence[str]) -> Iterator[Event]:
     past = night.past("breach")
-    by_key: dict[str, list[LimitReading]] = {key: [] for key in past}
-    for reading in sorted(readings, key=lambda reading: (reading.span, reading.figure)):
-        if reading.span.kind in kinds:
-            by_key.setdefault(f"{reading.span.kind} {reading.figure}", []).append(reading)
-    implied = _implied(readings)
+    by_key: dict[str, list[LimitCheck]] = {key: [] for key in past}
+    for check in sorted(checks, key=lambda check: (check.span, check.figure)):
+        if check.span.kind in kinds:
+            by_key.setdefault(f"{check.span.kind} {check.figure}", []).append(check)
+    implied = _implied(checks)
     for key, own in by_key.items():
         yield from _follow(night, key, own, past.get(key, []), implied)
 
 
-def _implied(readings: Sequence[LimitReading]) -> set[LimitReading]:
+def _implied(checks: Sequence[LimitCheck]) -> set[LimitCheck]:
     """Breaches by a pair of attributes, where one of the two is in breach alone and raises the alert."""
-    breaches = {(r.period, *json.loads(r.figure)): r for r in readings if r.verdict == "breach"}
+    breaches = {(r.period, *json.loads(r.figure)): r for r in checks if r.verdict == "breach"}
     return {
-        reading
-        for (period, metric, subject, attribute, *construct), reading in breaches.items()
+        check
+        for (period, metric, subject, attribute, *construct), check in breaches.items()
         if " & " in attribute
         and any((period, metric, subject, single, *construct) in breaches for single in attribute.split(" & "))
     }
 
 
 def _follow(
-    night: Night, key: str, readings: Sequence[LimitReading], past: Sequence[Alert], implied: set[LimitReading]
+    night: Night, key: str, checks: Sequence[LimitCheck], past: Sequence[Alert], implied: set[LimitCheck]
 ) -> Iterator[Event]:
     """A period raises an alert once at most, so a figure that hovers at its limit does not raise one every night."""
     told = [parse_period(alert.detail["period"]) for alert in past]
-    untold = [r for r in reversed(readings) if r.verdict == "breach" and r.span not in told and r not in implied]
+    untold = [r for r in reversed(checks) if r.verdict == "breach" and r.span not in told and r not in implied]
     breach = next((r for r in untold if not told or r.span > max(told)), None)
-    current = breach and (night.is_new(breach.span.last) or not _clearing(readings, breach.span, night.day))
+    current = breach and (night.is_new(breach.span.last) or not _clearing(checks, breach.span, night.day))
     revealed = next((r for r in untold if r.revealed and night.previous), None)
     if past and (alert := past[-1]).is_open:
         since, period = alert.fired_on, breach.span if breach else told[-1]
-        if not any(reading.span >= period for reading in readings):
+        if not any(check.span >= period for check in checks):
             sentence = f"This is no longer measured against a limit: {alert.sentence}"
             yield Event("breach", key, "resolved", sentence, {"period": period.name})
             return
@@ -94,15 +94,15 @@ def _follow(
         yield Event("breach", key, "fired", f"A limit is breached. {news.sentence}", {"period": period.name})
     else:
         return
-    if cleared := _clearing(readings, period, since):
+    if cleared := _clearing(checks, period, since):
         lead = "Within the limit again." if cleared.verdict == "within" else "No longer clearly in breach."
         yield Event("breach", key, "resolved", f"{lead} {cleared.sentence}", {"period": period.name})
 
 
-def _clearing(readings: Sequence[LimitReading], breached: Period, since: date) -> LimitReading | None:
+def _clearing(checks: Sequence[LimitCheck], breached: Period, since: date) -> LimitCheck | None:
     """Too little evidence clears nothing while a period is young, nor in one that had ended before the alert."""
-    for reading in reversed(readings):
-        settled = reading.closed and (reading.span == breached or reading.span.last > since)
-        if reading.span >= breached and (reading.verdict == "within" or (settled and reading.verdict != "breach")):
-            return reading
+    for check in reversed(checks):
+        settled = check.closed and (check.span == breached or check.span.last > since)
+        if check.span >= breached and (check.verdict == "within" or (settled and check.verdict != "breach")):
+            return check
     return None

@@ -11,7 +11,7 @@ from empath_audit import sql
 from empath_audit.analyses.trends.daily import DAILY, in_one_spelling
 from empath_audit.governance.unmoved import unmoved_days
 from empath_audit.monitoring.alerts import Alert, Event
-from empath_audit.monitoring.breaches import LimitReading
+from empath_audit.monitoring.breaches import LimitCheck
 from empath_audit.periods import Window
 from empath_audit.warehouse.store import Warehouse
 
@@ -31,26 +31,26 @@ def read_daily(warehouse: Warehouse) -> pl.DataFrame:
     return in_one_spelling(warehouse.con.sql("from daily order by all").pl().cast(DAILY))
 
 
-def replace_limit_readings(warehouse: Warehouse, period: str, readings: Sequence[LimitReading]) -> None:
+def replace_limit_checks(warehouse: Warehouse, period: str, checks: Sequence[LimitCheck]) -> None:
     """Call it in the transaction that records the period's check, before its revision is entered."""
     own = {"period": period}
     restated = bool(warehouse.con.sql("select 1 from revisions where period = $period", params=own).fetchall())
     former = warehouse.con.sql("from limit_readings where period = $period", params=own).pl()
     known = former.filter(verdict="breach", revealed=False)["figure"].to_list()
     warehouse.con.execute("delete from limit_readings where period = $period", own)
-    if readings:
+    if checks:
         revealed = (pl.col("verdict") == "breach") & ~pl.col("figure").is_in(known) & restated
-        _append(warehouse, "limit_readings", pl.DataFrame(readings).with_columns(revealed=revealed))
+        _append(warehouse, "limit_readings", pl.DataFrame(checks).with_columns(revealed=revealed))
 
 
-def settle_limit_readings(warehouse: Warehouse) -> None:
+def settle_limit_checks(warehouse: Warehouse) -> None:
     """Call it in the transaction that records a night's alerts."""
     warehouse.con.execute("update limit_readings set revealed = false where revealed")
 
 
-def read_limit_readings(warehouse: Warehouse) -> list[LimitReading]:
-    columns = ", ".join(field.name for field in fields(LimitReading))
-    return [LimitReading(*row) for row in warehouse.con.sql(f"select {columns} from limit_readings").fetchall()]
+def read_limit_checks(warehouse: Warehouse) -> list[LimitCheck]:
+    columns = ", ".join(field.name for field in fields(LimitCheck))
+    return [LimitCheck(*row) for row in warehouse.con.sql(f"select {columns} from limit_readings").fetchall()]
 
 
 def add_events(warehouse: Warehouse, day: date, events: Iterable[Event]) -> None:

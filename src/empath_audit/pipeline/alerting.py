@@ -26,7 +26,7 @@ def close_night(warehouse: Warehouse, day: date, daily: pl.DataFrame) -> list[Ev
         for source, _ in blocked_sources(warehouse)
     }
     events = [
-        *breach_events(night, history.read_limit_readings(warehouse), settings.periods),
+        *breach_events(night, history.read_limit_checks(warehouse), settings.periods),
         *silence_events(night, volume_by_day(daily), settings.alerts.silent_days),
         *shift_events(night, daily, quoted(settings.positive_name or "")),
         *while_standing(night, "blocked", blocked, "{} is no longer blocked."),
@@ -34,7 +34,7 @@ def close_night(warehouse: Warehouse, day: date, daily: pl.DataFrame) -> list[Ev
     ]
     with warehouse.transaction():
         history.add_events(warehouse, night.day, events)
-        history.settle_limit_readings(warehouse)
+        history.settle_limit_checks(warehouse)
         record_night(warehouse, day)
     return events
 

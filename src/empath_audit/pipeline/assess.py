@@ -18,7 +18,7 @@ from empath_audit.analyses.traces.figures import trace_figures
 from empath_audit.analyses.trends.daily import DAILY, count_days
 from empath_audit.ingest.accounting import Accounting
 from empath_audit.ingest.fields import SourceKind
-from empath_audit.ingest.inputs import Readings
+from empath_audit.ingest.inputs import Fingerprints
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
 from empath_audit.periods import Window
@@ -55,14 +55,14 @@ class Counted:
 def count_window(
     warehouse: Warehouse,
     window: Window | None,
-    readings: Readings,
+    fingerprints: Fingerprints,
     repeats: dict[SourceKind, bool],
     *,
     keep_rows: bool = False,
 ) -> Counted:
     """`keep_rows` also writes these judgements into the disagreement data set."""
     selected = select_window(warehouse, window, repeats, identify=keep_rows)
-    accounting = account(warehouse, window, selected.censuses, readings.by_kind, readings.sides)
+    accounting = account(warehouse, window, selected.censuses, fingerprints.by_kind, fingerprints.sides)
     [(first_day, last_day)] = warehouse.con.sql("select min(day), max(day) from judgements").fetchall()
     counts = count(warehouse.con, selected.design)
     screens = selected.ratings.screens(selected.design, counts) if selected.ratings else ()

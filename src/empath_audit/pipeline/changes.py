@@ -8,7 +8,7 @@ from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.connectors.tables import LABEL_PREFIX, Batch, Survey, TableReader
 from empath_audit.ingest.fields import SourceKind, fields_of, optional_role
-from empath_audit.ingest.inputs import File, Found, Reading, fetch, files_of, no_match, source_of
+from empath_audit.ingest.inputs import File, Found, SourceFingerprint, fetch, files_of, no_match, source_of
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.text import fold_name
 from empath_audit.warehouse.promote import promote, record
@@ -27,15 +27,15 @@ class Pending:
 class _Known:
     """The latest load of each file and batch."""
 
-    def __init__(self, warehouse: Warehouse, kind: SourceKind, reading: Reading) -> None:
+    def __init__(self, warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> None:
         loads = sql.select(warehouse.con, "warehouse/last_loads", {"kind": kind})
         self.loads: dict[str, dict[str, Any]] = {load["source"]: load for load in loads.iter_rows(named=True)}
-        self._reading, self._max_bad_share = reading.whole, warehouse.settings.max_bad_share
+        self._fingerprint, self._max_bad_share = fingerprint.whole, warehouse.settings.max_bad_share
 
     def has(self, label: str, column: str, value: str) -> bool:
         """Whether it was read as it would be today, with this `stamp` or `sha256`."""
         load = self.loads.get(label)
-        return load is not None and load["reading"] == self._reading and load[column] == value
+        return load is not None and load["reading"] == self._fingerprint and load[column] == value
 
     def lacks(self, batch: Batch) -> bool:
         """Whether it has changed, or is blocked by bad rows that are now few among those that followed."""
@@ -52,23 +52,23 @@ class _Known:
         return [label for label, load in self.loads.items() if label not in present and load["status"] in statuses]
 
 
-def fetch_changes(warehouse: Warehouse, kind: SourceKind, reading: Reading) -> Iterable[Pending]:
+def fetch_changes(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> Iterable[Pending]:
     """Record what has gone, and bring what is to be read within reach. Objects are downloaded as they are asked for."""
-    known = _Known(warehouse, kind, reading)
+    known = _Known(warehouse, kind, fingerprint)
     if source_of(warehouse.settings, kind).url:
         survey = _survey(warehouse, kind, known.lacks)
-        _refuse_lost_column(warehouse, kind, reading, survey)
+        _refuse_lost_column(warehouse, kind, fingerprint, survey)
         _store_cuts(warehouse, kind, survey)
-        _record_gone(warehouse, kind, reading, known, {batch.label for batch in survey.batches})
+        _record_gone(warehouse, kind, fingerprint, known, {batch.label for batch in survey.batches})
         return [_pending(batch, survey, known.judged_among(batch)) for batch in filter(known.lacks, survey.batches)]
     files = _files(warehouse, kind, known)
-    _record_gone(warehouse, kind, reading, known, {file.label for file in files})
+    _record_gone(warehouse, kind, fingerprint, known, {file.label for file in files})
     return _changed(warehouse, files, known)
 
 
-def list_changes(warehouse: Warehouse, kind: SourceKind, reading: Reading) -> list[str]:
+def list_changes(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> list[str]:
     """The labels of what `fetch_changes` would bring. It stores and downloads nothing."""
-    known = _Known(warehouse, kind, reading)
+    known = _Known(warehouse, kind, fingerprint)
     if source_of(warehouse.settings, kind).url:
         batches = _survey(warehouse, kind, lambda _: False).batches
         return [f"{batch.label}, {batch.rows:,} rows" for batch in filter(known.lacks, batches)]
@@ -104,14 +104,14 @@ def _changed(warehouse: Warehouse, files: Iterable[Found], known: _Known) -> Ite
 
 
 def _record_gone(
-    warehouse: Warehouse, kind: SourceKind, reading: Reading, known: _Known, present: Collection[str]
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, known: _Known, present: Collection[str]
 ) -> None:
     """A blocked file that has been taken away no longer holds anything up, and a batch that has no rows is empty."""
     for label in known.gone(present, "blocked", "loaded"):
         if label.startswith(LABEL_PREFIX):
-            promote(warehouse, Staged(kind, label, "", "empty"), reading)
+            promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
         elif known.loads[label]["status"] == "blocked":
-            record(warehouse, Staged(kind, label, "", "removed"), reading)
+            record(warehouse, Staged(kind, label, "", "removed"), fingerprint)
 
 
 def _survey(warehouse: Warehouse, kind: SourceKind, wanted: Callable[[Batch], bool]) -> Survey:
@@ -124,14 +124,14 @@ def _survey(warehouse: Warehouse, kind: SourceKind, wanted: Callable[[Batch], bo
     return TableReader(source, f"sources.{kind}", columns, warehouse.secret).read(dict(cuts), wanted, warehouse.scratch)
 
 
-def _refuse_lost_column(warehouse: Warehouse, kind: SourceKind, reading: Reading, survey: Survey) -> None:
+def _refuse_lost_column(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, survey: Survey) -> None:
     """A renamed column changes every batch, and would be read as blank in the whole history."""
     if source_of(warehouse.settings, kind).query:  # the mapped columns are then the query's, not the table's
         return
     absences = warehouse.con.sql(
         "select distinct absent from loads "
         "where kind = $kind and status = 'loaded' and mapping = $mapping and starts_with(source, $table)",
-        params={"kind": kind, "mapping": reading.mapping, "table": f"{survey.name}#"},
+        params={"kind": kind, "mapping": fingerprint.mapping, "table": f"{survey.name}#"},
     ).fetchall()
     present = set(map(fold_name, survey.columns))
     optional = optional_role(warehouse.settings, kind)

@@ -18,7 +18,7 @@ from empath_audit.governance.consent import enforce_consent
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import expire, unfrozen
 from empath_audit.ingest.fields import SourceKind
-from empath_audit.ingest.inputs import Readings, readings_of
+from empath_audit.ingest.inputs import Fingerprints, fingerprints_of
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.monitoring.delivery import deliver, waiting
 from empath_audit.monitoring.history import read_daily
@@ -46,8 +46,10 @@ class Steps:
         for batch in batches:
             yield from intake.stage(warehouse.settings, kind, warehouse.secret, warehouse.scratch, batch)
 
-    def count(self, warehouse: Warehouse, due: Due, readings: Readings, repeats: dict[SourceKind, bool]) -> Path:
-        return publishing.count_period(warehouse, due, readings, repeats)
+    def count(
+        self, warehouse: Warehouse, due: Due, fingerprints: Fingerprints, repeats: dict[SourceKind, bool]
+    ) -> Path:
+        return publishing.count_period(warehouse, due, fingerprints, repeats)
 
     def build(self, jobs: Iterable[Path]) -> Iterator[Built]:
         return map(publishing.build_period, jobs)
@@ -65,11 +67,11 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
         trail.note_policy(settings)
         try:
             with explained():
-                readings = readings_of(settings)
-                note_what_remains(warehouse, readings)
-                staged = _load(warehouse, readings, steps)
+                fingerprints = fingerprints_of(settings)
+                note_what_remains(warehouse, fingerprints)
+                staged = _load(warehouse, fingerprints, steps)
                 due = find_due(warehouse, first, last, publishing.find_lost(warehouse))
-                built = list(_publish(warehouse, due, readings, steps))
+                built = list(_publish(warehouse, due, fingerprints, steps))
         except EmpathError as error:
             if first is None:
                 alerting.fail_night(warehouse, last)
@@ -89,12 +91,12 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
         return summarise(warehouse, last, staged, built, empty_day=empty_day, events=events, undelivered=undelivered)
 
 
-def _load(warehouse: Warehouse, readings: Readings, steps: Steps) -> list[Staged]:
+def _load(warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps) -> list[Staged]:
     staged: list[Staged] = []
-    for kind, reading in readings.by_kind.items():
-        staged += intake.load(warehouse, kind, reading, steps.stage)
+    for kind, fingerprint in fingerprints.by_kind.items():
+        staged += intake.load(warehouse, kind, fingerprint, steps.stage)
     write_quarantine(warehouse.con, warehouse.settings)
-    intake.refuse_unfit_settings(warehouse, readings.by_kind["decisions"])
+    intake.refuse_unfit_settings(warehouse, fingerprints.by_kind["decisions"])
     enforce_consent(warehouse)
     define(warehouse)
     score_texts(warehouse)
@@ -113,12 +115,12 @@ def _tell(
     return undelivered
 
 
-def _publish(warehouse: Warehouse, due: list[Due], readings: Readings, steps: Steps) -> Iterator[Built]:
+def _publish(warehouse: Warehouse, due: list[Due], fingerprints: Fingerprints, steps: Steps) -> Iterator[Built]:
     frozen, due = partly_expired(warehouse, due), unfrozen(warehouse.settings, due)
     repeats = find_all_repeated(warehouse) if frozen or due else {}
     for item in frozen:
         keep(warehouse, item.window, select_window(warehouse, item.window, repeats, identify=True), None)
-    for recounted in steps.build(steps.count(warehouse, period, readings, repeats) for period in due):
+    for recounted in steps.build(steps.count(warehouse, period, fingerprints, repeats) for period in due):
         built = unless_erasure_alone(warehouse, recounted)
         steps.publish(warehouse, built)
         yield built

@@ -6,7 +6,7 @@ from empath_audit import sql
 from empath_audit.analyses.patterns.rules import Pattern, Search, Variable
 from empath_audit.analyses.patterns.variables import uncertainty_sql, variables_of
 from empath_audit.analyses.patterns.wording import label
-from empath_audit.ingest.tombstones import read_bars
+from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.periods import Window
 from empath_audit.warehouse.disagreements.table import BEHAVIOUR, FEATURE, GROUP, NUMBER, TABLE, define
 from empath_audit.warehouse.publications import Due
@@ -50,7 +50,7 @@ def keep(warehouse: Warehouse, window: Window | None, selected: Selected, search
 
 def partly_expired(warehouse: Warehouse, due: Iterable[Due]) -> list[Due]:
     """A period that retention has begun on is never counted again, but its remaining rows can still change."""
-    before = read_bars(warehouse.settings).before
+    before = read_tombstones(warehouse.settings).before
     return [item for item in due if before and keeps(warehouse, item) and item.period.start < before <= item.through]
 
 

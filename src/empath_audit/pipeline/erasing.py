@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from empath_audit import progress
 from empath_audit.governance.retention import unfrozen
-from empath_audit.governance.unmoved import fingerprints, is_unmoved
-from empath_audit.ingest.inputs import Readings
-from empath_audit.monitoring.history import read_limit_readings
+from empath_audit.governance.unmoved import day_digests, is_unmoved
+from empath_audit.ingest.inputs import Fingerprints
+from empath_audit.monitoring.history import read_limit_checks
 from empath_audit.periods import PROVISIONAL, parse_period
 from empath_audit.pipeline.assess import count_window, derive
 from empath_audit.pipeline.outputs import figures_hash
@@ -19,7 +19,7 @@ from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import find_all_repeated
 
 
-def note_what_remains(warehouse: Warehouse, readings: Readings) -> None:
+def note_what_remains(warehouse: Warehouse, fingerprints: Fingerprints) -> None:
     """Count again, out of sight, the periods that erasures have touched. Call it before anything new is loaded."""
     days = [day for (day,) in warehouse.con.sql("select distinct day from erased_days").fetchall()]
     if not days:
@@ -30,8 +30,8 @@ def note_what_remains(warehouse: Warehouse, readings: Readings) -> None:
         if touched := [str(day) for day in days if due.period.start <= day <= due.through]:
             name = due.period.name
             progress.say(f"Checking {name}")
-            counted = count_window(warehouse, due.window, readings, repeats)
-            daily = fingerprints(counted.daily)
+            counted = count_window(warehouse, due.window, fingerprints, repeats)
+            daily = day_digests(counted.daily)
             notes += [("day", day, None, daily.get(day, "")) for day in touched]
             notes.append(("period", name, checks[name]["figures_hash"], figures_hash(derive(counted))))
     with warehouse.transaction():
@@ -64,5 +64,5 @@ def unless_erasure_alone(warehouse: Warehouse, built: Built) -> Built:
         judgements=check["judgements"],
         breaches=check["breaches"],
         findings=tuple(Finding(**finding) for finding in json.loads(check["findings"])),
-        limits=tuple(reading for reading in read_limit_readings(warehouse) if reading.period == name),
+        limits=tuple(limit for limit in read_limit_checks(warehouse) if limit.period == name),
     )

@@ -21,7 +21,7 @@ from empath_audit.governance import trail
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import unfrozen
 from empath_audit.ingest.fields import SourceKind
-from empath_audit.ingest.inputs import readings_of
+from empath_audit.ingest.inputs import fingerprints_of
 from empath_audit.metrics.results import FIGURES, Results
 from empath_audit.periods import PROVISIONAL, Period
 from empath_audit.pipeline import publishing
@@ -145,9 +145,9 @@ def _count(warehouse: Warehouse, period: Period) -> tuple[Counted, dict[SourceKi
     if checks and all(check["basis"] != publications.basis(settings) for check in checks):
         raise DataError(f"The settings or the release have changed since the last run. {_RUN_FIRST}")
     progress.say(f"Counting {period.name}")
-    readings = readings_of(settings)
+    fingerprints = fingerprints_of(settings)
     repeats = find_all_repeated(warehouse)
-    counted = count_window(warehouse, period, readings, repeats)
+    counted = count_window(warehouse, period, fingerprints, repeats)
     if not counted.counts.judgements:
         raise _empty(period)
     return counted, repeats

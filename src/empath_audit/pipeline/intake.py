@@ -9,11 +9,11 @@ from empath_audit import progress
 from empath_audit.errors import SettingsError
 from empath_audit.expectations.engine import warm_up
 from empath_audit.ingest.fields import SourceKind, fields_of
-from empath_audit.ingest.inputs import Reading, remember_sides, side_files, source_of
+from empath_audit.ingest.inputs import SourceFingerprint, remember_sides, side_files, source_of
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
 from empath_audit.ingest.staging.stage import Stager
 from empath_audit.ingest.staging.staged import Staged
-from empath_audit.ingest.tombstones import read_bars
+from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.pipeline import changes
 from empath_audit.pipeline.changes import Pending as Pending
 from empath_audit.settings.model import Settings
@@ -38,11 +38,11 @@ def require_keys(settings: Settings) -> None:
         )
 
 
-def load(warehouse: Warehouse, kind: SourceKind, reading: Reading, stage: Stage) -> list[Staged]:
+def load(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, stage: Stage) -> list[Staged]:
     """Bring one source up to date. A backfill reads exactly what a night would."""
     settings = warehouse.settings
-    remember_sides(settings, kind, reading)
-    pending = iter(changes.fetch_changes(warehouse, kind, reading))
+    remember_sides(settings, kind, fingerprint)
+    pending = iter(changes.fetch_changes(warehouse, kind, fingerprint))
 
     def staged() -> Iterator[Staged]:
         while some := list(islice(pending, FILES_PER_FETCH)):
@@ -54,15 +54,15 @@ def load(warehouse: Warehouse, kind: SourceKind, reading: Reading, stage: Stage)
             for item in some:
                 item.file.discard()
 
-    loaded = list(admit(warehouse, kind, reading, staged()))
+    loaded = list(admit(warehouse, kind, fingerprint, staged()))
     if source_of(settings, kind).url:
         withdraw_moved(warehouse, kind)
     return loaded
 
 
-def preview(warehouse: Warehouse, kind: SourceKind, reading: Reading) -> list[str]:
+def preview(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> list[str]:
     """One line for each thing that a backfill would read. It changes nothing."""
-    return [f"{label} ({kind})" for label in changes.list_changes(warehouse, kind, reading)]
+    return [f"{label} ({kind})" for label in changes.list_changes(warehouse, kind, fingerprint)]
 
 
 def stage(
@@ -70,47 +70,49 @@ def stage(
 ) -> list[Staged]:
     """Needs no warehouse, so any worker that sees the same files can do it."""
     staged = []
-    with Stager(settings, kind, secret, scratch, read_bars(settings)) as stager:
+    with Stager(settings, kind, secret, scratch, read_tombstones(settings)) as stager:
         for item in pending:
             progress.say(f"Reading {item.file.label}")
             staged.append(replace(stager.file(item.file, item.sha256), stamp=item.stamp))
     return staged
 
 
-def admit(warehouse: Warehouse, kind: SourceKind, reading: Reading, staged: Iterable[Staged]) -> Iterator[Staged]:
+def admit(
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, staged: Iterable[Staged]
+) -> Iterator[Staged]:
     """Promote each file as it comes. One that lacks a mapped column waits, in case the mapping is a mistake."""
     waiting = []
     for item in staged:
         if item.status == "loaded" and item.absent:
             waiting.append(item)
         else:
-            yield _promoted(warehouse, item, reading)
+            yield _promoted(warehouse, item, fingerprint)
     if waiting:
         absences = warehouse.con.sql(
             "select distinct absent from loads where kind = $kind and status = 'loaded' and mapping = $mapping",
-            params={"kind": kind, "mapping": reading.mapping},
+            params={"kind": kind, "mapping": fingerprint.mapping},
         ).fetchall()
         places = [field.place for field in fields_of(warehouse.settings, kind)]
         refuse_absent_everywhere(
             warehouse.settings, waiting, [p for p in places if any(p not in a for (a,) in absences)]
         )
     for item in waiting:
-        yield _promoted(warehouse, item, reading)
+        yield _promoted(warehouse, item, fingerprint)
 
 
-def _promoted(warehouse: Warehouse, staged: Staged, reading: Reading) -> Staged:
-    promote(warehouse, staged, reading)
+def _promoted(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> Staged:
+    promote(warehouse, staged, fingerprint)
     for path in (staged.rows_path, staged.set_aside_path, staged.keys_path):
         if path:
             path.unlink()
     return staged
 
 
-def refuse_unfit_settings(warehouse: Warehouse, reading: Reading) -> None:
+def refuse_unfit_settings(warehouse: Warehouse, fingerprint: SourceFingerprint) -> None:
     """Settings that fit no file must not restate anything."""
     loads = warehouse.con.sql(
         "from standing_loads where kind = 'decisions' and reading = $reading order by load_id",
-        params={"reading": reading.whole},
+        params={"reading": fingerprint.whole},
     ).pl()
     unfit = loads.filter("settings_at_fault")
     if unfit.height and loads.filter(status="loaded").is_empty():

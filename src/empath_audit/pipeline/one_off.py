@@ -14,11 +14,11 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
 from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.fields import SourceKind, key_of
-from empath_audit.ingest.inputs import Found, fetch, files_of, find_inputs, no_match, readings_of, source_of
+from empath_audit.ingest.inputs import Found, fetch, files_of, find_inputs, fingerprints_of, no_match, source_of
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
 from empath_audit.ingest.staging.stage import Stager
 from empath_audit.ingest.staging.staged import Staged
-from empath_audit.ingest.tombstones import read_bars
+from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.pipeline.assess import count_window, derive
 from empath_audit.pipeline.changes import whole_table
 from empath_audit.pipeline.outputs import write_outputs
@@ -61,14 +61,14 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
 
     `cases` is where to write the disagreement data set, if anywhere.
     """
-    readings = readings_of(settings)
-    files = {kind: _files(settings, kind, logs, frame) for kind in readings.by_kind}
+    fingerprints = fingerprints_of(settings)
+    files = {kind: _files(settings, kind, logs, frame) for kind in fingerprints.by_kind}
     warm_up()
     with temporary_warehouse(settings) as warehouse:
         repeats, read = {}, 0
-        for kind, reading in readings.by_kind.items():
+        for kind, fingerprint in fingerprints.by_kind.items():
             staged = _stage(warehouse, kind, files[kind], frame)
-            mount(warehouse, kind, {record(warehouse, item, reading): item for item in staged})
+            mount(warehouse, kind, {record(warehouse, item, fingerprint): item for item in staged})
             if kind == "decisions":
                 _refuse_if_nothing_loaded(warehouse, staged)
                 read = sum(item.rows.read for item in staged)
@@ -80,7 +80,7 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
             )
         score_texts(warehouse, staged=True)
         progress.say("Counting")
-        counted = count_window(warehouse, None, readings, repeats, keep_rows=cases is not None)
+        counted = count_window(warehouse, None, fingerprints, repeats, keep_rows=cases is not None)
         if counted.accounting.rows.read != read:
             raise DataError(
                 "The rows counted do not add up to the rows read. Check that no file changed during the run."
@@ -112,9 +112,11 @@ def _files(settings: Settings, kind: SourceKind, logs: Sequence[str], frame: Any
 
 
 def _stage(warehouse: Warehouse, kind: SourceKind, files: Sequence[Found] | None, frame: Any) -> list[Staged]:
-    bars = read_bars(warehouse.settings)  # erasures hold here too; retention concerns only what is stored
-    bars = replace(bars, entries=frozenset(bar for bar in bars.entries if bar[0] != "before"))
-    with Stager(warehouse.settings, kind, warehouse.secret, warehouse.scratch, bars) as stager:
+    tombstones = read_tombstones(warehouse.settings)  # erasures hold here too; retention concerns only what is stored
+    tombstones = replace(
+        tombstones, entries=frozenset(tombstone for tombstone in tombstones.entries if tombstone[0] != "before")
+    )
+    with Stager(warehouse.settings, kind, warehouse.secret, warehouse.scratch, tombstones) as stager:
         if kind == "decisions" and frame is not None:
             return [stager.frame(frame, "table")]
         if files is None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 
 from empath_audit.governance.deletion import open_warehouse
-from empath_audit.ingest.inputs import readings_of
-from empath_audit.ingest.tombstones import read_bars
+from empath_audit.ingest.inputs import fingerprints_of
+from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.periods import periods_touching
 from empath_audit.pipeline import intake, publishing
 from empath_audit.settings.model import Settings
@@ -24,13 +24,15 @@ def plan_backfill(settings: Settings, first: date, last: date) -> list[str]:
 
 
 def _lines(warehouse: Warehouse, first: date, last: date) -> Iterator[str]:
-    readings = readings_of(warehouse.settings).by_kind
-    unread = [line for kind, reading in readings.items() for line in intake.preview(warehouse, kind, reading)]
+    fingerprints = fingerprints_of(warehouse.settings).by_kind
+    unread = [
+        line for kind, fingerprint in fingerprints.items() for line in intake.preview(warehouse, kind, fingerprint)
+    ]
     yield "Would read:" if unread else "Nothing new to read."
     yield from (f"  {line}" for line in unread)
     due = {item.period for item in find_due(warehouse, first, last, publishing.find_lost(warehouse))}
     published = latest_publications(warehouse)
-    before = read_bars(warehouse.settings).before or date.min
+    before = read_tombstones(warehouse.settings).before or date.min
     yield "Periods:"
     for period in sorted(p for kind in warehouse.settings.periods for p in periods_touching(kind, first, last)):
         if period.start < before:

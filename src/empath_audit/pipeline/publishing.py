@@ -22,9 +22,9 @@ from empath_audit.bundles.snapshot import pack
 from empath_audit.clock import now
 from empath_audit.errors import SettingsError
 from empath_audit.ingest.fields import SourceKind
-from empath_audit.ingest.inputs import Readings
-from empath_audit.monitoring.breaches import LimitReading, read_limits
-from empath_audit.monitoring.history import replace_days, replace_limit_readings
+from empath_audit.ingest.inputs import Fingerprints
+from empath_audit.monitoring.breaches import LimitCheck, check_limits
+from empath_audit.monitoring.history import replace_days, replace_limit_checks
 from empath_audit.periods import PROVISIONAL
 from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.disagreements import keeps
@@ -60,7 +60,7 @@ class Built:
     judgements: int
     breaches: int
     findings: tuple[Finding, ...]
-    limits: tuple[LimitReading, ...]
+    limits: tuple[LimitCheck, ...]
     warnings: tuple[str, ...] = ()
 
 
@@ -90,11 +90,11 @@ def find_lost(warehouse: Warehouse) -> set[str]:
     }
 
 
-def count_period(warehouse: Warehouse, due: Due, readings: Readings, repeats: dict[SourceKind, bool]) -> Path:
+def count_period(warehouse: Warehouse, due: Due, fingerprints: Fingerprints, repeats: dict[SourceKind, bool]) -> Path:
     """Returns the job for `build_period`, as a file in the workspace's private scratch folder."""
     name = due.period.name
     progress.say(f"Counting {name}")
-    counted = count_window(warehouse, due.window, readings, repeats, keep_rows=keeps(warehouse, due))
+    counted = count_window(warehouse, due.window, fingerprints, repeats, keep_rows=keeps(warehouse, due))
     replace_days(warehouse, due.window, counted.daily)  # after a crash the period is still due, and is counted again
     hold_per_reviewer(warehouse, counted.design, counted.counts, name)
     folder = output_of(warehouse.settings) / name
@@ -146,7 +146,7 @@ def build_period(job_path: Path) -> Built:
     progress.say(f"Building {name}")
     content = replace(derive(job.counted), period=name, revision=job.revision)
     figures, findings = content.analysis.figures, tuple(find(content))
-    limits = tuple(read_limits(content, name, job.due.closed))
+    limits = tuple(check_limits(content, name, job.due.closed))
     judgements, warnings = content.analysis.judgements, content.accounting.warnings
     built = Built(job.due, None, figures_hash(content), judgements, breaches(figures), findings, limits, warnings)
     if built.figures_hash == job.published_hash or not (built.judgements or job.replaces):
@@ -181,13 +181,13 @@ def publish_period(warehouse: Warehouse, built: Built) -> None:
             "checked_at": now(),
         }
         warehouse.insert("checks", entry | check)
-        replace_limit_readings(warehouse, name, built.limits)
+        replace_limit_checks(warehouse, name, built.limits)
         if built.revision and built.due.closed:
             revision = {
                 "revision": int(built.revision[1:]),
                 "figures": (_unfinished(settings) / name / built.revision / "metrics.parquet").read_bytes(),
                 "snapshot": (warehouse.scratch / f"{name}.snapshot").read_bytes(),
-                "settings": json.dumps(settings.essence),
+                "settings": json.dumps(settings.effective),
                 "version": __version__,
                 "published_at": now(),
             }

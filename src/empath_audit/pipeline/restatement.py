@@ -28,7 +28,7 @@ _NAMED_SOURCES = 3
 def reasons_since(warehouse: Warehouse, window: Window, previous: Revision) -> tuple[str, ...]:
     settings = warehouse.settings
     reasons = []
-    if changed := list(_changed_keys(previous.settings, settings.essence)):
+    if changed := list(_changed_keys(previous.settings, settings.effective)):
         reasons.append(f"Settings changed: {', '.join(changed)}.")
     if previous.version != __version__:
         reasons.append(f"Empath Audit changed from version {previous.version} to {__version__}.")

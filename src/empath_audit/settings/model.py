@@ -168,7 +168,7 @@ class Settings(SettingsModel):
         return self.behaviour is not None and self.behaviour.basis == "consent"
 
     @property
-    def essence(self) -> dict[str, Any]:
+    def effective(self) -> dict[str, Any]:
         """What can change a figure or a report, and not where files lie. Defaults stay out of it, so that a release
         which adds a setting leaves it as it was."""
         places: dict[str, Any] = dict.fromkeys(("workspace", "output", "periods", "schedule", "dask", "alerts"), True)
@@ -177,13 +177,15 @@ class Settings(SettingsModel):
         places["thresholds"] = {"window_days"}
         places |= dict.fromkeys(("exports", "declarations"), True)
         places["sources"] = dict.fromkeys(("decisions", "outcomes"), PLACE_KEYS)
-        essence = self.model_dump(mode="json", exclude=places, exclude_defaults=True)
-        sources = {kind: source for kind, source in essence.pop("sources", {}).items() if source or kind == "outcomes"}
-        return essence | ({"sources": sources} if sources else {})
+        effective = self.model_dump(mode="json", exclude=places, exclude_defaults=True)
+        sources = {
+            kind: source for kind, source in effective.pop("sources", {}).items() if source or kind == "outcomes"
+        }
+        return effective | ({"sources": sources} if sources else {})
 
     @property
     def hash(self) -> str:
-        return digest(self.essence)
+        return digest(self.effective)
 
     @model_validator(mode="before")
     @classmethod

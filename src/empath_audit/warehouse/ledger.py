@@ -7,7 +7,7 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
 from empath_audit.ingest.fields import SourceKind, group_field
-from empath_audit.ingest.inputs import Reading
+from empath_audit.ingest.inputs import SourceFingerprint
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.periods import Window
 from empath_audit.prose import listed, quoted
@@ -22,7 +22,7 @@ def account(
     warehouse: Warehouse,
     window: Window | None,
     censuses: Mapping[str, Census],
-    readings: Mapping[SourceKind, Reading],
+    fingerprints: Mapping[SourceKind, SourceFingerprint],
     sides: Mapping[str, str],
 ) -> Accounting:
     """Call it after `select_window`. A file's added and filtered rows have no date, so they count wherever it does."""
@@ -31,11 +31,11 @@ def account(
         kind: sql.select(
             con, "warehouse/window/versions_by_load", kind=kind, window=window if kind == "decisions" else None
         )
-        for kind in readings
+        for kind in fingerprints
     }
     loads = con.sql("select *, load_id in (select load_id from standing_loads) as stands from loads").pl()
     loads = loads.join(pl.concat(versions.values()).cast({"load_id": pl.Int32}), "load_id", "left").filter(
-        pl.col("kind").is_in(list(readings))
+        pl.col("kind").is_in(list(fingerprints))
     )
     loads = loads.with_columns(pl.col("n").fill_null(0), stands=pl.col("stands") & _overlaps(window))
     if window:  # erased and expired rows belong to no period
@@ -46,7 +46,7 @@ def account(
     )
     # A row of ratings may hold several judgements, or part of one.
     current = {"decisions": "_log_rows" if warehouse.settings.layout else "judgements", "outcomes": "current_outcomes"}
-    rows = {kind: _rows(con, kind, loads.filter(kind=kind), current[kind]) for kind in readings}
+    rows = {kind: _rows(con, kind, loads.filter(kind=kind), current[kind]) for kind in fingerprints}
     inputs = loads.unique(["kind", "source", "sha256"], keep="last", maintain_order=True)
     return Accounting(
         rows=rows["decisions"],
@@ -60,7 +60,9 @@ def account(
         ),
         by_reason=_by_reason(con, rows["decisions"].quarantined),
         by_group=_by_group(warehouse, censuses),
-        warnings=tuple(dict.fromkeys([*_warnings(con, loads, readings, window), *_split_groups(warehouse, censuses)])),
+        warnings=tuple(
+            dict.fromkeys([*_warnings(con, loads, fingerprints, window), *_split_groups(warehouse, censuses)])
+        ),
     )
 
 
@@ -140,24 +142,27 @@ def _gathered(warnings: Sequence[tuple[str, str]]) -> Iterator[str]:
 
 
 def _warnings(
-    con: sql.Connection, loads: pl.DataFrame, readings: Mapping[SourceKind, Reading], window: Window | None
+    con: sql.Connection,
+    loads: pl.DataFrame,
+    fingerprints: Mapping[SourceKind, SourceFingerprint],
+    window: Window | None,
 ) -> Iterator[str]:
     loaded = loads.filter("stands", status="loaded")
     yield from _gathered(loaded.select("source", "warnings").explode("warnings").drop_nulls().rows())
     lacking = loaded.explode("absent").drop_nulls("absent").group_by("absent", maintain_order=True).agg("source")
     for place, sources in lacking.iter_rows():
         yield f"The column for {place} is absent from {_some(sources)}, so it counts as blank there."
-    for kind, reading in readings.items():
-        if n := loads.filter(pl.col("mapping") != reading.mapping, kind=kind)["n"].sum():
+    for kind, fingerprint in fingerprints.items():
+        if n := loads.filter(pl.col("mapping") != fingerprint.mapping, kind=kind)["n"].sum():
             yield (
                 f"{n:,} stored {kind} were read under earlier settings and could not be read again, because they have "
                 "left their source or it is blocked. A later query does not apply to them, and a later column is blank."
             )
     if window is None and (n := loaded.filter(kind="decisions")["rows_barred"].sum()):
         yield f"Rows left out because of an erasure, which count as filtered: {n:,}."
-    if "outcomes" in readings and not con.sql("from loads where kind = 'outcomes' limit 1").fetchall():
+    if "outcomes" in fingerprints and not con.sql("from loads where kind = 'outcomes' limit 1").fetchall():
         yield "The outcomes source has had no file so far. If it should have, check sources.outcomes.path."
-    if "outcomes" in readings and window is None:
+    if "outcomes" in fingerprints and window is None:
         key = "case_id, construct" if "construct" in con.table("current_outcomes").columns else "case_id"
         [(n,)] = con.sql(f"select count(*) from current_outcomes anti join current_decisions using ({key})").fetchall()
         if n:

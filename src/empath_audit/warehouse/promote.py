@@ -7,22 +7,22 @@ from empath_audit import sql
 from empath_audit.clock import now
 from empath_audit.ingest.connectors.tables import LABEL_PREFIX
 from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
-from empath_audit.ingest.inputs import Reading
+from empath_audit.ingest.inputs import SourceFingerprint
 from empath_audit.ingest.paths import natural_key
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.warehouse.store import Warehouse
 
 
-def promote(warehouse: Warehouse, staged: Staged, reading: Reading) -> int:
+def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> int:
     """Record the load and, unless it is blocked, store its rows. Returns the load's id."""
     types = stored_types(fields_of(warehouse.settings, staged.kind))
     warehouse.add_columns(f"{staged.kind}_versions", types)
     with warehouse.transaction():
         previous = _previous(warehouse, staged)
-        load_id = record(warehouse, staged, reading)
+        load_id = record(warehouse, staged, fingerprint)
         if staged.status == "loaded":
             stored = [*types, "untraced"] if staged.kind == "decisions" else list(types)
-            _store(warehouse, staged, reading, load_id, stored, previous)
+            _store(warehouse, staged, fingerprint, load_id, stored, previous)
         if staged.source.startswith(LABEL_PREFIX):
             _follow_rows(warehouse, staged, load_id)
     return load_id
@@ -56,7 +56,7 @@ def _follow_rows(warehouse: Warehouse, staged: Staged, load_id: int) -> None:
         withdraw_moved(warehouse, staged.kind)
 
 
-def record(warehouse: Warehouse, staged: Staged, reading: Reading) -> int:
+def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> int:
     """Add the load to the ledger, with the rows that it set aside."""
     load_id = warehouse.last_load() + 1
     entry = {
@@ -66,10 +66,10 @@ def record(warehouse: Warehouse, staged: Staged, reading: Reading) -> int:
         "source_rank": natural_key(staged.source),
         "sha256": staged.sha256,
         "stamp": staged.stamp,
-        "identity": reading.identity,
-        "lineage": reading.lineage,
-        "mapping": reading.mapping,
-        "reading": reading.whole,
+        "identity": fingerprint.identity,
+        "lineage": fingerprint.lineage,
+        "mapping": fingerprint.mapping,
+        "reading": fingerprint.whole,
         "status": staged.status,
         "message": staged.message,
         "settings_at_fault": staged.settings_at_fault,
@@ -127,7 +127,7 @@ def _previous(warehouse: Warehouse, staged: Staged) -> dict[str, Any] | None:
 def _store(
     warehouse: Warehouse,
     staged: Staged,
-    reading: Reading,
+    fingerprint: SourceFingerprint,
     load_id: int,
     stored: list[str],
     previous: dict[str, Any] | None,
@@ -138,11 +138,16 @@ def _store(
     sql.execute(con, "warehouse/incoming", stored=stored, rows=rows, set_aside=aside, expiries=expiries)
     insert = f"insert into {staged.kind}_versions by name select $load as load_id, * from _incoming"
     if previous:
-        params = {"kind": staged.kind, "source": staged.source, "lineage": reading.lineage, "mapping": reading.mapping}
+        params = {
+            "kind": staged.kind,
+            "source": staged.source,
+            "lineage": fingerprint.lineage,
+            "mapping": fingerprint.mapping,
+        }
         sql.execute(
             con,
             "warehouse/earlier",
-            params | {"unseen": _fate_of_unseen(staged, reading, previous)},
+            params | {"unseen": _fate_of_unseen(staged, fingerprint, previous)},
             kind=staged.kind,
             key=key_of(warehouse.settings, staged.kind),
             stored=stored,
@@ -158,11 +163,11 @@ def _store(
     con.execute(insert, {"load": load_id})
 
 
-def _fate_of_unseen(staged: Staged, reading: Reading, previous: dict[str, Any]) -> str:
+def _fate_of_unseen(staged: Staged, fingerprint: SourceFingerprint, previous: dict[str, Any]) -> str:
     """A stored key that the new read does not show has left the file, unless the way of reading explains it."""
     unchanged_file = staged.sha256 == previous["sha256"]
-    new_keys = reading.identity != previous["identity"]
+    new_keys = fingerprint.identity != previous["identity"]
     untraceable = (
-        reading.lineage != previous["lineage"] and staged.rows.filtered > staged.barred and not staged.keys_path
+        fingerprint.lineage != previous["lineage"] and staged.rows.filtered > staged.barred and not staged.keys_path
     )
     return "withdrawn" if unchanged_file or new_keys or untraceable else "vanished"

@@ -71,14 +71,14 @@ def _by_band(design: Design, bands: Bands, banded: Tally) -> Iterator[FigureSet]
     keys = np.unique(column(traced.cells, "key"))
     names = tuple(bands.names[key] for key in keys)
     cells = Cells(Groups(0, bands.attribute, names, keys, np.ones(len(keys), dtype=bool), {"band": 1}), traced)
-    paired, judged = "model" in design.deciders, cells["human_right"] >= 0
+    paired, has_outcome = "model" in design.deciders, cells["human_right"] >= 0
     if paired:
         rate = Rate.of(cells, (cells["agreed"] == 0, cells["agreed"] >= 0))
         yield replace(rate.figure("override_rate", "pair"), why_undefined=NO_PAIRED_ROWS)
         yield gap("override_rate_spread", "pair", rate, design.min_group)
     for subject in ("human", "model")[: 1 + paired] if design.has_outcome else ():
         right = cells[f"{subject}_right"]
-        rate = Rate.of(cells, (right == 0, judged & (right >= 0)))
+        rate = Rate.of(cells, (right == 0, has_outcome & (right >= 0)))
         yield replace(rate.figure("error_rate", subject), why_undefined="No row has this decision and an outcome.")
         if subject == "human":
             yield gap("error_rate_spread", subject, rate, design.min_group)

@@ -4,7 +4,7 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.analyses.traces import reviewers
-from empath_audit.ingest.tombstones import read_bars
+from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import observe
@@ -71,7 +71,7 @@ def release_per_reviewer(warehouse: Warehouse) -> None:
         for path in folder.glob("*.csv"):
             path.unlink()
     for path in warehouse.scratch.glob(f"*{_HELD}"):
-        before = read_bars(settings).before
+        before = read_tombstones(settings).before
         if before is None or parse_period(path.stem).start >= before:
             folder.mkdir(parents=True, exist_ok=True)
             path.replace(folder / f"{path.stem}.csv")

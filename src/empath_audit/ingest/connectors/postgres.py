@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.retries import PassingError
+from empath_audit.ingest.connectors.retries import TransientError
 from empath_audit.settings.sources import POSTGRES_SCHEME, VARIABLE
 
 #: The URL's own parameters come later, and so win.
@@ -93,7 +93,7 @@ def _worded(code: str, text: str, place: str) -> Exception:
     if cause := cause_among(_LASTING):
         return DataError(f"{place}: {cause}.")
     if cause := cause_among(_PASSING):
-        return PassingError(cause)
+        return TransientError(cause)
     return DataError(
         f"{place}: PostgreSQL could not be read{f' (SQLSTATE {code})' if code else ''}. Its message may quote a "
         "password or a row, so it is not shown. Check the URL's host, port and SSL options, and select from the table "

@@ -14,17 +14,17 @@ T = TypeVar("T")
 WAITS: tuple[float, ...] = (1, 2, 4, 8, 16, 32)
 
 
-class PassingError(Exception):
+class TransientError(Exception):
     """Its text is the cause, in our own words."""
 
 
-def patiently(place: str, attempt: Callable[[], T]) -> T:
+def with_retries(place: str, attempt: Callable[[], T]) -> T:
     def announce(state: tenacity.RetryCallState) -> None:
         assert state.outcome
         progress.say(f"{place}: {state.outcome.exception()}. Trying again in {state.upcoming_sleep:g} s")
 
     retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception_type(PassingError),
+        retry=tenacity.retry_if_exception_type(TransientError),
         stop=tenacity.stop_after_attempt(len(WAITS) + 1),
         wait=tenacity.wait_chain(*map(tenacity.wait_fixed, WAITS)),
         before_sleep=announce,
@@ -32,7 +32,7 @@ def patiently(place: str, attempt: Callable[[], T]) -> T:
     )
     try:
         return retrying(attempt)
-    except PassingError as error:
+    except TransientError as error:
         raise DataError(
             f"{place}: {error}, at each of {len(WAITS) + 1} attempts. Nothing was published and nothing is lost. "
             "Check the server and its address; the next run catches up."

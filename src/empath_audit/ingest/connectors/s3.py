@@ -14,7 +14,7 @@ from typing import Any
 
 from empath_audit import progress
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.retries import PassingError, patiently
+from empath_audit.ingest.connectors.retries import TransientError, with_retries
 from empath_audit.ingest.paths import FORMATS, suffix_of
 from empath_audit.settings.sources import S3_PATH, S3_SCHEME
 
@@ -56,7 +56,7 @@ class S3Object:
             with target.open("wb") as copy:
                 self._read(copy.write)
 
-        patiently(self.label, attempt)
+        with_retries(self.label, attempt)
 
     def sha256(self) -> str:
         def attempt() -> str:
@@ -64,7 +64,7 @@ class S3Object:
             self._read(content.update)
             return content.hexdigest()
 
-        return patiently(self.label, attempt)
+        return with_retries(self.label, attempt)
 
     def _read(self, take: Callable[[bytes], object]) -> None:
         key = self.label.removeprefix(S3_SCHEME)
@@ -78,7 +78,7 @@ class S3Object:
                 while chunk := source.read(_CHUNK_BYTES):
                     take(chunk)
             if _stamp(self.storage.get_file_info(key)) != _stamp(before):
-                raise PassingError("the object changed while it was read")
+                raise TransientError("the object changed while it was read")
 
 
 def find_objects(pattern: str) -> list[S3Object]:
@@ -86,7 +86,7 @@ def find_objects(pattern: str) -> list[S3Object]:
     if not S3_PATH.fullmatch(pattern):
         raise SettingsError("An S3 path is s3://bucket/prefix/*.csv, with credentials only in the environment.")
     storage = _connect()
-    found = patiently(pattern, lambda: _list(storage, pattern))
+    found = with_retries(pattern, lambda: _list(storage, pattern))
     return [S3Object(S3_SCHEME + info.path, _stamp(info), storage) for info in found]
 
 
@@ -154,6 +154,6 @@ def _explained(place: str) -> Iterator[None]:
             raise
         for sign, cause in _PASSING.items():
             if re.search(sign, text):
-                raise PassingError(cause) from None
+                raise TransientError(cause) from None
         cause = next(cause for sign, cause in _LASTING.items() if re.search(sign, marker + text))
         raise DataError(f"{place}: {cause}.") from None

@@ -13,7 +13,7 @@ from typing import Any
 from empath_audit import progress
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.connectors.postgres import Session, session
-from empath_audit.ingest.connectors.retries import patiently
+from empath_audit.ingest.connectors.retries import with_retries
 from empath_audit.settings.model import digest
 from empath_audit.settings.sources import Source
 from empath_audit.sql import quote_name
@@ -68,7 +68,7 @@ class TableReader:
             with session(self.source.url, self.place) as database:
                 return self._read(database, cuts, wanted, folder)
 
-        return patiently(self.place, attempt)
+        return with_retries(self.place, attempt)
 
     def _read(
         self, database: Session, stored: Mapping[str, Sequence[str]], wanted: Callable[[Batch], bool], folder: Path

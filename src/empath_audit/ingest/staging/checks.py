@@ -1,4 +1,4 @@
-"""Decides the fate of staged rows. Each check reads the view `_rows` and adds to `_fates`; the first reason stands."""
+"""Sets staged rows aside. Each check reads the view `_rows` and adds to the table `_set_aside_rows`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -67,8 +67,8 @@ def apply_suite(con: sql.Connection, suite: custom.Suite, result: Result, label:
             else:
                 con.register("_failing", pl.DataFrame({"_position": [int(row) for row in verdict.failing]}))
                 con.execute(
-                    "insert into _fates select _position, 'quarantined', $reason "
-                    "from _failing anti join _fates using (_position)",
+                    "insert into _set_aside_rows select _position, 'quarantined', $reason "
+                    "from _failing anti join _set_aside_rows using (_position)",
                     {"reason": reason},
                 )
     return warnings

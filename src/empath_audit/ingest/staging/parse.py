@@ -16,7 +16,7 @@ from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.ingest.scales import look_up, meaning_of
 from empath_audit.ingest.staging.query import Result
 from empath_audit.ingest.staging.spellings import MAX_SPELLINGS, name_groups, spellings
-from empath_audit.ingest.tombstones import Bars
+from empath_audit.ingest.tombstones import Tombstones
 from empath_audit.ingest.values import number_sql, text_sql, time_sql
 from empath_audit.ingest.values.cells import is_number
 from empath_audit.settings.columns import BEHAVIOUR_ROLES, AdviceColumn, ConsentColumn, LabelColumn, TimeColumn
@@ -44,7 +44,7 @@ class Parser:
     classes: tuple[str, ...]
     decimal: str | None
     secret: bytes
-    bars: Bars
+    tombstones: Tombstones
     by_reviewer: bool  # the reviewer is part of the key, so an erased one's rows go whole
     #: By stored column, what each spelling of a label or group means: a class, a group, or an unknown label in quotes.
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -75,8 +75,8 @@ class Parser:
             values=self._values,
             unreadable=self._unreadable.values(),
             erased="_pseudonyms._gone" if self._reviewer and self.by_reviewer else "false",
-            cases=self.bars.marks("case") if "case_id" in self._values else [],
-            before=self.bars.before if "decided_at" in self._values else None,
+            cases=self.tombstones.marks("case") if "case_id" in self._values else [],
+            before=self.tombstones.before if "decided_at" in self._values else None,
             reviewer=self._reviewer,
             path=str(path),
         )
@@ -84,7 +84,7 @@ class Parser:
     def _withhold_behaviour(self) -> None:
         tests = [self._values["consent"]] if "consent" in self._values else []
         self._values["untraced"] = "null::boolean"
-        if self._reviewer and self.bars.marks("reviewer", "behaviour"):
+        if self._reviewer and self.tombstones.marks("reviewer", "behaviour"):
             self._values["untraced"] = "nullif(_pseudonyms._withdrew, false)"
             tests.append("_pseudonyms._withdrew is not true")
         if not tests:
@@ -176,9 +176,9 @@ class Parser:
         return "_pseudonyms._pseudonym"
 
     def _pseudonym_row(self, reviewer: str) -> tuple[str, str | None, bool, bool]:
-        if self.bars.holds("reviewer", reviewer):
+        if self.tombstones.holds("reviewer", reviewer):
             return reviewer, None, True, True
-        return reviewer, pseudonym(self.secret, reviewer), False, self.bars.holds("behaviour", reviewer)
+        return reviewer, pseudonym(self.secret, reviewer), False, self.tombstones.holds("behaviour", reviewer)
 
     def _consent(self, mapped: Field, column: ConsentColumn, text: str) -> str:
         found = self._few_spellings(mapped, text, "Map one that says yes or no")

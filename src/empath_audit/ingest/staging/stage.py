@@ -24,7 +24,7 @@ from empath_audit.ingest.staging.parse import Parser
 from empath_audit.ingest.staging.reasons import absent_message, blocked_message
 from empath_audit.ingest.staging.repeated import note_repeated
 from empath_audit.ingest.staging.staged import Staged
-from empath_audit.ingest.tombstones import Bars, define_mark
+from empath_audit.ingest.tombstones import Tombstones, define_mark
 from empath_audit.ingest.values.ids import check_rounding
 from empath_audit.settings.model import Settings
 
@@ -35,8 +35,10 @@ _SUBSTANCE = ("human", "model", "score", "human_score")
 class Stager:
     """Has a connection of its own, so the user's query sees the log and the side tables and nothing else."""
 
-    def __init__(self, settings: Settings, kind: SourceKind, secret: bytes, scratch: Path, bars: Bars) -> None:
-        self._settings, self._kind, self._secret, self._bars = settings, kind, secret, bars
+    def __init__(
+        self, settings: Settings, kind: SourceKind, secret: bytes, scratch: Path, tombstones: Tombstones
+    ) -> None:
+        self._settings, self._kind, self._secret, self._tombstones = settings, kind, secret, tombstones
         self._source = source_of(settings, kind)
         self._fields, self._key = fields_of(settings, kind), key_of(settings, kind)
         self._query = self._source.query and query.check_query(self._source.query, f"sources.{kind}.query")
@@ -50,7 +52,7 @@ class Stager:
         self._scratch.mkdir(parents=True)
         self._con = sql.connect(None, scratch=self._scratch)
         sql.execute(self._con, "ingest/macros", zone=settings.timezone)
-        define_mark(self._con, bars.secret)
+        define_mark(self._con, tombstones.secret)
         self._side_doubts: list[str] = []
         self._read_side_tables(scratch)
 
@@ -123,7 +125,7 @@ class Stager:
         rows_path = stem.with_suffix(".rows.parquet")
         parser = self._parse(result, label, self._fields, rows_path)
         con.execute(f"create or replace temp view _rows as from {sql.parquet(rows_path)}")
-        con.execute("create or replace temp table _fates (_position bigint, fate varchar, reason varchar)")
+        con.execute("create or replace temp table _set_aside_rows (_position bigint, fate varchar, reason varchar)")
         # These come before the gate, which may still be waiting for its import.
         keys_repeat = bool(self._key) and note_repeated(con, "_repeated", "_rows", self._key)
         dated = "decided_at" in stored_types(self._fields)
@@ -175,7 +177,9 @@ class Stager:
 
     def _parse(self, result: query.Result, label: str, fields: list[Field], path: Path) -> Parser:
         classes, decimal = self._settings.class_names, self._source.decimal
-        parser = Parser(self._con, result, label, classes, decimal, self._secret, self._bars, "reviewer" in self._key)
+        parser = Parser(
+            self._con, result, label, classes, decimal, self._secret, self._tombstones, "reviewer" in self._key
+        )
         for field in fields:
             parser.add(field)
         parser.write(path)

@@ -21,7 +21,7 @@ def rank_by_cursor(
     key: Sequence[str],
 ) -> None:
     """Judge the repeats again: rows contradict each other only at one cursor value; otherwise the last wins."""
-    con.execute("delete from _fates where fate = 'duplicate' or reason = $reason", {"reason": checks.CONFLICT})
+    con.execute("delete from _set_aside_rows where fate = 'duplicate' or reason = $reason", {"reason": checks.CONFLICT})
     sql.execute(
         con, "ingest/staging/ties", rows=sql.parquet(rows_path), log=log.name, cursor=query.as_is(log).find(cursor)
     )

@@ -10,7 +10,7 @@ import polars as pl
 
 from empath_audit.clock import timestamp
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.tombstones import read_bars
+from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.proposals.review.shapes import INBOX
 from empath_audit.settings.model import Settings
 from empath_audit.text import MAX_NAME, fold, fold_name, is_name, tidy
@@ -37,14 +37,14 @@ create table if not exists shown (case_id text not null, author text not null, p
 
 def read_queue(settings: Settings) -> list[Case]:
     """Empty before the first run, and from an erasure until the next run."""
-    path, bars = settings.paths.queue, read_bars(settings)
+    path, tombstones = settings.paths.queue, read_tombstones(settings)
     try:
         queue = pl.read_parquet(io.BytesIO(path.read_bytes()))
     except FileNotFoundError:
         return []
     except pl.exceptions.PolarsError:
         raise DataError(f"{path} is damaged. The next run will write it again.") from None
-    return [case for case in queue.to_dicts() if not bars.holds("case", case["case_id"])]
+    return [case for case in queue.to_dicts() if not tombstones.holds("case", case["case_id"])]
 
 
 def blinded(settings: Settings, queue: Iterable[Case]) -> list[Case]:
@@ -69,7 +69,7 @@ def author_named(settings: Settings, name: str) -> str:
     author = tidy(name)
     if not is_name(author):
         raise SettingsError(f"Give your name as plain text, in 1 to {MAX_NAME} characters.")
-    if read_bars(settings).holds("reviewer", author):
+    if read_tombstones(settings).holds("reviewer", author):
         raise SettingsError("A reviewer of this name has been erased, so nothing more is stored under it.")
     return author
 
@@ -77,7 +77,7 @@ def author_named(settings: Settings, name: str) -> str:
 class Inbox:
     def __init__(self, con: sqlite3.Connection, settings: Settings) -> None:
         # An erasure writes its bar before it sweeps the inbox. So it is either known here, or sweeps up after us.
-        self._con, self._bars = con, read_bars(settings)
+        self._con, self._tombstones = con, read_tombstones(settings)
 
     def offer(self, cases: Iterable[Case]) -> None:
         self._con.executemany("replace into offered values (:item, :case_id, :why)", self._unerased(cases))
@@ -117,7 +117,7 @@ class Inbox:
         return "added"
 
     def _unerased(self, cases: Iterable[Any]) -> list[Any]:
-        return [case for case in cases if not self._bars.holds("case", case["case_id"])]
+        return [case for case in cases if not self._tombstones.holds("case", case["case_id"])]
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.governance.cases import sweep_inbox
 from empath_audit.ingest.pseudonyms import pseudonym
-from empath_audit.ingest.tombstones import mark, read_bars
+from empath_audit.ingest.tombstones import mark, read_tombstones
 from empath_audit.warehouse.store import Warehouse
 
 _GIVEN = {"id": pl.Int64, "blind": pl.Int64} | dict.fromkeys(
@@ -32,10 +32,10 @@ def import_verdicts(warehouse: Warehouse) -> list[str]:
     warehouse.con.register("_inbox", given.with_columns(pl.col("author").replace(authors)))
     sql.execute(warehouse.con, "proposals/import_verdicts")
     warehouse.con.unregister("_inbox")
-    bars = read_bars(warehouse.settings)
-    erased = set(bars.marks("case", "reviewer"))
+    tombstones = read_tombstones(warehouse.settings)
+    erased = set(tombstones.marks("case", "reviewer"))
     if erased and any(mark(secret, name) in erased for name in (*given["case_id"], *authors.values())):
-        sweep_inbox(warehouse.con, path, bars)  # given from a page or a sheet that was open before the erasure
+        sweep_inbox(warehouse.con, path, tombstones)  # given from a page or a sheet that was open before the erasure
     return []
 
 

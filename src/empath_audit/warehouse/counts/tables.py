@@ -56,8 +56,8 @@ def _count(con: sql.Connection, design: Design) -> Counts:
 
 def _reviewers(con: sql.Connection) -> tuple[int, bool]:
     """How many reviewers there are, and whether that is enough to cluster by."""
-    reviewers, judged, squares = sql.select(con, "warehouse/counts/reviewer_totals").row(0)
-    return reviewers, reviewers > 0 and judged**2 >= MIN_REVIEWERS * squares
+    reviewers, judgements, squares = sql.select(con, "warehouse/counts/reviewer_totals").row(0)
+    return reviewers, reviewers > 0 and judgements**2 >= MIN_REVIEWERS * squares
 
 
 def _with_cases(con: sql.Connection, design: Design, counts: Counts) -> Counts:
