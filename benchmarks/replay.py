@@ -7,14 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from empath_audit.reports import sections
-
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.nights import Project
 from support.replay import replay
-
-sections.ANALYSES = ()  # charts change no figure, and would be most of the time
 
 with tempfile.TemporaryDirectory() as folder:
     project = Project(Path(folder))

@@ -13,7 +13,6 @@ from empath_audit.governance import deletion
 from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.keys import pseudonym_key
 from empath_audit.pipeline.one_off import audit_once
-from empath_audit.reports import sections
 from empath_audit.settings.load import load_settings
 from support.nights import Project, published
 from support.privacy import BEHAVIOUR, CASE, WORDS, behaviour_log, empath, erase_until, holding, stored
@@ -30,9 +29,7 @@ def january(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("january"), BEHAVIOUR, **GIVEN)
     project.put("a.csv", pl.concat([LOG, LOG[5].with_columns(human=pl.lit("maybe"))]))
     project.put("late.csv", LOG.select("id", "outcome"), into="outcomes")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sections, "ANALYSES", ())
-        project.night("2026-01-31")
+    project.night("2026-01-31")
     return project
 
 

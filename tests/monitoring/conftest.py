@@ -4,14 +4,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from empath_audit.reports import sections
-from empath_audit.reports.trends import section as section_trends
 from support.nights import Project
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.setattr(sections, "ANALYSES", (section_trends.section,))
+def project(tmp_path):
     return Project(tmp_path)
 
 

@@ -12,7 +12,6 @@ from empath_audit import EmpathError
 from empath_audit.bundles.verify import verify
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.pipeline.faults import explained
-from empath_audit.reports import sections
 from empath_audit.settings.load import load_settings
 
 # Each night is forked from a server that has done the slow imports, so a random moment falls in the real work.
@@ -27,7 +26,6 @@ def start_night(config, day, largest_file=None):
 
 
 def _night(config, day, largest_file):
-    sections.ANALYSES = ()
     if largest_file:  # a write past this size fails as it does on a full disk, and needs no privileges to arrange
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))

@@ -10,7 +10,6 @@ import duckdb
 import polars as pl
 
 from empath_audit.cli import main
-from empath_audit.reports import sections
 from support.logs import random_log
 
 BEHAVIOUR = {"response_seconds": "seconds", "confidence": {"name": "sure", "range": [0, 1]}, "rationale": "why"}
@@ -67,7 +66,6 @@ def erase_until(project, target, call):
 
 
 def _erase(project, target, call):
-    sections.ANALYSES = ()
     module, name = target.split(":")
     *owners, name = name.split(".")
     owner = import_module(module)

@@ -6,7 +6,6 @@ import pytest
 from empath_audit import SettingsError, audit
 from empath_audit.analyses.tone.lexicon import Lexicon
 from empath_audit.cli import main
-from empath_audit.reports import sections
 from support.logs import figure, full_settings
 from support.nights import Project
 from support.privacy import empath, stored
@@ -17,7 +16,6 @@ def scored(monkeypatch):
     """Every text that reaches the lexicon."""
     seen, score = [], Lexicon.score
     monkeypatch.setattr(Lexicon, "score", lambda self, text: seen.append(text) or score(self, text))
-    monkeypatch.setattr(sections, "ANALYSES", ())
     return seen
 
 

@@ -3,15 +3,12 @@ import uuid
 import pytest
 
 from empath_audit.ingest.connectors import retries
-from empath_audit.reports import sections
 from support.nights import Project
 from support.servers import postgres_server, storage_server
 
 
 @pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    """No charts, which are most of a small run's cost, and short waits."""
-    monkeypatch.setattr(sections, "ANALYSES", ())
+def short_waits(monkeypatch):
     monkeypatch.setattr(retries, "WAITS", (0.01, 0.02))
 
 

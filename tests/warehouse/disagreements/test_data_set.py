@@ -1,19 +1,12 @@
 import duckdb
 import polars as pl
-import pytest
 
 from empath_audit.cli import main
-from empath_audit.reports import sections
 from support.logs import random_log, settings, write, write_settings
 from support.nights import Project, in_month
 from support.privacy import BEHAVIOUR, CASE, behaviour_log, empath, holding, stored
 
 TRACES = ["response_seconds", "confidence", "hour", "day_position"]
-
-
-@pytest.fixture(autouse=True)
-def no_charts(monkeypatch):
-    monkeypatch.setattr(sections, "ANALYSES", ())
 
 
 def view(project):
