@@ -1,6 +1,6 @@
 -- Format 1. People appear in these tables only as marks, which are keyed hashes.
 
--- Grain: one row per bar that has been carried out; see loading/bars.py.
+-- Grain: one row per tombstone that has been applied; see ingest/tombstones.py.
 create table barred (kind varchar not null, value varchar not null);
 
 -- Grain: one row per case that has expired, so that the outcomes source, which has no dates, cannot bring it back.

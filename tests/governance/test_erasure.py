@@ -127,7 +127,7 @@ def test_it_asks_first_and_bars_an_id_that_it_does_not_find(project, monkeypatch
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     assert empath(project, "erase", "--case", "zzz'soon") == 0
     assert "No case with this id was found" in capsys.readouterr().out
-    (project.folder / ".empath/barred.json").unlink()  # the warehouse has the bars too
+    (project.folder / ".empath/barred.json").unlink()  # the warehouse has the tombstones too
     project.put("b.csv", LOG[0].with_columns(id=pl.lit(" zzz'soon ")))
     assert [load.rows.filtered for load in project.night("2026-01-31").loads] == [1]
     assert not holding(project, "zzz'soon")

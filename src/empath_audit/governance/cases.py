@@ -32,7 +32,7 @@ def sweep_inbox(con: sql.Connection, path: Path, tombstones: Tombstones) -> None
     erased = set(tombstones.marks("reviewer"))
     with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as inbox:
         inbox.create_function("is_erased", 1, lambda pseudonym: mark(tombstones.secret, str(pseudonym)) in erased)
-        inbox.create_function("is_barred", 1, lambda author: tombstones.holds("reviewer", str(author)))
+        inbox.create_function("has_tombstone", 1, lambda author: tombstones.holds("reviewer", str(author)))
         for (name,) in inbox.execute("select name from sqlite_master where type = 'table'").fetchall():
             table = sql.quote_name(name)
             columns = {row[1] for row in inbox.execute(f"pragma table_info({table})")}
@@ -42,7 +42,7 @@ def sweep_inbox(con: sql.Connection, path: Path, tombstones: Tombstones) -> None
                 gone = con.sql("from _held anti join decisions_versions using (case_id)").fetchall()
                 inbox.executemany(f"delete from {table} where case_id = ?", gone)
             if "author" in columns:
-                inbox.execute(f"delete from {table} where is_barred(author)")
+                inbox.execute(f"delete from {table} where has_tombstone(author)")
             if "reviewer" in columns:
                 inbox.execute(f"update {table} set reviewer = null where is_erased(reviewer)")
         inbox.executescript("vacuum; pragma wal_checkpoint(truncate)")

@@ -18,15 +18,15 @@ from empath_audit.settings.columns import BEHAVIOUR_ROLES
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import forget
 from empath_audit.warehouse.quarantine import write_quarantine
-from empath_audit.warehouse.store import Warehouse, open_unsettled
+from empath_audit.warehouse.store import Warehouse, open_for_writing
 from empath_audit.warehouse.tone import STORED
 
 
 @contextmanager
 def open_warehouse(settings: Settings) -> Iterator[Warehouse]:
     """The workspace's one writer, once every deletion that was interrupted has been finished."""
-    with open_unsettled(settings) as warehouse:
-        settle(warehouse)
+    with open_for_writing(settings) as warehouse:
+        finish_pending(warehouse)
         yield warehouse
 
 
@@ -44,20 +44,20 @@ def find(warehouse: Warehouse, tombstone: Tombstone) -> dict[str, int]:
 
 
 def erase(warehouse: Warehouse, tombstone: Tombstone) -> None:
-    """Once the bar is written, the erasure happens, whichever command finishes it."""
+    """Once the tombstone is written, the erasure happens, whichever command finishes it."""
     write_tombstones(warehouse.settings, read_tombstones(warehouse.settings).entries | {tombstone}, unfinished=True)
-    settle(warehouse)
+    finish_pending(warehouse)
 
 
-def settle(warehouse: Warehouse) -> None:
-    """Finish what is owed. It also erases again from a warehouse restored from a backup, and restores lost bars."""
+def finish_pending(warehouse: Warehouse) -> None:
+    """It also erases again from a warehouse restored from a backup, and restores lost tombstones."""
     settings, con = warehouse.settings, warehouse.con
     tombstones, done = read_tombstones(settings), set(con.sql("from barred").fetchall())
-    owed = sorted(tombstone for tombstone in tombstones.entries - done if tombstone[0] != "before")
+    pending = sorted(tombstone for tombstone in tombstones.entries - done if tombstone[0] != "before")
     if lost := done - tombstones.entries:
         write_tombstones(settings, tombstones.entries | lost, unfinished=tombstones.unfinished)
-    for tombstone in owed:
-        _carry_out(warehouse, tombstone)
+    for tombstone in pending:
+        _apply(warehouse, tombstone)
     if con.sql("from deletions where not logged").fetchall():
         sweep(warehouse)
     if con.sql("from deletions where night is null").fetchall():
@@ -66,7 +66,7 @@ def settle(warehouse: Warehouse) -> None:
         write_tombstones(settings, tombstones.entries | done)
 
 
-def _carry_out(warehouse: Warehouse, tombstone: Tombstone) -> None:
+def _apply(warehouse: Warehouse, tombstone: Tombstone) -> None:
     kind, mark = tombstone
     found = find(warehouse, tombstone)
     with warehouse.transaction():

@@ -78,5 +78,5 @@ def _uses(settings: Settings) -> Iterator[str]:
 def _kept(settings: Settings) -> Iterator[str]:
     yield retention_sentence(settings)
     if settings.columns.reviewer:
-        fate = "your judgements are deleted" if settings.cases_repeat else "the decisions stay, with no link to you"
-        yield f"Those who run the audit can erase your records from it. If they do, {fate}."
+        effect = "your judgements are deleted" if settings.cases_repeat else "the decisions stay, with no link to you"
+        yield f"Those who run the audit can erase your records from it. If they do, {effect}."

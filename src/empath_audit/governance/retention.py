@@ -16,7 +16,7 @@ from empath_audit.warehouse.window.judgements import find_repeated, select_curre
 #: Rows go every night, but a rewrite costs as much as the warehouse is large, so their bytes go this often.
 DAYS_BETWEEN_REWRITES = 7
 
-_DAWN = date(1, 1, 3)  # a window looks two days beyond its ends
+_EARLIEST = date(1, 1, 3)  # a window looks two days beyond its ends
 
 
 def unfrozen(settings: Settings, due: Iterable[Due]) -> list[Due]:
@@ -38,13 +38,13 @@ def expire(warehouse: Warehouse, night: date) -> None:
 
 
 def _delete(warehouse: Warehouse, night: date, first_kept: date) -> None:
-    settings, con, window = warehouse.settings, warehouse.con, Window(_DAWN, first_kept)
+    settings, con, window = warehouse.settings, warehouse.con, Window(_EARLIEST, first_kept)
     select_current(warehouse, "decisions", window, repeats=find_repeated(warehouse, "decisions"))
     sql.execute(con, "governance/expiring", window=window, key=key_of(settings, "decisions"))
     [(rows, newest)] = con.sql(
         "select count(*), max(day) filter (day < $first_kept) from _expiring", params={"first_kept": first_kept}
     ).fetchall()
-    if rows:  # the bar comes first, so that no kill leaves a period with fewer rows and not frozen
+    if rows:  # the tombstone comes first, so that no kill leaves a period with fewer rows and not frozen
         write_tombstones(settings, read_tombstones(settings).entries | {("before", str(newest + DAY))})
     with warehouse.transaction():
         if rows:
@@ -54,4 +54,4 @@ def _delete(warehouse: Warehouse, night: date, first_kept: date) -> None:
         [(aside,)] = con.execute(sql.render("governance/expire_set_aside"), {"first_kept": first_kept}).fetchall()
         if rows or aside:
             deletion.enter(warehouse, "retention", {"before": str(first_kept), "rows": rows + aside}, night)
-    deletion.settle(warehouse)
+    deletion.finish_pending(warehouse)

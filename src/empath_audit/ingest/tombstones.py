@@ -1,6 +1,6 @@
 """Who and what must never be loaded again. People are named by marks: keyed hashes that are not their pseudonyms.
 
-The bars are a file, so that any worker can read them. The warehouse lists those that it has carried out.
+Tombstones are a file, so that any worker can read them. The warehouse lists those that it has applied.
 """
 
 import hashlib

@@ -9,7 +9,7 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.analyses.trends.daily import DAILY, in_one_spelling
-from empath_audit.governance.unmoved import unmoved_days
+from empath_audit.governance.recounts import erasure_only_days
 from empath_audit.monitoring.alerts import Alert, Event
 from empath_audit.monitoring.breaches import LimitCheck
 from empath_audit.periods import Window
@@ -18,7 +18,7 @@ from empath_audit.warehouse.store import Warehouse
 
 def replace_days(warehouse: Warehouse, window: Window, daily: pl.DataFrame) -> None:
     """A day that only an erasure has changed keeps its counts."""
-    held = unmoved_days(warehouse.con, daily)
+    held = erasure_only_days(warehouse.con, daily)
     with warehouse.transaction():
         warehouse.con.execute(
             "delete from daily where day between $first and $last and not list_contains($held::date[], day)",

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from empath_audit import progress
+from empath_audit.governance.recounts import day_digests, is_erasure_only
 from empath_audit.governance.retention import unfrozen
-from empath_audit.governance.unmoved import day_digests, is_unmoved
 from empath_audit.ingest.inputs import Fingerprints
 from empath_audit.monitoring.history import read_limit_checks
 from empath_audit.periods import PROVISIONAL, parse_period
@@ -53,7 +53,7 @@ def unless_erasure_alone(warehouse: Warehouse, built: Built) -> Built:
     """`built`, or the publication as it stands if only erasures tell the two apart."""
     name = built.due.period.name
     check = last_checks(warehouse).get(name)
-    if not (check and is_unmoved(warehouse.con, name, check["figures_hash"], built.figures_hash)):
+    if not (check and is_erasure_only(warehouse.con, name, check["figures_hash"], built.figures_hash)):
         return built
     if name in find_lost(warehouse) or (built.due.closed and latest_publications(warehouse)[name] == PROVISIONAL):
         return built

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.governance.unmoved import has_erasures
+from empath_audit.governance.recounts import has_erasures
 from empath_audit.ingest.fields import fields_of, key_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import kinds_of
 from empath_audit.metrics.results import IDENTITY

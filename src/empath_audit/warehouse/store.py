@@ -78,10 +78,10 @@ def temporary_warehouse(settings: Settings) -> Iterator[Warehouse]:
 
 
 @contextmanager
-def open_unsettled(settings: Settings) -> Iterator[Warehouse]:
+def open_for_writing(settings: Settings) -> Iterator[Warehouse]:
     """The workspace's one writer. It waits for any other, and clears what a killed one left behind.
 
-    It may still hold rows whose erasure is owed, so commands use `governance.deletion.open_warehouse`.
+    It may still hold rows whose erasure is pending, so commands use `governance.deletion.open_warehouse`.
     """
     settings.paths.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     path, scratch = settings.paths.warehouse, settings.paths.scratch

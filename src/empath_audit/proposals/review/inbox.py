@@ -76,7 +76,7 @@ def author_named(settings: Settings, name: str) -> str:
 
 class Inbox:
     def __init__(self, con: sqlite3.Connection, settings: Settings) -> None:
-        # An erasure writes its bar before it sweeps the inbox. So it is either known here, or sweeps up after us.
+        # An erasure writes its tombstone before it sweeps the inbox. So it is known here, or sweeps up after us.
         self._con, self._tombstones = con, read_tombstones(settings)
 
     def offer(self, cases: Iterable[Case]) -> None:

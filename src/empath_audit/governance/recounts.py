@@ -19,7 +19,7 @@ def day_digests(daily: pl.DataFrame) -> dict[str, str]:
     }
 
 
-def unmoved_days(con: sql.Connection, daily: pl.DataFrame) -> list[str]:
+def erasure_only_days(con: sql.Connection, daily: pl.DataFrame) -> list[str]:
     """The days for which these counts differ from the stored ones by erasures alone."""
     noted = con.sql("select name, recounted from unmoved where kind = 'day'").fetchall()
     now = day_digests(daily) if noted else {}
@@ -32,6 +32,6 @@ def has_erasures(con: sql.Connection, published: str) -> bool:
     return bool(con.sql(query, params={"published": published}).fetchall())
 
 
-def is_unmoved(con: sql.Connection, period: str, published: str, recounted: str) -> bool:
+def is_erasure_only(con: sql.Connection, period: str, published: str, recounted: str) -> bool:
     noted = con.sql("select name, published, recounted from unmoved where kind = 'period'").fetchall()
     return (period, published, recounted) in noted
