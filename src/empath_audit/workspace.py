@@ -27,7 +27,7 @@ class Workspace:
         # Each run leaves these for readers, who then need neither the warehouse nor its lock.
         snapshot = root / "snapshot"
         self.status = snapshot / "status.json"
-        self.daily = snapshot / "daily.parquet"  # every day's counts, in the shape of `counting.daily.DAILY`
+        self.daily = snapshot / "daily.parquet"  # every day's counts, in the shape of `trends.daily.DAILY`
         self.findings = snapshot / "findings.json"
 
         # The one folder for case-level files, and the only one that erasure and retention sweep.

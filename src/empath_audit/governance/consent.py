@@ -28,4 +28,4 @@ def enforce_consent(warehouse: Warehouse) -> None:
             [(rows,)] = con.execute(withdraw).fetchall()
             if rows:
                 deletion.enter(warehouse, "withdrawal", {"rows": rows})
-    deletion.settle(warehouse)
+    deletion.finish_pending(warehouse)
