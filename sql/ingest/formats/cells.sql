@@ -33,4 +33,6 @@ select
         when c0 >= '!' then null
         when trim(concat(c{{ range(width) | join(", c") }}), {{ padding }}) = '' then 'blank'
     end)::enum('blank', 'header', 'reordered', 'broken', 'total') as mark
-from {{ source }}
+from (
+{{ source }}
+)

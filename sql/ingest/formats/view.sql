@@ -6,4 +6,6 @@ select
 {% endfor %}
     {{ label | text }} as _file,
     _row::bigint as _row
-from {{ source }}
+from (
+{{ source }}
+)

@@ -6,25 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from empath_audit.ingest.formats.registry import FORMATS, suffix_of
 from empath_audit.settings.typed import with_slashes
-
-FORMATS = {
-    ".csv": "csv",
-    ".tsv": "csv",
-    ".tab": "csv",
-    ".txt": "csv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".xlsx": "xlsx",
-    ".xlsm": "xlsx",
-}
-
-
-def suffix_of(path: Path) -> str:
-    """The extension in lower case, without a final `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def find_files(patterns: Sequence[str], base: Path) -> list[tuple[str, Path]]:

@@ -15,7 +15,7 @@ from typing import Any
 from empath_audit import progress
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.connectors.retries import TransientError, with_retries
-from empath_audit.ingest.paths import FORMATS, suffix_of
+from empath_audit.ingest.formats.registry import FORMATS, suffix_of
 from empath_audit.settings.sources import S3_PATH, S3_SCHEME
 
 _CHUNK_BYTES = 16 << 20

@@ -12,12 +12,12 @@ import duckdb
 
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.formats import view as staging
+from empath_audit.ingest.formats import view
 from empath_audit.ingest.formats.header import find_header, is_figure
 from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_COLUMNS, MAX_ROW_BYTES, check_columns, row_too_long
 from empath_audit.ingest.formats.records import Dialect, Rewriter, unclosed_quote
 from empath_audit.ingest.formats.table import SourceTable
-from empath_audit.ingest.formats.textfile import TextFile
+from empath_audit.ingest.formats.textfile import TextFile, text_reader
 from empath_audit.ingest.paths import literal_path
 from empath_audit.text import fold_name
 
@@ -27,28 +27,29 @@ _WRAPPED = re.compile(r'="(.*)"', re.DOTALL)
 _TAB = ("tab", "\\t")
 
 
-def read_delimited(request: staging.Request, text: TextFile, *, delimiter: str | None, folder: Path) -> SourceTable:
+@text_reader
+def read(request: view.Request, text: TextFile) -> SourceTable:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
-    layout = _layout(request, text, delimiter)
+    layout = _layout(request, text, request.options.delimiter)
     if layout is None:
-        return staging.empty(request)
+        return view.empty(request)
     check_columns(len(layout.header), request.label)
     with suppress(duckdb.InvalidInputException):
         # One record for each line proves that no row was dropped, or swallowed by a quote.
         below = text.lines - layout.lines
         if not text.padded_quotes and _store(request, text.path, layout, skip=layout.lines) == below:
-            return staging.publish_cells(request, layout.header, lambda at: {n: n + layout.lines for n in at})
+            return view.create_cells_view(request, layout.header, lambda at: {n: n + layout.lines for n in at})
     rewriter = Rewriter(layout, request.label)
-    regular = folder / "regular"
+    regular = text.scratch / "regular"
     with text.open() as source, regular.open("w", encoding="utf-8", newline="\n") as target:
         rewriter.rewrite(source, target)
     if _store(request, regular, layout, skip=1) != rewriter.records:
         raise DataError(f"{request.label}: its quotes do not show where each row ends. Export it again as CSV.")
-    table = staging.publish_cells(request, layout.header, rewriter.locate)
+    table = view.create_cells_view(request, layout.header, rewriter.locate)
     return replace(table, malformed=tuple(sorted((*rewriter.malformed, *table.malformed))))
 
 
-def _store(request: staging.Request, path: Path, layout: Dialect, *, skip: int) -> int:
+def _store(request: view.Request, path: Path, layout: Dialect, *, skip: int) -> int:
     source = sql.render(
         "ingest/formats/csv",
         path=literal_path(path),
@@ -58,10 +59,10 @@ def _store(request: staging.Request, path: Path, layout: Dialect, *, skip: int) 
         skip=skip,
         max_row=MAX_ROW_BYTES,
     )
-    return staging.store_cells(request, f"({source})", layout.header)
+    return view.store_cells(request, source, layout.header)
 
 
-def _layout(request: staging.Request, text: TextFile, declared: str | None) -> Dialect | None:
+def _layout(request: view.Request, text: TextFile, declared: str | None) -> Dialect | None:
     """The delimiter and header that best explain the first lines. None if the file is blank."""
     with text.open() as file:
         lines = list(islice(file, HEADER_ROWS))
@@ -108,7 +109,7 @@ def _declared(delimiter: str, label: str) -> str:
 
 
 def _try_delimiter(
-    request: staging.Request, lines: Sequence[str], delimiter: str
+    request: view.Request, lines: Sequence[str], delimiter: str
 ) -> tuple[tuple[int, ...], Dialect] | None:
     """The layout under one delimiter, after a rank that is higher the better it fits."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")

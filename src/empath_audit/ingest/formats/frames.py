@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ import pyarrow as pa
 
 from empath_audit import sql
 from empath_audit.errors import DataError
-from empath_audit.ingest.formats import view as staging
-from empath_audit.ingest.formats.table import SourceTable
+from empath_audit.ingest.formats import view
+from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 
 
 def read_frame(
@@ -27,15 +26,13 @@ def read_frame(
     decimal: str | None = None,
 ) -> SourceTable:
     """Create or replace the temporary view `name`, as `read_file` does for a file."""
-    request = staging.Request(con, name, label, expected, only, comma=decimal == ",")
-    staging.release(con, name)
+    request = view.Request(con, name, label, expected, only, ReadOptions(decimal=decimal))
+    view.release(con, name)
     header, columns, rows = _parts(frame, label)
     kept = sorted(at for positions in request.columns(header).values() for at in positions)
     arrays = {f"c{at}": _readable(_to_arrow(columns[at])) for at in kept}
-    registered = f"{request.store}_arrow"
-    con.register(registered, pa.table({**arrays, "_row": np.arange(1, rows + 1)}))
-    table = staging.publish_typed(request, sql.quote_name(registered), header, rows=rows)
-    return replace(table, lines=lambda numbers: {number: number for number in numbers})
+    source = view.register(request, pa.table({**arrays, "_row": np.arange(1, rows + 1)}))
+    return view.create_typed_view(request, source, header, rows=rows)
 
 
 def _parts(frame: Any, label: str) -> tuple[list[str], Sequence[Any], int]:

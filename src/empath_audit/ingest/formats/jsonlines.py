@@ -4,16 +4,17 @@ import re
 
 from empath_audit import sql
 from empath_audit.errors import DataError
-from empath_audit.ingest.formats import view as staging
+from empath_audit.ingest.formats import view
 from empath_audit.ingest.formats.limits import MAX_COLUMNS, MAX_ROW_BYTES, check_idle_rows
 from empath_audit.ingest.formats.table import SourceTable
-from empath_audit.ingest.formats.textfile import TextFile
+from empath_audit.ingest.formats.textfile import TextFile, text_reader
 from empath_audit.ingest.paths import literal_path
 
 _ARRAY = re.compile(r"\s*\[\s*\{.*\},[ \t]*\n")
 
 
-def read_json_lines(request: staging.Request, text: TextFile) -> SourceTable:
+@text_reader
+def read(request: view.Request, text: TextFile) -> SourceTable:
     path = literal_path(text.path)
     keys = request.con.sql(sql.render("ingest/formats/json_keys", path=path, most=MAX_COLUMNS + 1)).fetchall()
     with text.open() as file:
@@ -24,18 +25,18 @@ def read_json_lines(request: staging.Request, text: TextFile) -> SourceTable:
             "Write one {...} on each line, with no brackets around them or commas between them."
         )
     if not keys:
-        return staging.empty(request)
+        return view.empty(request)
     _check_repeats(request, keys)
     header = [key for key, _ in keys]
     pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in header]
     source = sql.render("ingest/formats/json_cells", path=path, pointers=pointers, comma=request.comma)
-    records = staging.store_cells(request, f"({source})", header, keyed=True)
+    records = view.store_cells(request, source, header, keyed=True)
     check_idle_rows(text.lines - records, records, request.label)
     blank = [] if records == text.lines else _blank_lines(text)
-    return staging.publish_cells(request, header, staging.past_gaps(blank), keyed=True)
+    return view.create_cells_view(request, header, view.past_gaps(blank), keyed=True)
 
 
-def _check_repeats(request: staging.Request, keys: list[tuple[str, bool]]) -> None:
+def _check_repeats(request: view.Request, keys: list[tuple[str, bool]]) -> None:
     """Only the first value of a key that one record has twice would be seen."""
     kept = {at for positions in request.columns([key for key, _ in keys]).values() for at in positions}
     for at, (key, repeated) in enumerate(keys):

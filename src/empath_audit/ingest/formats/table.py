@@ -32,4 +32,4 @@ class SourceTable:
     malformed: tuple[tuple[int, str], ...] = ()  # (line, reason) of rows that could not be split into cells
     lines: Callable[[Collection[int]], dict[int, int]] = field(default=_no_lines)  # `_row` -> line or sheet row
     header: tuple[str, ...] = ()  # every column name in the source, kept or not
-    doubt: str | None = None  # why its text may have been misread
+    warning: str | None = None  # why its text may have been misread

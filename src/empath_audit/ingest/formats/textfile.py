@@ -4,15 +4,21 @@ import gzip
 import io
 import os
 import re
+import tempfile
+import zlib
 from codecs import BOM_UTF8
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.formats.limits import MAX_GZIP_BYTES, MAX_GZIP_RATIO, MAX_ROW_BYTES, row_too_long
+from empath_audit.ingest.formats.table import SourceTable
+from empath_audit.ingest.formats.view import Request
 from empath_audit.settings.encodings import ASSUMED, encoding_of
 
-GZIP = b"\x1f\x8b"
+_GZIP = b"\x1f\x8b"
 _FROM_NON_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 _LIKE_UTF8 = (
     "this looks like UTF-8, but was read in the encoding that the settings declare for every file of its source, "
@@ -23,10 +29,10 @@ _LIKE_UTF8 = (
 @dataclass(frozen=True)
 class TextFile:
     path: Path
+    scratch: Path  # a folder for copies, which goes once the file is read
     lines: int  # up to the last that is not empty
     padded_quotes: bool  # some quote follows several spaces, where DuckDB would take it for text
     marked: bool  # a line starts with a byte-order mark, as each of several joined files can
-    doubt: str | None = None  # about its encoding
 
     def open(self) -> io.TextIOWrapper:
         return self.path.open(encoding="utf-8-sig")
@@ -37,48 +43,79 @@ class TextFile:
             return any(chunk.strip(f"{characters} \t\n").strip() for chunk in iter(lambda: file.read(1 << 20), ""))
 
 
-def as_utf8(path: Path, *, label: str, encoding: str | None, folder: Path) -> TextFile:
-    """The file itself if it is plain UTF-8, else a copy in `folder`."""
-    with path.open("rb") as file:
-        start = file.read(4096)
-    text, sample = _survey(path, label, zipped=start.startswith(GZIP))
-    doubt = _LIKE_UTF8 if encoding and "utf" not in encoding and sample and encoding_of(sample) == "utf_8" else None
-    if not encoding and (encoding := encoding_of(sample)) == "cp1252":
-        _refuse_utf8_lines(path, label, zipped=start.startswith(GZIP))
-        doubt = ASSUMED
-    if not encoding:
-        raise undecodable(label)
+def text_reader(read: Callable[[Request, TextFile], SourceTable]) -> Callable[[Request, Path], SourceTable]:
+    """Gives a reader of UTF-8 any text file, zipped or not, and warns where a cell depends on an unsure encoding."""
+
+    def read_path(request: Request, path: Path) -> SourceTable:
+        if request.scratch:
+            request.scratch.mkdir(parents=True, exist_ok=True)
+        try:
+            with tempfile.TemporaryDirectory(dir=request.scratch) as folder:
+                text, warning = _as_utf8(path, request.label, request.options.encoding, Path(folder))
+                table = read(request, text)
+        except UnicodeError:
+            raise _undecodable(request.label) from None
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise DataError(
+                f"{request.label} is cut short or damaged, and cannot be unzipped. Copy or export it again."
+            ) from None
+        if (
+            warning
+            and sql.select(request.con, "ingest/formats/beyond_ascii", view=table.name, columns=table.columns).height
+        ):
+            return replace(table, warning=f"{request.label}: {warning}")
+        return table
+
+    return read_path
+
+
+def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path) -> tuple[TextFile, str | None]:
+    """The file itself if it is plain UTF-8, else a copy in `scratch`; and any warning about its encoding."""
+    text, sample = _survey(path, label, scratch)
+    found = encoding_of(sample)
+    if not (encoding := declared or found):
+        raise _undecodable(label)
+    warning = _LIKE_UTF8 if declared and "utf" not in declared and sample and found == "utf_8" else None
+    if not declared and found == "cp1252":
+        _refuse_utf8_lines(path, label)
+        warning = ASSUMED
+    start = _start(path)
     old_mac = b"\r" in start and b"\n" not in start
-    if encoding == "utf_8" and not (start.startswith(GZIP) or text.marked or old_mac):
-        return text
-    copy = folder / "utf8"
+    if encoding == "utf_8" and not (start.startswith(_GZIP) or text.marked or old_mac):
+        return text, None
+    copy = scratch / "utf8"
     try:
         with (
-            io.TextIOWrapper(_open(path, zipped=start.startswith(GZIP)), encoding) as source,
+            io.TextIOWrapper(_open(path), encoding) as source,
             copy.open("w", encoding="utf-8", newline="\n") as target,
         ):
             while lines := source.read(MAX_ROW_BYTES) + source.readline(MAX_ROW_BYTES):
                 target.write(lines.removeprefix("\ufeff").replace("\n\ufeff", "\n"))
     except LookupError:
         raise SettingsError(f"{label}: `encoding: {encoding}` is not known. Use a name such as cp1250.") from None
-    return replace(_survey(copy, label, zipped=False)[0], doubt=doubt)
+    return _survey(copy, label, scratch)[0], warning
 
 
-def undecodable(label: str) -> DataError:
+def _undecodable(label: str) -> DataError:
     return DataError(
         f"{label} is not text in one encoding, or not in the one declared. "
         "Save it as UTF-8, or name its encoding under `encoding`."
     )
 
 
-def _open(path: Path, *, zipped: bool) -> gzip.GzipFile | io.BufferedReader:
-    return gzip.open(path) if zipped else path.open("rb")
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4096)
 
 
-def _survey(path: Path, label: str, *, zipped: bool) -> tuple[TextFile, bytes]:
+def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
+    return gzip.open(path) if _start(path).startswith(_GZIP) else path.open("rb")
+
+
+def _survey(path: Path, label: str, scratch: Path) -> tuple[TextFile, bytes]:
     """The file's outline, and its first text that is not ASCII, however late it comes."""
     breaks, trailing, padded_quotes, marked, sample = 0, 0, False, False, b""
-    with _open(path, zipped=zipped) as file:
+    with _open(path) as file:
         while chunk := file.read(MAX_ROW_BYTES):
             consumed = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             if file.tell() > max(MAX_GZIP_BYTES, MAX_GZIP_RATIO * consumed):
@@ -99,12 +136,12 @@ def _survey(path: Path, label: str, *, zipped: bool) -> tuple[TextFile, bytes]:
             if not chunk.isascii():
                 sample = sample or next(_FROM_NON_ASCII.finditer(chunk))[0]
                 marked = marked or chunk.startswith(BOM_UTF8) or b"\n" + BOM_UTF8 in chunk
-    return TextFile(path, breaks - trailing + 1, padded_quotes, marked), sample
+    return TextFile(path, scratch, breaks - trailing + 1, padded_quotes, marked), sample
 
 
-def _refuse_utf8_lines(path: Path, label: str, *, zipped: bool) -> None:
+def _refuse_utf8_lines(path: Path, label: str) -> None:
     """Windows-1252 decodes nearly any bytes, so it would garble a part that is UTF-8 without complaint."""
-    with io.TextIOWrapper(_open(path, zipped=zipped), "latin-1") as lines:
+    with io.TextIOWrapper(_open(path), "latin-1") as lines:
         for number, line in enumerate(lines, start=1):
             if line.isascii():
                 continue

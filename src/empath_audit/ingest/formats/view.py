@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.ingest.formats.header import is_figure, name_columns
 from empath_audit.ingest.formats.limits import check_columns, check_idle_rows
-from empath_audit.ingest.formats.table import SourceTable
+from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 from empath_audit.ingest.values.cells import is_number, text_sql
 from empath_audit.text import fold_name
 
@@ -27,7 +28,13 @@ class Request:
     label: str
     expected: Collection[str]
     only: bool
-    comma: bool = False  # the source declares decimal commas, so a typed number that becomes text must have one
+    options: ReadOptions
+    scratch: Path | None = None  # where copies of a file may be made
+
+    @property
+    def comma(self) -> bool:
+        """Whether the source declares decimal commas, so that a typed number that becomes text must have one."""
+        return self.options.decimal == ","
 
     @property
     def store(self) -> str:
@@ -46,8 +53,18 @@ def _store(name: str) -> str:
 
 def release(con: sql.Connection, name: str) -> None:
     """Drop the view `name` and free the rows behind it."""
-    con.unregister(f"{_store(name)}_arrow")
+    unregister(con, name)
     sql.execute(con, "ingest/formats/release", view=name, store=_store(name))
+
+
+def register(request: Request, table: object) -> str:
+    """A query for the rows of an Arrow table, which is held until `release` or `unregister`."""
+    request.con.register(f"{request.store}_arrow", table)
+    return sql.render("ingest/formats/arrow", table=f"{request.store}_arrow")
+
+
+def unregister(con: sql.Connection, name: str) -> None:
+    con.unregister(f"{_store(name)}_arrow")
 
 
 def past_gaps(gaps: Sequence[int]) -> Locate:
@@ -58,11 +75,11 @@ def past_gaps(gaps: Sequence[int]) -> Locate:
 
 def empty(request: Request) -> SourceTable:
     """The table of a source that has not even a header."""
-    return publish(request, "(select 0 as _row where false)", [], rows=0)
+    return create_view(request, sql.render("ingest/formats/empty"), [], rows=0)
 
 
 def store_cells(request: Request, source: str, header: Sequence[str], *, keyed: bool = False) -> int:
-    """Copy text columns `c0`, `c1`... of `source`, marking the records that are not data. Returns how many records.
+    """Copy text columns `c0`, `c1`... of the query `source`, marking the records that are not data, and count all.
 
     A `keyed` source names its cells in every record, so has no header rows, and has a column `broken`.
     """
@@ -83,7 +100,7 @@ def store_cells(request: Request, source: str, header: Sequence[str], *, keyed: 
     return int(request.con.sql(statement).fetchall()[0][0])
 
 
-def publish_cells(request: Request, header: Sequence[str], locate: Locate, *, keyed: bool = False) -> SourceTable:
+def create_cells_view(request: Request, header: Sequence[str], locate: Locate, *, keyed: bool = False) -> SourceTable:
     """The view over what `store_cells` copied, without blank rows, repeated headers and broken records."""
     records, idle, first = request.con.sql(sql.render("ingest/formats/extent", store=request.store)).fetchall()[0]
     check_idle_rows(idle, records - idle, request.label)
@@ -108,12 +125,12 @@ def publish_cells(request: Request, header: Sequence[str], locate: Locate, *, ke
     source = sql.render(
         "ingest/formats/numbered", store=request.store, first=first, gaps=bool(marked) and marked[0][0] <= rows
     )
-    table = publish(request, f"({source})", header, rows=rows, keyed=keyed)
+    table = create_view(request, source, header, rows=rows, keyed=keyed)
     malformed = tuple((line, faults[record]) for record, line in locate(faults).items())
     return replace(table, lines=lines, malformed=malformed)
 
 
-def publish(
+def create_view(
     request: Request,
     source: str,
     header: Sequence[str],
@@ -122,7 +139,7 @@ def publish(
     keyed: bool = False,
     cells: Mapping[int, str] | None = None,
 ) -> SourceTable:
-    """The view over a source with columns `c0`, `c1`... and `_row`. `cells` gives expressions to read instead."""
+    """The view over a query with columns `c0`, `c1`... and `_row`. `cells` gives expressions to read instead."""
     columns = {
         name: [(cells or {}).get(at, f"c{at}") for at in positions]
         for name, positions in request.columns(header).items()
@@ -135,7 +152,7 @@ def publish(
     )
     kept = {name: copies if keyed else copies[:1] for name, copies in columns.items() if name not in ambiguous}
     sql.execute(request.con, "ingest/formats/view", view=request.name, source=source, columns=kept, label=request.label)
-    types = request.con.sql(f"from {sql.quote_name(request.name)}").types
+    types = request.con.table(sql.quote_name(request.name)).types
     return SourceTable(
         name=request.name,
         columns=dict(zip(kept, map(str, types), strict=False)),
@@ -145,13 +162,14 @@ def publish(
     )
 
 
-def publish_typed(request: Request, source: str, header: Sequence[str], *, rows: int) -> SourceTable:
-    """As `publish`, for a source whose columns have types of their own and are read in place."""
-    relation = request.con.sql(f"from {source}")
+def create_typed_view(request: Request, source: str, header: Sequence[str], *, rows: int) -> SourceTable:
+    """As `create_view`, for a source whose columns have types of their own and are read in place."""
+    relation = request.con.sql(source)
     text = [name for name, kind in zip(relation.columns, relation.types, strict=True) if str(kind) == "VARCHAR"]
     cells = {int(name[1:]): text_sql(name, "VARCHAR") for name in text}
     if request.comma and not request.only:  # a query sees text
         for name, kind in zip(relation.columns, map(str, relation.types), strict=True):
             if is_number(kind) and "INT" not in kind:
-                cells[int(name[1:])] = f"replace({text_sql(name, kind)}, '.', ',')"
-    return publish(request, source, header, rows=rows, cells=cells)
+                cells[int(name[1:])] = text_sql(name, kind, comma=True)
+    table = create_view(request, source, header, rows=rows, cells=cells)
+    return replace(table, lines=lambda numbers: {number: number for number in numbers})

@@ -8,9 +8,8 @@ from xml.etree.ElementTree import ParseError
 import fastexcel
 import polars as pl
 
-from empath_audit import sql
 from empath_audit.errors import DataError
-from empath_audit.ingest.formats import view as staging
+from empath_audit.ingest.formats import view
 from empath_audit.ingest.formats.header import Header, find_header
 from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_SHEET_CELLS, check_columns
 from empath_audit.ingest.formats.sheet_parts import Outline, outlines
@@ -18,7 +17,8 @@ from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.text import fold_name
 
 
-def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) -> SourceTable:
+def read(request: view.Request, path: Path) -> SourceTable:
+    sheet = request.options.sheet
     try:
         sheets = outlines(path, request.label)
         book = fastexcel.read_excel(path)
@@ -31,7 +31,7 @@ def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) ->
         ) from None
     found = _header(cells, request)
     if found is None:
-        return staging.empty(request)
+        return view.empty(request)
     header = [cell or "" for cell in cells.row(found.index)]
     outline = sheets.get(name or "", Outline())
     has_totals = "total" in (cells.item(-1, 0) or "").lower()
@@ -40,14 +40,12 @@ def read_workbook(request: staging.Request, path: Path, *, sheet: str | None) ->
     )
     cells = _unmerged(cells, outline, found.index, left)
     body = cells.slice(found.index + 1).select(_without_idle_parts(pl.col(at)).fill_null("") for at in cells.columns)
-    registered = f"{request.store}_arrow"
-    request.con.register(registered, body.to_arrow())
-    staging.store_cells(request, sql.quote_name(registered), header)
-    request.con.unregister(registered)
-    return staging.publish_cells(request, header, lambda records: {at: at + found.index + 1 for at in records})
+    view.store_cells(request, view.register(request, body.to_arrow()), header)
+    view.unregister(request.con, request.name)
+    return view.create_cells_view(request, header, lambda records: {at: at + found.index + 1 for at in records})
 
 
-def _refuse_uncomputed(request: staging.Request, header: list[str], outline: Outline, data: range, left: int) -> None:
+def _refuse_uncomputed(request: view.Request, header: list[str], outline: Outline, data: range, left: int) -> None:
     for name, positions in replace(request, only=True).columns(header).items():
         if any(row in data for at in positions for row in outline.uncomputed.get(left + at, ())):
             raise DataError(
@@ -79,7 +77,7 @@ def _named_sheet(book: fastexcel.ExcelReader, sheet: str, label: str) -> str:
     raise DataError(f"{label} has no sheet {sheet!r}. Set `sheet` to one of {_listed(book.sheet_names)}.")
 
 
-def _likeliest_sheet(book: fastexcel.ExcelReader, request: staging.Request) -> str | None:
+def _likeliest_sheet(book: fastexcel.ExcelReader, request: view.Request) -> str | None:
     """The sheet that holds the most expected columns, a visible one first; with none expected, the longest."""
     if len(book.sheet_names) == 1:
         return book.sheet_names[0]
@@ -100,13 +98,13 @@ def _listed(names: list[str]) -> str:
     return ", ".join(map(repr, names))
 
 
-def _header(cells: pl.DataFrame, request: staging.Request) -> Header | None:
+def _header(cells: pl.DataFrame, request: view.Request) -> Header | None:
     above = cells.select(pl.any_horizontal(pl.all().is_not_null()).arg_max()).item() if cells.width else 0
     found = find_header(cells.slice(above or 0, HEADER_ROWS).fill_null("").rows(), request.expected)
     return found and Header(found.index + (above or 0), found.matches)
 
 
-def _cells(book: fastexcel.ExcelReader, name: str, request: staging.Request) -> tuple[pl.DataFrame, int]:
+def _cells(book: fastexcel.ExcelReader, name: str, request: view.Request) -> tuple[pl.DataFrame, int]:
     """The sheet from its first row on, in columns `c0`, `c1`..., and how many empty columns lie to their left."""
     sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
     check_columns(sheet.width, request.label)

@@ -16,9 +16,9 @@ from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.fields import Field, SourceKind, fields_of, key_of, optional_role, stored_types
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.frames import read_frame
+from empath_audit.ingest.formats.registry import CSV, FORMATS, suffix_of
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 from empath_audit.ingest.inputs import File, side_files, source_of
-from empath_audit.ingest.paths import FORMATS, suffix_of
 from empath_audit.ingest.staging import checks, query, ties
 from empath_audit.ingest.staging.parse import Parser
 from empath_audit.ingest.staging.reasons import absent_message, blocked_message
@@ -96,13 +96,13 @@ class Stager:
                 if table.malformed:  # dropping it would shift a positional join, or blank someone's group
                     line, reason = table.malformed[0]
                     raise DataError(f"Side table {file.label}, line {line}: {reason}. Correct that line.")
-            self._side_doubts += [table.doubt for table in tables if table.doubt]
+            self._side_doubts += [table.warning for table in tables if table.warning]
             query.expose(self._con, name, tables)
 
     def _stage(self, label: str, sha256: str, read: Callable[[], SourceTable], file: File | None = None) -> Staged:
         staged = Staged(self._kind, label, sha256, "empty")
         try:
-            in_place = file and FORMATS.get(suffix_of(file.path)) == "parquet"
+            in_place = file and FORMATS.get(suffix_of(file.path), CSV).in_place
             stamp = file.stamp() if file and in_place else None
             table = read()
             count = table.rows + len(table.malformed)
@@ -121,7 +121,7 @@ class Stager:
         con, label, stem = self._con, staged.source, self._scratch / uuid.uuid4().hex
         result = query.run_query(con, self._query, table, label, self._wanted) if self._query else query.as_is(table)
         absent = self._absent(result)
-        warnings = [*filter(None, [table.doubt]), *self._side_doubts, *self._id_doubts(result, label)]
+        warnings = [*filter(None, [table.warning]), *self._side_doubts, *self._id_doubts(result, label)]
         rows_path = stem.with_suffix(".rows.parquet")
         parser = self._parse(result, label, self._fields, rows_path)
         con.execute(f"create or replace temp view _rows as from {sql.parquet(rows_path)}")

@@ -15,8 +15,10 @@ def is_number(type: str) -> bool:
     return type in ("FLOAT", "DOUBLE") or bool(_INTEGER.fullmatch(type) or _DECIMAL.fullmatch(type))
 
 
-def text_sql(column: str, type: str) -> str:
+def text_sql(column: str, type: str, *, comma: bool = False) -> str:
     """The column as VARCHAR, spelt as a CSV file would have it; null where it is blank or NaN."""
+    if comma:
+        return f"replace({text_sql(column, type)}, '.', ',')"
     cell = quote_name(column)
     if type in ("FLOAT", "DOUBLE"):
         whole = f"{cell} = trunc({cell}) and abs({cell}) < 1e18"
