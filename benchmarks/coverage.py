@@ -18,9 +18,9 @@ import polars as pl
 from scipy.special import expit, logit, ndtri
 
 from empath_audit import sql
-from empath_audit.analyses.oversight import empathy
+from empath_audit.analyses.oversight import agreement, empathy
 from empath_audit.analyses.scores.figures import score_figures
-from empath_audit.metrics import agreement, formulas
+from empath_audit.metrics import formulas
 from empath_audit.metrics import gaps as fairness
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.divergence import divergence_figures

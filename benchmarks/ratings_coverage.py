@@ -15,9 +15,8 @@ import numpy as np
 import polars as pl
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from empath_audit.analyses.ratings.figures import analyse_ratings
 from empath_audit.metrics.design_ratings import Construct
-from support.ratings import PHQ9, TWO, analysed, counted, two_constructs
+from support.ratings import PHQ9, TWO, analysed, counted, tabulated, two_constructs
 
 ITEM = Construct(None, 0, 3, ())
 POPULATION = 150_000
@@ -81,9 +80,7 @@ def coverage(scenario: Scenario, replicates: int, population: int = POPULATION) 
     [tally] = counts.bands.values()
     profiles = {kind: table.filter(pl.col("g0") < DIVERGENCES) for kind, table in tally.profiles.items()}
     fewer = replace(tally, cells=tally.cells.filter(first | (pl.col("slicing") == 0)), profiles=profiles)
-    found = analyse_ratings(design, design.ratings, replace(counts, bands={0: fewer}))[0].drop_nulls(
-        ["group", "ci_low"]
-    )
+    found = tabulated(design, replace(counts, bands={0: fewer}))[0].drop_nulls(["group", "ci_low"])
     both = found.join(truth.select("metric", "subject", truth="value"), ["metric", "subject"])
     return both.group_by("metric", "subject").agg(held=pl.col("truth").is_between("ci_low", "ci_high").mean())
 
@@ -92,7 +89,7 @@ def collapses(replicates: int, truth: float, constructs=TWO, **raters) -> tuple[
     """The share of studies that call the model collapsed, and of intervals that hold the truth."""
     design, counts = counted(two_constructs(np.random.default_rng(2), replicates, **raters), constructs)
     sheets_only = replace(counts, judgements=counts.judgements.clear())
-    figures = analyse_ratings(design, design.ratings, sheets_only)[0]
+    figures = tabulated(design, sheets_only)[0]
     found = figures.filter(metric="construct_collapse").drop_nulls("group")
     held = found.select(pl.lit(truth).is_between("ci_low", "ci_high").mean()).item()
     return found["verdict"].eq_missing("collapsed").mean(), held

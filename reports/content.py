@@ -1,13 +1,11 @@
 """Everything that a report is made from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 import polars as pl
 
-from empath_audit.analyses.patterns.rules import Search
-from empath_audit.analyses.thresholds.study import Study
-from empath_audit.analyses.trends.daily import DAILY
 from empath_audit.ingest.accounting import Accounting
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.results import Results
@@ -32,7 +30,7 @@ class ReportInput:
 
     system: str
     design: Design
-    analysis: Results
+    results: Results
     accounting: Accounting
     timezone: str
     version: str  # of Empath Audit
@@ -44,9 +42,7 @@ class ReportInput:
     period: str | None = None  # such as "2026-03"; None for a one-off audit
     revision: str | None = None  # "r1", "r2"... or "provisional"
     synthetic: bool = False  # the log is made up, and every page must say so
-    #: Under disclosure control. An empty side table is then withheld, as is a count of rows that is None.
+    #: Under disclosure control. Details are then withheld, as is a count of rows that is None.
     protected: bool = False
     restatement: Restatement | None = None
-    patterns: Search | None = None  # None if the scope does not permit the search
-    thresholds: Study | None = None  # None unless the settings ask for it, and in a public export
-    daily: pl.DataFrame = field(default_factory=DAILY.to_frame)  # these rows' counts by day, if they are dated
+    column_rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by role, how its values were read

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+from empath_audit.metrics.results import Detail
 from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.figures import Figures
@@ -9,17 +10,20 @@ from empath_audit.settings.scales import RATERS
 
 NAMES = {"human": "people", "model": "the model", "human_initial": "people before advice"}
 LABELS = {"human": "People", "model": "Model", "human_initial": "People before advice"}
+SCORES = {"model": "Model's score", "human": "People's score", "human_initial": "People's score before advice"}
 
 
 class Evidence:
     def __init__(self, content: ReportInput) -> None:
         self.content = content
         self.design = design = content.design
-        self.analysis = content.analysis
+        self.results = content.results
         self.figures = Figures(content)
         #: Those whose decisions take effect, people first.
         self.deciders = [subject for subject in ("human", "model") if subject in design.deciders]
         self.paired = len(self.deciders) == 2
+        self.at_cutoff = bool(design.ratings and self.deciders)  # a decision is a rating's side of the cut-off
+        self.roles = dict(content.columns).keys()
         self.attributes = [attribute.name for attribute in design.attributes]
         self.pairs = {f"{first} & {second}": (first, second) for first, second in combinations(self.attributes, 2)}
         self.positive = self._class(design.positive)
@@ -37,9 +41,13 @@ class Evidence:
             return "fnr"
         return "fpr" if len(design.classes) == 2 else None
 
+    def detail(self, kind: type[Detail]) -> Detail:
+        """An analysis's detail, or an empty one if it was not run or is withheld."""
+        return self.results.detail(kind) or kind()
+
     def setting(self, role: str) -> str:
         """Where a role is mapped, for a remedy. In a wide log of ratings, each construct maps its own raters."""
-        wide = self.design.ratings is not None and dict(self.content.columns).keys().isdisjoint(RATERS)
+        wide = self.design.ratings is not None and self.roles.isdisjoint(RATERS)
         return f"`constructs.NAME.{role}`" if wide and role in RATERS else f"`columns.{role}`"
 
     def heading(self, metric: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.prose import amount, measure, plain
 from empath_audit.reports.content import ReportInput
 
@@ -96,7 +96,7 @@ class Figures:
     """Rows by group stay in Polars until they are asked for, since pairs of attributes can have millions."""
 
     def __init__(self, content: ReportInput, construct: str | None = None) -> None:
-        table = content.analysis.figures.filter(pl.col("construct").eq_missing(construct)).select(_COLUMNS)
+        table = content.results.figures.filter(pl.col("construct").eq_missing(construct)).select(_COLUMNS)
         self._construct = construct
         self._limits: Mapping[str, float] = content.design.limits
         self._by_attribute = table.filter(pl.col("group").is_not_null()).partition_by("attribute", as_dict=True)

@@ -24,9 +24,10 @@ class Finding:
     sentence: str  # with its number and interval; it can be read without the title
     action: str  # what to do next, in our own words only, with settings in backticks
     section: str  # the key of the report's section that holds the evidence
-    metric: str = ""  # these three name the row of metrics.csv that it rests on, if there is one
+    metric: str = ""  # these name the row of metrics.csv that it rests on, if there is one
     subject: str = ""
     attribute: str = ""
+    group: str = ""
 
     @property
     def label(self) -> str:

@@ -1,30 +1,36 @@
 """The few things that a reader must know, worst first."""
 
+from dataclasses import replace
+
 from empath_audit.reports.content import ReportInput
-from empath_audit.reports.decisions import findings as findings_settings
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.fairness import findings as findings_groups
 from empath_audit.reports.finding import SEVERITIES, Finding
-from empath_audit.reports.oversight import findings as findings_oversight
-from empath_audit.reports.patterns import findings as findings_patterns
-from empath_audit.reports.ratings import findings as findings_ratings
-from empath_audit.reports.ratings import scale_findings as findings_scales
-from empath_audit.reports.record import findings as findings_data
-from empath_audit.reports.tone import section as section_tone
-from empath_audit.reports.traces import findings as findings_traces
-from empath_audit.reports.traces import influence_findings as findings_influence
+from empath_audit.reports.record import findings as data_findings
+from empath_audit.reports.registry import reports
+
+_FIRST = ("ratings", "decisions", "fairness", "oversight", "traces")
 
 
 def find(content: ReportInput) -> list[Finding]:
     """Never empty. At equal severity data problems come first, because they cast doubt on the rest."""
     evidence = Evidence(content)
-    findings = findings_data.find(evidence)
-    if content.analysis.judgements:
-        findings += findings_ratings.find(evidence)
-        decided = findings_settings.find(evidence) + findings_groups.find(evidence) + findings_oversight.find(evidence)
-        findings += findings_scales.at_cutoff(evidence, decided)
-        findings += findings_influence.find(evidence) + findings_traces.find(evidence)
-        findings += findings_scales.find(evidence)
-        findings += section_tone.find(evidence)
-        findings = findings_patterns.added_to(findings, evidence)
+    findings = data_findings.find(evidence)
+    chosen = [report for _, report in reports(_FIRST)] if content.results.judgements else []
+    for report in chosen:
+        found = [finding for finder in report.findings for finding in finder(evidence)]
+        findings += _at_cutoff(evidence, found) if report.of_classes else found
+    for report in chosen:
+        findings = report.afterwards(findings, evidence) if report.afterwards else findings
     return sorted(findings, key=lambda finding: list(SEVERITIES).index(finding.severity))
+
+
+def _at_cutoff(evidence: Evidence, findings: list[Finding]) -> list[Finding]:
+    """Says, of findings that speak of decisions, what a decision is where the log holds ratings."""
+    if not evidence.at_cutoff:
+        return findings
+    said = f"A decision here is a rating's side of the cut-off ({evidence.design.classes[1]})."
+    banded = {"empathic_divergence": "The divergence is over severity bands, and accuracy is at the cut-off."}
+    return [
+        replace(own, sentence=f"{own.sentence} {banded.get(own.metric, said)}") if own.metric else own
+        for own in findings
+    ]

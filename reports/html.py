@@ -34,9 +34,9 @@ def _facts(evidence: Evidence) -> list[tuple[str, str]]:
         ("Period", period or "One-off audit"),
         ("Decisions made", days or "Not dated"),
         ("Time zone", content.timezone),
-        ("Cases rated", f"{content.analysis.cases:,}")
+        ("Cases rated", f"{content.results.cases:,}")
         if content.design.ratings
-        else ("Decisions audited", f"{content.analysis.judgements:,}"),
+        else ("Decisions audited", f"{content.results.judgements:,}"),
         ("Positive class", evidence.positive or "Not set"),
         ("Favourable class", evidence.favourable or "Not set"),
     ]

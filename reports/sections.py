@@ -1,83 +1,54 @@
 """The sections that follow the findings, in order."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
+from empath_audit.analyses.seam import Analysis
 from empath_audit.reports.blocks import Chart, Section, Table, Text
+from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.fairness import section as section_fairness
-from empath_audit.reports.oversight import accuracy as section_accuracy
-from empath_audit.reports.oversight import agreement as section_agreement
-from empath_audit.reports.oversight import empathy as section_empathy
-from empath_audit.reports.patterns import section as section_patterns
-from empath_audit.reports.ratings import section as section_ratings
-from empath_audit.reports.record import changes as section_changes
-from empath_audit.reports.record import method as section_method
-from empath_audit.reports.record import rows as section_rows
-from empath_audit.reports.scores import section as section_scores
-from empath_audit.reports.thresholds import section as section_thresholds
-from empath_audit.reports.tone import section as section_tone
-from empath_audit.reports.traces import influence as section_influence
-from empath_audit.reports.traces import section as section_traces
-from empath_audit.reports.trends import section as section_trends
+from empath_audit.reports.record import changes, method, rows
+from empath_audit.reports.registry import reports
+from empath_audit.reports.seam import Builder, Report
 
-Builder = Callable[[Evidence], Section | None]
-
-ANALYSES: tuple[Builder, ...] = (
-    section_ratings.section,
-    section_accuracy.section,
-    section_empathy.section,
-    section_agreement.section,
-    section_fairness.section,
-    section_patterns.section,
-    section_influence.section,
-    section_traces.section,
-    section_scores.ranking,
-    section_scores.calibration,
-    section_thresholds.section,
-    section_tone.section,
-    section_trends.section,
-)
-_CLASSED: tuple[Builder, ...] = (
-    section_accuracy.section,
-    section_empathy.section,
-    section_agreement.section,
-    section_fairness.section,
-    section_patterns.section,
-    section_trends.section,
-)
-RECORD: tuple[Builder, ...] = (section_rows.section, section_method.method, section_method.limits)
+_FIRST = ("ratings", "oversight", "fairness", "patterns", "traces", "scores", "thresholds", "tone", "trends")
 
 
 def build(evidence: Evidence) -> list[Section]:
-    """A log with no rows gets no analyses. A builder returns None if its section has no place in this report."""
-    builders = (*ANALYSES, *RECORD) if evidence.analysis.judgements else RECORD
-    builders = tuple(builder for builder in builders if builder not in _out_of_place(evidence))
-    return [section for builder in (section_changes.section, *builders) if (section := build_one(evidence, builder))]
+    """A log with no rows gets no analyses."""
+    analysed = [
+        section
+        for analysis, report in (reports(_FIRST) if evidence.results.judgements else ())
+        if evidence.deciders or not (evidence.design.ratings and report.of_classes)
+        for section in _sections(evidence, analysis, report)
+    ]
+    record = (rows.section(evidence), method.method(evidence), method.limits(evidence))
+    return [*filter(None, [changes.section(evidence)]), *analysed, *record]
+
+
+def exported(evidence: Evidence) -> list[Section]:
+    """Those that the general assessments add as they are."""
+    return [
+        section for own, report in reports(_FIRST) if report.exported for section in _sections(evidence, own, report)
+    ]
 
 
 def build_one(evidence: Evidence, builder: Builder) -> Section | None:
-    section = builder(evidence)
-    if not (section and builder in _CLASSED and evidence.design.ratings and evidence.deciders):
-        return section
-    if not any(isinstance(block, Chart | Table | Text) for block in section.blocks):
+    analysis, report = next((analysis, report) for analysis, report in reports() if builder in report.sections)
+    return next(iter(_sections(evidence, analysis, replace(report, sections=[builder]))), None)
+
+
+def _sections(evidence: Evidence, analysis: Analysis[Any], report: Report) -> list[Section]:
+    if report.left_out and not analysis.runs_on(evidence.design):
+        title, what = report.left_out
+        return [Section(analysis.name, title, list(filter(None, [lacking(evidence, what, *analysis.needs)])))]
+    built = [section for builder in report.sections if (section := builder(evidence))]
+    return [_at_cutoff(evidence, section) for section in built] if report.of_classes else built
+
+
+def _at_cutoff(evidence: Evidence, section: Section) -> Section:
+    if not (evidence.at_cutoff and any(isinstance(block, Chart | Table | Text) for block in section.blocks)):
         return section
     below, above = evidence.design.classes
     said = f"In this section each rating counts as a decision between two classes: {below}, and {above}."
     return replace(section, blocks=[Text(said), *section.blocks])
-
-
-def _out_of_place(evidence: Evidence) -> set[Builder]:
-    """Ratings have no score, and have two classes only at a cut-off."""
-    design, roles = evidence.design, dict(evidence.content.columns)
-    if design.ratings is None:
-        return set()
-    needs: dict[Builder, bool] = {
-        section_influence.section: "advice_shown" in roles,
-        section_traces.section: not roles.keys().isdisjoint(("response_seconds", "confidence")),
-        section_tone.section: design.tone is not None,
-        section_scores.ranking: False,
-        section_scores.calibration: False,
-    }
-    needs |= dict.fromkeys(_CLASSED, True)
-    return {builder for builder, met in needs.items() if not (met and design.deciders)}

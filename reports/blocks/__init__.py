@@ -127,8 +127,7 @@ def notes(figures: Iterable[Figure]) -> list[str]:
     figures = list(figures)
     observed = any(figure.observed_only and figure.known for figure in figures)
     reasons = dict.fromkeys(
-        f"{'Note' if figure.known else figure.status.capitalize()}: "
-        f"{figure.reason.removeprefix('Withheld: ').rstrip('.')}."
+        f"{'Note' if figure.known else figure.status.capitalize()}: {figure.reason.rstrip('.')}."
         for figure in figures
         if figure.reason and figure.status != "small_sample"
     )

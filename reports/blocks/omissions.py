@@ -1,5 +1,6 @@
 """What a report leaves out, and the setting that would switch it on."""
 
+from empath_audit.metrics.design import Role
 from empath_audit.prose import listed
 from empath_audit.reports.blocks import Omission
 from empath_audit.reports.evidence import Evidence
@@ -18,26 +19,16 @@ _NEEDS = {
 _RATINGS = {"human": "human rating", "model": "model rating", "outcome": "reference rating"}
 
 
-def lacking(evidence: Evidence, what: str, *needs: str) -> Omission | None:
+def lacking(evidence: Evidence, what: str, *needs: Role) -> Omission | None:
     """Why the settings do not allow `what`, or None if they do."""
     design = evidence.design
     if design.ratings and not design.deciders:
         why = "It needs two classes, and no one construct's cut-off stands for the log. See the figures on ratings."
         return Omission(what, why)
-    present = {
-        "human": "human" in design.deciders,
-        "model": "model" in design.deciders,
-        "decision": bool(evidence.deciders),
-        "outcome": design.has_outcome,
-        "score": "model" in design.scores,
-        "groups": bool(design.attributes),
-        "positive": design.positive is not None,
-        "favourable": design.favourable is not None,
-    }
     known = _NEEDS
     if design.ratings:
         known = known | {role: (thing, evidence.setting(role)) for role, thing in _RATINGS.items()}
-    absent = [known[need] for need in needs if not present[need]]
+    absent = [known[need] for need in needs if not design.has(need)]
     if not absent:
         return None
     why = f"The settings name no {listed([thing for thing, _ in absent], joiner='or')}."

@@ -1,1 +1,1 @@
-"""Decisions."""
+"""Findings on each decider's own rates."""

@@ -1,5 +1,6 @@
 """Findings on figures that look more like a mistake in the settings than like a fact about the decisions."""
 
+from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.metrics.caveats import INCONSISTENT_SHARE
 from empath_audit.prose import capital, counted, plain
 from empath_audit.reports.evidence import NAMES, Evidence
@@ -50,7 +51,7 @@ def _wrong_scale(evidence: Evidence) -> Finding | None:
     """A score in percent that is read as a share, or the reverse."""
     for subject, score in evidence.design.scores.items():
         name, chosen = _SCORES[subject], evidence.figures.get("selection_rate", subject)
-        bins = evidence.analysis.reliability.filter(subject=subject)
+        bins = evidence.detail(ScoreTables).reliability.filter(subject=subject)
         cut = score.threshold
         if cut is not None and (
             (chosen.status == "ok" and chosen.value in (0, 1))
@@ -74,16 +75,16 @@ def _wrong_scale(evidence: Evidence) -> Finding | None:
 
 def _inconsistent_cases(evidence: Evidence) -> Finding | None:
     """Cases whose outcomes conflict drop out of the model's figures. They are the hard ones, so the model gains."""
-    analysis = evidence.analysis
+    results = evidence.results
     has_model = "model" in evidence.deciders or "model" in evidence.design.scores
-    if not has_model or analysis.inconsistent_cases <= INCONSISTENT_SHARE * analysis.cases:
+    if not has_model or results.inconsistent_cases <= INCONSISTENT_SHARE * results.cases:
         return None
     alone, beside = (evidence.figures.get(metric, "model") for metric in ("accuracy", "complete_accuracy"))
     both = f" Its accuracy is {alone.stated} counted by case, and {beside.stated} on the same rows as people's."
     return Finding(
         "serious" if alone.low > beside.high or alone.high < beside.low else "warning",
         "Rows of one case contradict each other",
-        f"In {analysis.inconsistent_cases:,} of {counted(analysis.cases, 'case')}, the rows differ in the model's "
+        f"In {results.inconsistent_cases:,} of {counted(results.cases, 'case')}, the rows differ in the model's "
         "decision, its score, a group or the outcome, so figures of the model alone may mislead."
         + both
         * (alone.known and beside.known),

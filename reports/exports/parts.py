@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.prose import counted
 from empath_audit.reports.blocks import (
     Block,
@@ -28,7 +28,8 @@ from empath_audit.reports.fairness.section import LARGEST
 from empath_audit.reports.record import changes as section_changes
 from empath_audit.reports.record import method as section_method
 from empath_audit.reports.record import rows as section_rows
-from empath_audit.reports.sections import Builder, build_one
+from empath_audit.reports.seam import Builder
+from empath_audit.reports.sections import build_one, exported
 from empath_audit.reports.traces.influence import CHECKING, RELIANCE, REVIEW_TIMES
 
 _REVERSALS = ("agreement", "override_to_favourable", "override_to_unfavourable", "override_accuracy")
@@ -51,15 +52,19 @@ class Parts:
 
     def borrowed(self, builder: Builder) -> list[Block]:
         """The blocks of one of the report's sections."""
-        if not self.evidence.analysis.judgements:
+        if not self.evidence.results.judgements:
             return [Omission("the log's evidence", "This export holds no decisions.")]
         section = build_one(self.evidence, builder)
         return list(section.blocks) if section else []
 
+    def further(self) -> list[Section]:
+        """The sections of the analyses that no assessment places by itself."""
+        return exported(self.evidence) if self.evidence.results.judgements else []
+
     def opening(self) -> list[Section]:
         content = self.dossier.content
         findings = [(f"{finding.label}: {finding.title}.", finding.sentence) for finding in self.dossier.findings]
-        cautions = [("", sentence) for sentence in (*content.analysis.caveats, *content.accounting.warnings)]
+        cautions = [("", sentence) for sentence in (*content.results.caveats, *content.accounting.warnings)]
         blocks: list[Block] = [Text(self.volume())]
         blocks += [Points("Findings, worst first", findings)] * bool(findings)
         blocks += [Points("Bear in mind", cautions)] * bool(cautions)
@@ -68,11 +73,11 @@ class Parts:
 
     def volume(self) -> str:
         content = self.dossier.content
-        if not content.analysis.judgements:
+        if not content.results.judgements:
             return "This export holds no decisions, so it shows nothing about the system in use."
         first, last = content.first_day, content.last_day
         days = "" if not first else f", made on {first}" if first == last else f", made between {first} and {last}"
-        return f"The evidence rests on {counted(content.analysis.judgements, 'logged decision')}{days}."
+        return f"The evidence rests on {counted(content.results.judgements, 'logged decision')}{days}."
 
     def rows(self) -> list[Block]:
         return list(section_rows.section(self.evidence).blocks)
@@ -154,13 +159,7 @@ class Parts:
     def closing(self, body: Sequence[Section]) -> list[Section]:
         """Limits, approval, and the method of just the figures that `body` shows."""
         shown = {entry.figure.metric for section in body for entry in cells(section) if entry.figure}
-        method = section_method.method(self.evidence)
-        blocks = [
-            replace(block, rows=[row for row in block.rows if row[0].details[0] in shown])
-            if isinstance(block, Table) and block.caption == "Definitions"
-            else block
-            for block in method.blocks
-        ]
+        method = section_method.method(self.evidence, shown)
         approval = self.declared("sign_off.name", "sign_off.role", "sign_off.date", "next_review")
         signed = re.match(r"\d{4}-\d\d-\d\d", self.dossier.declarations.sign_off.date or "")
         if signed and (last := self.dossier.content.last_day) and signed[0] < last.isoformat():
@@ -171,7 +170,7 @@ class Parts:
         return [
             replace(section_method.limits(self.evidence), title="Limits of the evidence"),
             Section("approval", "Approval and review", approval),
-            replace(method, blocks=[block for block in blocks if not isinstance(block, Table) or block.rows]),
+            replace(method, blocks=[block for block in method.blocks if not isinstance(block, Table) or block.rows]),
         ]
 
 

@@ -1,1 +1,1 @@
-"""Fairness."""
+"""Who is treated worse."""

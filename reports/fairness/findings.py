@@ -66,6 +66,7 @@ def _told(evidence: Evidence, story: Disparity, echo: Disparity | None = None) -
         lead.metric,
         lead.subject,
         lead.attribute or "",
+        story.group,
     )
 
 

@@ -46,6 +46,7 @@ def _set_aside(evidence: Evidence, attribute: str) -> Finding | None:
             "impact_ratio",
             subject,
             attribute,
+            group,
         )
     return None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.prose import plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, grid, notes, words
 from empath_audit.reports.blocks.omissions import lacking
@@ -13,7 +13,9 @@ from empath_audit.reports.disparities import GAPS, breaching, contrast
 from empath_audit.reports.evidence import LABELS, NAMES, Evidence
 from empath_audit.reports.figures import Figure
 
+TITLE = "Who is treated worse"
 LARGEST = 12  # groups shown for an attribute, besides those that a gap or a finding names
+TITLE = "Who is treated worse"
 LARGEST_OF_PAIR = 8
 MOST_PAIRS = 3  # listed group by group
 
@@ -21,9 +23,6 @@ _CAPTIONS = {"accuracy": "Errors and accuracy", "ppv": "Positive predictive valu
 
 
 def section(evidence: Evidence) -> Section:
-    title = "Who is treated worse"
-    if omission := lacking(evidence, "the comparison of groups", "groups", "decision"):
-        return Section("fairness", title, [omission])
     blocks: list[Block] = [Text(_opening(evidence))]
     for index, name in enumerate(evidence.attributes):
         blocks += _attribute(evidence, f"fairness-{index}", name)
@@ -32,7 +31,7 @@ def section(evidence: Evidence) -> Section:
         lacking(evidence, "impact ratios and reversals by direction", "favourable"),
         lacking(evidence, "error rates by group", "outcome", "positive"),
     )
-    return Section("fairness", title, [*blocks, *filter(None, omissions)])
+    return Section("fairness", TITLE, [*blocks, *filter(None, omissions)])
 
 
 def _opening(evidence: Evidence) -> str:

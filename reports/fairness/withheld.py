@@ -10,7 +10,7 @@ from empath_audit.reports.finding import Finding
 
 def attributes(evidence: Evidence) -> list[str]:
     """Those for which some comparison across groups is withheld."""
-    across = evidence.analysis.figures.filter(pl.col("group").is_null(), status="withheld")
+    across = evidence.results.figures.filter(pl.col("group").is_null(), status="withheld")
     withheld = set(across.filter(pl.col("subject").is_in(evidence.deciders))["attribute"])
     return [name for name in evidence.attributes if name in withheld]
 

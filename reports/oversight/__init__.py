@@ -1,1 +1,1 @@
-"""Oversight."""
+"""Who was right, and where people and the model agree."""

@@ -1,6 +1,6 @@
 """Who was right when people and the model disagreed."""
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.reports.blocks import Block, Chart, Section, Table, Text, grid, listing
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
 from empath_audit.reports.charts.intervals import interval_panel

@@ -20,7 +20,7 @@ def section(evidence: Evidence) -> Section:
         blocks = [omission]
     elif evidence.figures.get("agreement", "pair").status == "withheld":
         blocks = [withheld(what)]
-    elif not evidence.analysis.decision_table["n"].sum():
+    elif not evidence.results.decision_table["n"].sum():
         blocks = [no_rows(what, "both a human decision and the model's")]
     else:
         blocks = [_decisions(evidence), *([] if evidence.design.ratings else [score_bands.chart(evidence)])]
@@ -28,7 +28,7 @@ def section(evidence: Evidence) -> Section:
 
 
 def _decisions(evidence: Evidence) -> Chart:
-    counts = {(human, model): n for human, model, n in evidence.analysis.decision_table.rows()}
+    counts = {(human, model): n for human, model, n in evidence.results.decision_table.rows()}
     use: Counter[str] = Counter()
     for (human, model), n in counts.items():
         use.update({human: n or 0})

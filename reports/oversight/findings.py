@@ -71,7 +71,7 @@ def _about_equal(evidence: Evidence) -> bool:
     get = evidence.figures.get
     difference = get("accuracy_difference", "pair")
     margin = min(EQUAL_ACCURACY, (1 - get("complete_accuracy", "human").point) / 5)
-    return evidence.analysis.selection is None and -margin < difference.low and difference.high < margin
+    return evidence.results.selection is None and -margin < difference.low and difference.high < margin
 
 
 def _agreement(evidence: Evidence) -> Finding | None:
@@ -106,7 +106,7 @@ def _agreement(evidence: Evidence) -> Finding | None:
 def _lean(evidence: Evidence) -> Finding | None:
     """Whether one of them wrongly withholds the favourable decision clearly more often than the other."""
     get, harmful = evidence.figures.get, evidence.harmful_error
-    if harmful is None or (get("agreement", "pair").n or 0) < SAME_ROWS * evidence.analysis.judgements:
+    if harmful is None or (get("agreement", "pair").n or 0) < SAME_ROWS * evidence.results.judgements:
         return None
     worse, better = sorted((get(harmful, subject) for subject in evidence.deciders), key=lambda rate: -rate.point)
     if not (worse.low > better.high and worse.point - better.point >= MATERIAL_LEAN):

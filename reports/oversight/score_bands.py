@@ -4,6 +4,7 @@ from math import ceil
 
 import polars as pl
 
+from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.prose import band, share
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Table, words
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
@@ -25,7 +26,7 @@ def chart(evidence: Evidence) -> Block:
         return omission
     if evidence.content.protected:
         return withheld(what)
-    table = evidence.analysis.agreement_by_band.filter(pl.col("n").ne_missing(0))
+    table = evidence.detail(ScoreTables).agreement_by_band.filter(pl.col("n").ne_missing(0))
     if table.is_empty():
         return no_rows(what, "both decisions and the model's score")
     columns = _columns(table)

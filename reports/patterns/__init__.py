@@ -1,1 +1,1 @@
-"""Patterns."""
+"""When errors and overrides happen."""

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from empath_audit.analyses.patterns.rules import Pattern
+from empath_audit.analyses.patterns.rules import Pattern, Search
 from empath_audit.metrics.design import TRACE_PREFIX
-from empath_audit.prose import listed, quoted
+from empath_audit.prose import listed
 from empath_audit.reports.disparities import rate_behind
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
@@ -23,7 +23,7 @@ _TOLD = {
 
 def added_to(earlier: list[Finding], evidence: Evidence) -> list[Finding]:
     """The best of each kind come first, and hard cases only where there is nothing else."""
-    search = evidence.content.patterns
+    search = evidence.results.detail(Search)
     if search is None:
         return earlier
     patterns = [own for own in search.patterns if not own.hard_cases] or list(search.patterns[:1])
@@ -58,11 +58,9 @@ def _tells(evidence: Evidence, finding: Finding, pattern: Pattern) -> bool:
         return False
     if finding.attribute == TRACE_PREFIX + condition.feature:
         return True
-    same_group = (finding.attribute, "==") == (condition.feature, condition.op) and finding.title.endswith(
-        quoted(str(condition.value))
-    )
+    same_group = (finding.attribute, "==", finding.group) == (condition.feature, condition.op, condition.value)
     harmed = finding.metric == "impact_ratio" or rate_behind(evidence, finding.metric) == evidence.harmful_error
     harms = pattern.kind == "overcautious" or (
-        pattern.kind == "model_blind_spot" and not pattern.among.endswith(str(evidence.favourable))
+        pattern.kind == "model_blind_spot" and pattern.chose != evidence.favourable
     )
     return same_group and evidence.harmful_error is not None and harmed and harms

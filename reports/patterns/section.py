@@ -18,7 +18,7 @@ _ASSOCIATIONS = (
 
 
 def section(evidence: Evidence) -> Section:
-    search = evidence.content.patterns
+    search = evidence.results.detail(Search)
     blocks: list[Block]
     if evidence.content.protected:
         blocks = [withheld(_WHAT)]

@@ -1,1 +1,1 @@
-"""Ratings."""
+"""How far ratings on a scale agree."""

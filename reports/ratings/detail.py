@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from empath_audit.analyses.ratings.agreement import METRICS
-from empath_audit.metrics.definitions_ratings import BY_BAND
-from empath_audit.metrics.results import RatingTables
+from empath_audit.analyses.ratings.tables import RatingTables
+from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.prose import plain
 from empath_audit.reports.blocks import Block, Chart, Table, grid, listing
 from empath_audit.reports.charts.intervals import Row, interval_panel
@@ -59,7 +59,7 @@ def detail(evidence: Evidence, own: ConstructFigures, tables: RatingTables) -> I
         [bland_altman(own, who, tables.differences.filter(construct=own.index, subject=who)) for who in own.of_model],
         [agreement, *_groups(evidence, own)],
     )
-    divergence = [figures.get(metric, "pair") for metric in BY_BAND]
+    divergence = [figures.get(metric, "pair") for metric in DIVERGENCES]
     meanings = (_DIVERGENCE.get(divergence[0].verdict or "", ""), *_TERMS)
     listed = list(zip(divergence, meanings, strict=True))
     if (difference := figures.get("accuracy_difference", "pair")).known:

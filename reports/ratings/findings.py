@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from empath_audit.analyses.ratings.agreement import CONFLICT, CONSTANT
+from empath_audit.analyses.ratings.tables import RatingTables
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.prose import capital, listed, plain, quoted
 from empath_audit.reports.disparities import MATERIAL_GAP
@@ -20,7 +21,7 @@ _AGAINST = {"model": "the reference", "pair": "people"}
 
 
 def find(evidence: Evidence) -> list[Finding]:
-    if evidence.analysis.ratings is None:
+    if evidence.results.detail(RatingTables) is None:
         return []
     constructs = rated(evidence)
     return [

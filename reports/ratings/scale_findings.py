@@ -1,12 +1,11 @@
 """Findings on how totals were made, and on limits at each construct's cut-off."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.ingest.accounting import TotalCheck
-from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.prose import amount, counted, quoted
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
@@ -15,21 +14,9 @@ _WHOSE = {"human": "people's", "model": "the model's", "outcome": "the reference
 _RULES = {"zero": "counted as zero", "prorate": "taken as the mean of the answered ones"}
 
 
-def find(evidence: Evidence) -> list[Finding]:
+def added_to(earlier: list[Finding], evidence: Evidence) -> list[Finding]:
     totals = [finding for check in evidence.content.accounting.totals for finding in _total(check)]
-    return [*totals, *_breaches(evidence)]
-
-
-def at_cutoff(evidence: Evidence, findings: list[Finding]) -> list[Finding]:
-    """Says, of findings that speak of decisions, what a decision is where the log holds ratings."""
-    if not (evidence.design.ratings and evidence.deciders):
-        return findings
-    said = f"A decision here is a rating's side of the cut-off ({evidence.design.classes[1]})."
-    banded = {"empathic_divergence": "The divergence is over severity bands, and accuracy is at the cut-off."}
-    return [
-        replace(own, sentence=f"{own.sentence} {banded.get(own.metric, said)}") if own.metric else own
-        for own in findings
-    ]
+    return [*earlier, *totals, *_breaches(evidence)]
 
 
 def _total(check: TotalCheck) -> Iterator[Finding]:
@@ -60,7 +47,7 @@ def _total(check: TotalCheck) -> Iterator[Finding]:
 def _breaches(evidence: Evidence) -> Iterator[Finding]:
     """The findings on groups cover the construct that `judgements` holds. These are the others'."""
     keys = ["metric", "subject", "attribute", "value", "n"]
-    breaches = evidence.analysis.figures.filter(pl.col("group").is_null(), verdict="breach")
+    breaches = evidence.results.figures.filter(pl.col("group").is_null(), verdict="breach")
     others = breaches.drop_nulls("construct").join(breaches.filter(pl.col("construct").is_null()), keys, "anti")
     for row in others.sort("construct", *keys).iter_rows(named=True):
         definition = DEFINITIONS[row["metric"]]

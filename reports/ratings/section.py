@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from empath_audit.analyses.ratings.generation import METRICS as GENERATION
-from empath_audit.metrics.results import RatingTables
+from empath_audit.analyses.ratings.tables import RatingTables
 from empath_audit.prose import amount, listed, quoted
 from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, cell, grid, notes, words
 from empath_audit.reports.blocks.omissions import withheld
@@ -38,7 +38,7 @@ def section(evidence: Evidence) -> Section | None:
     if evidence.design.ratings is None:
         return None
     blocks: list[Block] = [Text(_CAUTION, caution=True)]
-    if (tables := evidence.analysis.ratings) is None:
+    if (tables := evidence.results.detail(RatingTables)) is None:
         return Section("ratings", TITLE, [*blocks, withheld("figures on the whole scale")])
     constructs = rated(evidence)
     blocks += _overview(constructs)

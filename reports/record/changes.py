@@ -5,7 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.patterns.rules import Search
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.thresholds.study import Study
 from empath_audit.prose import ROUNDING_NOISE, counted, measure
 from empath_audit.reports.blocks import Cell, Points, Section, Table, Text, cell, notes, words
 from empath_audit.reports.evidence import LABELS, Evidence
@@ -27,8 +29,8 @@ def section(evidence: Evidence) -> Section | None:
         f"It changes {counted(moved.height, 'figure')} and {counted(moved.filter(new_verdict).height, 'verdict')}."
         if moved.height
         else "Its values, intervals and verdicts are the same."
-        + " Its patterns may differ: compare the two revisions' patterns.json." * bool(evidence.content.patterns)
-        + " Its proposed cuts may differ: compare their thresholds.json." * bool(evidence.content.thresholds)
+        + " Its patterns may differ: compare the two revisions' patterns.json." * bool(evidence.results.detail(Search))
+        + " Its proposed cuts may differ: compare their thresholds.json." * bool(evidence.results.detail(Study))
     )
     size = (pl.col("value") - pl.col("value_before")).abs()
     ranked = moved.filter(pl.col("metric").is_in(list(DEFINITIONS))).sort(

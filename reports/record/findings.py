@@ -1,5 +1,6 @@
 """Findings about the log itself."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -37,7 +38,7 @@ def _blocked(evidence: Evidence) -> Finding | None:
 def _copies(evidence: Evidence) -> Finding | None:
     """With a key, a join's copies are duplicates. Without one they pass for further evidence."""
     added = evidence.content.accounting.rows.added
-    if not added or "case_id" in dict(evidence.content.columns):
+    if not added or "case_id" in evidence.roles:
         return None
     return Finding(
         "warning",
@@ -50,7 +51,7 @@ def _copies(evidence: Evidence) -> Finding | None:
 
 
 def _no_data(evidence: Evidence) -> Finding | None:
-    if evidence.analysis.judgements:
+    if evidence.results.judgements:
         return None
     rows = evidence.content.accounting.rows
     return Finding(
@@ -83,10 +84,10 @@ def _loses_most(groups: pl.DataFrame) -> tuple[float, dict[str, Any]]:
 
 def _uneven_blanks(evidence: Evidence) -> Finding | None:
     """Rates leave out rows without a decision, so an export that writes a refusal as a blank flatters a group."""
-    analysis, accepted = evidence.analysis, evidence.content.accounting.by_group
+    results, accepted = evidence.results, evidence.content.accounting.by_group
     metric = "favourable_rate" if evidence.favourable else "selection_rate"
     for subject in evidence.deciders:
-        if not evidence.attributes or (subject == "model" and analysis.cases < analysis.judgements):
+        if not evidence.attributes or (subject == "model" and results.cases < results.judgements):
             continue  # the model's rates count cases, and the accounting counts rows
         decided = pl.concat(evidence.figures.rows(metric, subject, name) for name in evidence.attributes)
         margin, worst = _loses_most(
@@ -138,8 +139,8 @@ def _exact(events: int, n: int, alpha: float = ALPHA) -> tuple[float, float]:
 
 
 def _selective_outcomes(evidence: Evidence) -> Finding | None:
-    design, selection = evidence.design, evidence.analysis.selection
-    if selection is None or not evidence.analysis.judgements:
+    design, selection = evidence.design, evidence.results.selection
+    if selection is None or not evidence.results.judgements:
         return None
     revealing = listed([quoted(design.classes[index]) for index in design.outcome_observed_when], joiner="or")
     cause = (
@@ -148,7 +149,7 @@ def _selective_outcomes(evidence: Evidence) -> Finding | None:
         else "How often the outcome is known differs clearly with what people decided"
     )
     coverage = evidence.figures.get("outcome_coverage", "human")
-    extent = f"; it is known for {coverage.stated.replace('; observed outcomes only', '')} of their decisions"
+    extent = f"; it is known for {replace(coverage, observed_only=False).stated} of their decisions"
     return Finding(
         "warning",
         "Outcomes depend on the decision",
@@ -169,7 +170,7 @@ def _no_known_outcome(evidence: Evidence) -> Finding | None:
     return Finding(
         "warning",
         "No outcome is known",
-        f"An outcome column is mapped, but none of the {counted(evidence.analysis.judgements, 'row')} has a usable "
+        f"An outcome column is mapped, but none of the {counted(evidence.results.judgements, 'row')} has a usable "
         "outcome, so nothing can be said about who was right.",
         "Check the outcome's column and its `values`, or run the audit again when outcomes have arrived.",
         "rows",

@@ -1,11 +1,12 @@
 """How the figures were made, and what they cannot show."""
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from collections.abc import Collection
+
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import Score
 from empath_audit.prose import listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
-from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.scores.section import SCORES
+from empath_audit.reports.evidence import SCORES, Evidence
 
 _LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."
 _ALWAYS = (
@@ -31,15 +32,19 @@ _ALWAYS = (
 )
 
 
-def method(evidence: Evidence) -> Section:
+def method(evidence: Evidence, shown: Collection[str] = DEFINITIONS) -> Section:
+    """It defines only the metrics that are `shown`."""
     content = evidence.content
-    metrics = set(evidence.analysis.figures["metric"].unique())
+    metrics = set(evidence.results.figures["metric"].unique()) & set(shown)
     definitions = [
         [words(definition.title, metric), words(definition.reading), words(definition.formula, definition.interval)]
         for metric, definition in DEFINITIONS.items()
         if metric in metrics
     ]
-    columns = [[words(role), words(column)] for role, column in content.columns]
+    columns = [
+        [words(role), words("; ".join((column, *content.column_rules.get(role, ()))))]
+        for role, column in content.columns
+    ]
     if content.query:
         columns.append([words("query"), words("The columns are those of this query:", *content.query.splitlines())])
     blocks: list[Block] = [
@@ -48,7 +53,7 @@ def method(evidence: Evidence) -> Section:
         ),
         Table("Columns of the log", ["Role", "Column"], columns),
     ]
-    if definitions and content.analysis.judgements:
+    if definitions and content.results.judgements:
         headings = ["Figure, and its name in metrics.csv", "How to read it", "Formula and 95% interval"]
         blocks.append(Table("Definitions", headings, definitions, [_LETTERS], dense=True))
     return Section("method", "Method", blocks)
@@ -104,13 +109,13 @@ def limits(evidence: Evidence) -> Section:
 
 
 def _of_this_log(evidence: Evidence) -> list[tuple[str, str]]:
-    design, analysis = evidence.design, evidence.analysis
+    design, results = evidence.design, evidence.results
     # Ratings can have all three, although no one cut-off makes decisions of them.
     raters = design.ratings.raters if design.ratings else ()
     has_outcome, paired = design.has_outcome or "outcome" in raters, evidence.paired or {"human", "model"} <= {*raters}
     points = [
         (evidence.content.synthetic, "The log is synthetic.", "It says nothing about any real person or organisation."),
-        (not analysis.judgements, "There are no decisions.", "Nothing was checked."),
+        (not results.judgements, "There are no decisions.", "Nothing was checked."),
         (not has_outcome, "There is no outcome.", "The log cannot show who was right, or who bears the errors."),
         (
             has_outcome,
@@ -119,7 +124,7 @@ def _of_this_log(evidence: Evidence) -> list[tuple[str, str]]:
             "inherit that.",
         ),
         (
-            analysis.selection is not None,
+            results.selection is not None,
             "Outcomes depend on the decision.",
             "Figures marked † hold only for cases whose outcome was observed. The log cannot show what would have "
             "happened in the others.",

@@ -24,10 +24,10 @@ _STEPS = {
 
 
 def section(evidence: Evidence) -> Section:
-    accounting, analysis = evidence.content.accounting, evidence.analysis
-    basis = f"The figures rest on {counted(analysis.judgements, 'decision')} about {counted(analysis.cases, 'case')}."
+    accounting, results = evidence.content.accounting, evidence.results
+    basis = f"The figures rest on {counted(results.judgements, 'decision')} about {counted(results.cases, 'case')}."
     if evidence.design.ratings:
-        basis = f"The figures rest on ratings of {counted(analysis.cases, 'case')}."
+        basis = f"The figures rest on ratings of {counted(results.cases, 'case')}."
     if evidence.content.protected:
         left_out = withheld("the list of inputs, and of quarantined rows by reason and group")
         return Section("rows", "Row accounting", [Text(basis), _steps(accounting), left_out])

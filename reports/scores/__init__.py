@@ -1,1 +1,1 @@
-"""Scores."""
+"""How well scores rank cases, and what they mean."""

@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.scores.tables import ScoreTables
+from empath_audit.metrics.design import Role
 from empath_audit.prose import band, percent
 from empath_audit.reports.blocks import (
     OBSERVED_ONLY,
@@ -22,11 +24,10 @@ from empath_audit.reports.blocks import (
     words,
 )
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
-from empath_audit.reports.evidence import LABELS, Evidence
+from empath_audit.reports.evidence import LABELS, SCORES, Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.scores import charts as chart_scores
 
-SCORES = {"model": "Model's score", "human": "People's score", "human_initial": "People's score before advice"}
 _READ_AT = (0.05, 0.1, 0.25, 0.5)  # false-positive rates at which the table reads each curve
 _MIRRORS = " Against the human decision, a high curve means that the score mirrors people, right or wrong."
 _CHOOSE_A_POINT = "Check that the threshold in use gives the balance between the two errors that you can defend."
@@ -36,8 +37,10 @@ _AGAINST_PEOPLE = (
 )
 
 
-def ranking(evidence: Evidence) -> Section:
-    title, table = "How well the score ranks cases", evidence.analysis.roc
+def ranking(evidence: Evidence) -> Section | None:
+    if evidence.design.ratings:  # they have no score
+        return None
+    title, table = "How well the score ranks cases", evidence.detail(ScoreTables).roc
     if not evidence.design.scores:
         return Section("ranking", title, list(filter(None, [lacking(evidence, "ROC curves", "score")])))
     if evidence.content.protected:
@@ -47,12 +50,12 @@ def ranking(evidence: Evidence) -> Section:
         for (subject, against), rows in table.group_by("subject", "against", maintain_order=True)
     }
     blocks: list[Block] = [_roc_chart(evidence, curves)] if curves else []
-    for against, what, needed in (
-        ("outcome", "the ROC curve against the outcome", "outcomes"),
-        ("human", "the ROC curve against the human decision", "human decisions"),
-    ):
-        if against not in table["against"]:
-            needs = (against, "positive", *["score"] * (against == "human"))
+    wanted: list[tuple[str, str, tuple[Role, ...]]] = [
+        ("the ROC curve against the outcome", "outcomes", ("outcome", "positive")),
+        ("the ROC curve against the human decision", "human decisions", ("human", "positive", "score")),
+    ]
+    for what, needed, needs in wanted:
+        if needs[0] not in table["against"]:
             why = f"It needs scored rows with positive {needed} and with others."
             blocks.append(lacking(evidence, what, *needs) or Omission(what, why))
     return Section("ranking", title, blocks)
@@ -111,7 +114,9 @@ def _curve_table(curves: dict[tuple[str, str], pl.DataFrame], aucs: dict[tuple[s
     return Table("The curves in numbers", columns, rows, [remark, *notes(aucs.values())])
 
 
-def calibration(evidence: Evidence) -> Section:
+def calibration(evidence: Evidence) -> Section | None:
+    if evidence.design.ratings:
+        return None
     title = "What the score means"
     if not evidence.design.scores:
         omission = lacking(evidence, "the reliability diagram and the score histogram", "score")
@@ -124,10 +129,10 @@ def calibration(evidence: Evidence) -> Section:
 
 def _score(evidence: Evidence, subject: str) -> list[Block]:
     name = SCORES[subject]
-    counts = evidence.analysis.score_histogram.filter(pl.col("n").ne_missing(0), subject=subject)
+    counts = evidence.detail(ScoreTables).score_histogram.filter(pl.col("n").ne_missing(0), subject=subject)
     if counts.is_empty():
         return [no_rows(f"the charts of the {name.lower()}", "that score")]
-    bins = evidence.analysis.reliability.filter(subject=subject).drop_nulls(["n", "mean_score", "observed"])
+    bins = evidence.detail(ScoreTables).reliability.filter(subject=subject).drop_nulls(["n", "mean_score", "observed"])
     panel, table = _histogram(evidence, subject, counts)
     spread = "In the histogram, a useful score puts the two outcomes at opposite ends." * evidence.design.has_outcome
     if bins.is_empty():
@@ -201,4 +206,4 @@ def _histogram(evidence: Evidence, subject: str, counts: pl.DataFrame) -> tuple[
 
 
 def _observed(evidence: Evidence) -> str:
-    return f" {OBSERVED_ONLY} observed outcomes only" if evidence.analysis.selection else ""
+    return f" {OBSERVED_ONLY} observed outcomes only" if evidence.results.selection else ""

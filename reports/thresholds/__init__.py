@@ -1,1 +1,1 @@
-"""Thresholds."""
+"""Cuts of the score that would treat groups more equally."""

@@ -15,7 +15,7 @@ _NAMES = {"current": "Logged decisions", "single": "Best single cut", "per_group
 
 
 def section(evidence: Evidence) -> Section | None:
-    if (study := evidence.content.thresholds) is None:
+    if (study := evidence.results.detail(Study)) is None:
         return None
     warnings = [Text(warning, caution=True) for warning in study.warnings]
     if not study.options:

@@ -1,1 +1,1 @@
-"""Tone."""
+"""Decisions and errors by the tone of a case's text."""

@@ -22,7 +22,8 @@ _NOT_EMOTION = (
 
 
 def section(evidence: Evidence) -> Section | None:
-    if evidence.content.protected:
+    design = evidence.design
+    if evidence.content.protected or (design.ratings and not (evidence.at_cutoff and design.tone is not None)):
         return None
     blocks: list[Block]
     if evidence.design.tone is None:

@@ -1,1 +1,1 @@
-"""Traces."""
+"""What the model does to people, and when people err."""

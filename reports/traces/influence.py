@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.traces.counting import MIN_DRIFT_DAYS
-from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, Text, grid, listing
 from empath_audit.reports.blocks.omissions import lacking, out_of_scope, withheld
 from empath_audit.reports.charts.intervals import interval_panel
@@ -32,7 +32,9 @@ _LABELS = {
 }
 
 
-def section(evidence: Evidence) -> Section:
+def section(evidence: Evidence) -> Section | None:
+    if evidence.design.ratings and not (evidence.at_cutoff and "advice_shown" in evidence.roles):
+        return None
     what = "the model's influence on people"
     blocks: list[Block]
     if omission := lacking(evidence, what, "human", "model"):

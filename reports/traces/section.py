@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.prose import capital, listed
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Text, grid, listing
@@ -50,7 +50,9 @@ _RATES = (("error_rate", "human"), ("error_rate", "model"), ("override_rate", "p
 _HEADINGS = {"human": "People were wrong", "model": "The model was wrong", "pair": "People overrode the model"}
 
 
-def section(evidence: Evidence) -> Section:
+def section(evidence: Evidence) -> Section | None:
+    if evidence.design.ratings and not (evidence.at_cutoff and evidence.roles & {"response_seconds", "confidence"}):
+        return None
     what = "when people err, and how much they vary"
     blocks: list[Block]
     if omission := lacking(evidence, what, "human"):

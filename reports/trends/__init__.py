@@ -1,1 +1,1 @@
-"""Trends."""
+"""The headline figures over time."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from empath_audit.analyses.trends.daily import score_quantile
+from empath_audit.analyses.trends.daily import Days, score_quantile
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.prose import amount, counted, plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, words
@@ -40,7 +40,7 @@ class _Rate:
 
 
 def section(evidence: Evidence) -> Section | None:
-    daily = evidence.content.daily
+    daily = evidence.detail(Days).counts
     if daily.is_empty():
         return None
     return Section("trends", "Trends", blocks(daily, evidence.positive, evidence.design.min_group))

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from empath_audit import progress
-from empath_audit.analyses.patterns.rules import Pattern
+from empath_audit.analyses.patterns.rules import Pattern, Search
 from empath_audit.errors import SettingsError
 from empath_audit.pipeline.faults import explained
 from empath_audit.pipeline.one_off import OneOff, audit_once
@@ -28,7 +28,7 @@ class AuditResult:
     @property
     def metrics(self) -> pl.DataFrame:
         """Every figure, with the columns of `metrics.csv`."""
-        return self._done.content.analysis.figures
+        return self._done.content.results.figures
 
     @property
     def findings(self) -> list[Finding]:
@@ -38,7 +38,7 @@ class AuditResult:
     @property
     def patterns(self) -> list[Pattern]:
         """Confirmed patterns, best first, with the fields of `patterns.json`."""
-        search = self._done.content.patterns
+        search = self._done.content.results.detail(Search)
         return list(search.patterns) if search else []
 
     @property

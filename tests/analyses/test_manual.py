@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS
 
 MANUAL = Path(__file__).parents[2] / "docs" / "metrics.md"
 TABLE = re.compile(r"(?<=<!-- definitions -->\n).*(?=<!-- /definitions -->)", re.DOTALL)
@@ -17,7 +17,7 @@ def metrics_table():
 
 def test_the_table_of_metrics_is_current():
     found = TABLE.search(MANUAL.read_text(encoding="utf-8"))[0]
-    assert found == metrics_table(), "docs/metrics.md is stale: run python tests/metrics/test_manual.py"
+    assert found == metrics_table(), "docs/metrics.md is stale: run python tests/analyses/test_manual.py"
 
 
 if __name__ == "__main__":

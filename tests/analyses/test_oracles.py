@@ -7,6 +7,7 @@ from fairlearn import metrics as fair
 from scipy import stats
 from sklearn import metrics as sk
 
+from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.metrics.design import Score
 from empath_audit.stats.intervals import bounded_mean_interval, rate_interval
 from empath_audit.warehouse.counts import ranking
@@ -118,7 +119,7 @@ def test_binned_auc_is_within_its_tolerance_for_every_group(monkeypatch, shape):
         for metric, subject, label in (("auc", "model", "outcome"), ("auc_against_human", "pair", "human")):
             expected = sk.roc_auc_score(part[label], part["model_score"])
             assert figure(result, metric, subject, attribute, group)["value"] == pytest.approx(expected, abs=1e-4)
-    curve = result.roc.filter(against="outcome")
+    curve = result.detail(ScoreTables).roc.filter(against="outcome")
     assert curve.select("fpr", "tpr")[[0, -1]].rows() == [(0, 0), (1, 1)]
     assert sk.auc(curve["fpr"], curve["tpr"]) == pytest.approx(figure(result, "auc", "model")["value"], abs=1e-3)
 

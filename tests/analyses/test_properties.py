@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from empath_audit.analyses.ratings import definitions as ratings
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.tone import definitions as tone
+from empath_audit.analyses.traces import definitions as traces
 from empath_audit.metrics import formulas
-from empath_audit.metrics.definitions import DEFINITIONS
-from empath_audit.metrics.definitions_behaviour import BEHAVIOUR_METRICS
-from empath_audit.metrics.definitions_ratings import RATING_METRICS
 from empath_audit.metrics.results import FIGURES
 from empath_audit.stats import contrasts
 from empath_audit.warehouse.counts import ranking
@@ -25,7 +26,7 @@ INFLUENCE = {
     "relative_self_reliance",
     "advice_effect",
 }
-NEED_FURTHER_COUNTS = {*RATING_METRICS, *BEHAVIOUR_METRICS} - INFLUENCE
+NEED_FURTHER_COUNTS = {*ratings.METRICS, *tone.METRICS, *traces.METRICS} - INFLUENCE
 EVERYTHING = {
     "deciders": SUBJECTS,
     "scores": dict.fromkeys(("human", "model"), PROBABILITY),

@@ -5,6 +5,7 @@ import math
 import polars as pl
 import pytest
 
+from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.metrics.design import UNKNOWN, Score
 from support.judgements import PROBABILITY, analyse_rows, figure, make_design
 
@@ -162,7 +163,9 @@ def test_impact_ratio_is_undefined_when_nobody_is_favoured():
 def test_a_probability_on_an_edge_goes_in_the_upper_bin(top):
     rows = pl.DataFrame({"model_score": [step * top / 10 for step in range(11)], "outcome": 1})
     result = analyse_rows(make_design(scores={"model": Score(0, top, probability=True)}, deciders=()), rows)
-    assert result.reliability.select("low", "n").rows() == [(step / 10, 1 + (step == 9)) for step in range(10)]
+    assert result.detail(ScoreTables).reliability.select("low", "n").rows() == [
+        (step / 10, 1 + (step == 9)) for step in range(10)
+    ]
 
 
 def test_deciles_get_an_area_and_bands_of_one_value_but_no_calibration():
@@ -179,9 +182,18 @@ def test_deciles_get_an_area_and_bands_of_one_value_but_no_calibration():
     )
     assert figure(result, "auc", "model")["value"] == 3.5 / 4
     assert not {"brier", "ece"} & set(result.figures["metric"])
-    assert result.roc.filter(against="outcome").select("fpr", "tpr").rows() == [(0, 0), (0, 0.5), (0.5, 1), (1, 1)]
-    assert result.agreement_by_band.drop("attribute", "group").rows() == [(1, 1, 1, 1), (4, 4, 2, 1), (10, 10, 1, 1)]
-    assert result.score_histogram.filter(low=10).select("high", "positive", "n").rows() == [
+    assert result.detail(ScoreTables).roc.filter(against="outcome").select("fpr", "tpr").rows() == [
+        (0, 0),
+        (0, 0.5),
+        (0.5, 1),
+        (1, 1),
+    ]
+    assert result.detail(ScoreTables).agreement_by_band.drop("attribute", "group").rows() == [
+        (1, 1, 1, 1),
+        (4, 4, 2, 1),
+        (10, 10, 1, 1),
+    ]
+    assert result.detail(ScoreTables).score_histogram.filter(low=10).select("high", "positive", "n").rows() == [
         (10, None, 1),
         (10, True, 1),
     ]

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 import pytest
 
+from empath_audit.analyses.traces.definitions import METRICS as BEHAVIOUR_METRICS
 from empath_audit.bundles import suppression
 from empath_audit.bundles.disclosure import protect
 from empath_audit.bundles.snapshot import unpack
 from empath_audit.bundles.verify import verify
 from empath_audit.cli import main
 from empath_audit.governance.deletion import open_warehouse
-from empath_audit.metrics.definitions_behaviour import BEHAVIOUR_METRICS
 from empath_audit.periods import parse_period
 from empath_audit.pipeline import export as exporting
 from empath_audit.reports.exports.filing import Filing
@@ -128,9 +128,9 @@ def test_names_and_small_counts_are_in_no_file_and_the_disparity_still_shows(bun
 def test_figure_that_the_allow_list_does_not_know_is_withheld(project):
     with open_warehouse(load_settings(project.config)) as warehouse:
         snapshot = unpack(last_snapshot(warehouse, "2026-04"))
-    figures = snapshot.content.analysis.figures.with_columns(pl.col("metric").replace("kappa", "new"), extra=1)
-    content = replace(snapshot.content, analysis=replace(snapshot.content.analysis, figures=figures))
-    public = protect(replace(snapshot, content=content), parse_period("2026-04")).content.analysis.figures
+    figures = snapshot.content.results.figures.with_columns(pl.col("metric").replace("kappa", "new"), extra=1)
+    content = replace(snapshot.content, results=replace(snapshot.content.results, figures=figures))
+    public = protect(replace(snapshot, content=content), parse_period("2026-04")).content.results.figures
     assert public.filter(metric="new").select("value", "n", "status").rows() == [(None, None, "withheld")]
     assert "extra" not in public.columns
 

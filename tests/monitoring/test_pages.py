@@ -5,6 +5,7 @@ import re
 import polars as pl
 import pytest
 
+from empath_audit.analyses.trends.daily import Days
 from empath_audit.pipeline.one_off import audit_once
 from empath_audit.reports.html import render_report
 from empath_audit.settings.model import Settings
@@ -122,6 +123,10 @@ def test_one_off_audit_draws_what_its_log_allows(project, log, columns, top, exp
 
 def test_model_counts_a_case_once_however_many_people_judged_it(project):
     log = pl.concat([FEW, FEW.with_columns(reviewer=pl.lit("another"))])
-    daily = audit_once(Settings.model_validate(full_settings(key=["case_id", "reviewer"])), frame=log).content.daily
+    daily = (
+        audit_once(Settings.model_validate(full_settings(key=["case_id", "reviewer"])), frame=log)
+        .content.results.detail(Days)
+        .counts
+    )
     sizes = daily.filter(metric="selection_rate").group_by("subject").agg(pl.sum("n"))
     assert dict(sizes.rows()) == {"human": 2 * FEW.height, "model": FEW.height}

@@ -46,7 +46,7 @@ def test_one_disparity_is_one_finding_although_its_gaps_and_its_pair_show_it_too
 
 
 def test_a_finding_quotes_its_row_of_metrics(content, about_groups):
-    figures = content("biased people").analysis.figures.filter(metric="impact_ratio", subject="human", attribute="sex")
+    figures = content("biased people").results.figures.filter(metric="impact_ratio", subject="human", attribute="sex")
     row = figures.filter(figures["group"].is_null()).row(0, named=True)
     quoted = f"{row['value']:.3f} (95% interval {row['ci_low']:.3f} to {row['ci_high']:.3f})"
     assert quoted in about_groups("biased people")[0].sentence

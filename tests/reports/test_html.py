@@ -9,6 +9,7 @@ import matplotlib as mpl
 import polars as pl
 import pytest
 
+from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.reports.findings import find
 from empath_audit.reports.html import render_report
 
@@ -108,7 +109,11 @@ def test_the_rules_that_were_applied_are_printed(report):
 
 def test_merged_score_bands_keep_their_rows(content, report):
     table = text(section(report("twenty scores"), "agreement").split("Agreement and rows")[-1])
-    lowest = content("twenty scores").analysis.agreement_by_band.filter(pl.col("group").is_null(), pl.col("high") <= 1)
+    lowest = (
+        content("twenty scores")
+        .results.detail(ScoreTables)
+        .agreement_by_band.filter(pl.col("group").is_null(), pl.col("high") <= 1)
+    )
     agreed, n = lowest.select(pl.sum("agreed", "n")).row(0)
     assert re.search(f"Group 0–1 2–3 .* 18–19 Everyone {agreed / n:.1%} {n} ", table)
 
@@ -131,13 +136,14 @@ def test_zero_undefined_and_small_samples_look_different(report):
 def test_a_withheld_figure_shows_no_number_even_if_its_row_holds_one(content):
     given = content("no favourable")
     hide = pl.col("group").eq_missing("F")
-    figures = given.analysis.figures.with_columns(
+    figures = given.results.figures.with_columns(
         status=pl.when(hide).then(pl.lit("withheld")).otherwise("status"),
         value=pl.when(hide).then(0.987654).otherwise("value"),
         n=pl.when(hide).then(424_242).otherwise("n"),
     )
-    bands = given.analysis.agreement_by_band.with_columns(pl.when(~hide).then(pl.col("n", "agreed")))
-    page = rendered(replace(given, analysis=replace(given.analysis, figures=figures, agreement_by_band=bands)))
+    bands = given.results.detail(ScoreTables).agreement_by_band.with_columns(pl.when(~hide).then(pl.col("n", "agreed")))
+    details = (replace(given.results.detail(ScoreTables), agreement_by_band=bands),)
+    page = rendered(replace(given, results=replace(given.results, figures=figures, details=details)))
     assert "98.8%" not in page and "424,242" not in page
     for key in ("agreement", "fairness"):
         assert '<td class="withheld">' in section(page, key) and "withheld</text>" in section(page, key)
@@ -182,7 +188,7 @@ def test_caveats_warnings_and_the_synthetic_label_are_shown(content, report):
         replace(
             given,
             synthetic=True,
-            analysis=replace(given.analysis, caveats=("A caveat.",)),
+            results=replace(given.results, caveats=("A caveat.",)),
             accounting=replace(given.accounting, warnings=("A warning.",)),
         )
     )

@@ -1,6 +1,7 @@
 """A snapshot names its classes. format-1-classes.json lists the names and fields that the first release could write."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
@@ -8,9 +9,15 @@ from typing import Any, get_args, get_type_hints
 
 import pytest
 
-from empath_audit.bundles.snapshot import CLASSES, Snapshot
+from empath_audit.bundles.snapshot import CLASSES
+from empath_audit.bundles.upgrades import upgraded
 
 RELEASED = json.loads(Path(__file__).with_name("format-1-classes.json").read_bytes())
+#: What `upgraded` moves elsewhere. test_stored.py checks that it arrives.
+MOVED = {
+    "metrics.results.Analysis": {"agreement_by_band", "roc", "reliability", "score_histogram", "ratings"},
+    "reports.content.ReportInput": {"analysis", "patterns", "thresholds", "daily"},
+}
 
 
 def reachable(hint: Any) -> Iterator[type]:
@@ -21,12 +28,13 @@ def reachable(hint: Any) -> Iterator[type]:
 
 
 def test_every_class_that_a_snapshot_can_hold_has_a_stored_name():
-    assert set(reachable(Snapshot)) == set(CLASSES.values())
+    assert {inner for kind in CLASSES.values() for inner in reachable(kind)} == set(CLASSES.values())
 
 
 @pytest.mark.parametrize("stored", RELEASED)
 def test_what_was_stored_still_fills_its_class(stored):
-    module, name = stored.rsplit(".", 1)
-    today = fields(CLASSES[module, name])
+    own = {name: {"fields": defaultdict(str)} if name == "analysis" else "" for name in RELEASED[stored]}
+    given = set(upgraded({"class": stored.rsplit(".", 1), "fields": own})["fields"]) - MOVED.get(stored, set())
+    today = fields(CLASSES[stored])
     required = {field.name for field in today if field.default is MISSING and field.default_factory is MISSING}
-    assert required <= set(RELEASED[stored]) <= {field.name for field in today}
+    assert required <= given <= {field.name for field in today}

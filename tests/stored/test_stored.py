@@ -9,9 +9,15 @@ import polars as pl
 import pytest
 
 import empath_audit
+from empath_audit.analyses.patterns.rules import Search
+from empath_audit.analyses.scores.tables import ScoreTables
+from empath_audit.analyses.thresholds.study import Study
+from empath_audit.bundles.snapshot import unpack
 from empath_audit.cli import main
+from empath_audit.governance.deletion import open_warehouse
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.settings.load import load_settings
+from empath_audit.warehouse.publications import last_snapshot
 from support.logs import figure, random_log
 
 
@@ -44,3 +50,13 @@ def test_warehouse_exports_its_revision_and_takes_a_late_row(stored):
     run_cycle(load_settings(stored / "audit.yaml"), None, date(2026, 2, 2))
     metrics = pl.read_parquet(stored / "published/2026-01/r3/metrics.parquet")
     assert figure(metrics, "agreement", "pair")["n"] == 1500 - 1 + 2  # one case was erased
+
+
+def test_a_snapshot_holds_all_that_its_revision_published(stored):
+    with open_warehouse(load_settings(stored / "audit.yaml")) as warehouse:
+        content = unpack(last_snapshot(warehouse, "2026-01")).content
+    published = stored / "published/2026-01/r2"
+    assert content.results.detail(Search).as_json() == (published / "patterns.json").read_bytes()
+    assert content.results.detail(Study).single == json.loads((published / "thresholds.json").read_bytes())["single"]
+    assert content.results.detail(ScoreTables).roc.height
+    assert dict(content.columns)["score"] == "score"

@@ -6,6 +6,7 @@ import polars as pl
 
 from empath_audit.analyses.ratings.counting import count
 from empath_audit.analyses.ratings.figures import analyse_ratings
+from empath_audit.analyses.run import construct_table
 from empath_audit.metrics.design import Attribute, Design
 from empath_audit.metrics.design_ratings import Construct, Ratings
 
@@ -21,8 +22,12 @@ _TYPES = {
 
 def analysed(columns, constructs=(PHQ9,)):
     """The figures and the side tables."""
-    design, counts = counted(columns, constructs)
-    return analyse_ratings(design, design.ratings, counts)
+    return tabulated(*counted(columns, constructs))
+
+
+def tabulated(design, counts):
+    derived = analyse_ratings(design, counts)
+    return pl.concat(construct_table(design, *own) for own in derived.by_construct), derived.detail
 
 
 def counted(columns, constructs):

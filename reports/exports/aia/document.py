@@ -30,6 +30,7 @@ def build(dossier: Dossier) -> Filing:
             "oversight", "Human oversight", [*declared("oversight", "training"), *parts.reversals(), *parts.reliance()]
         ),
         Section("patterns", "When errors and overrides happen", borrowed(section_patterns.section)),
+        *parts.further(),
         Section("monitoring", "Monitoring", [*declared("monitoring"), _TRENDS]),
         Section("measures", "Measures, notice and recourse", declared("mitigation", "notice", "recourse")),
         Section("data", "Data and its quality", [*declared("data"), *parts.rows()]),

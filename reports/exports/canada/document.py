@@ -55,7 +55,7 @@ def build(dossier: Dossier) -> Filing:
         blocks = [block for each in questions for block in (_answer(form, each), *beside(each, parts.evidence))]
         sections.append(Section(f"answers-{number}", heading, blocks))
     content = dossier.content
-    cautions = [Text(text, caution=True) for text in (*content.analysis.caveats, *content.accounting.warnings)]
+    cautions = [Text(text, caution=True) for text in (*content.results.caveats, *content.accounting.warnings)]
     sections.append(Section("rows", "The log behind the evidence", [*cautions, *parts.rows()]))
     approval = parts.declared("organisation", "sign_off.name", "sign_off.role", "sign_off.date")
     sections.append(Section("approval", "Approval", approval))

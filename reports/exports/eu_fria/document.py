@@ -43,6 +43,7 @@ def build(dossier: Dossier) -> Filing:
         ),
         *[Section("ratings", f"Article 27(1)(d): {section_ratings.TITLE.lower()}", ratings)] * bool(ratings),
         Section("27-1-e", "Article 27(1)(e) and Article 14: human oversight", _oversight(parts)),
+        *parts.further(),
         Section("27-1-f", "Article 27(1)(f): measures if risks materialise", declared("mitigation", "recourse")),
         Section("26", "Article 26: the deployer's duties", _duties(parts)),
         Section(
@@ -57,12 +58,12 @@ def build(dossier: Dossier) -> Filing:
 
 def _use(parts: Parts) -> str:
     content = parts.dossier.content
-    if not (content.first_day and content.last_day and content.analysis.judgements):
+    if not (content.first_day and content.last_day and content.results.judgements):
         return f"{parts.volume()} Without dates, the frequency of use cannot be shown."
     if content.protected and content.revision == PROVISIONAL:  # its last day is the period's, not the log's
         return f"{parts.volume()} The period is still open, so the frequency of use is not shown."
     days = (content.last_day - content.first_day).days + 1
-    return f"{parts.volume()} That is {content.analysis.judgements / days:,.1f} for each calendar day in that span."
+    return f"{parts.volume()} That is {content.results.judgements / days:,.1f} for each calendar day in that span."
 
 
 def _oversight(parts: Parts) -> list[Block]:

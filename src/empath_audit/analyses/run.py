@@ -1,97 +1,92 @@
-"""Counts in, figures out."""
+"""Runs every analysis, in two steps: only counting needs the warehouse. The same counts always give the same bits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
 
-from empath_audit.analyses.oversight import empathy
-from empath_audit.analyses.scores import tables as side_tables
-from empath_audit.analyses.scores.figures import score_figures
-from empath_audit.analyses.traces.influence import influence_figures
-from empath_audit.metrics import agreement, formulas
+import polars as pl
+
+from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
+from empath_audit.analyses.seam import Breakdown, Counting, Derived, SharedCounts
 from empath_audit.metrics.caveats import caveats
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
-from empath_audit.metrics.divergence import divergence_figures
 from empath_audit.metrics.figures import FigureSet, to_frame
-from empath_audit.metrics.gaps import fairness_figures, with_verdict
-from empath_audit.metrics.rates import Rate
-from empath_audit.metrics.results import Results
+from empath_audit.metrics.gaps import with_verdict
+from empath_audit.metrics.results import DECISION_TABLE, Results
 from empath_audit.metrics.selection import observe
-from empath_audit.metrics.slices import Cells, Groups, all_groups
+from empath_audit.metrics.slices import all_groups
+from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.ratings import Screen
 
 
-def analyse(design: Design, counts: Counts, further: Sequence[FigureSet] = ()) -> Results:
-    """Every figure that the design allows, and `further` ones. The same counts always give the same bits."""
-    slicings = all_groups(design, counts.decisions.cells)
-    observation = observe(design, counts.decisions)
-    selective = observation.selection is not None
-    figures = [observation.screen(figure) for figure in figures_of(design, counts, slicings, selective=selective)]
-    figures = [with_verdict(f, design.limits[f.metric]) if f.metric in design.limits else f for f in figures]
+def prepare(warehouse: Warehouse, *, staged: bool = False) -> None:
+    """Call it after loading, and after consent has been enforced."""
+    for analysis in ANALYSES:
+        if analysis.prepare:
+            analysis.prepare(warehouse, staged)
+
+
+def count_each(window: Counting) -> dict[str, Any]:
+    """The own counts of each analysis that has any, by its name."""
+    counted = {own.name: own.count(window) for own in ANALYSES if own.count and own.runs_on(window.design)}
+    return {name: own for name, own in counted.items() if own is not None}
+
+
+def analyse(
+    design: Design, counts: Counts, own: Mapping[str, Any] | None = None, screens: Sequence[Screen] = ()
+) -> Results:
+    """Every figure that the design allows. `own` comes from `count_each`."""
+    selection = observe(design, counts.decisions).selection
+    shared = SharedCounts(design, counts, all_groups(design, counts.decisions.cells), selective=selection is not None)
+    derived = [
+        analysis.derive(shared, own[analysis.name]) if analysis.derive else Derived(detail=own[analysis.name])
+        for analysis in ANALYSES
+        if own and analysis.name in own
+    ]
+    tables = [
+        tabulate(shared, [*shared_figures(shared), *(figure for part in derived for figure in part.figures)]),
+        *(analyse(s.design, s.counts).figures.with_columns(construct=pl.lit(s.construct)) for s in screens),
+        *(construct_table(design, *construct) for part in derived for construct in part.by_construct),
+    ]
     return Results(
-        figures=to_frame([*figures, *further], min_group=design.min_group, selective=selective),
+        figures=pl.concat(tables),
         judgements=counts.judgements,
         cases=counts.cases,
-        decision_table=side_tables.decision_table(design, counts),
-        agreement_by_band=side_tables.agreement_by_band(design, counts, slicings),
-        roc=side_tables.roc(counts),
-        reliability=side_tables.reliability(design, counts, slicings[0]),
-        score_histogram=side_tables.score_histogram(design, counts),
-        selection=observation.selection,
-        caveats=tuple(caveats(counts, observation.selection)),
+        decision_table=_decision_table(design, counts),
+        selection=selection,
+        caveats=tuple(caveats(counts, selection)),
         inconsistent_cases=counts.inconsistent_cases,
+        details=tuple(part.detail for part in derived if part.detail is not None),
     )
 
 
-def figures_of(design: Design, counts: Counts, slicings: Sequence[Groups], *, selective: bool) -> list[FigureSet]:
-    paired = {"human", "model"} <= set(design.deciders)
-    figures: list[FigureSet] = []
-    accuracies = []
-    for groups in slicings:
-        cells = Cells(groups, counts.decisions)
-        for subject in design.deciders:
-            own = Cells(groups, counts.model_decisions) if subject == "model" else cells
-            figures += _decider_figures(design, subject, own)
-        figures += score_figures(design, counts, groups)
-        if paired:
-            figures += _pair_figures(design, cells, selective=selective)
-        if paired and design.influence:
-            figures += influence_figures(design, cells)
-        if paired and design.has_outcome:
-            accuracies.append(empathy.accuracies(cells))
-    if accuracies:
-        difference = next(figure for figure in figures if figure.metric == "accuracy_difference")
-        figures += _empathy_figures(design, difference, accuracies)
-    return figures
+def shared_figures(shared: SharedCounts) -> Iterator[FigureSet]:
+    """One breakdown at a time, since the rates of clustered rows are large."""
+    steps = [analysis.figures for analysis in ANALYSES if analysis.figures and analysis.runs_on(shared.design)]
+    for cells in shared.cells:
+        breakdown = Breakdown(shared, cells)
+        yield from (figure for step in steps for figure in step(breakdown))
 
 
-def _decider_figures(design: Design, subject: str, cells: Cells) -> Iterator[FigureSet]:
-    outcome = cells["outcome"] if design.has_outcome else None
-    wanted = formulas.decider_rates(cells[subject], outcome, design.positive, design.favourable)
-    rates = {metric: Rate.of(cells, which) for metric, which in wanted.items()}
-    yield from (rate.figure(metric, subject) for metric, rate in rates.items())
-    if cells.groups.attribute is not None:
-        yield from fairness_figures(design, subject, rates)
+def tabulate(shared: SharedCounts, figures: Iterable[FigureSet]) -> pl.DataFrame:
+    """With their verdicts, and undefined where they would only reflect which outcomes can be seen."""
+    design, observation = shared.design, observe(shared.design, shared.counts.decisions)
+    screened = (observation.screen(figure, DEFINITIONS[figure.metric]) for figure in figures)
+    limited = [with_verdict(f, design.limits[f.metric]) if f.metric in design.limits else f for f in screened]
+    return to_frame(limited, DEFINITIONS, min_group=design.min_group, selective=shared.selective)
 
 
-def _pair_figures(design: Design, cells: Cells, *, selective: bool) -> Iterator[FigureSet]:
-    """The human against the model, for each group of one slicing."""
-    outcome = cells["outcome"] if design.has_outcome else None
-    for metric, which in formulas.pair_rates(cells["human"], cells["model"], outcome, design.favourable).items():
-        yield Rate.of(cells, which).figure(metric, "pair")
-    yield agreement.kappa(cells, len(design.classes))
-    if design.has_outcome:
-        yield agreement.error_consistency(cells)
-        yield from agreement.accuracy_differences(cells, selective=selective)
-        if design.ratings is None:  # theirs is taken over severity bands
-            yield from divergence_figures(cells, len(design.classes))
+def construct_table(design: Design, construct: str | None, figures: Iterable[FigureSet]) -> pl.DataFrame:
+    table = to_frame(figures, DEFINITIONS, min_group=design.min_group, selective=False)
+    return table.with_columns(construct=pl.lit(construct, pl.String))
 
 
-def _empathy_figures(
-    design: Design, difference: FigureSet, accuracies: Sequence[empathy.Accuracies]
-) -> Iterator[FigureSet]:
-    overall, *split = accuracies
-    yield from (rate.figure("complete_accuracy", subject) for subject, rate in overall.items())
-    yield empathy.overall_index(difference, split[: len(design.attributes)], design.min_group)
-    for rates in split:
-        gaps = empathy.accuracy_gaps(rates, design.min_group)
-        yield from gaps
-        yield empathy.index(difference, *gaps)
+def _decision_table(design: Design, counts: Counts) -> pl.DataFrame:
+    if not {"human", "model"} <= set(design.deciders):
+        return DECISION_TABLE.to_frame()
+    totals = counts.decisions.cells.filter(slicing=0).group_by("human", "model").agg(pl.sum("n"))
+    n = {(human, model): total for human, model, total in totals.iter_rows()}
+    pairs = product(enumerate(design.classes), repeat=2)
+    rows = [(human, model, n.get((h, m), 0)) for (h, human), (m, model) in pairs]
+    return pl.DataFrame(rows, DECISION_TABLE, orient="row")

@@ -7,11 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.snapshot import Snapshot
 from empath_audit.bundles.suppression import LEAST, Release, is_small, release
 from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
-from empath_audit.metrics.definitions_ratings import BY_BAND
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
+from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Results
 from empath_audit.periods import Period
 from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput
@@ -19,51 +20,36 @@ from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput
 _REASON = f"It could reveal a count of 1 to {LEAST - 1}."
 _NOT_COUNTS = "A public export shows only figures that follow from its protected counts."
 
-#: The variables that each figure is a function of, besides the decision of its own subject.
-_NEEDS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("selection_rate", "favourable_rate", "impact_ratio", "selection_rate_gap"), ()),
-    **dict.fromkeys(("accuracy", "tpr", "tnr", "fpr", "fnr", "ppv", "npv", "outcome_coverage"), ("outcome",)),
-    **dict.fromkeys(("accuracy_gap", "tpr_gap", "fpr_gap", "ppv_gap", "equalized_odds_gap"), ("outcome",)),
-    **dict.fromkeys(("agreement", "kappa", "override_to_favourable", "override_to_unfavourable"), ("human", "model")),
-    **dict.fromkeys(
-        (
-            *("override_accuracy", "both_right", "contextual_gap", "cognitive_correction", "structural_error"),
-            *("error_consistency", "accuracy_difference", "accuracy_difference_min", "accuracy_difference_max"),
-            *("empathic_divergence", "kl_human_model", "kl_model_truth", "kl_human_truth"),
-            *("empathy_index", "complete_accuracy", "complete_accuracy_gap"),
-        ),
-        ("human", "model", "outcome"),
-    ),
-}
+_COUNTED = [metric for metric, own in DEFINITIONS.items() if own.discloses is not None]
+_COMPARING = [metric for metric, own in DEFINITIONS.items() if own.compares_groups]
 _IDENTITY = ("metric", "subject", "construct", "attribute", "group")
 _SHOWN = ("value", "ci_low", "ci_high", "n", "status", "verdict", "reason", "events", "n_effective")
 _ALLOWED = (*_IDENTITY, *_SHOWN, "high_group", "low_group", "observed_only")
 
 
 def protect(snapshot: Snapshot, period: Period) -> Snapshot:
-    content, analysis = snapshot.content, snapshot.content.analysis
+    content, results = snapshot.content, snapshot.content.results
     shown = release(content.design, snapshot.counts)
-    inconsistent = analysis.inconsistent_cases
+    inconsistent = results.inconsistent_cases
     public = ReportInput(
         system=content.system,
         design=_design(content.design, shown),
-        analysis=Results(
-            figures=_figures(analysis.figures, content.design, shown, snapshot.counts),
-            judgements=analysis.judgements,
-            cases=analysis.cases,
+        results=Results(
+            figures=_figures(results.figures, content.design, shown, snapshot.counts),
+            judgements=results.judgements,
+            cases=results.cases,
             decision_table=(
-                analysis.decision_table if shown.shows((None, None), ("human", "model")) else DECISION_TABLE.to_frame()
+                results.decision_table if shown.shows((None, None), ("human", "model")) else DECISION_TABLE.to_frame()
             ),
-            selection=analysis.selection,
-            caveats=tuple(_caveats(analysis)),
-            inconsistent_cases=0 if is_small(inconsistent) or is_small(analysis.cases - inconsistent) else inconsistent,
+            selection=results.selection,
+            caveats=tuple(_caveats(content.design, results)),
+            inconsistent_cases=0 if is_small(inconsistent) or is_small(results.cases - inconsistent) else inconsistent,
         ),
-        accounting=_accounting(content.accounting, analysis.judgements),
+        accounting=_accounting(content.accounting, results.judgements),
         timezone=content.timezone,
         version=content.version,
         settings_hash=content.settings_hash,
-        # How a column's values were read can name a group that is withheld.
-        columns=tuple((role, rules.split("; ")[0]) for role, rules in content.columns),
+        columns=content.columns,  # without their rules, which can name a group that is withheld
         first_day=period.start,
         last_day=period.last,
         period=content.period,
@@ -100,17 +86,17 @@ def _figures(figures: pl.DataFrame, design: Design, shown: Release, counts: pl.D
     table = figures.join(depths, ["attribute", "group"], "left", maintain_order="left")
     depth = (
         pl.when(attribute.is_null())
-        .then(pl.when(metric == "empathy_index").then(lowest).otherwise(len(shown.order)))
+        .then(pl.when(metric.is_in(_COMPARING)).then(lowest).otherwise(len(shown.order)))
         .when(group.is_null())
         .then(of_all)
-        .when(metric == "impact_ratio")  # it is measured against the other groups
+        .when(metric.is_in(_COMPARING))
         .then(pl.min_horizontal(pl.col("depth").fill_null(-1), of_all))
         .otherwise("depth")
     )
     need = pl.format("{} {}", metric, "subject").replace_strict(needed, return_dtype=pl.Int64)
     safe = ((depth >= need) & pl.col("construct").is_null()).fill_null(False)
     unnamed = group.is_not_null() & pl.col("depth").is_null()
-    table = table.with_row_index().filter(metric.is_in(list(_NEEDS)) | attribute.is_null())
+    table = table.with_row_index().filter(metric.is_in(_COUNTED) | attribute.is_null())
     table = table.select(
         "metric",
         "subject",
@@ -125,7 +111,7 @@ def _figures(figures: pl.DataFrame, design: Design, shown: Release, counts: pl.D
         status=pl.when(safe).then("status").otherwise(pl.lit("withheld")),
         reason=pl.when(safe)
         .then("reason")
-        .when(metric.is_in(list(_NEEDS)))
+        .when(metric.is_in(_COUNTED))
         .then(pl.lit(_REASON))
         .otherwise(pl.lit(_NOT_COUNTS)),
         # The stand-in comes last, since its place among the names would hint at what it stands for.
@@ -135,9 +121,9 @@ def _figures(figures: pl.DataFrame, design: Design, shown: Release, counts: pl.D
 
 
 def _depth_needed(metric: str, subject: str, design: Design, shown: Release) -> int | None:
-    if metric not in _NEEDS or (design.ratings and metric in BY_BAND):
+    if metric not in _COUNTED or (design.ratings and metric in DIVERGENCES):
         return None
-    variables = {*_NEEDS[metric], *([] if subject == "pair" else [subject])}
+    variables = {*(DEFINITIONS[metric].discloses or ()), *([] if subject == "pair" else [subject])}
     by_case = design.cases_repeat and "human" not in variables
     if not variables <= set(shown.order) or (by_case and not shown.has_cases):
         return None
@@ -162,18 +148,18 @@ def _depths_across(design: Design, shown: Release, counts: pl.DataFrame) -> Iter
             yield attribute, min(depths)
 
 
-def _caveats(analysis: Results) -> Iterator[str]:
+def _caveats(design: Design, results: Results) -> Iterator[str]:
     yield (
         f"This is a public version. Counts of 1 to {LEAST - 1}, the figures that would reveal them, the names of very "
         "small groups, and figures made from scores are withheld. A withheld figure is neither zero nor a pass."
     )
-    if analysis.cases < analysis.judgements:
+    if results.cases < results.judgements:
         yield "Figures of the model alone count each case once. The others count each judgement."
-    if analysis.figures["n_effective"].is_not_null().any():
+    if results.figures["n_effective"].is_not_null().any():
         yield "Intervals allow for rows that share a case or a reviewer."
-    elif any("these reviewers only" in caveat for caveat in analysis.caveats):
+    elif design.has_reviewer:
         yield "Intervals of figures that involve people hold for these reviewers only."
-    if analysis.selection:
+    if results.selection:
         yield "Outcomes depend on the decision, so every figure that involves one holds for the observed cases only."
 
 

@@ -1,34 +1,28 @@
 """Works a bundle's figures out again from its counts, and compares."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from empath_audit.analyses.run import figures_of
+from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.run import shared_figures, tabulate
+from empath_audit.analyses.seam import SharedCounts
 from empath_audit.bundles.counts import COUNTS, VARIABLES
 from empath_audit.metrics.counts import Counts, Tally
-from empath_audit.metrics.definitions import DEFINITIONS
-from empath_audit.metrics.definitions_ratings import BY_BAND, OVER_BANDS
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
-from empath_audit.metrics.figures import to_frame
-from empath_audit.metrics.gaps import with_verdict
+from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.results import FIGURES, IDENTITY
-from empath_audit.metrics.selection import observe
 from empath_audit.metrics.slices import Groups
 from empath_audit.storage import csv_bytes
 
 _EXACT = ["value", "n", "events", "status"]
 _NUMBERS = ["value", "ci_low", "ci_high", "n", "events", "n_effective"]
 _TOLERANCE = 1e-9
-
-#: Their intervals are closed forms of the counts. The others' come from random draws, which depend on NumPy's release.
-_CLOSED_FORM = [
-    name for name, own in DEFINITIONS.items() if "Wilson" in own.interval or "Newcombe inter" in own.interval
-]
 
 
 @dataclass(frozen=True)
@@ -68,21 +62,22 @@ def from_counts(described: Mapping[str, Any], data: bytes) -> pl.DataFrame:
     singles = [own.attribute for own in slicings if own.attribute and " & " not in own.attribute]
     design = Design(**described, attributes=tuple(Attribute(name, ()) for name in singles))
     counts = Counts(0, 0, tallies["judgements"], tallies.get("cases", tallies["judgements"]))
-    screen = observe(design, counts.decisions).screen
-    figures = [screen(figure) for figure in figures_of(design, counts, slicings, selective=True)]
-    figures = [with_verdict(f, design.limits[f.metric]) if f.metric in design.limits else f for f in figures]
-    return to_frame(figures, min_group=design.min_group, selective=False)
+    shared = SharedCounts(design, counts, slicings, selective=True)
+    return tabulate(shared, shared_figures(shared))
 
 
-def compare(stated: pl.DataFrame, expected: pl.DataFrame, limits: Mapping[str, float]) -> Recomputation:
+def compare(
+    stated: pl.DataFrame, expected: pl.DataFrame, limits: Mapping[str, float], closed_form: Collection[str] = ()
+) -> Recomputation:
+    """`closed_form` names the metrics of an export's own whose intervals are checked too."""
     withheld = stated.filter(status="withheld")
     shown = stated.filter(pl.col("status").ne_missing("withheld"))
     countable = pl.col("metric").is_in(expected["metric"].unique().to_list()) & pl.col("construct").is_null()
-    # counts.csv holds the two classes at the cut-off, not the bands.
-    countable &= ~(pl.col("metric").is_in(BY_BAND) & pl.col("reason").fill_null("").str.starts_with(OVER_BANDS))
+    if stated["metric"].is_in(list(RATING_METRICS)).any():
+        countable &= ~pl.col("metric").is_in(DIVERGENCES)
     both = shown.filter(countable).join(expected, IDENTITY, "left", suffix="_expected", nulls_equal=True)
     # The counts do not say which rows share a case or a reviewer, and the intervals of such rows depend on that.
-    closed = pl.col("metric").is_in([*_CLOSED_FORM, "impact_ratio"]) | pl.col("metric").str.starts_with("ll144_")
+    closed = pl.col("metric").is_in([*closed_form, *(name for name, own in DEFINITIONS.items() if own.closed_form)])
     closed &= pl.col("n_effective").is_null()
     problems = [f"{_name(row)} is withheld, yet has a number." for row in _rows(withheld, _has_number())]
     problems += [f"{_name(row)} is there twice." for row in _rows(shown, pl.struct(IDENTITY).is_duplicated())]

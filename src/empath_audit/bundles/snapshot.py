@@ -5,18 +5,18 @@ import io
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import date
 from typing import Any
 
 import polars as pl
 
-from empath_audit.analyses.patterns.rules import Condition, Pattern, Search, SegmentRates
-from empath_audit.analyses.thresholds.study import Estimate, Option, Study
+from empath_audit.analyses.registry import ANALYSES
+from empath_audit.bundles.upgrades import upgraded
 from empath_audit.ingest.accounting import Accounting, Input, Rows, TotalCheck
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.design_ratings import Construct, Ratings
-from empath_audit.metrics.results import RatingTables, Results
+from empath_audit.metrics.results import Results
 from empath_audit.reports.content import ReportInput, Restatement
 from empath_audit.storage import parquet_bytes
 
@@ -33,30 +33,28 @@ class Snapshot:
 
 #: Every class that a snapshot can hold, by the name that it is stored under. A class may move or be renamed, but its
 #: stored name stays, and a new field needs a default.
-CLASSES: dict[tuple[str, str], type] = {
-    ("filing.snapshot", "Snapshot"): Snapshot,
-    ("learning.thresholds_study", "Estimate"): Estimate,
-    ("learning.thresholds_study", "Option"): Option,
-    ("learning.thresholds_study", "Study"): Study,
-    ("metrics.design", "Attribute"): Attribute,
-    ("metrics.design", "Design"): Design,
-    ("metrics.design", "Score"): Score,
-    ("metrics.results", "Analysis"): Results,
-    ("patterns.rules", "Comparison"): SegmentRates,
-    ("patterns.rules", "Condition"): Condition,
-    ("patterns.rules", "Pattern"): Pattern,
-    ("patterns.rules", "Search"): Search,
-    ("ratings.design", "Construct"): Construct,
-    ("ratings.design", "Ratings"): Ratings,
-    ("ratings.tables", "RatingTables"): RatingTables,
-    ("reports.content", "ReportInput"): ReportInput,
-    ("reports.content", "Restatement"): Restatement,
-    ("warehouse.accounting", "Accounting"): Accounting,
-    ("warehouse.accounting", "Input"): Input,
-    ("warehouse.accounting", "Rows"): Rows,
-    ("warehouse.accounting", "TotalCheck"): TotalCheck,
+CLASSES: dict[str, type] = {
+    "filing.snapshot.Snapshot": Snapshot,
+    "metrics.design.Attribute": Attribute,
+    "metrics.design.Design": Design,
+    "metrics.design.Score": Score,
+    "metrics.results.Analysis": Results,
+    "ratings.design.Construct": Construct,
+    "ratings.design.Ratings": Ratings,
+    "reports.content.ReportInput": ReportInput,
+    "reports.content.Restatement": Restatement,
+    "warehouse.accounting.Accounting": Accounting,
+    "warehouse.accounting.Input": Input,
+    "warehouse.accounting.Rows": Rows,
+    "warehouse.accounting.TotalCheck": TotalCheck,
+    **{name: kind for analysis in ANALYSES for name, kind in analysis.stored.items()},
 }
 _STORED_NAMES = {kind: name for name, kind in CLASSES.items()}
+
+
+def storable(content: ReportInput) -> ReportInput:
+    details = tuple(detail for detail in content.results.details if type(detail) in _STORED_NAMES)
+    return replace(content, results=replace(content.results, details=details))
 
 
 def pack(snapshot: Snapshot) -> bytes:
@@ -65,14 +63,14 @@ def pack(snapshot: Snapshot) -> bytes:
 
 
 def unpack(data: bytes) -> Snapshot:
-    snapshot: Snapshot = _typed(json.loads(zlib.decompress(data)))
+    snapshot: Snapshot = _typed(json.loads(zlib.decompress(data), object_hook=upgraded))
     return snapshot
 
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
         own = {item.name: _plain(getattr(value, item.name)) for item in fields(value)}
-        return {"class": _STORED_NAMES[type(value)], "fields": own}
+        return {"class": _STORED_NAMES[type(value)].rsplit(".", 1), "fields": own}
     if isinstance(value, pl.DataFrame):
         return {"table": base64.b64encode(parquet_bytes(value)).decode()}
     if isinstance(value, date):
@@ -85,7 +83,7 @@ def _plain(value: Any) -> Any:
 def _typed(value: Any) -> Any:
     match value:
         case {"class": [module, name], "fields": own}:
-            kind = CLASSES[module, name]
+            kind = CLASSES[f"{module}.{name}"]
             return kind(**{item.name: _typed(own[item.name]) for item in fields(kind) if item.name in own})
         case {"table": table}:
             return pl.read_parquet(io.BytesIO(base64.b64decode(table)))

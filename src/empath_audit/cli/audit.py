@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from empath_audit.analyses.thresholds.study import Study
 from empath_audit.cli import terminal
 from empath_audit.cli.arguments import ROLE_FLAGS
 from empath_audit.cli.cases import warn_of_copy
@@ -41,7 +42,7 @@ def audit(arguments: Namespace) -> int:
     listed = "".join(f", {n:,} {fate}" for fate, n in fates.items() if n)
     terminal.show(f"{settings.system}: {rows.read:,} rows read, {rows.accepted:,} accepted{listed}.\n")
     terminal.show_findings(done.findings)
-    if done.content.thresholds and done.content.thresholds.recommended:
+    if (study := done.content.results.detail(Study)) and study.recommended:
         terminal.show("\nA change of threshold is proposed: see “Fairer thresholds” in the report.")
     terminal.show(f"\nReport: {report}" + (f"\nBad rows: {quarantine_path}" if done.quarantine.height else ""))
     if arguments.cases:
@@ -52,7 +53,7 @@ def audit(arguments: Namespace) -> int:
         terminal.complain(f"{source.source} is left out of the figures: {source.message}")
     if blocked:
         return DataError.exit_status
-    return terminal.BREACHED if arguments.fail_on_breach and breaches(done.content.analysis.figures) else 0
+    return terminal.BREACHED if arguments.fail_on_breach and breaches(done.content.results.figures) else 0
 
 
 def _settings(arguments: Namespace) -> Settings:

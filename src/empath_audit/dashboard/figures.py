@@ -9,11 +9,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.bundle import MANIFEST
 from empath_audit.dashboard.pages import chosen_period, folder_of, page, settings_of
 from empath_audit.dashboard.revisions import REPLACED, files_of
 from empath_audit.dashboard.trends import trends
-from empath_audit.metrics.definitions import DEFINITIONS
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.monitoring.status import read_status
 from empath_audit.reports.blocks import Cell, Table, cell, listing, notes, words

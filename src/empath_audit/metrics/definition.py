@@ -1,7 +1,7 @@
 """What defines a metric, and the names of the interval methods."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -11,6 +11,17 @@ class Definition:
     reading: str  # what it means and what it cannot show, for someone who is not a statistician
     interval: str
     unit: Literal["share", "points", "number", "seconds"]  # shown as 12.3%, 12.3 points, 0.123 or 12.3
+    #: The columns of counts.csv that it is a function of, besides its subject's decision. A public export shows it
+    #: where those counts are shown. None if it rests on anything else: then it is always withheld.
+    discloses: tuple[str, ...] | None = None
+    compares_groups: bool = False  # one group's value, or the overall one, tells something of the other groups
+    closed_form: bool = False  # its interval follows from counts.csv with no random draws, so `verify` checks it
+    observed_only: bool = True  # where outcomes are selective, it holds for the observed cases only
+    artefact_for: str | None = None  # this subject's figure means nothing if just one decision reveals the outcome
+    is_input: bool = False  # it serves another figure, and comes after all that do not
+
+
+DECISION, OUTCOME, PAIRED, COMPLETE = (), ("outcome",), ("human", "model"), ("human", "model", "outcome")
 
 
 RATE = "Wilson, or Clopper-Pearson with fewer than 10 events or non-events"
@@ -21,9 +32,10 @@ DIFFERENCE = "Newcombe's, for a difference of two rates"
 AUC = "Score interval, with the larger of the Hanley-McNeil and DeLong variances"
 
 
-def rate(title: str, formula: str, reading: str) -> Definition:
-    return Definition(title, formula, reading, RATE, "share")
+def rate(title: str, formula: str, reading: str, **traits: Any) -> Definition:
+    return Definition(title, formula, reading, RATE, "share", closed_form=True, **traits)
 
 
-def gap(title: str, compared: str, reading: str) -> Definition:
-    return Definition(title, f"Highest group's {compared} minus the lowest group's", reading, GAP, "points")
+def gap(title: str, compared: str, reading: str, **traits: Any) -> Definition:
+    formula = f"Highest group's {compared} minus the lowest group's"
+    return Definition(title, formula, reading, GAP, "points", closed_form=True, **traits)

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from empath_audit.metrics.design_ratings import Ratings
 
 UNKNOWN = "(unknown)"
 #: Starts the `attribute` of a figure by band of a trace. No protected attribute may start with it.
 TRACE_PREFIX = "trace:"
+#: What an analysis can need of a log.
+Role = Literal["human", "model", "decision", "outcome", "score", "groups", "positive", "favourable"]
 
 
 @dataclass(frozen=True)
@@ -50,3 +53,15 @@ class Design:
     tone: str | None = None  # the classifier that scores tone, "" for the lexicon, or None if nothing does
     limits: Mapping[str, float] = field(default_factory=dict)  # a floor for impact_ratio, a ceiling for each *_gap
     ratings: Ratings | None = None  # set where the log holds ratings on a scale
+
+    def has(self, role: Role) -> bool:
+        return {
+            "human": "human" in self.deciders,
+            "model": "model" in self.deciders,
+            "decision": bool(self.deciders),
+            "outcome": self.has_outcome,
+            "score": "model" in self.scores,
+            "groups": bool(self.attributes),
+            "positive": self.positive is not None,
+            "favourable": self.favourable is not None,
+        }[role]

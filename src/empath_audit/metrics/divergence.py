@@ -11,7 +11,8 @@ from empath_audit.metrics.figures import NO_COMPLETE_ROWS, FigureSet, choose
 from empath_audit.metrics.slices import Cells
 from empath_audit.stats.arrays import Floats, Mask, ratio
 
-_METRICS = ("empathic_divergence", "kl_human_model", "kl_model_truth", "kl_human_truth")
+#: For ratings they are taken over severity bands, which counts.csv does not hold.
+DIVERGENCES = ("empathic_divergence", "kl_human_model", "kl_model_truth", "kl_human_truth")
 _VARIABLES = ("human", "model", "outcome")
 _LEAN, _EXCESS = 4, 5
 _SMOOTHED = (
@@ -24,7 +25,7 @@ def _statistics(shares: Floats) -> Floats:
     human, model, truth = shares
     terms = formulas.divergences(human, model, truth)
     lean = ((model - truth) * (human - truth)).sum(axis=0)
-    return np.stack([*(terms[name] for name in _METRICS), lean, terms["kl_model_truth"] - terms["kl_human_truth"]])
+    return np.stack([*(terms[name] for name in DIVERGENCES), lean, terms["kl_model_truth"] - terms["kl_human_truth"]])
 
 
 def _influences(cells: Cells, shares: Floats) -> list[Floats]:
@@ -54,7 +55,7 @@ def divergence_figures(cells: Cells, classes: int) -> Iterator[FigureSet]:
     low, high = draw_intervals("empathic_divergence", cells, table, _statistics, effective)
     low[1:_LEAN] = np.maximum(low[1:_LEAN], 0)
     low, high = np.minimum(low, values), np.maximum(high, values)
-    for index, metric in enumerate(_METRICS):
+    for index, metric in enumerate(DIVERGENCES):
         yield FigureSet(
             metric,
             "pair",

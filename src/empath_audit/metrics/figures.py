@@ -1,30 +1,19 @@
 """Collects results into the tidy table of figures, and applies the rules that every figure shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from empath_audit.metrics.definitions import DEFINITIONS
+from empath_audit.metrics.definition import Definition
 from empath_audit.metrics.results import FIGURES
 from empath_audit.stats.arrays import Floats, Ints, Mask
 
 SUBJECTS = ("human", "model", "human_initial", "pair")
 NO_COMPLETE_ROWS = "No row has a human decision, a model decision and an outcome."
 
-_WITHOUT_OUTCOME = frozenset(
-    {
-        *("selection_rate", "favourable_rate", "outcome_coverage", "impact_ratio", "selection_rate_gap"),
-        *("auc_against_human", "agreement", "kappa", "override_to_favourable", "override_to_unfavourable"),
-        *("tone_scored", "tone_words_known", "tone_decision_rate"),
-        *("switch_rate", "weight_of_advice", "advice_agreement_effect", "agreement_drift", "adjusted_agreement_drift"),
-        *("override_rate", "override_rate_spread", "short_review_rate", "median_response_seconds"),
-        *("krippendorff_alpha", "leniency_spread"),
-        *("accuracy_difference_min", "accuracy_difference_max"),  # these two hold for unobserved cases too
-    }
-)
 
 #: The same text for every group, or one each.
 Text = str | Sequence[str | None] | None
@@ -63,9 +52,12 @@ def choose(*options: tuple[Mask, str], otherwise: str | None = None) -> list[str
     return [texts[index] for index in first.tolist()]
 
 
-def to_frame(figures: Iterable[FigureSet], *, min_group: int, selective: bool) -> pl.DataFrame:
+def to_frame(
+    figures: Iterable[FigureSet], definitions: Mapping[str, Definition], *, min_group: int, selective: bool
+) -> pl.DataFrame:
     """Rows by metric, then subject, then in the order given."""
-    order = {metric: place for place, metric in enumerate(DEFINITIONS)}
+    order = {metric: place for place, metric in enumerate(definitions)}
+    observed = [metric for metric, own in definitions.items() if own.observed_only and selective]
     ordered = sorted(figures, key=lambda figure: (order[figure.metric], SUBJECTS.index(figure.subject)))
     if not ordered:
         return FIGURES.to_frame()
@@ -88,7 +80,7 @@ def to_frame(figures: Iterable[FigureSet], *, min_group: int, selective: bool) -
             .then(pl.lit("small_sample"))
             .otherwise(pl.lit("ok")),
             reason=pl.when(defined).then("note").otherwise("why_undefined"),
-            observed_only=pl.lit(selective) & ~pl.col("metric").is_in(sorted(_WITHOUT_OUTCOME)),
+            observed_only=pl.col("metric").is_in(observed),
             **{name: pl.when(defined).then(name) for name in ("n_effective", "high_group", "low_group")},
         )
         .select(FIGURES.names())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from empath_audit.metrics.counts import Tally
+from empath_audit.metrics.definition import Definition
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.rates import Rate
@@ -19,20 +20,15 @@ from empath_audit.stats.intervals import rate_interval
 _CLEARLY_LOWER = 0.95
 _STRICT = 0.01
 
-_ARTEFACTS = {
-    "human": {"tpr", "tnr", "fpr", "fnr", "tpr_gap", "fpr_gap", "equalized_odds_gap"},
-    "pair": {"empathic_divergence", "kl_human_model", "kl_human_truth", "empathy_index"},
-}
-
 
 @dataclass(frozen=True)
 class Observation:
     selection: Selection | None = None
     only_decision: str | None = None  # the one human decision that outcomes are known for, if there is just one
 
-    def screen(self, figure: FigureSet) -> FigureSet:
+    def screen(self, figure: FigureSet, definition: Definition) -> FigureSet:
         """Undefined, if the figure would only reflect which outcomes can be seen."""
-        if self.only_decision is None or figure.metric not in _ARTEFACTS.get(figure.subject, ()):
+        if self.only_decision is None or figure.subject != definition.artefact_for:
             return figure
         return figure.undefined(
             f'Outcomes are known only where the human decision was "{self.only_decision}", '

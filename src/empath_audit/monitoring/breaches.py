@@ -32,7 +32,7 @@ class LimitCheck:
 def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitCheck]:
     """The figure across an attribute's groups is in breach whenever one group's is, so it stands for them all."""
     limits = content.design.limits
-    limited = content.analysis.figures.filter(pl.col("metric").is_in(list(limits)), pl.col("group").is_null())
+    limited = content.results.figures.filter(pl.col("metric").is_in(list(limits)), pl.col("group").is_null())
     limited = limited.filter(pl.col("subject") != "human_initial")  # a first opinion takes no effect
     if limited["construct"].count():  # the rows without one repeat those of one construct
         limited = limited.drop_nulls("construct")

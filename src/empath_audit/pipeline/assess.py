@@ -2,20 +2,13 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 
 import polars as pl
 
-from empath_audit.analyses.patterns.rules import Search
-from empath_audit.analyses.patterns.search import search
-from empath_audit.analyses.ratings import counting as rating_counts
-from empath_audit.analyses.ratings.figures import with_ratings
-from empath_audit.analyses.run import analyse
-from empath_audit.analyses.thresholds.fit import study_thresholds
-from empath_audit.analyses.thresholds.study import Study
-from empath_audit.analyses.tone.figures import ToneCounts, count_tone, tone_figures
-from empath_audit.analyses.traces.counting import TraceCounts, count_traces
-from empath_audit.analyses.traces.figures import trace_figures
-from empath_audit.analyses.trends.daily import DAILY, count_days
+from empath_audit.analyses.run import analyse, count_each
+from empath_audit.analyses.seam import Counting
+from empath_audit.analyses.trends.daily import Days
 from empath_audit.ingest.accounting import Accounting
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import Fingerprints
@@ -43,13 +36,13 @@ class Counted:
     accounting: Accounting
     first_day: date | None
     last_day: date | None
-    daily: pl.DataFrame
-    traces: TraceCounts
-    tone: ToneCounts | None
-    patterns: Search | None = None
-    thresholds: Study | None = None
-    screens: tuple[Screen, ...] = ()
-    ratings: rating_counts.RatingCounts | None = None
+    own: dict[str, Any]  # each analysis's own counts
+    screens: tuple[Screen, ...]
+
+    @property
+    def daily(self) -> pl.DataFrame:
+        days: Days = self.own.get("trends", Days())
+        return days.counts
 
 
 def count_window(
@@ -67,62 +60,31 @@ def count_window(
     counts = count(warehouse.con, selected.design)
     screens = selected.ratings.screens(selected.design, counts) if selected.ratings else ()
     accounting = replace(accounting, totals=selected.ratings.total_checks() if selected.ratings else ())
-    # Days by group serve alerts only, which a one-off audit has none of.
-    watched = selected.design if window else replace(selected.design, attributes=())
-    daily = count_days(warehouse.con, watched) if first_day else DAILY.to_frame()
-    tone = count_tone(warehouse.con, selected.design, counts)
-    patterns = search(warehouse.con, warehouse.settings, selected.design, selected.features, counts)
-    if keep_rows:
-        keep(warehouse, window, selected, patterns)
-    if keep_rows and window:
-        keep_patterns(warehouse, window, patterns)
-    traces = count_traces(warehouse.con, warehouse.settings, selected.design, counts)
-    return Counted(
-        warehouse.settings,
-        selected.design,
-        counts,
-        accounting,
-        first_day,
-        last_day,
-        daily,
-        traces,
-        tone,
-        patterns=patterns,
-        thresholds=study_thresholds(warehouse.con, warehouse.settings, selected.design.attributes),
-        screens=screens,
-        ratings=rating_counts.count(warehouse.con, selected.design),
+    settings, design = warehouse.settings, selected.design
+    own = count_each(
+        Counting(warehouse.con, settings, design, counts, selected.features, first_day is not None, window is None)
     )
+    if keep_rows:
+        keep(warehouse, window, selected, own.get("patterns"))
+    if keep_rows and window:
+        keep_patterns(warehouse, window, own.get("patterns"))
+    return Counted(settings, design, counts, accounting, first_day, last_day, own, screens)
 
 
 def derive(counted: Counted) -> ReportInput:
-    settings = counted.settings
-    content = ReportInput(
+    settings, mapped = counted.settings, mapping_of(counted.settings)
+    return ReportInput(
         system=settings.system,
         design=counted.design,
-        analysis=analyse(
-            counted.design,
-            counted.counts,
-            [
-                *trace_figures(counted.design, counted.counts, counted.traces),
-                *tone_figures(counted.design, counted.tone),
-            ],
-        ),
+        results=analyse(counted.design, counted.counts, counted.own, counted.screens),
         accounting=counted.accounting,
         timezone=settings.timezone,
         version=__version__,
         settings_hash=settings.hash,
-        columns=mapping_of(settings),
+        columns=tuple((role, column) for role, (column, *_) in mapped.items()),
+        column_rules={role: tuple(rules) for role, (_, *rules) in mapped.items() if rules},
         query=settings.sources.decisions.query,
         first_day=counted.first_day,
         last_day=counted.last_day,
         synthetic=settings.synthetic,
-        daily=counted.daily,
-        patterns=counted.patterns,
-        thresholds=counted.thresholds,
     )
-    screened = [
-        analyse(screen.design, screen.counts).figures.with_columns(construct=pl.lit(screen.construct))
-        for screen in counted.screens
-    ]
-    analysis = replace(content.analysis, figures=pl.concat([content.analysis.figures, *screened]))
-    return replace(content, analysis=with_ratings(analysis, counted.design, counted.ratings))

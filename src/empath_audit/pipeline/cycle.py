@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from empath_audit.analyses.tone.scoring import score_texts
+from empath_audit.analyses.run import prepare
 from empath_audit.analyses.traces.per_reviewer import release_per_reviewer
 from empath_audit.analyses.trends.daily import volume_by_day
 from empath_audit.errors import EmpathError
@@ -99,7 +99,7 @@ def _load(warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps) -> lis
     intake.refuse_unfit_settings(warehouse, fingerprints.by_kind["decisions"])
     enforce_consent(warehouse)
     define(warehouse)
-    score_texts(warehouse)
+    prepare(warehouse)
     return staged
 
 

@@ -65,7 +65,7 @@ def export_period(settings: Settings, period: Period, name: str, audience: Audie
         progress.say(f"Writing {name}")
         today = today_in(settings.timezone)
         filing, files = make_filing(settings, name, content, audience, made_on=today, own_counts=own_counts)
-        figures = content.analysis.figures if own_counts is None else nyc.figures(own_counts)
+        figures = content.results.figures if own_counts is None else nyc.figures(own_counts)
         files["metrics.csv"] = csv_bytes(figures)
         files["counts.csv"] = csv_bytes(snapshot.counts if own_counts is None else own_counts)
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -120,7 +120,7 @@ def _of_revision(warehouse: Warehouse, period: Period) -> Snapshot | None:
         if any(due.period == period for due in publications.find_due(warehouse, period.start, period.last, ())):
             raise DataError(f"{period.name} is stale: rows or settings have changed since its revision. {_RUN_FIRST}")
     snapshot = unpack(stored)
-    if not snapshot.content.analysis.judgements:
+    if not snapshot.content.results.judgements:
         raise _empty(period)
     return snapshot
 
@@ -158,7 +158,7 @@ def _empty(period: Period) -> DataError:
 
 
 def _for_public(snapshot: Snapshot, period: Period, name: str) -> Snapshot:
-    if name != NYC and snapshot.content.analysis.cases < LEAST:
+    if name != NYC and snapshot.content.results.cases < LEAST:
         raise DataError(
             f"{period.name} has fewer than {LEAST} cases, so all would be withheld. Export a longer period."
         )
@@ -166,8 +166,8 @@ def _for_public(snapshot: Snapshot, period: Period, name: str) -> Snapshot:
     if name != NYC:
         return public
     # Its tables give every count, and beside them any other figure could reveal more.
-    analysis = Results(FIGURES.to_frame(), public.content.analysis.judgements, public.content.analysis.cases)
-    return replace(public, content=replace(public.content, analysis=analysis))
+    results = Results(FIGURES.to_frame(), public.content.results.judgements, public.content.results.cases)
+    return replace(public, content=replace(public.content, results=results))
 
 
 def _account(snapshot: Snapshot, filing: Filing, name: str, audience: Audience, out: Path) -> Iterator[str]:
@@ -182,7 +182,7 @@ def _account(snapshot: Snapshot, filing: Filing, name: str, audience: Audience, 
     if audience == "public" and name == NYC:
         yield "The rule demands every count, so small counts in its tables are not withheld."
     elif audience == "public":
-        figures = content.analysis.figures
+        figures = content.results.figures
         yield f"{figures.filter(pl.col('status') == 'withheld').height:,} of {figures.height:,} figures are withheld."
         if content.design.has_outcome and not snapshot.counts["split_by"].str.contains("outcome").any():
             yield (

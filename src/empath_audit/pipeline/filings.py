@@ -1,14 +1,12 @@
 """Turns a period's snapshot into the files of one export format."""
 
-from dataclasses import replace
 from datetime import date
 from importlib import import_module
 
 import polars as pl
 
-from empath_audit.analyses.trends.daily import DAILY
 from empath_audit.bundles.counts import count_table
-from empath_audit.bundles.snapshot import Snapshot
+from empath_audit.bundles.snapshot import Snapshot, storable
 from empath_audit.errors import SettingsError
 from empath_audit.governance.safeguards import safeguards
 from empath_audit.ingest.fields import SourceKind
@@ -51,7 +49,7 @@ def count_people(
 
 
 def snapshot_of(content: ReportInput, counts: Counts) -> Snapshot:
-    return Snapshot(replace(content, daily=DAILY.to_frame()), count_table(content.design, counts))
+    return Snapshot(storable(content), count_table(content.design, counts))
 
 
 def make_filing(
@@ -68,7 +66,7 @@ def make_filing(
     fonts = [settings.resolve(folder) for folder in settings.exports.fonts]
     if absent := [folder for folder in fonts if not folder.exists()]:
         raise SettingsError(f"exports.fonts: {absent[0]} does not exist. Correct the path, or remove it.")
-    findings = find(content) if content.analysis.figures.height else []
+    findings = find(content) if content.results.figures.height else []
     dossier = Dossier(content, findings, declarations_of(settings), audience, safeguards(settings), own_counts)
     filing: Filing = import_module(f"empath_audit.reports.exports.{_MODULES[name]}.document").build(dossier)
     return filing, render(name, filing, dossier, made_on=made_on, fonts=fonts)

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from empath_audit import progress, sql
-from empath_audit.analyses.tone.scoring import score_texts
+from empath_audit.analyses.run import prepare
 from empath_audit.analyses.traces.per_reviewer import per_reviewer
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
@@ -78,7 +78,7 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
             repeats[kind] = (len(loaded) > 1 or any(item.keys_repeat for item in loaded)) and find_repeated(
                 warehouse, kind
             )
-        score_texts(warehouse, staged=True)
+        prepare(warehouse, staged=True)
         progress.say("Counting")
         counted = count_window(warehouse, None, fingerprints, repeats, keep_rows=cases is not None)
         if counted.accounting.rows.read != read:

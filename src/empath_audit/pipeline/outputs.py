@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from empath_audit.analyses.registry import ANALYSES
 from empath_audit.bundles.bundle import FORMAT, MANIFEST, manifest_bytes
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding
@@ -16,6 +17,8 @@ from empath_audit.reports.html import render_report
 from empath_audit.settings.model import digest
 from empath_audit.storage import csv_bytes, parquet_bytes, write_atomically
 
+#: Stored hashes hold a place for these two, even where they are absent.
+_ALWAYS_HASHED = ("patterns.json", "thresholds.json")
 _LIBRARIES = ("duckdb", "great-expectations", "numpy", "polars", "scipy")
 #: What `verify` needs to work figures out from counts.
 _DESIGN = (
@@ -29,8 +32,8 @@ def write_outputs(
 ) -> Path:
     """Returns the report's path."""
     files = {
-        "metrics.csv": csv_bytes(content.analysis.figures),
-        "metrics.parquet": parquet_bytes(content.analysis.figures),
+        "metrics.csv": csv_bytes(content.results.figures),
+        "metrics.parquet": parquet_bytes(content.results.figures),
         "report.html": render_report(content, list(findings)).encode(),
         **_side_files(content),
         **(extra or {}),
@@ -47,18 +50,26 @@ def write_bundle(folder: Path, content: ReportInput, files: Mapping[str, bytes],
 
 
 def figures_hash(content: ReportInput) -> str:
-    """Changes exactly when a period needs a new revision: with its figures, its patterns or its thresholds."""
-    files = {"metrics.csv": csv_bytes(content.analysis.figures), **_side_files(content)}
+    """Changes exactly when a period needs a new revision: with its figures, or an analysis's own file."""
+    files = {"metrics.csv": csv_bytes(content.results.figures), **_side_files(content)}
     return figures_hash_of({name: hashlib.sha256(data).hexdigest() for name, data in files.items()})
 
 
 def figures_hash_of(outputs: Mapping[str, str]) -> str:
     """The same, from the `outputs` of a manifest."""
-    return digest([outputs["metrics.csv"], outputs.get("patterns.json"), outputs.get("thresholds.json")])
+    hashes = [outputs["metrics.csv"], *(outputs.get(name) for name in _ALWAYS_HASHED)]
+    further = {own.file[0] for own in ANALYSES if own.file} - set(_ALWAYS_HASHED)
+    return digest([*hashes, *(outputs[name] for name in sorted(further) if name in outputs)])
 
 
 def _side_files(content: ReportInput) -> dict[str, bytes]:
-    return {name: data for own in (content.patterns, content.thresholds) if own for name, data in own.files().items()}
+    files = {
+        analysis.file[0]: analysis.file[1](detail)
+        for analysis in ANALYSES
+        for detail in content.results.details
+        if analysis.file and type(detail) in analysis.stored.values()
+    }
+    return {name: data for name, data in files.items() if data is not None}
 
 
 def breaches(figures: pl.DataFrame) -> int:

@@ -145,9 +145,9 @@ def build_period(job_path: Path) -> Built:
     name = job.due.period.name
     progress.say(f"Building {name}")
     content = replace(derive(job.counted), period=name, revision=job.revision)
-    figures, findings = content.analysis.figures, tuple(find(content))
+    figures, findings = content.results.figures, tuple(find(content))
     limits = tuple(check_limits(content, name, job.due.closed))
-    judgements, warnings = content.analysis.judgements, content.accounting.warnings
+    judgements, warnings = content.results.judgements, content.accounting.warnings
     built = Built(job.due, None, figures_hash(content), judgements, breaches(figures), findings, limits, warnings)
     if built.figures_hash == job.published_hash or not (built.judgements or job.replaces):
         return built

@@ -6,19 +6,19 @@ from empath_audit.settings.columns import Column, GroupColumn, LabelColumn
 from empath_audit.settings.model import Settings
 
 
-def mapping_of(settings: Settings) -> tuple[tuple[str, str], ...]:
-    """Each role and attribute, and the column that fills it."""
+def mapping_of(settings: Settings) -> dict[str, list[str]]:
+    """For each role and attribute, the column that fills it, then the rules for reading its values."""
     groups = {f"group: {name}": column for name, column in settings.groups.items()}
     features = {f"feature: {column.name}": column for column in settings.searched_features}
     slots = settings.layout.slots if settings.layout and settings.layout.wide else []
     rated = {f"{s.construct}: {s.role}{f' {s.rater + 1}' if s.rater else ''}": s.column for s in slots}
     mapped = settings.columns.mapped() | rated | groups | features
-    totals = [
-        (f"{name}: items", f"{', '.join(total.sum_of)}; blanks: {total.blanks}")
+    totals = {
+        f"{name}: items": [", ".join(total.sum_of), f"blanks: {total.blanks}"]
         for name, total in settings.constructs.items()
         if total.sum_of
-    ]
-    return (*((role, "; ".join(_rules(column))) for role, column in mapped.items()), *totals)
+    }
+    return {role: list(_rules(column)) for role, column in mapped.items()} | totals
 
 
 def _rules(column: Column) -> Iterator[str]:

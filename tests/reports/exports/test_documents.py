@@ -62,7 +62,7 @@ def of_blocks(dossier, *blocks, fonts=()):
 
 
 def with_figures(dossier, figures):
-    content = replace(dossier.content, analysis=replace(dossier.content.analysis, figures=figures))
+    content = replace(dossier.content, results=replace(dossier.content.results, figures=figures))
     return replace(dossier, content=content, findings=[])
 
 
@@ -129,10 +129,10 @@ def test_the_map_points_only_to_evidence_that_is_there(dossier):
 
     assert item(dossier, "MEASURE 2.11")["evidence"] == ["fairness"]
     assert item(dossier, "MEASURE 2.3")["evidence"] == ["performance"]
-    rates = dossier.content.analysis.figures.filter(metric="selection_rate")
+    rates = dossier.content.results.figures.filter(metric="selection_rate")
     assert item(with_figures(dossier, rates), "MEASURE 2.3")["evidence"] == []
     assert item(dossier, "MEASURE 3.3")["missing"] == ["recourse"]
-    figures = dossier.content.analysis.figures.with_columns(status=pl.lit("withheld"))
+    figures = dossier.content.results.figures.with_columns(status=pl.lit("withheld"))
     hidden = with_figures(dossier, figures)
     assert item(hidden, "MEASURE 2.11")["evidence"] == item(hidden, "6.7")["evidence"] == []
 
@@ -142,7 +142,7 @@ def test_oversight_shows_reliance_or_says_what_the_log_lacks(dossier):
         return str(next(section for section in eu_fria.build(dossier).sections if section.key == "27-1-e"))
 
     assert "columns.human_initial" in oversight(dossier) and "columns.response_seconds" in oversight(dossier)
-    figures = dossier.content.analysis.figures
+    figures = dossier.content.results.figures
     added = figures.filter(metric="agreement").with_columns(metric=pl.lit("switch_rate"), value=0.987)
     shown = oversight(with_figures(dossier, pl.concat([figures, added])))
     assert "98.7%" in shown and "columns.human_initial" not in shown

@@ -96,6 +96,7 @@ class Pattern:
     hard_cases: bool  # people err more there, but so does the model, and nothing shows a lean
     observed_only: bool
     p_value: float  # one-sided, and multiplied by the number of rules that could have been tested
+    chose: str = ""  # the decision that the rate counts, in quotes, if it counts only one
 
     def sql(self, variables: Sequence[Variable]) -> str:
         """Whether a row of `judgements` lies in the segment, whatever was decided in it."""
@@ -114,7 +115,7 @@ class Search:
     notes: tuple[str, ...] = ()  # on kinds that were left out
     feature_notes: tuple[str, ...] = ()  # on features that were left out, or read in part
 
-    def files(self) -> dict[str, bytes]:
+    def as_json(self) -> bytes | None:
         """No file if there was no search, so that an empty list always means that nothing was confirmed."""
-        listed = [asdict(pattern) for pattern in self.patterns]
-        return {"patterns.json": json_bytes(listed, allow_nan=True)} if self.kinds else {}
+        listed = [{key: value for key, value in asdict(own).items() if key != "chose"} for own in self.patterns]
+        return json_bytes(listed, allow_nan=True) if self.kinds else None

@@ -88,6 +88,7 @@ def _measure(found: Confirmed, design: Design, observation: Observation) -> Patt
         hard_cases=both_err and not leans,
         observed_only=observation.selection is not None and target.kind != "override",
         p_value=found.p_value,
+        chose=target.chose,
     )
     sentence = wording.sentence(pattern, target.chose, scored="model" in design.scores, leans=leans)
     return replace(pattern, sentence=sentence)

@@ -14,35 +14,26 @@ from empath_audit.analyses.ratings.collapse import Sheets
 from empath_audit.analyses.ratings.counting import RatingCounts
 from empath_audit.analyses.ratings.generation import generation_figures
 from empath_audit.analyses.ratings.sample import numbered
-from empath_audit.analyses.ratings.tables import BANDS, DIFFERENCES, MATRIX, band_table, difference_table
+from empath_audit.analyses.ratings.tables import BANDS, DIFFERENCES, MATRIX, RatingTables, band_table, difference_table
+from empath_audit.analyses.seam import Derived
 from empath_audit.metrics.counts import slicings, strides
-from empath_audit.metrics.definitions_ratings import OVER_BANDS
 from empath_audit.metrics.design import Design
-from empath_audit.metrics.design_ratings import Ratings
 from empath_audit.metrics.divergence import divergence_figures
-from empath_audit.metrics.figures import FigureSet, to_frame
-from empath_audit.metrics.results import RatingTables, Results
+from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.slices import Cells, Groups, all_groups
 
 _ROWS_FOR_TWO_THREADS = 2_000_000
+_OVER_BANDS = "Over severity bands."
 _THESE_RATERS = "The interval holds for other cases rated by these same people."
 _AMONG_PEOPLE = "Among the human raters, since there is no reference."
 _WITHOUT_REFERENCE = {"inter_rater_kappa": "weighted_kappa", "inter_rater_icc": "icc"}
 
 
-def with_ratings(analysis: Results, design: Design, counts: RatingCounts | None) -> Results:
-    """Adds the figures of ratings. Alpha on the whole scale replaces its namesake at the cut-off."""
-    if design.ratings is None or counts is None:
-        return analysis
-    figures, tables = analyse_ratings(design, design.ratings, counts)
-    kept = analysis.figures.filter(pl.col("metric") != "krippendorff_alpha")
-    return replace(analysis, figures=pl.concat([kept, figures]), ratings=tables)
-
-
-def analyse_ratings(design: Design, ratings: Ratings, counts: RatingCounts) -> tuple[pl.DataFrame, RatingTables]:
-    every = _groups(design, counts)
+def analyse_ratings(design: Design, counts: RatingCounts) -> Derived:
+    ratings, every = design.ratings, _groups(design, counts)
+    assert ratings
     singles = every[: 1 + len(design.attributes)]
-    frames, bands, differences = [], [BANDS.to_frame()], [DIFFERENCES.to_frame()]
+    by_construct, bands, differences = [], [BANDS.to_frame()], [DIFFERENCES.to_frame()]
     for index, construct in enumerate(ratings.constructs):
         judgements, cases = (table.filter(construct=index) for table in (counts.judgements, counts.cases))
         repeats, many = index in counts.repeated, index in counts.many_reviewers
@@ -69,14 +60,14 @@ def analyse_ratings(design: Design, ratings: Ratings, counts: RatingCounts) -> t
             figures += [f for groups in singles for f in generation_figures(construct, cases, groups)]
         for groups in singles if index in counts.bands else ():
             figures += _divergences(Cells(groups, counts.bands[index]), len(band_starts(construct)) + 1)
-        frames.append(_frame(design, figures, construct.name))
+        by_construct.append((construct.name, figures))
     matrix = MATRIX.to_frame()
     if counts.sheets is not None and counts.sheets.height:
         sheets = Sheets(ratings, counts.sheets, design.min_group)
         collapse = _side_by_side(lambda groups: [sheets.figure(groups)], singles, counts.sheets.height)
-        frames.append(_frame(design, collapse, None))
+        by_construct.append((None, collapse))
         matrix = pl.DataFrame(list(sheets.matrix()), MATRIX, orient="row").fill_nan(None)
-    return pl.concat(frames), RatingTables(pl.concat(bands), pl.concat(differences), matrix)
+    return Derived(detail=RatingTables(pl.concat(bands), pl.concat(differences), matrix), by_construct=by_construct)
 
 
 def _side_by_side(
@@ -110,9 +101,4 @@ def _ceiling(raters: set[str], among_people: Iterable[FigureSet]) -> Iterator[Fi
 
 def _divergences(cells: Cells, bands: int) -> Iterator[FigureSet]:
     for figure in divergence_figures(cells, bands):
-        yield replace(figure, note=[f"{OVER_BANDS} {note or ''}".strip() for note in figure.note or ()])
-
-
-def _frame(design: Design, figures: Sequence[FigureSet], construct: str | None) -> pl.DataFrame:
-    table = to_frame(figures, min_group=design.min_group, selective=False)
-    return table.with_columns(construct=pl.lit(construct, pl.String))
+        yield replace(figure, note=[f"{_OVER_BANDS} {note or ''}".strip() for note in figure.note or ()])

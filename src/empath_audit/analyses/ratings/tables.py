@@ -1,5 +1,7 @@
 """The small tables that the report draws ratings from. None grows with the log."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
@@ -17,6 +19,13 @@ DIFFERENCES = pl.Schema({**_KEY, "mean": pl.Float64, "difference": pl.Float64, "
 MATRIX = pl.Schema({"block": pl.String, "row": pl.Int64, "column": pl.Int64, "r": pl.Float64, "n": pl.Int64})
 
 _STEPS = 30
+
+
+@dataclass(frozen=True)
+class RatingTables:
+    bands: pl.DataFrame
+    differences: pl.DataFrame
+    matrix: pl.DataFrame
 
 
 def band_table(construct: Construct, x: Floats, y: Floats, n: Ints) -> pl.DataFrame:

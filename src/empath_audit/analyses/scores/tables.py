@@ -1,14 +1,13 @@
 """The tables behind the report's charts."""
 
 from collections.abc import Sequence
-from itertools import product
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from empath_audit.analyses.scores.figures import BINS, Calibration, Effects
-from empath_audit.metrics import results
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design, Score
 from empath_audit.metrics.slices import Groups
@@ -16,18 +15,62 @@ from empath_audit.stats.intervals import rate_interval
 
 _BANDS = 2 * BINS
 
+#: Judgements with both decisions, by group of a single attribute (both null overall) and band of the model's score.
+AGREEMENT_BY_BAND = pl.Schema(
+    {
+        "attribute": pl.String,
+        "group": pl.String,
+        "low": pl.Float64,
+        "high": pl.Float64,
+        "n": pl.Int64,
+        "agreed": pl.Int64,
+    }
+)
+
+#: Overall ROC curves from (0, 0) to (1, 1), thinned for drawing. `against` is "outcome" or "human".
+ROC = pl.Schema({"subject": pl.String, "against": pl.String, "fpr": pl.Float64, "tpr": pl.Float64})
+
+#: The occupied ones of ten equal probability bins, for subjects whose score is a probability. All on the 0-1 scale.
+RELIABILITY = pl.Schema(
+    {
+        "subject": pl.String,
+        "low": pl.Float64,
+        "high": pl.Float64,
+        "n": pl.Int64,
+        "mean_score": pl.Float64,
+        "observed": pl.Float64,
+        "ci_low": pl.Float64,
+        "ci_high": pl.Float64,
+    }
+)
+
+#: Scores as logged, in bands; `low == high` where a band is one value, as for deciles. `positive` is the outcome.
+SCORE_HISTOGRAM = pl.Schema(
+    {"subject": pl.String, "low": pl.Float64, "high": pl.Float64, "positive": pl.Boolean, "n": pl.Int64}
+)
+
+
+@dataclass(frozen=True)
+class ScoreTables:
+    """Each is empty where the log does not allow it."""
+
+    agreement_by_band: pl.DataFrame = field(default_factory=AGREEMENT_BY_BAND.to_frame)
+    roc: pl.DataFrame = field(default_factory=ROC.to_frame)
+    reliability: pl.DataFrame = field(default_factory=RELIABILITY.to_frame)
+    score_histogram: pl.DataFrame = field(default_factory=SCORE_HISTOGRAM.to_frame)
+
+
+def score_tables(design: Design, counts: Counts, slicings: Sequence[Groups]) -> ScoreTables:
+    return ScoreTables(
+        _agreement_by_band(design, counts, slicings),
+        _roc(counts),
+        _reliability(design, counts, slicings[0]),
+        _score_histogram(design, counts),
+    )
+
 
 def _frame(rows: Sequence[tuple[Any, ...]], schema: pl.Schema) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema, orient="row")
-
-
-def decision_table(design: Design, counts: Counts) -> pl.DataFrame:
-    if not {"human", "model"} <= set(design.deciders):
-        return results.DECISION_TABLE.to_frame()
-    totals = counts.decisions.cells.filter(slicing=0).group_by("human", "model").agg(pl.sum("n"))
-    n = {(human, model): total for human, model, total in totals.iter_rows()}
-    pairs = product(enumerate(design.classes), repeat=2)
-    return _frame([(human, model, n.get((h, m), 0)) for (h, human), (m, model) in pairs], results.DECISION_TABLE)
 
 
 def _edges(score: Score, histogram: pl.DataFrame, bands: int) -> dict[int, tuple[float, float]]:
@@ -39,39 +82,39 @@ def _edges(score: Score, histogram: pl.DataFrame, bands: int) -> dict[int, tuple
     return {band: (ends[band * bands // _BANDS], ends[band * bands // _BANDS + 1]) for band in range(_BANDS)}
 
 
-def agreement_by_band(design: Design, counts: Counts, slicings: Sequence[Groups]) -> pl.DataFrame:
+def _agreement_by_band(design: Design, counts: Counts, slicings: Sequence[Groups]) -> pl.DataFrame:
     if counts.agreement is None:
-        return results.AGREEMENT_BY_BAND.to_frame()
+        return AGREEMENT_BY_BAND.to_frame()
     edges = _edges(design.scores["model"], counts.histograms["model"], BINS)
     rows = [
         (slicings[slicing].attribute, slicings[slicing].names[key], *edges[band], compared, agreed)
         for slicing, key, band, compared, agreed in counts.agreement.iter_rows()
         if compared
     ]
-    table = _frame(rows, results.AGREEMENT_BY_BAND)
+    table = _frame(rows, AGREEMENT_BY_BAND)
     return table.group_by("attribute", "group", "low", "high", maintain_order=True).sum()
 
 
-def score_histogram(design: Design, counts: Counts) -> pl.DataFrame:
+def _score_histogram(design: Design, counts: Counts) -> pl.DataFrame:
     rows = []
     for subject, histogram in sorted(counts.histograms.items()):
         edges = _edges(design.scores[subject], histogram, _BANDS)
         for band, label, n in histogram.select("band", "label", "n").iter_rows():
             rows.append((subject, *edges[band], None if label < 0 else bool(label), n))
-    return _frame(rows, results.SCORE_HISTOGRAM)
+    return _frame(rows, SCORE_HISTOGRAM)
 
 
-def roc(counts: Counts) -> pl.DataFrame:
+def _roc(counts: Counts) -> pl.DataFrame:
     rows = []
     for ranking in counts.rankings:
         points = [(0, 0), *ranking.curve.rows()]
         positives, negatives = points[-1]
         if positives and negatives:
             rows += [(ranking.subject, ranking.against, false / negatives, true / positives) for true, false in points]
-    return _frame(rows, results.ROC)
+    return _frame(rows, ROC)
 
 
-def reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFrame:
+def _reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFrame:
     rows = []
     for ranking in counts.rankings:
         if ranking.against != "outcome" or ranking.subject not in counts.calibration:
@@ -84,4 +127,4 @@ def reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFrame
         low, high = rate_interval(observed, np.maximum(n / effect, 1))
         columns = (bins / BINS, (bins + 1) / BINS, n.astype(int), stated, observed, low, high)
         rows += [(ranking.subject, *row) for row in zip(*(values.tolist() for values in columns), strict=True)]
-    return _frame(rows, results.RELIABILITY)
+    return _frame(rows, RELIABILITY)

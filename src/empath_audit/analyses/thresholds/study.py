@@ -5,8 +5,6 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, Literal
 
-from empath_audit.storage import json_bytes
-
 FILE = "thresholds.json"
 
 Choice = Literal["single", "per_group"]
@@ -68,6 +66,3 @@ class Study:
         unasked = () if self.attribute else ("per_group", "attribute", "on_single")
         first = ("single", "per_group", "recommended")
         return {key: held[key] for key in (*first, *held) if key not in unasked}
-
-    def files(self) -> dict[str, bytes]:
-        return {FILE: json_bytes(self.figures())}

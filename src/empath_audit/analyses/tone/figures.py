@@ -52,8 +52,8 @@ def _by_band(counted: Tally) -> Cells:
     return Cells(bands, counted.keyed_by("band"))
 
 
-def tone_figures(design: Design, counted: ToneCounts | None) -> Iterator[FigureSet]:
-    if counted is None or not counted.texts:
+def tone_figures(design: Design, counted: ToneCounts) -> Iterator[FigureSet]:
+    if not counted.texts:
         return
     yield _share("tone_scored", counted.scored, counted.texts)
     yield _share("tone_words_known", counted.known, counted.words)

@@ -48,7 +48,7 @@ def trace_figures(design: Design, counts: Counts, traces: TraceCounts) -> Iterat
     for subject, mean in traces.overconfidence.items():
         half = _mean("overconfidence", subject, overall, mean, "No row has a decision, its confidence and an outcome.")
         yield replace(half, value=2 * half.value - 1, low=2 * half.low - 1, high=2 * half.high - 1)
-    if traces.ratings is not None:
+    if traces.ratings is not None and design.ratings is None:  # on a scale, alpha is taken over the whole of it
         ratings = traces.ratings.to_numpy().astype(np.int64)
         yield alpha_figure(ratings[:, :-1], ratings[:, -1])
     if traces.leniency is not None:

@@ -1,1 +1,1 @@
-"""Trends."""
+"""The headline figures, day by day."""

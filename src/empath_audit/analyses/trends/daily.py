@@ -1,5 +1,6 @@
 """The headline figures as counts by day, for trends and alerts."""
 
+from dataclasses import dataclass, field
 from datetime import date
 
 import polars as pl
@@ -24,6 +25,11 @@ DAILY = pl.Schema(
     }
 )
 IDENTITY = DAILY.names()[:-2]
+
+
+@dataclass(frozen=True)
+class Days:
+    counts: pl.DataFrame = field(default_factory=DAILY.to_frame)
 
 
 def count_days(con: sql.Connection, design: Design) -> pl.DataFrame:

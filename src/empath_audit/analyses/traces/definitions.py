@@ -1,33 +1,8 @@
-"""The metrics of tone, influence and behavioural traces."""
+"""The metrics of influence and of behavioural traces."""
 
-from empath_audit.metrics.definition import DIFFERENCE, DRAWS, MEAN, Definition, gap, rate
+from empath_audit.metrics.definition import DIFFERENCE, DRAWS, MEAN, Definition, rate
 
-BEHAVIOUR_METRICS: dict[str, Definition] = {
-    "tone_scored": Definition(
-        "Texts scored for tone",
-        "Judgements whose text got a score / judgements with a text",
-        "How much of the log the figures on tone describe. A text with too few known words gets no score.",
-        "None",
-        "share",
-    ),
-    "tone_words_known": Definition(
-        "Words known",
-        "Words that the lexicon knows, or tokens that the classifier does / all of them, over judgements",
-        "With the lexicon, a low share means that the texts are not in everyday English.",
-        "None",
-        "share",
-    ),
-    "tone_decision_rate": rate(
-        "Decisions by tone",
-        "Favourable decisions (positive ones, if no class is favourable) / decisions, in a band of tone",
-        "Whether decisions go with the tone of the case's text. It does not show that the tone caused them.",
-    ),
-    "tone_error_rate": rate(
-        "Errors by tone",
-        "Decisions that differ from the outcome / decisions with a known outcome, in a band of tone",
-        "Whether errors go with the tone of the case's text. Such cases may also be harder.",
-    ),
-    "tone_error_gap": gap("Error gap by tone", "error rate", "How far errors differ between bands of tone."),
+METRICS = {
     "agreement_when_model_wrong": rate(
         "Agreement when the model was wrong",
         "Rows where H = M / complete rows where M ≠ T",
@@ -43,6 +18,7 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "Switch rate",
         "Rows where H = M / rows where the first human decision differed from M",
         "How often people who first disagreed came round to the model. It does not say whether they should have.",
+        observed_only=False,
     ),
     "relative_ai_reliance": rate(
         "Relative AI reliance",
@@ -68,6 +44,7 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "How far people moved their estimate toward the model's: 0 is not at all, and 1 is all the way.",
         MEAN,
         "number",
+        observed_only=False,
     ),
     "advice_agreement_effect": Definition(
         "Agreement gained by showing the advice",
@@ -75,6 +52,7 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "How much more people agree with the model when they see it. It shows a cause only if the split was random.",
         DIFFERENCE,
         "points",
+        observed_only=False,
     ),
     "agreement_drift": Definition(
         "Change in agreement",
@@ -82,6 +60,7 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "Whether people and the model grew more alike. A better model or easier cases would also raise it.",
         DIFFERENCE,
         "points",
+        observed_only=False,
     ),
     "adjusted_agreement_drift": Definition(
         "Change in agreement on like cases",
@@ -90,6 +69,7 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "staff that the log does not record could still explain it.",
         DIFFERENCE,
         "points",
+        observed_only=False,
     ),
     "median_response_seconds": Definition(
         "Median review time, in seconds",
@@ -97,11 +77,13 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "How long a typical review took. It includes any time that a case was open and not looked at.",
         "Woodruff's, from the interval of a share of one half",
         "seconds",
+        observed_only=False,
     ),
     "short_review_rate": rate(
         "Very short reviews",
         "Reviews that took under 10 seconds / reviews with a time",
         "How often a decision came within moments. Whether that is too fast depends on the task.",
+        observed_only=False,
     ),
     "error_rate": rate(
         "Error rate",
@@ -114,11 +96,13 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "Whether errors go with the trace at all. It does not show that the trace causes them.",
         "Simultaneous Newcombe intervals over all pairs of bands",
         "points",
+        closed_form=True,
     ),
     "override_rate": rate(
         "Override rate",
         "Rows where H ≠ M / rows with both decisions, in one band of a trace",
         "When people depart from the model. It does not say whether they were right to.",
+        observed_only=False,
     ),
     "override_rate_spread": Definition(
         "Spread of the override rate",
@@ -126,6 +110,8 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "Whether overrides go with the trace at all. It does not show that the trace causes them.",
         "Simultaneous Newcombe intervals over all pairs of bands",
         "points",
+        observed_only=False,
+        closed_form=True,
     ),
     "overconfidence": Definition(
         "Overconfidence",
@@ -142,6 +128,7 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "score and the outcome do not capture count toward it.",
         "Q-profile, around the Paule-Mandel estimate",
         "points",
+        observed_only=False,
     ),
     "krippendorff_alpha": Definition(
         "Krippendorff's alpha",
@@ -151,5 +138,6 @@ BEHAVIOUR_METRICS: dict[str, Definition] = {
         "People can agree and all be wrong.",
         "Seeded Dirichlet draws over cases; for a scale, the jackknife",
         "number",
+        observed_only=False,
     ),
 }

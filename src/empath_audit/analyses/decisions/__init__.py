@@ -1,0 +1,1 @@
+"""What each decision-maker chose, and how often it was right."""

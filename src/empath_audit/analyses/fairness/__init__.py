@@ -1,0 +1,1 @@
+"""Whether any group is treated worse."""

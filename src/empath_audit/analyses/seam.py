@@ -1,0 +1,92 @@
+"""What an analysis declares, and what it is given."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from empath_audit import sql
+from empath_audit.metrics.counts import Counts
+from empath_audit.metrics.definition import Definition
+from empath_audit.metrics.design import Design, Role
+from empath_audit.metrics.figures import FigureSet
+from empath_audit.metrics.formulas import decider_rates
+from empath_audit.metrics.rates import Rate
+from empath_audit.metrics.slices import Cells, Groups
+from empath_audit.settings.model import Settings
+from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.features import Feature
+
+Own = TypeVar("Own")
+
+
+@dataclass(frozen=True)
+class Counting:
+    """A window whose rows are in the table `judgements`, with the counts that every analysis shares."""
+
+    con: sql.Connection
+    settings: Settings
+    design: Design
+    counts: Counts
+    features: Sequence[Feature] = ()
+    dated: bool = False  # some row has a day
+    one_off: bool = False
+
+
+class SharedCounts:
+    """The decisions and scores of a window, counted once for all analyses."""
+
+    def __init__(self, design: Design, counts: Counts, slicings: Sequence[Groups], *, selective: bool) -> None:
+        self.design, self.counts, self.slicings = design, counts, slicings
+        self.selective = selective  # whether having an outcome depends on the decision
+        self.cells = [Cells(groups, counts.decisions) for groups in slicings]
+
+
+class Breakdown:
+    """The shared counts of everyone, or of the groups of one attribute or pair of attributes."""
+
+    def __init__(self, shared: SharedCounts, cells: Cells) -> None:
+        self.shared, self.design, self.cells, self.groups = shared, shared.design, cells, cells.groups
+
+    @cached_property
+    def rates(self) -> dict[str, dict[str, Rate]]:
+        """Each decider's rates by name. The model's count each case once."""
+        design, found = self.design, {}
+        for subject in design.deciders:
+            cells = Cells(self.groups, self.shared.counts.model_decisions) if subject == "model" else self.cells
+            outcome = cells["outcome"] if design.has_outcome else None
+            wanted = decider_rates(cells[subject], outcome, design.positive, design.favourable)
+            found[subject] = {metric: Rate.of(cells, which) for metric, which in wanted.items()}
+        return found
+
+
+@dataclass(frozen=True)
+class Derived:
+    figures: Iterable[FigureSet] = ()
+    detail: object = None  # whatever else its report needs, such as the table behind a chart
+    by_construct: Sequence[tuple[str | None, Sequence[FigureSet]]] = ()  # figures on a whole scale of ratings
+
+
+@dataclass(frozen=True)
+class Analysis(Generic[Own]):
+    """Its queries lie in `sql/<name>/`, and its report in `reports/<name>/`. It has only the steps that it needs."""
+
+    name: str
+    metrics: Mapping[str, Definition] = field(default_factory=dict)  # in the order of metrics.csv
+    needs: tuple[Role, ...] = ()  # without all of them it is not run
+    #: Figures from the shared counts alone. They are also given at each cut-off of ratings, and `verify` redoes them.
+    figures: Callable[[Breakdown], Iterable[FigureSet]] | None = None
+    #: Fills columns of its own after a load. It is told whether the rows are only staged, as in a one-off audit.
+    prepare: Callable[[Warehouse, bool], None] | None = None
+    #: Its own counts, or None if there is nothing to count. Only this step reads rows.
+    count: Callable[[Counting], Own | None] | None = None
+    #: From its own counts, which are otherwise its detail as they are.
+    derive: Callable[[SharedCounts, Own], Derived] | None = None
+    #: The classes of its detail, by the names that snapshots store them under. A name never changes, and a new field
+    #: needs a default. A detail that is not named here does not reach exports.
+    stored: Mapping[str, type] = field(default_factory=dict)
+    #: A file beside metrics.csv, and its bytes from the detail, or None. A period is restated when they change.
+    file: tuple[str, Callable[[Own], bytes | None]] | None = None
+
+    def runs_on(self, design: Design) -> bool:
+        return all(map(design.has, self.needs))
