@@ -49,6 +49,11 @@ def render(query: str, /, **shape: Any) -> str:
     return _templates.get_template(f"{query}.sql").render(shape)
 
 
+def macros(file: str) -> Any:
+    """The macros of `sql/<file>.sql`, as functions that return an expression."""
+    return _templates.get_template(f"{file}.sql").module
+
+
 def execute(con: Connection, query: str, params: Mapping[str, Any] | None = None, /, **shape: Any) -> None:
     """Run a file that creates or changes a table."""
     con.execute(render(query, **shape), dict(params) if params else None)

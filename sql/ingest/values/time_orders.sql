@@ -1,6 +1,6 @@
 -- Grain: one row per set of orders of day, month and year under which some value is a date.
 select
-{% for order in readings %}
+{% for order in orders %}
     {{ order }} is not null as {{ order }}_fits,
     min({{ order }}) as {{ order }}_first,
     max({{ order }}) as {{ order }}_last,
@@ -10,14 +10,14 @@ select
     min(first_row) as first_row
 from (
     select
-{% for order, reading in readings.items() %}
-        {{ reading }} as {{ order }},
+{% for order, time in orders.items() %}
+        {{ time }} as {{ order }},
 {% endfor %}
         cell,
         first_row
     from (select {{ cell }} as cell, min(_row) as first_row from {{ relation | name }} group by all)
-    where not {{ absent }}
+    where not {{ missing }}
 )
-where coalesce({{ readings | join(", ") }}) is not null
-group by {{ readings | join("_fits, ") }}_fits
+where coalesce({{ orders | join(", ") }}) is not null
+group by {{ orders | join("_fits, ") }}_fits
 order by min(first_row)

@@ -2,8 +2,6 @@
 
 import charset_normalizer
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-
 #: Nothing in the bytes tells one code page from another.
 ASSUMED = (
     "this is not UTF-8, and was read as Windows-1252. If it is in another encoding, its accented words are misread, "
@@ -11,11 +9,14 @@ ASSUMED = (
 )
 
 
-def encoding_of(sample: bytes) -> str | None:
-    """The first of UTF-8, UTF-16 and Windows-1252 that these bytes can be."""
-    whole_units = sample + b" " * (len(sample) % 2)  # UTF-16 has two bytes to a unit
-    matches = charset_normalizer.from_bytes(
-        whole_units, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-    )
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    return min(fitting, key=_ENCODINGS.index, default=None)
+def encoding_of(content: bytes) -> str | None:
+    """UTF-8 or UTF-16 if these bytes are valid as such, else Windows-1252 if they can be that."""
+    match = charset_normalizer.from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        # No text is scored for looking like prose: cells are not, and a score takes UTF-8's "©2026" for Windows-1252.
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
+    return match.encoding if match else None

@@ -126,7 +126,7 @@ CASES = {
         ("Columns of human ratings", MAX_RATERS),
         ("Columns of a file", limits.MAX_COLUMNS),
         ("A row of a text file", limits.MAX_ROW_BYTES // MB),
-        ("Blank or broken rows", limits.MAX_IDLE_ROWS),
+        ("Blank or broken rows", limits.MAX_SKIPPED_ROWS),
         ("A gzip file", limits.MAX_GZIP_BYTES // MB),
         ("A workbook", limits.MAX_WORKBOOK_BYTES // MB),
         ("A sheet, as rows", limits.MAX_SHEET_CELLS),

@@ -22,8 +22,8 @@ def test_an_assumed_encoding_is_told_once_for_all_files(tmp_path, monkeypatch, c
     monkeypatch.chdir(tmp_path)
     for day in "123":
         save(tmp_path / f"{day}.csv", saved, g=town, day=day)
-    [doubt] = audit("*.csv", settings(groups=["g"])).warnings
-    assert doubt.startswith(f"1.csv and 2 more: {ASSUMED}") and doubt in caplog.text
+    [warning] = audit("*.csv", settings(groups=["g"])).warnings
+    assert warning.startswith(f"1.csv and 2 more: {ASSUMED}") and warning in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -35,34 +35,36 @@ def test_an_assumed_encoding_is_told_once_for_all_files(tmp_path, monkeypatch, c
         ("Leeds", "cp850", None),
     ],
 )
-def test_nothing_is_told_where_no_cell_that_is_read_is_in_doubt(tmp_path, town, saved, declared):
+def test_nothing_is_told_where_no_cell_that_is_read_depends_on_it(tmp_path, town, saved, declared):
     given = settings(groups=["g"], sources={"decisions": {"encoding": declared}})
     result = audit(save(tmp_path / "log.csv", saved, g=town), given)
     assert (result.warnings, group_sizes(result.metrics, "g")) == ([], {town: 1})
 
 
-def test_text_that_only_a_query_reads_is_in_doubt_too(tmp_path):
+def test_text_that_only_a_query_reads_is_warned_of_too(tmp_path):
     source = {"query": "select * from log where branch <> 'Łódź'"}
-    [doubt] = audit(
+    [warning] = audit(
         save(tmp_path / "log.csv", "cp1250", branch="Łódź"), settings(sources={"decisions": source})
     ).warnings
-    assert f"log.csv: {ASSUMED}" in doubt
+    assert f"log.csv: {ASSUMED}" in warning
 
 
 def test_a_side_table_is_named(tmp_path):
     (tmp_path / "towns.csv").write_bytes("g\nZürich\n".encode("mac_roman"))
     source = {"query": "select log.*, g from log, towns", "tables": {"towns": str(tmp_path / "towns.csv")}}
-    [doubt] = audit(save(tmp_path / "log.csv", "utf-8"), settings(groups=["g"], sources={"decisions": source})).warnings
-    assert f"towns.csv: {ASSUMED}" in doubt
+    [warning] = audit(
+        save(tmp_path / "log.csv", "utf-8"), settings(groups=["g"], sources={"decisions": source})
+    ).warnings
+    assert f"towns.csv: {ASSUMED}" in warning
 
 
 def test_utf8_among_files_of_a_declared_encoding_is_told(tmp_path):
     logs = [save(tmp_path / f"{saved}.csv", saved, g="Zürich") for saved in ("cp1252", "utf-8")]
-    [doubt] = audit(logs, settings(groups=["g"], sources={"decisions": {"encoding": "cp1252"}})).warnings
-    assert "utf-8.csv: this looks like UTF-8" in doubt
+    [warning] = audit(logs, settings(groups=["g"], sources={"decisions": {"encoding": "cp1252"}})).warnings
+    assert "utf-8.csv: this looks like UTF-8" in warning
 
 
-def test_a_blocked_file_names_its_doubt(tmp_path):
+def test_a_blocked_file_names_the_assumed_encoding(tmp_path):
     given = settings(classes=["odrzuć", "approve"])
     with pytest.raises(DataError, match=f"(?s)odrzuæ.*{ASSUMED}"):
         audit(save(tmp_path / "log.csv", "cp1250", human="odrzuć"), given)

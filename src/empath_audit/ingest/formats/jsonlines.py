@@ -5,7 +5,7 @@ import re
 from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.ingest.formats import view
-from empath_audit.ingest.formats.limits import MAX_COLUMNS, MAX_ROW_BYTES, check_idle_rows
+from empath_audit.ingest.formats.limits import MAX_COLUMNS, MAX_ROW_BYTES, check_skipped_rows
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.formats.textfile import TextFile, text_reader
 from empath_audit.ingest.paths import literal_path
@@ -31,7 +31,7 @@ def read(request: view.Request, text: TextFile) -> SourceTable:
     pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in header]
     source = sql.render("ingest/formats/json_cells", path=path, pointers=pointers, comma=request.comma)
     records = view.store_cells(request, source, header, keyed=True)
-    check_idle_rows(text.lines - records, records, request.label)
+    check_skipped_rows(text.lines - records, records, request.label)
     blank = [] if records == text.lines else _blank_lines(text)
     return view.create_cells_view(request, header, view.past_gaps(blank), keyed=True)
 

@@ -8,7 +8,7 @@ MAX_WORKBOOK_BYTES = 500_000_000  # unzipped
 MAX_SHEET_CELLS = 20_000_000
 MAX_SHEET_TEXT = 2_000_000_000  # bytes
 MAX_GZIP_BYTES, MAX_GZIP_RATIO = 500_000_000, 500  # only a file that is past both is refused
-MAX_IDLE_ROWS = 2_000_000  # more than a spreadsheet has
+MAX_SKIPPED_ROWS = 2_000_000  # more than a spreadsheet has
 HEADER_ROWS = 100  # how far down the header is looked for
 
 
@@ -17,11 +17,11 @@ def check_columns(count: int, label: str) -> None:
         raise DataError(f"{label} has more than {MAX_COLUMNS:,} columns. Export only the columns that the audit uses.")
 
 
-def check_idle_rows(idle: int, data: int, label: str) -> None:
+def check_skipped_rows(skipped: int, data: int, label: str) -> None:
     """The line of each row that holds no data is kept in memory."""
-    if idle > max(MAX_IDLE_ROWS, 2 * data):
+    if skipped > max(MAX_SKIPPED_ROWS, 2 * data):
         raise DataError(
-            f"{label} has more than {MAX_IDLE_ROWS:,} blank or broken rows, and few others. "
+            f"{label} has more than {MAX_SKIPPED_ROWS:,} blank or broken rows, and few others. "
             "Check that it is the right file, and export it again."
         )
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TextIO
 
 from empath_audit.errors import DataError
-from empath_audit.ingest.formats.limits import MAX_IDLE_ROWS, MAX_ROW_BYTES, check_idle_rows, row_too_long
+from empath_audit.ingest.formats.limits import MAX_ROW_BYTES, MAX_SKIPPED_ROWS, check_skipped_rows, row_too_long
 from empath_audit.prose import counted
 
 
@@ -57,8 +57,8 @@ class Rewriter:
         writer.writerow(range(width))  # DuckDB takes the kind of line end from the first that it meets
         lines = islice(enumerate(source, start=1), self._layout.lines, None)
         for seen, (number, line) in enumerate(lines):
-            if seen > MAX_IDLE_ROWS + self.records:
-                check_idle_rows(seen - self.records, self.records, self._label)
+            if seen > MAX_SKIPPED_ROWS + self.records:
+                check_skipped_rows(seen - self.records, self.records, self._label)
             if len(line) > MAX_ROW_BYTES // 4 and len(line.encode()) >= MAX_ROW_BYTES:
                 raise row_too_long(self._label, number)
             if line == "\n":

@@ -20,6 +20,7 @@ from empath_audit.settings.encodings import ASSUMED, encoding_of
 
 _GZIP = b"\x1f\x8b"
 _FROM_NON_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
+_NON_ASCII_PAIR = re.compile(r"[\x80-\xff][\x80-\xff]")
 _LIKE_UTF8 = (
     "this looks like UTF-8, but was read in the encoding that the settings declare for every file of its source, "
     "which can split groups. Save them all in one encoding."
@@ -32,7 +33,7 @@ class TextFile:
     scratch: Path  # a folder for copies, which goes once the file is read
     lines: int  # up to the last that is not empty
     padded_quotes: bool  # some quote follows several spaces, where DuckDB would take it for text
-    marked: bool  # a line starts with a byte-order mark, as each of several joined files can
+    has_bom: bool  # a line starts with a byte-order mark, as each of several joined files can
 
     def open(self) -> io.TextIOWrapper:
         return self.path.open(encoding="utf-8-sig")
@@ -71,8 +72,8 @@ def text_reader(read: Callable[[Request, TextFile], SourceTable]) -> Callable[[R
 
 def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path) -> tuple[TextFile, str | None]:
     """The file itself if it is plain UTF-8, else a copy in `scratch`; and any warning about its encoding."""
-    text, sample = _survey(path, label, scratch)
-    found = encoding_of(sample)
+    text, sample = _scan(path, label, scratch)
+    found = encoding_of(sample + b" " * (len(sample) % 2))  # a line of bytes can end within a unit of UTF-16
     if not (encoding := declared or found):
         raise _undecodable(label)
     warning = _LIKE_UTF8 if declared and "utf" not in declared and sample and found == "utf_8" else None
@@ -81,7 +82,7 @@ def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path) -> tup
         warning = ASSUMED
     start = _start(path)
     old_mac = b"\r" in start and b"\n" not in start
-    if encoding == "utf_8" and not (start.startswith(_GZIP) or text.marked or old_mac):
+    if encoding == "utf_8" and not (start.startswith(_GZIP) or text.has_bom or old_mac):
         return text, None
     copy = scratch / "utf8"
     try:
@@ -93,7 +94,7 @@ def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path) -> tup
                 target.write(lines.removeprefix("\ufeff").replace("\n\ufeff", "\n"))
     except LookupError:
         raise SettingsError(f"{label}: `encoding: {encoding}` is not known. Use a name such as cp1250.") from None
-    return _survey(copy, label, scratch)[0], warning
+    return _scan(copy, label, scratch)[0], warning
 
 
 def _undecodable(label: str) -> DataError:
@@ -112,9 +113,9 @@ def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
     return gzip.open(path) if _start(path).startswith(_GZIP) else path.open("rb")
 
 
-def _survey(path: Path, label: str, scratch: Path) -> tuple[TextFile, bytes]:
-    """The file's outline, and its first text that is not ASCII, however late it comes."""
-    breaks, trailing, padded_quotes, marked, sample = 0, 0, False, False, b""
+def _scan(path: Path, label: str, scratch: Path) -> tuple[TextFile, bytes]:
+    """What one pass over the bytes shows, and the first text that is not ASCII, however late it comes."""
+    breaks, trailing, padded_quotes, has_bom, sample = 0, 0, False, False, b""
     with _open(path) as file:
         while chunk := file.read(MAX_ROW_BYTES):
             consumed = os.lseek(file.fileno(), 0, os.SEEK_CUR)
@@ -135,21 +136,21 @@ def _survey(path: Path, label: str, scratch: Path) -> tuple[TextFile, bytes]:
             padded_quotes = padded_quotes or (b'"' in chunk and b'  "' in chunk)
             if not chunk.isascii():
                 sample = sample or next(_FROM_NON_ASCII.finditer(chunk))[0]
-                marked = marked or chunk.startswith(BOM_UTF8) or b"\n" + BOM_UTF8 in chunk
-    return TextFile(path, scratch, breaks - trailing + 1, padded_quotes, marked), sample
+                has_bom = has_bom or chunk.startswith(BOM_UTF8) or b"\n" + BOM_UTF8 in chunk
+    return TextFile(path, scratch, breaks - trailing + 1, padded_quotes, has_bom), sample
 
 
 def _refuse_utf8_lines(path: Path, label: str) -> None:
     """Windows-1252 decodes nearly any bytes, so it would garble a part that is UTF-8 without complaint."""
+    seen: set[str] = set()
     with io.TextIOWrapper(_open(path), "latin-1") as lines:
         for number, line in enumerate(lines, start=1):
-            if line.isascii():
+            # Asking about every accented line would be slow. A letter of UTF-8 has two bytes or more.
+            if line.isascii() or seen.issuperset(pairs := _NON_ASCII_PAIR.findall(line)):
                 continue
-            try:
-                line.encode("latin-1").decode("utf-8")
-            except UnicodeDecodeError:
-                continue
-            raise DataError(
-                f"{label}, line {number}: this line is UTF-8 and an earlier one is not, so the file mixes two "
-                "encodings. Export it again in one. If it is all Windows-1252, declare `encoding: cp1252`."
-            )
+            seen.update(pairs)
+            if encoding_of(line.encode("latin-1")) == "utf_8":
+                raise DataError(
+                    f"{label}, line {number}: this line is UTF-8 and an earlier one is not, so the file mixes two "
+                    "encodings. Export it again in one. If it is all Windows-1252, declare `encoding: cp1252`."
+                )

@@ -8,7 +8,7 @@ from pathlib import Path
 from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.ingest.formats.header import is_figure, name_columns
-from empath_audit.ingest.formats.limits import check_columns, check_idle_rows
+from empath_audit.ingest.formats.limits import check_columns, check_skipped_rows
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 from empath_audit.ingest.values.cells import is_number, text_sql
 from empath_audit.text import fold_name
@@ -16,7 +16,7 @@ from empath_audit.text import fold_name
 #: From positions among a source's records, counted from 1, to the lines that a user sees.
 Locate = Callable[[Collection[int]], dict[int, int]]
 
-_FAULTS = {"broken": "not a JSON object", "total": "a row of totals"}
+_MALFORMED = {"broken": "not a JSON object", "total": "a row of totals"}
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ def store_cells(request: Request, source: str, header: Sequence[str], *, keyed: 
 
 def create_cells_view(request: Request, header: Sequence[str], locate: Locate, *, keyed: bool = False) -> SourceTable:
     """The view over what `store_cells` copied, without blank rows, repeated headers and broken records."""
-    records, idle, first = request.con.sql(sql.render("ingest/formats/extent", store=request.store)).fetchall()[0]
-    check_idle_rows(idle, records - idle, request.label)
+    records, skipped, first = request.con.sql(sql.render("ingest/formats/extent", store=request.store)).fetchall()[0]
+    check_skipped_rows(skipped, records - skipped, request.label)
     marked = request.con.sql(sql.render("ingest/formats/marked", store=request.store, first=first)).fetchall()
     if any(mark == "total" for _, mark in marked):
         sql.execute(request.con, "ingest/formats/unmark_totals", store=request.store)
@@ -113,7 +113,7 @@ def create_cells_view(request: Request, header: Sequence[str], locate: Locate, *
             f"{request.label}, line {locate(reordered)[reordered[0]]}: the header is repeated with its columns in "
             "another order. Keep each export in a file of its own; files are united by column name."
         )
-    faults = {record: _FAULTS[mark] for record, mark in marked if mark in _FAULTS}
+    reasons = {record: _MALFORMED[mark] for record, mark in marked if mark in _MALFORMED}
     records_of = past_gaps([record for record, _ in marked])
 
     def lines(rows: Collection[int]) -> dict[int, int]:
@@ -126,7 +126,7 @@ def create_cells_view(request: Request, header: Sequence[str], locate: Locate, *
         "ingest/formats/numbered", store=request.store, first=first, gaps=bool(marked) and marked[0][0] <= rows
     )
     table = create_view(request, source, header, rows=rows, keyed=keyed)
-    malformed = tuple((line, faults[record]) for record, line in locate(faults).items())
+    malformed = tuple((line, reasons[record]) for record, line in locate(reasons).items())
     return replace(table, lines=lines, malformed=malformed)
 
 

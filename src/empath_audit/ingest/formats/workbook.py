@@ -39,7 +39,7 @@ def read(request: view.Request, path: Path) -> SourceTable:
         request, header, outline, range(found.index + 1, cells.height - 1 if has_totals else MAX_SHEET_CELLS), left
     )
     cells = _unmerged(cells, outline, found.index, left)
-    body = cells.slice(found.index + 1).select(_without_idle_parts(pl.col(at)).fill_null("") for at in cells.columns)
+    body = cells.slice(found.index + 1).select(_without_unused_parts(pl.col(at)).fill_null("") for at in cells.columns)
     view.store_cells(request, view.register(request, body.to_arrow()), header)
     view.unregister(request.con, request.name)
     return view.create_cells_view(request, header, lambda records: {at: at + found.index + 1 for at in records})
@@ -138,7 +138,7 @@ def _unrounded(text: pl.Series, number: pl.Series) -> pl.Series:
     return text.scatter(rounded, [f"{value:.15g}" for value in number.gather(rounded)]) if len(rounded) else text
 
 
-def _without_idle_parts(cell: pl.Expr) -> pl.Expr:
+def _without_unused_parts(cell: pl.Expr) -> pl.Expr:
     """Excel has no dates without times or times without dates: drop the part that a column does not use."""
     dates_only = cell.str.ends_with(" 00:00:00").sum() == cell.str.contains(r"^\d{4}-\d\d-\d\d \d").sum()
     return pl.when(dates_only).then(cell.str.strip_suffix(" 00:00:00")).otherwise(cell).str.strip_prefix("1899-12-31 ")

@@ -45,12 +45,12 @@ class Spelling:
     pattern: str  # matches the values that are spelt so; strptime alone would take 26 for a four-digit year
     format: str
     instant: bool  # it gives an offset, or says UTC
-    open_order: bool  # day and month are both numbers, and only the column can tell which is which
+    ambiguous_order: bool  # day and month are both numbers, and only the column can tell which is which
     padded: bool
 
 
 def spelling(shape: str, order: str) -> Spelling | None:
-    """How to read values of this shape, taking an open day, month and year in `order`. None if it is no date."""
+    """How to read values of this shape, taking an ambiguous day, month and year in `order`. None if it is no date."""
     match = next((match for form in _FORMS if (match := form.fullmatch(shape))), None)
     if match is None:
         return None

@@ -19,8 +19,8 @@ def check_rounding(con: sql.Connection, relation: str, column: str, type: str, *
             f"{place}: {shared:,} rows share ids that were rounded as numbers, like 1.23E+17, {harm}. "
             "Export the file again with that column as text."
         )
-    doubt = (
+    warning = (
         f"{place} has ids {'like 1.23E+17' if scientific else 'with only zeros past the 15th digit'}. A spreadsheet "
         f"rounds ids that way, {harm}. If one saved the file, export it again with that column as text."
     )
-    return [doubt] if scientific or padded else []
+    return [warning] if scientific or padded else []

@@ -10,7 +10,7 @@ import duckdb
 
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.values.cells import PADDING, absent_sql, is_number, text_sql
+from empath_audit.ingest.values.cells import absent_sql, is_number, text_sql
 from empath_audit.ingest.values.date_formats import ORDERS, Spelling, spelling
 
 _ISO_CLOCK = r"[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
@@ -20,7 +20,9 @@ _LOCAL_SHAPE, _INSTANT_SHAPE = "9999-99-99", "9999-99-99T99:99Z"
 _DOT_NET = r"/Date\((\d+)(?:[+-]\d{4})?\)/"  # Windows PowerShell's JSON; the count is in UTC whatever the offset
 _NUMERIC = r"\s*-?\d+(?:[.,]\d+)?\s*"
 _MICROSECONDS = {"epoch_seconds": 1e6, "epoch_milliseconds": 1e3, "epoch_microseconds": 1.0, "epoch_nanoseconds": 1e-3}
+_PACKED = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by number of digits
 _MAX_SHAPES, _MAX_SPELLINGS = 5_000, 60
+_SQL = sql.macros("ingest/values/times")
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class Time:
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """How to read the rows for which `when` holds."""
+class _Branch:
+    """One branch of a SQL `case`: how to read the rows for which `when` holds."""
 
     when: str
     value: str
@@ -62,49 +64,29 @@ def time_sql(
     cell, text = sql.quote_name(column), text_sql(column, type)
     source = _Column(con, relation, text, missing, f"{label}, column {column!r}")
     if type == "TIMESTAMP WITH TIME ZONE":
-        readings = [_Reading("true", _in_utc(cell), True)]
+        branches = [_Branch("true", _SQL.in_utc(cell), True)]
     elif re.fullmatch(r"DATE|TIMESTAMP(_\w+)?", type):
-        readings = [_Reading("true", f"try_cast({cell} as timestamp)", False)]
+        branches = [_Branch("true", _SQL.iso_local(cell), False)]
     elif is_number(type) and "%" not in (format or ""):
-        readings = _numeric(f"{cell}::double", _checked(source, format))
+        branches = _numeric(_SQL.typed_number(cell), _checked(source, format))
     else:
-        readings = _written(source, cell if type == "VARCHAR" else text, _checked(source, format))
+        branches = _written(source, cell if type == "VARCHAR" else text, _checked(source, format))
     # A placeholder day is also missing where the column spells it with its midnight.
     absent = absent_sql(text, [*missing, *(f"{word} 00:00:00" for word in missing)])
-    value = _first(readings)
-    # Years such as 0001 and 9999 are placeholders, or a misreading.
-    plausible = f"{value} between timestamp '1900-01-01' and timestamp '2200-01-01'"
-    usable = f"{plausible} and not {absent}" if any(re.search(r"\d", word) for word in missing) else plausible
+    time = _SQL.first_match(branches)
+    has_placeholder_day = any(re.search(r"\d", word) for word in missing)
     return Time(
-        value=f"(case when {usable} then {value} end)",
-        utc=_instant(readings),
-        unreadable=f"(case when {plausible} then false else not {absent} end)",
+        value=_SQL.value(time, absent if has_placeholder_day else None),
+        utc=_SQL.is_instant(branches).strip(),
+        unreadable=_SQL.unreadable(time, absent),
     )
-
-
-def _first(readings: Sequence[_Reading]) -> str:
-    if len(readings) == 1 and readings[0].when == "true":
-        return readings[0].value
-    branches = " ".join(f"when {reading.when} then {reading.value}" for reading in readings)
-    return f"(case {branches} end)" if readings else "null::timestamp"
-
-
-def _instant(readings: Sequence[_Reading]) -> str:
-    kinds = {reading.instant for reading in readings}
-    if len(kinds) < 2:
-        return str(True in kinds).lower()
-    return f"(case {' '.join(f'when {reading.when} then {reading.instant}' for reading in readings)} else false end)"
-
-
-def _in_utc(instant: str) -> str:
-    return f"make_timestamp(epoch_us({instant}))"
 
 
 def _checked(column: _Column, format: str | None) -> str | None:
     if format is None or format == "excel" or format in _MICROSECONDS:
         return format
     try:
-        column.con.sql("select try_strptime('', $format)", params={"format": format}).fetchall()
+        column.con.sql(sql.render("ingest/values/time_format"), params={"format": format}).fetchall()
     except duckdb.Error:
         pass
     else:
@@ -116,38 +98,27 @@ def _checked(column: _Column, format: str | None) -> str | None:
     )
 
 
-def _numeric(number: str, format: str | None) -> list[_Reading]:
+def _numeric(number: str, format: str | None) -> list[_Branch]:
     """Counts of time since an origin. Their plausible ranges do not overlap, so size tells the unit."""
-
-    def epoch(unit: float) -> str:
-        return f"try(make_timestamp(round({number} * {unit!r})::bigint))"
-
-    # A serial day holds no exact second, and day 25569 is 1970-01-01.
-    excel = f"try(make_timestamp(round(({number} - 25569) * 86400)::bigint * 1000000))"
+    if format == "excel":
+        return [_Branch(_SQL.is_given(number, positive=True), _SQL.excel(number), False)]
     if format:
-        value = excel if format == "excel" else epoch(_MICROSECONDS[format])
-        return [_Reading(f"{number} > 0" if format == "excel" else f"{number} is not null", value, format != "excel")]
-    packed = [
-        _Reading(
-            f"{number} between 19e{len(sample) - 2} and 22e{len(sample) - 2}",
-            f"try_strptime({number}::bigint::varchar, '{codes}')",
-            False,
-        )
-        for sample, codes in (
-            ("20260314", "%Y%m%d"),
-            ("202603141030", "%Y%m%d%H%M"),
-            ("20260314103000", "%Y%m%d%H%M%S"),
-        )
-    ]
+        return [_Branch(_SQL.is_given(number, positive=False), _SQL.epoch(number, _MICROSECONDS[format]), True)]
     epochs = [  # from 1980 to 2100
-        _Reading(f"{number} between {315e12 / unit!r} and {41e14 / unit!r}", epoch(unit), True)
+        _Branch(_SQL.between(number, 315e12 / unit, 41e14 / unit), _SQL.epoch(number, unit), True)
         for unit in _MICROSECONDS.values()
     ]
-    return [*epochs, *packed, _Reading(f"{number} between 20000 and 73050", excel, False)]
+    packed = [
+        _Branch(
+            _SQL.between(number, 19 * 10 ** (digits - 2), 22 * 10 ** (digits - 2)), _SQL.packed(number, codes), False
+        )
+        for digits, codes in _PACKED.items()
+    ]
+    return [*epochs, *packed, _Branch(_SQL.between(number, 20_000, 73_050), _SQL.excel(number), False)]
 
 
-def _written(column: _Column, cell: str, format: str | None) -> list[_Reading]:
-    """A reading for each spelling that the column has."""
+def _written(column: _Column, cell: str, format: str | None) -> list[_Branch]:
+    """A branch for each spelling that the column has."""
     query = sql.render(
         "ingest/values/time_shapes",
         relation=column.relation,
@@ -157,34 +128,27 @@ def _written(column: _Column, cell: str, format: str | None) -> list[_Reading]:
         most=_MAX_SHAPES,
     )
     shapes = [shape for shape, _ in column.con.sql(query).fetchall()]
-    readings, order = [], None
+    branches, order = [], None
     if format and "%" in format:
-        readings.append(_declared(cell, format))
+        time = _SQL.strptime(cell, format, trim=True)
+        branches.append(_Branch(_SQL.has_full_year(time), time, bool(re.search("%z|Z|UTC|GMT", format))))
         order = "".join(re.findall("%-?([dmy])", format.replace("%Y", "%y")))
-        if order == "ydm":  # every other reading would swap its day and month
-            return readings
+        if order == "ydm":  # every other branch would swap its day and month
+            return branches
     elif any(re.fullmatch(_NUMERIC, shape) for shape in shapes):
-        number = f"try_cast(replace({cell}, ',', '.') as double)"
-        # A spreadsheet's 1.77E+12 has lost the digits that gave the day.
-        readings += _numeric(f"(case when not contains(lower({cell}), 'e') then {number} end)", format)
+        branches += _numeric(_SQL.written_number(cell), format)
     if any(re.fullmatch(_DOT_NET, shape) for shape in shapes):
-        count = f"try_cast(regexp_extract({cell}, {sql.quote_text(_DOT_NET)}, 1) as double)"
-        readings += _numeric(count, "epoch_milliseconds")
+        branches += _numeric(_SQL.number_within(cell, _DOT_NET), "epoch_milliseconds")
     iso = {
-        _LOCAL_SHAPE: (_ISO_LOCAL, f"try_cast({cell} as timestamp)", False),
-        _INSTANT_SHAPE: (_ISO_INSTANT, _in_utc(f"try_cast({cell} as timestamptz)"), True),
+        _LOCAL_SHAPE: (_ISO_LOCAL, _SQL.iso_local(cell), False),
+        _INSTANT_SHAPE: (_ISO_INSTANT, _SQL.iso_instant(cell), True),
     }
     for shape, (pattern, value, instant) in iso.items():
         if shape in shapes:
-            readings.append(_Reading("true" if shapes == [shape] else _matches(cell, pattern), value, instant))
+            branches.append(_Branch("true" if shapes == [shape] else _SQL.matches(cell, pattern), value, instant))
     others = [shape for shape in shapes if shape not in iso]
     order = order if order in ORDERS else _order(column, others)
-    return readings + [_spelt(cell, found) for found in _spellings(others, order)]
-
-
-def _declared(cell: str, format: str) -> _Reading:
-    value = _strptime(f"trim({cell}, {PADDING})", format)
-    return _Reading(f"year({value}) >= 1000", value, bool(re.search("%z|Z|UTC|GMT", format)))
+    return branches + [_spelt(cell, found) for found in _spellings(others, order)]
 
 
 def _spellings(shapes: Sequence[str], order: str) -> list[Spelling]:
@@ -192,59 +156,52 @@ def _spellings(shapes: Sequence[str], order: str) -> list[Spelling]:
     return [one for one in found if one][:_MAX_SPELLINGS]
 
 
-def _spelt(cell: str, found: Spelling) -> _Reading:
-    return _Reading(
-        _matches(cell, found.pattern),
-        _strptime(f"trim({cell}, {PADDING})" if found.padded else cell, found.format),
-        found.instant,
+def _spelt(cell: str, found: Spelling) -> _Branch:
+    return _Branch(
+        _SQL.matches(cell, found.pattern), _SQL.strptime(cell, found.format, trim=found.padded), found.instant
     )
-
-
-def _matches(cell: str, pattern: str) -> str:
-    return f"regexp_full_match({cell}, {sql.quote_text(pattern)})"
-
-
-def _strptime(cell: str, format: str) -> str:
-    parsed = f"try_strptime({cell}, {sql.quote_text(format)})"
-    return _in_utc(parsed) if re.search("%[zZn]", format) else parsed
 
 
 def _order(column: _Column, shapes: Sequence[str]) -> str:
     """The one order of day, month and year that fits every value which is a date under any."""
-    spellings = {order: [one for one in _spellings(shapes, order) if one.open_order] for order in ORDERS}
-    readings = {order: _first([_spelt("cell", one) for one in found]) for order, found in spellings.items() if found}
-    if not readings:
+    spellings = {order: [one for one in _spellings(shapes, order) if one.ambiguous_order] for order in ORDERS}
+    times = {
+        order: _SQL.first_match([_spelt("cell", one) for one in found]) for order, found in spellings.items() if found
+    }
+    if not times:
         return ORDERS[0]
     query = sql.render(
         "ingest/values/time_orders",
         relation=column.relation,
         cell=column.text,
-        absent=absent_sql("cell", column.missing),
-        readings=readings,
+        missing=absent_sql("cell", column.missing),
+        orders=times,
     )
     result = column.con.sql(query)
-    kinds = [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
-    if not (kinds and "ymd" in readings and _year_may_lead(kinds)):
-        kinds = [kind for kind in kinds if kind["dmy_fits"] or kind["mdy_fits"]]
-        readings.pop("ymd", None)
-    fitting = [order for order in readings if all(kind[f"{order}_fits"] for kind in kinds)]
-    if len(fitting) == 1 or (fitting == ["dmy", "mdy"] and all(kind["same"] for kind in kinds)):  # as 03/03/2026
+    groups = [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+    if not (groups and "ymd" in times and _year_may_lead(groups)):
+        groups = [group for group in groups if group["dmy_fits"] or group["mdy_fits"]]
+        times.pop("ymd", None)
+    fitting = [order for order in times if all(group[f"{order}_fits"] for group in groups)]
+    if len(fitting) == 1 or (fitting == ["dmy", "mdy"] and all(group["same"] for group in groups)):  # as 03/03/2026
         return fitting[0]
-    formats = " or ".join(f'`format: "{spellings[order][0].format}"`' for order in fitting or readings)
+    formats = " or ".join(f'`format: "{spellings[order][0].format}"`' for order in fitting or times)
     cause = "fit more than one order of day, month and year" if fitting else "do not all put day and month in one order"
     raise DataError(
-        f"{column.place}, row {kinds[0]['first_row']}: dates such as {kinds[0]['example'].strip()} {cause}. "
+        f"{column.place}, row {groups[0]['first_row']}: dates such as {groups[0]['example'].strip()} {cause}. "
         f"Declare the column's {formats}."
     )
 
 
-def _year_may_lead(kinds: Sequence[dict[str, Any]]) -> bool:
+def _year_may_lead(groups: Sequence[dict[str, Any]]) -> bool:
     """Nearly every 14/03/26 is also a date in 2014. That counts only if it packs the log into a shorter time."""
 
     def span(order: str) -> timedelta:
-        if not all(kind[f"{order}_fits"] for kind in kinds):
+        if not all(group[f"{order}_fits"] for group in groups):
             return timedelta.max
-        length: timedelta = max(kind[f"{order}_last"] for kind in kinds) - min(kind[f"{order}_first"] for kind in kinds)
+        length: timedelta = max(group[f"{order}_last"] for group in groups) - min(
+            group[f"{order}_first"] for group in groups
+        )
         return length
 
     return span("ymd") < min(span("dmy"), span("mdy"))

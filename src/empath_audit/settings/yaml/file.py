@@ -30,27 +30,29 @@ _WINDOWS_PATH = re.compile(r'^"[A-Za-z]:\\\w|\b[A-Z]:(?:\\n\w*)*\\[^\Wn]')
 
 def read_yaml(path: Path, *, prose: bool = False) -> tuple[dict[str, Any], Lines]:
     """A file's mapping, and the line of each key in it. In `prose`, words that YAML would drop are refused."""
-    walk = _Walk(path, _text(path), prose)
+    converter = _Converter(path, _text(path), prose)
     try:
-        documents = [node for node in yaml.compose_all(walk.text, Loader) if node.value]
+        documents = [node for node in yaml.compose_all(converter.text, Loader) if node.value]
     except RecursionError:
-        raise walk.too_large() from None
+        raise converter.too_large() from None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise walk.fault(mark.line if mark else 0, _cause(error, walk.text)) from None
+        raise converter.error(mark.line if mark else 0, _cause(error, converter.text)) from None
     except yaml.reader.ReaderError as error:
-        raise walk.fault(
-            walk.text.count("\n", 0, error.position),
+        raise converter.error(
+            converter.text.count("\n", 0, error.position),
             f"it holds the control character U+{error.character:04X}. Delete it, or save the file as UTF-8 text.",
         ) from None
     if len(documents) > 1:
-        raise walk.fault(documents[1].start_mark.line, "a line of --- has begun a second document. Remove that line.")
+        raise converter.error(
+            documents[1].start_mark.line, "a line of --- has begun a second document. Remove that line."
+        )
     if not documents or not isinstance(documents[0], yaml.MappingNode):
         raise SettingsError(
             f"{path}: expected `key: value` lines. `empath init LOG` writes settings to start from, and "
             "`empath init --declarations` declarations."
         )
-    return walk.value(documents[0], ()), walk.lines
+    return converter.value(documents[0], ()), converter.lines
 
 
 def _text(path: Path) -> str:
@@ -67,7 +69,7 @@ def _text(path: Path) -> str:
         raise SettingsError(f"{path}: this is not a text file. Save it as plain UTF-8 text.")
     if encoding == "cp1252":
         progress.warn_once(f"{path.name}: {ASSUMED}")
-    text = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace").read()
+    text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
     text = _UNSEEN_AT_LINE_START.sub("", text).removesuffix("\x1a")
     fenced = _FENCED.fullmatch(text)
     return "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1] if fenced else text
@@ -87,13 +89,15 @@ def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
     )
 
 
-class _Walk:
+class _Converter:
+    """From YAML's nodes to plain values, noting the line of each key."""
+
     def __init__(self, path: Path, text: str, prose: bool) -> None:
         self.path, self.text, self.prose = path, text, prose
         self.lines: Lines = {}
         self.count = self.characters = 0
 
-    def fault(self, line_from_zero: int, cause: str) -> SettingsError:
+    def error(self, line_from_zero: int, cause: str) -> SettingsError:
         return SettingsError(f"{self.path}, line {line_from_zero + 1}: {cause}")
 
     def too_large(self) -> SettingsError:
@@ -121,16 +125,16 @@ class _Walk:
         """YAML reads `Policy #12 applies` as `Policy`, `#N/A` as nothing, and the `\\n` of `"C:\\new"` as a break."""
         line, typed = node.start_mark.line, self.text[node.start_mark.index : node.end_mark.index]
         if node.style == '"' and _WINDOWS_PATH.search(typed):
-            raise self.fault(line, BACKSLASH)
+            raise self.error(line, BACKSLASH)
         if self.prose and typed.startswith("!") and not typed.startswith("!!"):
-            raise self.fault(line, "YAML drops a first word that starts with !. Put the answer in 'single quotes'.")
+            raise self.error(line, "YAML drops a first word that starts with !. Put the answer in 'single quotes'.")
         dropped = r"[^\S\n]#[^\W_]" if self.prose and node.value else r"[^\S\n]+#(?i:n/a)\b"
         if (
             not node.style
             and (self.prose or not node.value)
             and re.compile(dropped).match(self.text, node.end_mark.index)
         ):
-            raise self.fault(
+            raise self.error(
                 node.end_mark.line,
                 "YAML drops the text from # onwards. Put the value in 'single quotes', or, if that is a comment, "
                 "put a space after the #.",
@@ -145,12 +149,12 @@ class _Walk:
             if len(items) == len(typed) and (len(items) > 1 or not node.value.startswith("-")):
                 return list(map(_unquoted, items))
             if len(typed) > 1 and all(line.lstrip().startswith("-") for line in typed):
-                raise self.fault(
+                raise self.error(
                     start.line, "these lines would be read as one value. Put a space after each list dash."
                 )
         text = _unquoted(node.value)
         if inline and re.fullmatch("[“„][^“”]*|‘[^’]*", text) and _CLOSED_LATER.match(self.text, end.index):
-            raise self.fault(start.line, _CURLY)
+            raise self.error(start.line, _CURLY)
         return text
 
     def _mapping(self, node: yaml.MappingNode, place: tuple[str, ...]) -> dict[str, Any]:
@@ -159,12 +163,12 @@ class _Walk:
         for key_node, value_node in node.value:
             key, line = key_node.value, key_node.start_mark.line
             if not isinstance(key, str):
-                raise self.fault(line, "a key must be a plain name. Put it in quotes.")
+                raise self.error(line, "a key must be a plain name. Put it in quotes.")
             key = key if key_node.style else _unquoted(key)
             if key in own:
-                raise self.fault(line, f"'{key}' is given twice. Keep one.")
+                raise self.error(line, f"'{key}' is given twice. Keep one.")
             if node.flow_style and not self.prose and not re.compile(r"\s*:").match(self.text, key_node.end_mark.index):
-                raise self.fault(
+                raise self.error(
                     line,
                     "between { and }, each comma starts a new `key: value`. Put a space after each colon, write 0.5 "
                     "and not 0,5, and put 'single quotes' around a value that holds a comma.",
