@@ -28,6 +28,11 @@ def quote_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def literal_path(path: Path) -> str:
+    """The path as DuckDB must be given it, since it takes every path for a glob."""
+    return glob.escape(str(path.absolute()))
+
+
 def parquet(*paths: Path) -> str:
     """A table expression for our own Parquet files, whatever characters their folder's name holds."""
     listed = ", ".join(quote_text(glob.escape(str(path))) for path in paths)

@@ -18,7 +18,6 @@ from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_COLUMNS, MAX_ROW
 from empath_audit.ingest.formats.records import Dialect, Rewriter, unclosed_quote
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.formats.textfile import TextFile, text_reader
-from empath_audit.ingest.paths import literal_path
 from empath_audit.text import fold_name
 
 _DELIMITERS = ",;\t|"
@@ -52,7 +51,7 @@ def read(request: view.Request, text: TextFile) -> SourceTable:
 def _store(request: view.Request, path: Path, layout: Dialect, *, skip: int) -> int:
     source = sql.render(
         "ingest/formats/csv",
-        path=literal_path(path),
+        path=sql.literal_path(path),
         width=len(layout.header),
         delimiter=layout.delimiter,
         wrapped=layout.wrapped,

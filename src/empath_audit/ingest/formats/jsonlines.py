@@ -8,14 +8,13 @@ from empath_audit.ingest.formats import view
 from empath_audit.ingest.formats.limits import MAX_COLUMNS, MAX_ROW_BYTES, check_skipped_rows
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.formats.textfile import TextFile, text_reader
-from empath_audit.ingest.paths import literal_path
 
 _ARRAY = re.compile(r"\s*\[\s*\{.*\},[ \t]*\n")
 
 
 @text_reader
 def read(request: view.Request, text: TextFile) -> SourceTable:
-    path = literal_path(text.path)
+    path = sql.literal_path(text.path)
     keys = request.con.sql(sql.render("ingest/formats/json_keys", path=path, most=MAX_COLUMNS + 1)).fetchall()
     with text.open() as file:
         is_array = _ARRAY.match(file.read(MAX_ROW_BYTES))

@@ -10,7 +10,6 @@ from empath_audit.errors import DataError
 from empath_audit.ingest.formats import view
 from empath_audit.ingest.formats.limits import check_columns
 from empath_audit.ingest.formats.table import SourceTable
-from empath_audit.ingest.paths import literal_path
 
 _MICROSECONDS = {"s": 1_000_000, "ms": 1_000, "us": 1, "ns": 0.001}
 
@@ -27,5 +26,5 @@ def read(request: view.Request, path: Path) -> SourceTable:
     check_columns(len(header), request.label)
     shadowed = "file_row_number" in map(str.lower, header)
     durations = {at: _MICROSECONDS[kind.unit] for at, kind in enumerate(schema.types) if pa.types.is_duration(kind)}
-    shape = {"path": literal_path(path), "width": len(header), "shadowed": shadowed, "durations": durations}
+    shape = {"path": sql.literal_path(path), "width": len(header), "shadowed": shadowed, "durations": durations}
     return view.create_typed_view(request, sql.render("ingest/formats/parquet", **shape), header, rows=rows)
