@@ -1,1 +1,1 @@
-"""Filings for regulators: one module for each format's content, and one for each kind of file."""
+"""Filings: a folder for each export, listed in settings/export_formats.py, and a module for each kind of file."""

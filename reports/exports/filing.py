@@ -1,15 +1,18 @@
-"""What every export format is made from, and what it makes."""
+"""The export seam: what an export declares, what it is made from, and what it makes."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import polars as pl
 
+from empath_audit.metrics.design import Design
 from empath_audit.reports.blocks import Declared, Section
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding
-from empath_audit.settings.declarations import Declarations
+from empath_audit.settings.declarations import Declarations, Questions
+from empath_audit.sql import Connection
 
 Audience = Literal["internal", "regulator", "public"]
 
@@ -43,3 +46,47 @@ class Filing:
         """Any of these makes the filing a draft."""
         blocks = [block for section in self.sections for block in section.blocks]
         return [block for block in blocks if isinstance(block, Declared) and block.text is None]
+
+
+class OwnCounts(ABC):
+    """Counts that an export prescribes. In its bundle, they and their figures take the place of the audit's."""
+
+    schema: pl.Schema
+    closed_form: tuple[str, ...] = ()  # the metrics whose intervals `empath verify` checks too
+    public_note: str  # tells the user what `for_public` did
+    shows_small_counts = False  # if so, even a period of very few cases has a public version
+
+    @abstractmethod
+    def count(self, con: Connection, design: Design, declarations: Declarations) -> pl.DataFrame:
+        """From the table `judgements`. A revision keeps the result, so it holds nothing about one case."""
+
+    @abstractmethod
+    def figures(self, counts: pl.DataFrame) -> pl.DataFrame:
+        """Rows of metrics.csv, from the counts alone: `empath verify` has nothing else."""
+
+    @abstractmethod
+    def for_public(self, counts: pl.DataFrame) -> pl.DataFrame:
+        """The counts that the public may see. All of the audit's own figures are left out beside them."""
+
+    def stored_as(self, name: str, declarations: Declarations) -> str:
+        """Their key in a revision. If `count` reads any declarations, add a digest of those."""
+        return name
+
+    def needs_case_ids(self, design: Design, declarations: Declarations) -> bool:
+        """Whether `count` reads `logged_case`, which costs a second pass over the rows."""
+        return False
+
+    def adjusted(self, counts: pl.DataFrame, declarations: Declarations) -> pl.DataFrame:
+        """Applies the declarations that need no rows, and so may change after the rows have gone."""
+        return counts
+
+
+@dataclass(frozen=True)
+class Export:
+    """What an export's folder declares, as `EXPORT` in its `__init__.py`.
+
+    Beside it, `document.py` has `build(Dossier) -> Filing`. That is imported late, so `empath verify` loads no charts.
+    """
+
+    questions: type[Questions] | None = None
+    counts: OwnCounts | None = None

@@ -18,7 +18,7 @@ import pytest
 import yaml
 
 from empath_audit.cli import main
-from empath_audit.settings.declarations import Declarations, load_declarations
+from empath_audit.reports.exports.catalogue import AllDeclarations, load_declarations
 from empath_audit.settings.load import load_settings
 from tests.docs.pages import PAGES, ROOT, anchors, blocks, quoted, relative_links
 from tests.docs.scenes import SCENES, demo
@@ -107,7 +107,7 @@ def test_yaml_is_accepted(page, tmp_path):
         if block.language != "yaml":
             continue
         given = yaml.safe_load(block.text)
-        if given.keys() <= Declarations.model_fields.keys():
+        if given.keys() <= AllDeclarations.model_fields.keys():
             path.write_text(block.text, encoding="utf-8")
             load_declarations(path)
             continue

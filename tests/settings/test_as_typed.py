@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from empath_audit import SettingsError
-from empath_audit.settings.declarations import load_declarations
+from empath_audit.reports.exports.catalogue import load_declarations
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.yaml.file import read_yaml
 

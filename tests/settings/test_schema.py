@@ -11,7 +11,7 @@ from jsonschema import Draft7Validator
 from empath_audit import SettingsError
 from empath_audit.cli import main
 from empath_audit.cli.demo import lending, ratings
-from empath_audit.settings.declarations import Declarations
+from empath_audit.reports.exports.catalogue import AllDeclarations
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.schema import SCHEMA, generate
 from support.logs import random_log, write
@@ -44,7 +44,7 @@ def test_examples_docs_and_demos_fit():
     examples = [path.read_text(encoding="utf-8") for path in ROOT.glob("examples/*/audit.yaml")]
     pages = [path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
     blocks = [block for page in pages for block in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)]
-    snippets = [block for block in blocks if not set(yaml.safe_load(block)) <= set(Declarations.model_fields)]
+    snippets = [block for block in blocks if not set(yaml.safe_load(block)) <= set(AllDeclarations.model_fields)]
     assert len(examples) >= 8 and len(snippets) >= 15
     texts = (*examples, *snippets, lending.SETTINGS, ratings._SETTINGS)
     assert {text: found for text in texts if (found := faults(text))} == {}

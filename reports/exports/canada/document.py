@@ -8,10 +8,10 @@ from empath_audit.prose import counted, listed
 from empath_audit.reports.blocks import Block, Declared, Points, Section, Table, Text, count, words
 from empath_audit.reports.exports.canada.evidence import beside
 from empath_audit.reports.exports.canada.questionnaire import WHERE, Question, read_questionnaire
+from empath_audit.reports.exports.canada.questions import CanadaDeclarations
 from empath_audit.reports.exports.canada.scoring import Form, read_form
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.parts import Parts
-from empath_audit.settings.regimes import CanadaDeclarations
 
 SAVE_FILE = "canada-aia-save.json"
 LEVELS = ("I", "II", "III", "IV")
@@ -47,7 +47,7 @@ _AT_EVERY_LEVEL = (
 
 
 def build(dossier: Dossier) -> Filing:
-    form, parts = _form(dossier.declarations.canada), Parts(dossier)
+    form, parts = _form(dossier.declarations.section(CanadaDeclarations)), Parts(dossier)
     level, version = form.scores.level, form.questionnaire.version
     duties = {name: by_level[max(start for start in by_level if start <= level)] for name, by_level in _DUTIES.items()}
     sections = [_result(form, parts.volume()), _duties(form, duties)]

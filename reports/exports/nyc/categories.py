@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from empath_audit.errors import SettingsError
 from empath_audit.metrics.design import UNKNOWN, Design
+from empath_audit.reports.exports.nyc.questions import NycDeclarations
 from empath_audit.settings.columns import LabelColumn
-from empath_audit.settings.regimes import NycDeclarations
 from empath_audit.text import fold
 
 #: Each category, and its other spellings as `_words` leaves them.

@@ -15,8 +15,11 @@ from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.results import FIGURES
 from empath_audit.metrics.slices import Groups
+from empath_audit.reports.exports.filing import OwnCounts
 from empath_audit.reports.exports.nyc.categories import CATEGORIES, RACES, SEXES, match
+from empath_audit.reports.exports.nyc.questions import NycDeclarations
 from empath_audit.settings.declarations import Declarations
+from empath_audit.settings.model import digest
 from empath_audit.stats.clustering import Precision
 from empath_audit.stats.contrasts import ratio_intervals
 from empath_audit.stats.intervals import one_rate_interval
@@ -52,51 +55,72 @@ def selected_classes(design: Design) -> list[int]:
     return list(range(len(design.classes)))
 
 
-def count(con: sql.Connection, design: Design, declarations: Declarations) -> pl.DataFrame:
-    """The people in `judgements`, as COUNTS: the tool's decisions and scores, and the final human decisions.
+class PeopleCounts(OwnCounts):
+    schema = COUNTS
+    closed_form = tuple(f"ll144_{of}_{what}" for of in ("selection", "scoring") for what in ("rate", "impact_ratio"))
+    public_note = "The rule demands every count, so small counts in its tables are not withheld."
+    shows_small_counts = True
 
-    Under `nyc.person`, unless cases repeat, the judgements must have been selected with `identify`.
-    """
-    declared = declarations.nyc
-    case = "logged_case" if declared.person and not design.cases_repeat else "case_id"
-    matched = match(design, declared)
-    params: dict[str, Any] = {
-        key: [None if name == UNKNOWN else list(CATEGORIES[key]).index(name) for name in own.categories.values()]
-        for key, own in matched.items()
-    }
-    if declared.person:
-        _check_pattern(con, declared.person, case)
-        params["pattern"] = declared.person
-    audited = [(subject, False) for subject in ("model", "human") if subject in design.deciders]
-    audited += [("model", True)] * ("model" in design.scores)
-    if not audited:
-        raise SettingsError("nyc-ll144 needs a decision or the tool's score. Map columns.model, score or human.")
-    rows = []
-    for subject, scored in audited:
-        cells = sql.select(
-            con,
-            "exports/nyc/people",
-            params,
-            attributes={key: own.index for key, own in matched.items()},
-            column=f"{subject}_score" if scored else subject,
-            scored=scored,
-            case=case,
-            by_pattern=bool(declared.person),
-            repeats=design.cases_repeat or bool(declared.person),
-        )
-        for bit in [0] if scored else selected_classes(design):
-            measure = ("scoring", None) if scored else ("selection", design.classes[bit])
-            tallied = _tally(cells, bit)
-            rows += [(subject, *measure, *row, False, cells["median"].max()) for row in tallied]
-    return with_exclusions(pl.DataFrame(rows, COUNTS, orient="row"), declarations)
+    def for_public(self, counts: pl.DataFrame) -> pl.DataFrame:
+        return counts
 
+    def stored_as(self, name: str, declarations: Declarations) -> str:
+        """Without the name, as revisions of format 1 hold it."""
+        return digest(declarations.section(NycDeclarations).model_dump(mode="json", include={"sex", "race", "person"}))
 
-def with_exclusions(own_counts: pl.DataFrame, declarations: Declarations) -> pl.DataFrame:
-    """They follow from the counts alone, so an auditor can choose them after the rows have gone."""
-    n = pl.col("n")
-    assessed = n.sum().over("subject", "measure", "selected_as", "table")
-    small = pl.col("events").is_not_null() & (n > 0) & (50 * n < assessed)
-    return own_counts.with_columns(excluded=small & declarations.nyc.exclude_small)
+    def needs_case_ids(self, design: Design, declarations: Declarations) -> bool:
+        return bool(declarations.section(NycDeclarations).person) and not design.cases_repeat
+
+    def count(self, con: sql.Connection, design: Design, declarations: Declarations) -> pl.DataFrame:
+        """The people in `judgements`, as COUNTS: the tool's decisions and scores, and the final human decisions."""
+        declared = declarations.section(NycDeclarations)
+        case = "logged_case" if self.needs_case_ids(design, declarations) else "case_id"
+        matched = match(design, declared)
+        params: dict[str, Any] = {
+            key: [None if name == UNKNOWN else list(CATEGORIES[key]).index(name) for name in own.categories.values()]
+            for key, own in matched.items()
+        }
+        if declared.person:
+            _check_pattern(con, declared.person, case)
+            params["pattern"] = declared.person
+        audited = [(subject, False) for subject in ("model", "human") if subject in design.deciders]
+        audited += [("model", True)] * ("model" in design.scores)
+        if not audited:
+            raise SettingsError("nyc-ll144 needs a decision or the tool's score. Map columns.model, score or human.")
+        rows = []
+        for subject, scored in audited:
+            cells = sql.select(
+                con,
+                "exports/nyc/people",
+                params,
+                attributes={key: own.index for key, own in matched.items()},
+                column=f"{subject}_score" if scored else subject,
+                scored=scored,
+                case=case,
+                by_pattern=bool(declared.person),
+                repeats=design.cases_repeat or bool(declared.person),
+            )
+            for bit in [0] if scored else selected_classes(design):
+                measure = ("scoring", None) if scored else ("selection", design.classes[bit])
+                tallied = _tally(cells, bit)
+                rows += [(subject, *measure, *row, False, cells["median"].max()) for row in tallied]
+        return self.adjusted(pl.DataFrame(rows, COUNTS, orient="row"), declarations)
+
+    def adjusted(self, counts: pl.DataFrame, declarations: Declarations) -> pl.DataFrame:
+        """Exclusions follow from the counts alone, so an auditor can choose them after the rows have gone."""
+        n = pl.col("n")
+        assessed = n.sum().over("subject", "measure", "selected_as", "table")
+        small = pl.col("events").is_not_null() & (n > 0) & (50 * n < assessed)
+        return counts.with_columns(excluded=small & declarations.section(NycDeclarations).exclude_small)
+
+    def figures(self, counts: pl.DataFrame) -> pl.DataFrame:
+        """Each category's rate, `events / n`, and that rate over the highest in its table that is not excluded.
+
+        A rate is undefined for an empty category; a ratio also if the category is excluded or the highest rate is zero.
+        No minimum size applies. `construct` holds the class that counts as selection.
+        """
+        tables = counts.drop_nulls("events").partition_by("subject", "measure", "selected_as", "table")
+        return pl.DataFrame([figure for table in tables for figure in _figures_of(table)], FIGURES)
 
 
 def _check_pattern(con: sql.Connection, pattern: str, case: str) -> None:
@@ -133,16 +157,6 @@ def _tally(cells: pl.DataFrame, bit: int) -> Iterator[tuple[str, str, int, int |
     }
     for name, number in totals.items():
         yield TOTALS, name, int(number), None
-
-
-def figures(own_counts: pl.DataFrame) -> pl.DataFrame:
-    """Each category's rate, `events / n`, and that rate over the highest in its table that is not excluded.
-
-    A rate is undefined for an empty category; a ratio also if the category is excluded or the highest rate is zero.
-    No minimum size applies. `construct` holds the class that counts as selection.
-    """
-    tables = own_counts.drop_nulls("events").partition_by("subject", "measure", "selected_as", "table")
-    return pl.DataFrame([figure for table in tables for figure in _figures_of(table)], FIGURES)
 
 
 def _figures_of(table: pl.DataFrame) -> Iterator[Mapping[str, Any]]:

@@ -8,19 +8,13 @@ from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.prose import plain, quoted
 from empath_audit.reports.blocks import Block, Declared, Omission, Points, Section, Table, Text, count, words
 from empath_audit.reports.exports.filing import Dossier, Filing
-from empath_audit.reports.exports.nyc import counts as nyc
 from empath_audit.reports.exports.nyc.categories import Matched, match
+from empath_audit.reports.exports.nyc.counts import TOTALS, PeopleCounts
+from empath_audit.reports.exports.nyc.questions import NycDeclarations
 from empath_audit.reports.exports.nyc.tables import WHOSE, tables
 from empath_audit.reports.exports.parts import Parts
-from empath_audit.settings.regimes import NycDeclarations
 
 _ATTRIBUTES = {"sex": "sex", "race": "race/ethnicity"}
-_DECLARED = {
-    "auditor": "The auditor, and why nothing disqualifies them",
-    "audit_date": "Date of the most recent bias audit",
-    "distribution_date": "Distribution date: when use of the tool began",
-    "data_source": "Source and explanation of the data",
-}
 _TOTALS = {
     "judgements": "Rows with a decision or score",
     "people": "People in those rows",
@@ -31,11 +25,11 @@ _TOTALS = {
 
 
 def build(dossier: Dossier) -> Filing:
-    counts, design, declared = dossier.own_counts, dossier.content.design, dossier.declarations.nyc
+    counts, design, declared = dossier.own_counts, dossier.content.design, dossier.declarations.section(NycDeclarations)
     assert counts is not None
     if dossier.audience == "public":  # a rare group's name can point to a person, and the rule does not need it
         design = replace(design, attributes=tuple(replace(each, groups=()) for each in design.attributes))
-    figures, matched = nyc.figures(counts), match(design, declared)
+    figures, matched = PeopleCounts().figures(counts), match(design, declared)
     sections = [_scope(dossier, counts, matched), _declarations(dossier)]
     for index, own in enumerate(counts["selected_as"].drop_nulls().unique(maintain_order=True)):
         shown = tables(counts.filter(selected_as=own), figures.filter(construct=own))
@@ -71,7 +65,7 @@ def _scope(dossier: Dossier, counts: pl.DataFrame, matched: dict[str, Matched]) 
         if accounting.rows.quarantined is None:
             text = "If any rows were quarantined as unusable, these tables lack them. Their number is withheld."
         blocks.append(Text(text, caution=True))
-    if counts.filter(table=nyc.TOTALS, category="contradictory")["n"].sum():
+    if counts.filter(table=TOTALS, category="contradictory")["n"].sum():
         text = "Some people have two different categories in the log, and count as unknown. Check who is one person."
         blocks.append(Text(text, caution=True))
     blocks += [Text(warning, caution=True) for warning in accounting.warnings]
@@ -81,7 +75,7 @@ def _scope(dossier: Dossier, counts: pl.DataFrame, matched: dict[str, Matched]) 
             blocks.append(
                 Omission(f"rates by {name}", "The audit has no such attribute, so it is unknown for everyone.", remedy)
             )
-            blocks.append(Declared(f"nyc.{key}", f"The attribute that holds {name}", None))
+            blocks += Parts(dossier).declared(f"nyc.{key}")
     return Section("scope", "What this is", blocks)
 
 
@@ -98,12 +92,10 @@ def _whose(design: Design) -> str:
 
 
 def _declarations(dossier: Dossier) -> Section:
-    declared = dossier.declarations.nyc
+    declared, fields = dossier.declarations.section(NycDeclarations), NycDeclarations.model_fields
     general = Parts(dossier).declared("organisation", "sign_off.name", "sign_off.role", "sign_off.date")
-    labels = _DECLARED | (
-        {"exclusion_reason": "Why categories under 2% are excluded"} if declared.exclude_small else {}
-    )
-    blocks = [Declared(f"nyc.{key}", label, str(getattr(declared, key) or "") or None) for key, label in labels.items()]
+    keys = ["auditor", "audit_date", "distribution_date", "data_source"] + ["exclusion_reason"] * declared.exclude_small
+    blocks = [Declared(f"nyc.{key}", str(fields[key].title), str(getattr(declared, key) or "") or None) for key in keys]
     duties = (
         ("Age.", "The audit must be no more than a year old whenever the tool is used."),
         ("Posting.", "Its summary stays public until six months after the tool's last use."),
@@ -173,9 +165,7 @@ def _method(design: Design, declared: NycDeclarations, counts: pl.DataFrame, mat
             "ratio that is not marked significant does not show equal treatment.",
         ),
     )
-    totals = counts.filter(table=nyc.TOTALS).unique(
-        ["subject", "measure", "category"], keep="first", maintain_order=True
-    )
+    totals = counts.filter(table=TOTALS).unique(["subject", "measure", "category"], keep="first", maintain_order=True)
     parts = totals.partition_by("subject", "measure", as_dict=True)
     heads = ["Tool's scores" if measure == "scoring" else f"By {WHOSE[str(subject)]}" for subject, measure in parts]
     rows = [

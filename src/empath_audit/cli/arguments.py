@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from empath_audit.settings.export_formats import FORMATS
 from empath_audit.version import __version__
 
 #: Roles that `empath audit` takes as flags.
@@ -111,12 +112,8 @@ def build_parser() -> argparse.ArgumentParser:
 def _add_export(parser: argparse.ArgumentParser) -> None:
     _add_config(parser)
     parser.add_argument("--period", required=True, metavar="P", help="such as 2026, 2026-Q1, 2026-03 or 2026-W09")
-    parser.add_argument(
-        "--format",
-        required=True,
-        choices=("aia", "eu-fria", "canada-aia", "nyc-ll144"),
-        help="a general impact assessment, the EU AI Act's, Canada's, or the tables of New York City's Local Law 144",
-    )
+    kinds = "; ".join(f"{name}: {words}" for name, (_, words) in FORMATS.items())
+    parser.add_argument("--format", required=True, choices=FORMATS, help=kinds)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     parser.add_argument(
         "--audience",

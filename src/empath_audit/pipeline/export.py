@@ -26,10 +26,10 @@ from empath_audit.metrics.results import FIGURES, Results
 from empath_audit.periods import PROVISIONAL, Period
 from empath_audit.pipeline import publishing
 from empath_audit.pipeline.assess import Counted, count_window, derive
-from empath_audit.pipeline.filings import NYC, count_people, declarations_of, make_filing, nyc_choices, snapshot_of
+from empath_audit.pipeline.filings import count_own, declarations_of, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import write_bundle
+from empath_audit.reports.exports.catalogue import EXPORTS
 from empath_audit.reports.exports.filing import Audience, Filing
-from empath_audit.reports.exports.nyc import counts as nyc
 from empath_audit.settings.declarations import Declarations
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
@@ -56,18 +56,13 @@ def export_period(settings: Settings, period: Period, name: str, audience: Audie
     with open_existing(settings) as warehouse:
         publishing.recover(warehouse)
         snapshot = _snapshot(warehouse, period, name, declarations)
-        own_counts = None
-        if name == NYC:
-            own_counts = nyc.with_exclusions(snapshot.own_counts[nyc_choices(declarations)], declarations)
         if audience == "public":
             snapshot = _for_public(snapshot, period, name)
         content = snapshot.content
         progress.say(f"Writing {name}")
         today = today_in(settings.timezone)
-        filing, files = make_filing(settings, name, content, audience, made_on=today, own_counts=own_counts)
-        figures = content.results.figures if own_counts is None else nyc.figures(own_counts)
-        files["metrics.csv"] = csv_bytes(figures)
-        files["counts.csv"] = csv_bytes(snapshot.counts if own_counts is None else own_counts)
+        filing, files = make_filing(settings, name, snapshot, audience, made_on=today)
+        files = {"metrics.csv": csv_bytes(content.results.figures), "counts.csv": csv_bytes(snapshot.counts)} | files
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as beside:
             folder = Path(beside) / "bundle"
@@ -93,8 +88,8 @@ def _check_target(settings: Settings, out: Path, target: Path) -> None:
 
 def _snapshot(warehouse: Warehouse, period: Period, name: str, declarations: Declarations) -> Snapshot:
     """That of the period's revision if it has one, so that an erasure since then shows in no difference."""
-    snapshot = _of_revision(warehouse, period)
-    if snapshot and (name != NYC or nyc_choices(declarations) in snapshot.own_counts):
+    snapshot, own = _of_revision(warehouse, period), EXPORTS[name].counts
+    if snapshot and (not own or own.stored_as(name, declarations) in snapshot.own_counts):
         return snapshot
     counted, repeats = _count(warehouse, period)
     if snapshot is None:
@@ -103,11 +98,9 @@ def _snapshot(warehouse: Warehouse, period: Period, name: str, declarations: Dec
     elif not snapshot.counts.equals(count_table(counted.design, counted.counts)):
         raise DataError(
             f"Rows of {period.name} have been erased since {snapshot.content.revision}, which was published without "
-            f"these choices for {NYC}. Counting it again would expose them. Export a longer period."
+            f"these choices for {name}. Counting it again would expose them. Export a longer period."
         )
-    if name != NYC:
-        return snapshot
-    return replace(snapshot, own_counts=count_people(warehouse, counted, repeats, declarations))
+    return replace(snapshot, own_counts=count_own(warehouse, counted, repeats, name, declarations))
 
 
 def _of_revision(warehouse: Warehouse, period: Period) -> Snapshot | None:
@@ -140,7 +133,7 @@ def _count(warehouse: Warehouse, period: Period) -> tuple[Counted, dict[SourceKi
     if _is_frozen(settings, period):
         raise DataError(
             f"Retention has deleted rows of {period.name}, so it cannot be counted again. Export the periods that were "
-            f"published before then; {NYC} needs the choices that the declarations held at the time."
+            f"published before then; a format with counts of its own needs the choices that were declared at the time."
         )
     if checks and all(check["basis"] != publications.basis(settings) for check in checks):
         raise DataError(f"The settings or the release have changed since the last run. {_RUN_FIRST}")
@@ -158,16 +151,17 @@ def _empty(period: Period) -> DataError:
 
 
 def _for_public(snapshot: Snapshot, period: Period, name: str) -> Snapshot:
-    if name != NYC and snapshot.content.results.cases < LEAST:
+    own = EXPORTS[name].counts
+    if not (own and own.shows_small_counts) and snapshot.content.results.cases < LEAST:
         raise DataError(
             f"{period.name} has fewer than {LEAST} cases, so all would be withheld. Export a longer period."
         )
     public = protect(snapshot, period)
-    if name != NYC:
+    if not own:
         return public
-    # Its tables give every count, and beside them any other figure could reveal more.
+    # Beside its own counts, any other figure could reveal more.
     results = Results(FIGURES.to_frame(), public.content.results.judgements, public.content.results.cases)
-    return replace(public, content=replace(public.content, results=results))
+    return replace(public, content=replace(public.content, results=results), own_counts=snapshot.own_counts)
 
 
 def _account(snapshot: Snapshot, filing: Filing, name: str, audience: Audience, out: Path) -> Iterator[str]:
@@ -179,8 +173,8 @@ def _account(snapshot: Snapshot, filing: Filing, name: str, audience: Audience, 
         yield f"Its figures are those of revision {content.revision}."
     else:
         yield "The period has no revision, so it was counted from the warehouse as it stands."
-    if audience == "public" and name == NYC:
-        yield "The rule demands every count, so small counts in its tables are not withheld."
+    if audience == "public" and (own := EXPORTS[name].counts):
+        yield own.public_note
     elif audience == "public":
         figures = content.results.figures
         yield f"{figures.filter(pl.col('status') == 'withheld').height:,} of {figures.height:,} figures are withheld."

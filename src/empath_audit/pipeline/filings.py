@@ -1,7 +1,7 @@
 """Turns a period's snapshot into the files of one export format."""
 
+from contextlib import nullcontext, suppress
 from datetime import date
-from importlib import import_module
 
 import polars as pl
 
@@ -14,38 +14,46 @@ from empath_audit.metrics.counts import Counts
 from empath_audit.periods import DAY, Window
 from empath_audit.pipeline.assess import Counted
 from empath_audit.reports.content import ReportInput
+from empath_audit.reports.exports.catalogue import EXPORTS, build, load_declarations
 from empath_audit.reports.exports.filing import Audience, Dossier, Filing
-from empath_audit.reports.exports.nyc import counts as nyc
 from empath_audit.reports.findings import find
-from empath_audit.settings.declarations import Declarations, load_declarations
-from empath_audit.settings.model import Settings, digest
+from empath_audit.settings.declarations import Declarations
+from empath_audit.settings.model import Settings
+from empath_audit.storage import csv_bytes
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import select_window
-
-NYC = "nyc-ll144"
-_NYC_CHOICES = ("sex", "race", "person")
-_MODULES = {"aia": "aia", "eu-fria": "eu_fria", "canada-aia": "canada", NYC: "nyc"}
 
 
 def declarations_of(settings: Settings) -> Declarations:
     return load_declarations(settings.resolve(settings.declarations) if settings.declarations else None)
 
 
-def nyc_choices(declarations: Declarations) -> str:
-    """A digest of the declarations that decide how people are counted."""
-    return digest(declarations.nyc.model_dump(mode="json", include=set(_NYC_CHOICES)))
-
-
-def count_people(
-    warehouse: Warehouse, counted: Counted, repeats: dict[SourceKind, bool], declarations: Declarations
+def count_own(
+    warehouse: Warehouse, counted: Counted, repeats: dict[SourceKind, bool], name: str, declarations: Declarations
 ) -> dict[str, pl.DataFrame]:
-    """A snapshot's `own_counts` for nyc-ll144. Call it while the judgements of `counted` are selected."""
-    design = counted.design
-    if declarations.nyc.person and not design.cases_repeat:  # only this needs their case ids
+    """One export's part of a snapshot's `own_counts`. Call it while the judgements of `counted` are selected."""
+    own, design = EXPORTS[name].counts, counted.design
+    if own is None:
+        return {}
+    if own.needs_case_ids(design, declarations):
         assert counted.first_day and counted.last_day
         window = Window(counted.first_day, counted.last_day + DAY)
         design = select_window(warehouse, window, repeats, identify=True).design
-    return {nyc_choices(declarations): nyc.count(warehouse.con, design, declarations)}
+    return {own.stored_as(name, declarations): own.count(warehouse.con, design, declarations)}
+
+
+def counts_to_keep(warehouse: Warehouse, counted: Counted, repeats: dict[SourceKind, bool]) -> dict[str, pl.DataFrame]:
+    """A revision's `own_counts`: those of each export that is published with it, or whose questions have an answer."""
+    kept: dict[str, pl.DataFrame] = {}
+    for name, export in EXPORTS.items():
+        if not (export.counts and counted.counts.judgements):
+            continue
+        published = name in warehouse.settings.exports.publish
+        with nullcontext() if published else suppress(SettingsError):  # a mistake stops that export, not the night
+            declarations = declarations_of(warehouse.settings)
+            if published or not export.questions or declarations.section(export.questions).model_fields_set:
+                kept |= count_own(warehouse, counted, repeats, name, declarations)
+    return kept
 
 
 def snapshot_of(content: ReportInput, counts: Counts) -> Snapshot:
@@ -53,20 +61,21 @@ def snapshot_of(content: ReportInput, counts: Counts) -> Snapshot:
 
 
 def make_filing(
-    settings: Settings,
-    name: str,
-    content: ReportInput,
-    audience: Audience,
-    *,
-    made_on: date,
-    own_counts: pl.DataFrame | None = None,
+    settings: Settings, name: str, snapshot: Snapshot, audience: Audience, *, made_on: date, prefix: str = ""
 ) -> tuple[Filing, dict[str, bytes]]:
+    """`snapshot` is already protected for the audience. An export's own two tables get `prefix` before their names."""
     from empath_audit.reports.exports.render import render  # Typst is loaded only if a document is wanted
 
     fonts = [settings.resolve(folder) for folder in settings.exports.fonts]
     if absent := [folder for folder in fonts if not folder.exists()]:
         raise SettingsError(f"exports.fonts: {absent[0]} does not exist. Correct the path, or remove it.")
+    content, declarations = snapshot.content, declarations_of(settings)
+    counts, tables = None, {}
+    if own := EXPORTS[name].counts:
+        counts = own.adjusted(snapshot.own_counts[own.stored_as(name, declarations)], declarations)
+        counts = own.for_public(counts) if audience == "public" else counts
+        tables = {f"{prefix}metrics.csv": csv_bytes(own.figures(counts)), f"{prefix}counts.csv": csv_bytes(counts)}
     findings = find(content) if content.results.figures.height else []
-    dossier = Dossier(content, findings, declarations_of(settings), audience, safeguards(settings), own_counts)
-    filing: Filing = import_module(f"empath_audit.reports.exports.{_MODULES[name]}.document").build(dossier)
-    return filing, render(name, filing, dossier, made_on=made_on, fonts=fonts)
+    dossier = Dossier(content, findings, declarations, audience, safeguards(settings), counts)
+    filing = build(name, dossier)
+    return filing, render(name, filing, dossier, made_on=made_on, fonts=fonts) | tables

@@ -8,7 +8,6 @@ import json
 import pickle
 import re
 import shutil
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -20,7 +19,6 @@ from empath_audit.bundles.bundle import MANIFEST
 from empath_audit.bundles.signing import extend_chain, sign
 from empath_audit.bundles.snapshot import pack
 from empath_audit.clock import now
-from empath_audit.errors import SettingsError
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import Fingerprints
 from empath_audit.monitoring.breaches import LimitCheck, check_limits
@@ -28,7 +26,7 @@ from empath_audit.monitoring.history import replace_days, replace_limit_checks
 from empath_audit.periods import PROVISIONAL
 from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.disagreements import keeps
-from empath_audit.pipeline.filings import count_people, declarations_of, make_filing, snapshot_of
+from empath_audit.pipeline.filings import counts_to_keep, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import breaches, figures_hash, figures_hash_of, write_outputs
 from empath_audit.pipeline.restatement import compare, reasons_since
 from empath_audit.reports.finding import Finding
@@ -111,20 +109,11 @@ def count_period(warehouse: Warehouse, due: Due, fingerprints: Fingerprints, rep
             published_hash = previous.figures_hash
         elif previous:
             reasons = (*reasons, f"Revision r{previous.number} is no longer in the output folder.")
-    own_counts = _own_counts(warehouse, counted, repeats) if due.closed else {}
+    own_counts = counts_to_keep(warehouse, counted, repeats) if due.closed else {}
     job = _Job(due, counted, revision, latest is not None, published_hash, previous, reasons, own_counts)
     path = warehouse.scratch / f"{name}.job"
     path.write_bytes(pickle.dumps(job))
     return path
-
-
-def _own_counts(warehouse: Warehouse, counted: Counted, repeats: dict[SourceKind, bool]) -> dict[str, pl.DataFrame]:
-    """For nyc-ll144, where the declarations speak of it. A mistake in them stops that export, and not the night."""
-    with suppress(SettingsError):
-        declarations = declarations_of(warehouse.settings)
-        if declarations.nyc.model_fields_set and counted.counts.judgements:
-            return count_people(warehouse, counted, repeats, declarations)
-    return {}
 
 
 def _unrecorded(folder: Path, number: int) -> Revision | None:
@@ -160,7 +149,9 @@ def build_period(job_path: Path) -> Built:
         job_path.with_suffix(".snapshot").write_bytes(pack(snapshot))
         for export in settings.exports.publish if built.judgements else ():
             # Dated by its period, so that no clock shows in a revision's bytes.
-            files |= make_filing(settings, export, snapshot.content, "regulator", made_on=job.due.period.end)[1]
+            files |= make_filing(
+                settings, export, snapshot, "regulator", made_on=job.due.period.end, prefix=f"{export}."
+            )[1]
     write_outputs(_unfinished(settings) / name / job.revision, content, findings, files)
     return replace(built, revision=job.revision)
 

@@ -5,7 +5,7 @@ import pytest
 
 from empath_audit.cli import main
 from empath_audit.errors import SettingsError
-from empath_audit.settings.declarations import Declarations, load_declarations
+from empath_audit.reports.exports.catalogue import AllDeclarations, load_declarations
 from empath_audit.settings.load import load_settings
 
 
@@ -71,8 +71,8 @@ def test_mistakes_name_their_line(load, typed, message):
 def test_the_template_declares_nothing_and_is_never_overwritten(tmp_path):
     command, path = ["init", "--declarations", "-c", str(tmp_path / "audit.yaml")], tmp_path / "declarations.yaml"
     assert main(command) == 0
-    assert load_declarations(path) == Declarations() == load_declarations(None)
-    assert set(re.findall(r"^(\w+):", path.read_text(), re.MULTILINE)) == set(Declarations.model_fields)
+    assert load_declarations(path) == AllDeclarations() == load_declarations(None)
+    assert set(re.findall(r"^(\w+):", path.read_text(), re.MULTILINE)) == set(AllDeclarations.model_fields)
     path.write_text("owner: Risk")
     assert main(command) == 2
     assert path.read_text() == "owner: Risk"

@@ -19,13 +19,15 @@ from empath_audit.errors import SettingsError
 from empath_audit.pipeline.one_off import audit_once
 from empath_audit.reports.blocks import Cell, Declared, Section, Table, cell, count, words
 from empath_audit.reports.exports.aia import document as aia
+from empath_audit.reports.exports.catalogue import AllDeclarations
 from empath_audit.reports.exports.document import cover, document
 from empath_audit.reports.exports.eu_fria import document as eu_fria
+from empath_audit.reports.exports.eu_fria.questions import EuDeclarations
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.render import render
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.findings import find
-from empath_audit.settings.declarations import Declarations, EuDeclarations, SignOff
+from empath_audit.settings.declarations import SignOff
 from empath_audit.settings.load import validate
 from empath_audit.settings.model import Settings
 
@@ -38,7 +40,7 @@ def answers(model):
     return {key: f"Our answer on {key}" for key, field in model.model_fields.items() if field.title}
 
 
-COMPLETE = Declarations(**answers(Declarations), eu=answers(EuDeclarations), sign_off=answers(SignOff))
+COMPLETE = AllDeclarations(**answers(AllDeclarations), eu=answers(EuDeclarations), sign_off=answers(SignOff))
 
 
 @pytest.fixture(scope="module")
@@ -107,15 +109,15 @@ def test_html_holds_names_as_text_and_fetches_nothing(files):
 def test_only_missing_declarations_make_a_draft(dossier):
     complete = replace(dossier, declarations=COMPLETE)
     assert not aia.build(complete).missing and not eu_fria.build(complete).missing
-    blank = eu_fria.build(replace(dossier, declarations=Declarations()))
-    assert len(blank.missing) == sum(len(answers(model)) for model in (Declarations, EuDeclarations, SignOff))
+    blank = eu_fria.build(replace(dossier, declarations=AllDeclarations()))
+    assert len(blank.missing) == sum(len(answers(model)) for model in (AllDeclarations, EuDeclarations, SignOff))
     assert b"DRAFT" not in of_blocks(dossier, Declared("k", "Key", "Yes"))["x.html"]
 
 
 def test_an_approval_older_than_the_evidence_is_pointed_out(dossier):
     def approval(day):
         signed = replace(dossier, content=replace(dossier.content, first_day=DAY, last_day=DAY))
-        filing = eu_fria.build(replace(signed, declarations=Declarations(sign_off={"date": day})))
+        filing = eu_fria.build(replace(signed, declarations=AllDeclarations(sign_off={"date": day})))
         return str(next(section for section in filing.sections if section.key == "approval"))
 
     assert "dated before" in approval("2026-04-02") and "dated before" not in approval("2026-04-03")

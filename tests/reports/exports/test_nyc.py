@@ -9,9 +9,9 @@ from empath_audit.errors import SettingsError
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design, Score
 from empath_audit.periods import parse_period
+from empath_audit.reports.exports.catalogue import AllDeclarations
 from empath_audit.reports.exports.nyc import counts as nyc
 from empath_audit.reports.exports.nyc.categories import match
-from empath_audit.settings.declarations import Declarations
 from empath_audit.settings.load import load_settings
 from empath_audit.warehouse.window.judgements import find_repeated, select_window
 
@@ -26,6 +26,7 @@ DESIGN = Design(
     cases_repeat=True,
 )
 F, M, FEMALE, BLANK = range(4)
+PEOPLE = nyc.PeopleCounts()
 
 
 def counted(rows, design=DESIGN, **choices):
@@ -33,7 +34,7 @@ def counted(rows, design=DESIGN, **choices):
     schema = {"case_id": pl.String, "g0": pl.Int16, "model": pl.Int8, "model_score": pl.Float64}
     with duckdb.connect() as con:
         con.register("judgements", pl.DataFrame(rows, schema, orient="row"))
-        return nyc.count(con, design, Declarations(nyc=choices))
+        return PEOPLE.count(con, design, AllDeclarations(nyc=choices))
 
 
 def by_sex(counts, measure="selection", **where):
@@ -41,7 +42,7 @@ def by_sex(counts, measure="selection", **where):
 
 
 def ratios(counts):
-    return nyc.figures(counts).filter(attribute="sex", metric="ll144_selection_impact_ratio")["value"].to_list()
+    return PEOPLE.figures(counts).filter(attribute="sex", metric="ll144_selection_impact_ratio")["value"].to_list()
 
 
 def test_all_six_tables_of_the_rule_reproduce_from_a_log(hiring, worked):
@@ -51,9 +52,9 @@ def test_all_six_tables_of_the_rule_reproduce_from_a_log(hiring, worked):
         repeats = {"decisions": find_repeated(warehouse, "decisions")}
         for (kind, table), (month, example) in worked.items():
             design = select_window(warehouse, parse_period(month), repeats).design
-            counts = nyc.count(warehouse.con, design, Declarations()).filter(subject="model", measure=kind)
+            counts = PEOPLE.count(warehouse.con, design, AllDeclarations()).filter(subject="model", measure=kind)
             assert counts.filter(table=tables[table], category=UNKNOWN)["n"].item() == example["unknown"]
-            figures = nyc.figures(counts).filter(attribute=tables[table])
+            figures = PEOPLE.figures(counts).filter(attribute=tables[table])
             assert figures.height == 2 * len(example[table])
             for row in example[table]:
                 rate, ratio = figures.filter(group=row["category"].replace(" / ", " & ")).to_dicts()
@@ -120,7 +121,7 @@ def test_a_classifier_has_tables_for_each_class():
 
 def categories(groups, name="race", **choices):
     design = replace(DESIGN, attributes=(Attribute(name, groups),))
-    return list(match(design, Declarations(nyc=choices).nyc)["race"].categories.values())
+    return list(match(design, AllDeclarations(nyc=choices).nyc)["race"].categories.values())
 
 
 def test_usual_spellings_are_matched_and_others_need_a_declaration():
@@ -136,13 +137,15 @@ def test_usual_spellings_are_matched_and_others_need_a_declaration():
 def test_separate_race_and_ethnicity_are_not_guessed_between():
     design = replace(DESIGN, attributes=(Attribute("race", ("White",)), Attribute("ethnicity", ("Hispanic",))))
     with pytest.raises(SettingsError, match="race or ethnicity"):
-        match(design, Declarations().nyc)
+        match(design, AllDeclarations().nyc)
 
 
 def test_a_ratio_has_an_interval_that_ends_below_one_only_for_a_clear_difference():
     def women(n):
         rows = [(f"m{i}", M, i % 2, 1) for i in range(n)] + [(f"w{i}", F, int(i % 10 < 3), 1) for i in range(n)]
-        own = nyc.figures(counted(rows)).filter(attribute="sex", group="Female", metric="ll144_selection_impact_ratio")
+        own = PEOPLE.figures(counted(rows)).filter(
+            attribute="sex", group="Female", metric="ll144_selection_impact_ratio"
+        )
         return own.select("ci_low", "value", "ci_high").row(0)
 
     katz = relative_risk(300, 1000, 500, 1000).confidence_interval()

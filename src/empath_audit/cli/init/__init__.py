@@ -14,7 +14,7 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.table import ReadOptions
 from empath_audit.ingest.paths import find_files
-from empath_audit.settings.declarations import write_template
+from empath_audit.settings.declarations import template as questions
 from empath_audit.settings.schema import SCHEMA
 
 
@@ -27,8 +27,10 @@ def init(arguments: Namespace) -> int:
     if arguments.log:
         _settings(arguments)
     if arguments.declarations:
+        from empath_audit.reports.exports.catalogue import AllDeclarations  # slow to import
+
         declarations.parent.mkdir(parents=True, exist_ok=True)
-        write_template(declarations)
+        declarations.write_text(questions(AllDeclarations), encoding="utf-8")
         terminal.show(f"Wrote {declarations}. Fill it in, and add to {arguments.config}:")
         terminal.show(f"  declarations: {declarations.name}")
     return 0
