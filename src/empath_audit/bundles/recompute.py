@@ -72,7 +72,9 @@ def compare(
     """`closed_form` names the metrics of an export's own whose intervals are checked too."""
     withheld = stated.filter(status="withheld")
     shown = stated.filter(pl.col("status").ne_missing("withheld"))
-    countable = pl.col("metric").is_in(expected["metric"].unique().to_list()) & pl.col("construct").is_null()
+    countable = pl.col("metric").is_in(expected["metric"].unique().to_list())
+    if expected["construct"].is_null().all():  # an export's own counts may name one; the audit's never do
+        countable &= pl.col("construct").is_null()
     if stated["metric"].is_in(list(RATING_METRICS)).any():
         countable &= ~pl.col("metric").is_in(DIVERGENCES)
     both = shown.filter(countable).join(expected, IDENTITY, "left", suffix="_expected", nulls_equal=True)
