@@ -39,11 +39,7 @@ def analyse(
     """Every figure that the design allows. `own` comes from `count_each`."""
     selection = observe(design, counts.decisions).selection
     shared = SharedCounts(design, counts, all_groups(design, counts.decisions.cells), selective=selection is not None)
-    derived = [
-        analysis.derive(shared, own[analysis.name]) if analysis.derive else Derived(detail=own[analysis.name])
-        for analysis in ANALYSES
-        if own and analysis.name in own
-    ]
+    derived = list(_derived(shared, own or {}))
     tables = [
         tabulate(shared, [*shared_figures(shared), *(figure for part in derived for figure in part.figures)]),
         *(analyse(s.design, s.counts).figures.with_columns(construct=pl.lit(s.construct)) for s in screens),
@@ -59,6 +55,13 @@ def analyse(
         inconsistent_cases=counts.inconsistent_cases,
         details=tuple(part.detail for part in derived if part.detail is not None),
     )
+
+
+def _derived(shared: SharedCounts, counted: Mapping[str, Any]) -> Iterator[Derived]:
+    for analysis in ANALYSES:
+        own = counted.get(analysis.name)
+        if analysis.runs_on(shared.design) and (own is not None or analysis.count is None):
+            yield analysis.derive(shared, own) if analysis.derive else Derived(detail=own)
 
 
 def shared_figures(shared: SharedCounts) -> Iterator[FigureSet]:

@@ -80,7 +80,7 @@ class Analysis(Generic[Own]):
     prepare: Callable[[Warehouse, bool], None] | None = None
     #: Its own counts, or None if there is nothing to count. Only this step reads rows.
     count: Callable[[Counting], Own | None] | None = None
-    #: From its own counts, which are otherwise its detail as they are.
+    #: Further figures, and its detail. Without this step, its own counts are its detail.
     derive: Callable[[SharedCounts, Own], Derived] | None = None
     #: The classes of its detail, by the names that snapshots store them under. A name never changes, and a new field
     #: needs a default. A detail that is not named here does not reach exports.

@@ -4,13 +4,11 @@ from empath_audit.analyses.scores.definitions import METRICS
 from empath_audit.analyses.scores.figures import score_figures
 from empath_audit.analyses.scores.tables import ScoreTables, score_tables
 from empath_audit.analyses.seam import Analysis, Derived
-from empath_audit.metrics.counts import Counts
 
-ANALYSIS = Analysis[Counts](
+ANALYSIS = Analysis[None](
     "scores",
     METRICS,
     figures=lambda by: score_figures(by.design, by.shared.counts, by.groups),
-    count=lambda window: window.counts,
-    derive=lambda shared, counts: Derived(detail=score_tables(shared.design, counts, shared.slicings)),
+    derive=lambda shared, _: Derived(detail=score_tables(shared.design, shared.counts, shared.slicings)),
     stored={"scores.ScoreTables": ScoreTables},
 )
