@@ -1,7 +1,8 @@
 """Every query, one file per table, with its grain in the header.
 
 Values are bound as `$parameters`. Jinja only shapes a query: it picks clauses and lists columns, and any name
-that comes from a user passes through the `name` filter.
+that comes from a user passes through the `name` filter. Views and the expressions that macros make cannot take
+parameters, so their values pass through the filters `text` and `double`.
 """
 
 import glob
@@ -46,7 +47,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(name=quote_name, text=quote_text)
+_templates.filters.update(name=quote_name, text=quote_text, double=lambda value: f"'{float(value)!r}'::double")
 
 
 def render(query: str, /, **shape: Any) -> str:
@@ -70,6 +71,11 @@ def select(con: Connection, query: str, params: Mapping[str, Any] | None = None,
     return rows
 
 
+def fetch(con: Connection, query: str, params: Mapping[str, Any] | None = None, /, **shape: Any) -> list[Any]:
+    """Run a file for a few rows as tuples, or for the number of rows that it changes."""
+    return con.execute(render(query, **shape), dict(params) if params else None).fetchall()
+
+
 def count(con: Connection, relation: str) -> int:
     return int(con.sql(f"select count(*) from {quote_name(relation)}").fetchall()[0][0])
 
@@ -79,6 +85,12 @@ def store(con: Connection, table: str, rows: pl.DataFrame) -> None:
     con.register("_stored", rows)
     con.execute(f"create or replace temp table {quote_name(table)} as from _stored")
     con.unregister("_stored")
+
+
+def append(con: Connection, table: str, rows: pl.DataFrame) -> None:
+    con.register("_appended", rows)
+    con.execute(f"insert into {quote_name(table)} by name from _appended")
+    con.unregister("_appended")
 
 
 def connect(path: Path | None, *, scratch: Path, read_only: bool = False) -> Connection:

@@ -1,3 +1,4 @@
+-- Grain: adds one row to `erased_days` for each day touched.
 -- Removes the cases in `_gone`, or the reviewers in it, from every table that can name them.
 {% set column = "case_id" if kind == "case" else "reviewer" %}
 {% set theirs = column ~ " in (select stored from _gone)" %}

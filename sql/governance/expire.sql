@@ -1,3 +1,4 @@
+-- Grain: adds one row to `expired_cases` for each case that ends, if there is a source of outcomes.
 -- Deletes the versions in `_expiring`, and the outcomes of the cases that then have no decision left.
 delete from decisions_versions as version using _expiring
 where version.load_id = _expiring.load_id and version.position = _expiring.position;

@@ -1,3 +1,4 @@
+-- Grain: one row, the number of rows deleted.
 -- Deletes the set-aside rows that are past retention. One without a date takes the last day of its file, and in a file
 -- without dates, such as outcomes, the day on which it was read.
 delete from set_aside

@@ -1,3 +1,4 @@
+-- Grain: one row, the number of versions changed.
 -- Blanks the behaviour in every version that lacks consent, or whose key's current version does.
 -- A key's only version is its current one, so just the few keys with several, or with a withdrawn one, are compared.
 {% set keys = key | join(", ") %}

@@ -1,3 +1,4 @@
+-- Macros.
 -- Functions of a stored time, which is an instant in UTC if `utc`, and otherwise a wall-clock reading in the audit's zone.
 {% if zone == "UTC" %}
 create or replace temp macro in_utc(moment, utc) as moment;

@@ -1,7 +1,7 @@
 -- Grain: one row per row of `judgements`, with names in place of codes.
 {% macro named(code, names) %}([{{ names | map("text") | join(", ") }}]::varchar[])[{{ code }}::integer + 1]{% endmacro %}
 {% macro listed(tests) %}
-list_filter([{% for label, test in tests %}case when {{ test }} then {{ label | text }} end, {% endfor %}null::varchar], lambda x: x is not null)
+list_filter([{% for label, conditions in tests %}case when {{ conditions | join(" and ") }} then {{ label | text }} end, {% endfor %}null::varchar], lambda x: x is not null)
 {% endmacro %}
 insert into disagreement_rows by name
 select

@@ -1,3 +1,4 @@
+-- Grain: that of `verdicts`.
 -- Adds the rows of `_inbox` that are new and whose case is stored. An inbox that is made afresh uses its ids again.
 insert into verdicts by name
 select *

@@ -1,4 +1,4 @@
-{# A judgement's band of tone, as an index into BANDS; null if it has no text. #}
+{# Macros: one expression. A judgement's band of tone, as an index into BANDS; null if it has no text. #}
 case
     when tone <= -{{ strong }} then 0
     when tone <= -{{ mild }} then 1

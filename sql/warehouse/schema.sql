@@ -1,3 +1,4 @@
+-- Grain: stated for each table.
 -- Format 1. Rows are only ever added to these tables; erasure and retention are the only deletions.
 -- A mapped role or attribute that has no column here gets one when it is first loaded.
 
@@ -125,7 +126,7 @@ create table nights (
     finished_at timestamp not null
 );
 
--- Grain: one row per verdict imported from the inbox (review/shapes.py). No figure of a report reads it.
+-- Grain: one row per verdict imported from the inbox (proposals/inbox.sql). No figure of a report reads it.
 create table verdicts (
     id bigint not null,
     case_id varchar not null,

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
+from empath_audit import sql
 from empath_audit.proposals.proposal import read_proposals
-from empath_audit.proposals.review.shapes import INBOX
 from empath_audit.settings.load import load_settings
 from support.nights import Project
 
@@ -89,7 +89,7 @@ class Loans(Project):
 
     def give(self, item, verdict, author="Reviewer One", at="2026-06-01T09:00:00Z"):
         with closing(sqlite3.connect(self.settings.paths.inbox)) as inbox, inbox:
-            inbox.execute(INBOX)
+            inbox.executescript(sql.render("proposals/inbox"))
             inbox.execute(
                 "insert into verdicts values (null, ?, ?, ?, ?, 1, ?, ?)",
                 (item["item"], item["case_id"], item["why"], verdict, author, at),

@@ -1,3 +1,4 @@
+-- Grain: one row per row of the file.
 -- Only the last row can be a table's totals. Above it, "Total" is a value like any other.
 update {{ store | name }}
 set mark = null

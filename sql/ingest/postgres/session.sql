@@ -1,3 +1,4 @@
+-- Grain: one row.
 -- For PostgreSQL. Values are spelt and checksummed as text, so no server or role may choose the spelling.
 select
     set_config('TimeZone', 'UTC', false),

@@ -1,5 +1,6 @@
 -- Grain: one row per slicing, group key and value of the `by` columns.
 -- Only integers are added up, so the order of rows and the number of threads cannot change a sum.
+{% from "warehouse/counts/macros.sql" import group_key %}
 select
     slicing,
     key,
@@ -13,8 +14,8 @@ select
     sum({{ column }})::double / $unit as {{ column }},
 {% endfor %}
 from (
-{% for slicing, key in keys.items() %}
-    select {{ slicing }} as slicing, {{ key }} as key, * from {{ source }}
+{% for slicing, strides in slicings %}
+    select {{ slicing }} as slicing, {{ group_key(strides) }} as key, * from {{ source }}
     {{ "union all" if not loop.last }}
 {% endfor %}
 )

@@ -1,3 +1,4 @@
+-- Grain: that of `disagreement_rows`.
 -- Takes out of `disagreement_rows` whatever has gone from the versions that it was made from.
 {% set same = "version.load_id = own.load_id and version.position = own.position" %}
 {% set untraced = "(version.untraced" ~ (" or version.consent is not true" if consent else "") ~ ")" %}

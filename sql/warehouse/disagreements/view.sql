@@ -20,8 +20,16 @@ select
 {% for name, permitted in behaviour.items() %}
     case when {{ permitted }} then {{ name }} end as {{ name }},
 {% endfor %}
-{% for name, value in described.items() %}
-    {{ value }} as {{ name | name }},
+{% for name in groups %}
+    {{ name | name }},
+{% endfor %}
+{# A feature is a number, unless some period has read it as a category. #}
+{% for category, number in features.items() %}
+{% if category in categorical %}
+    coalesce({{ category | name }}, {{ number | name }}::varchar) as {{ category | name }},
+{% else %}
+    {{ number | name }} as {{ category | name }},
+{% endif %}
 {% endfor %}
     case when {{ patterns }} and case_patterns is not null then list_concat(case_patterns, trace_patterns) end as patterns
 from disagreement_rows

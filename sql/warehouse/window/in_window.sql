@@ -1,4 +1,5 @@
-{# Whether a row's decision falls in the window. The plain comparisons come first, so that whole blocks are skipped. #}
+{# Macros.
+   Whether a row's decision falls in the window. The plain comparisons come first, so that whole blocks are skipped. #}
 {% macro in_window(window) %}
 {% if window %}
 (

@@ -1,28 +1,28 @@
--- Grain: one row per judgement in the window. Classes and groups are small codes; unmapped roles take no space.
-create or replace temp table _judgements as
-with coded as (
-    select
-{% for name, value in values.items() %}
-        {{ value }} as {{ name }}{{ "," if not loop.last }}
-{% endfor %}
-    from current_decisions as d
-{% if late_outcomes and rated %}
-    left join current_outcomes as late using ({{ rated | join(", ") }})
-{% elif late_outcomes %}
-    left join (select case_id as _case, outcome as _late_outcome from current_outcomes) on _case = d.case_id
-{% endif %}
-{% for lookup, spelling in lookups.items() %}
-    left join {{ lookup }} on {{ lookup }}.spelling = {{ spelling }}
-{% endfor %}
-)
-
-select *
-{% if observed_when %}
-    replace (case when human in ({{ observed_when | join(", ") }}) then outcome end as outcome)
-{% endif %}
-from coded;
-
+-- Grain: one row per judgement in the window. It is `table`, with a null column for each role that is not mapped.
+-- Besides these, g0, g1... are indexes into each attribute's groups, and f0, f1... are the features.
+{% macro column(name, type) %}{{ "null::" ~ type ~ " as " ~ name ~ "," if name not in present }}{% endmacro %}
 create or replace temp view judgements as
-select *{% for name, type in unmapped.items() %}, null::{{ type }} as {{ name }}{% endfor %}
-
-from _judgements
+select
+    *,
+    {{ column("day", "date") }}
+    {{ column("case_id", "varchar") }}           -- only where a case can have several rows
+    {{ column("reviewer", "integer") }}          -- an arbitrary code
+    {{ column("human", "tinyint") }}             -- these four are indexes into the classes
+    {{ column("model", "tinyint") }}
+    {{ column("human_initial", "tinyint") }}
+    {{ column("outcome", "tinyint") }}
+    {{ column("human_score", "double") }}
+    {{ column("model_score", "double") }}
+    {{ column("human_initial_score", "double") }}
+    {{ column("model_version", "varchar") }}
+    {{ column("draw", "bigint") }}               -- 53 bits that follow from the case's id alone, for sampling cases
+    {{ column("advice_shown", "boolean") }}
+    {{ column("traceable", "boolean") }}         -- false without consent or after a withdrawal, which blanks the rest
+    {{ column("response_seconds", "double") }}
+    {{ column("confidence", "double") }}
+    {{ column("hour", "tinyint") }}              -- in the audit's zone
+    {{ column("day_position", "integer") }}      -- 1 for the reviewer's first decision of the day
+    {{ column("tone", "double") }}               -- of the case's text
+    {{ column("tone_words", "integer") }}        -- null where there is no text
+    {{ column("tone_known", "integer") }}
+from {{ table }}

@@ -9,13 +9,20 @@ select *, (row_number() over (order by {{ content | join(", ") }}))::varchar as 
 {% endif %}
 
 create or replace temp view _logged as
-{% for part in parts %}
+{% for construct, rater, slots in parts %}
 {{ "union all" if not loop.first }}
 select
     * exclude ({{ replaced | join(", ") }}),
     rated_case as case_id,
-{% for name, value in part.items() %}
-    {{ value }} as {{ name }}{{ "," if not loop.last }}
+{% if "day" not in coded %}
+    null::date as day,
+{% endif %}
+{% if rater is not none or "reviewer" not in coded %}
+    {{ "null" if rater is none else rater }}::integer as reviewer,
+{% endif %}
+    {{ "construct_code" if "construct_code" in coded else construct ~ "::smallint" }} as construct,
+{% for role, slot in slots.items() %}
+    {{ "null::double" if slot is none else "r" ~ slot }} as {{ role }},
 {% endfor %}
 from _log_rows
 {% endfor %}

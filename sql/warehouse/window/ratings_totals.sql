@@ -3,7 +3,7 @@
 create or replace temp table _totals as
 with doubtful as (
     -- A quarantined item is not a blank one, so no rule fills it in.
-    select case_id from set_aside semi join standing_loads using (load_id) where fate = 'quarantined' and {{ long }}
+    select case_id from set_aside semi join standing_loads using (load_id) where fate = 'quarantined' and {{ "false" if wide else "case_id is not null" }}
 )
 {% for total in totals %}
 {% set items = "construct in (" ~ total.parts | join(", ") ~ ")" %}

@@ -33,16 +33,12 @@ def sweep_inbox(con: sql.Connection, path: Path, tombstones: Tombstones) -> None
     with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as inbox:
         inbox.create_function("is_erased", 1, lambda pseudonym: mark(tombstones.secret, str(pseudonym)) in erased)
         inbox.create_function("has_tombstone", 1, lambda author: tombstones.holds("reviewer", str(author)))
-        for (name,) in inbox.execute("select name from sqlite_master where type = 'table'").fetchall():
-            table = sql.quote_name(name)
-            columns = {row[1] for row in inbox.execute(f"pragma table_info({table})")}
+        for (table,) in inbox.execute("select name from sqlite_master where type = 'table'").fetchall():
+            columns = [name for (name,) in inbox.execute("select name from pragma_table_info(?)", [table])]
             if "case_id" in columns:
-                held = inbox.execute(f"select distinct cast(case_id as text) from {table} where case_id is not null")
+                held = inbox.execute(sql.render("governance/inbox_cases", table=table))
                 con.register("_held", pl.DataFrame(held.fetchall(), {"case_id": pl.String}, orient="row"))
-                gone = con.sql("from _held anti join decisions_versions using (case_id)").fetchall()
-                inbox.executemany(f"delete from {table} where case_id = ?", gone)
-            if "author" in columns:
-                inbox.execute(f"delete from {table} where has_tombstone(author)")
-            if "reviewer" in columns:
-                inbox.execute(f"update {table} set reviewer = null where is_erased(reviewer)")
+                gone = set(con.sql("from _held anti join decisions_versions using (case_id)").pl()["case_id"])
+                inbox.create_function("is_gone", 1, gone.__contains__)
+            inbox.executescript(sql.render("governance/sweep_inbox", table=table, columns=columns))
         inbox.executescript("vacuum; pragma wal_checkpoint(truncate)")

@@ -18,14 +18,12 @@ def enforce_consent(warehouse: Warehouse) -> None:
         unmapped.append("consent")
     if unmapped:
         with warehouse.transaction():
-            for role in unmapped:
-                con.execute(f"alter table decisions_versions drop column {role}")
+            warehouse.drop_columns("decisions_versions", unmapped)
             deletion.enter(warehouse, "withdrawal", {"roles": unmapped})
     if settings.needs_consent and (kept := [role for role in stored if role not in unmapped]):
         select_current(warehouse, "decisions", None, repeats=find_repeated(warehouse, "decisions"))
         with warehouse.transaction():
-            withdraw = sql.render("governance/withdraw", behaviour=kept, key=key_of(settings, "decisions"))
-            [(rows,)] = con.execute(withdraw).fetchall()
+            [(rows,)] = sql.fetch(con, "governance/withdraw", behaviour=kept, key=key_of(settings, "decisions"))
             if rows:
                 deletion.enter(warehouse, "withdrawal", {"rows": rows})
     deletion.finish_pending(warehouse)

@@ -41,9 +41,7 @@ def _delete(warehouse: Warehouse, night: date, first_kept: date) -> None:
     settings, con, window = warehouse.settings, warehouse.con, Window(_EARLIEST, first_kept)
     select_current(warehouse, "decisions", window, repeats=find_repeated(warehouse, "decisions"))
     sql.execute(con, "governance/expiring", window=window, key=key_of(settings, "decisions"))
-    [(rows, newest)] = con.sql(
-        "select count(*), max(day) filter (day < $first_kept) from _expiring", params={"first_kept": first_kept}
-    ).fetchall()
+    [(rows, newest)] = sql.fetch(con, "governance/expiring_extent", {"first_kept": first_kept})
     if rows:  # the tombstone comes first, so that no kill leaves a period with fewer rows and not frozen
         write_tombstones(settings, read_tombstones(settings).entries | {("before", str(newest + DAY))})
     with warehouse.transaction():
@@ -51,7 +49,7 @@ def _delete(warehouse: Warehouse, night: date, first_kept: date) -> None:
             sql.execute(con, "governance/expire", late_outcomes=settings.sources.outcomes is not None)
             con.execute("delete from barred where kind = 'before'")
             warehouse.insert("barred", {"kind": "before", "value": str(read_tombstones(settings).before)})
-        [(aside,)] = con.execute(sql.render("governance/expire_set_aside"), {"first_kept": first_kept}).fetchall()
+        [(aside,)] = sql.fetch(con, "governance/expire_set_aside", {"first_kept": first_kept})
         if rows or aside:
             deletion.enter(warehouse, "retention", {"before": str(first_kept), "rows": rows + aside}, night)
     deletion.finish_pending(warehouse)

@@ -20,11 +20,8 @@ def replace_days(warehouse: Warehouse, window: Window, daily: pl.DataFrame) -> N
     """A day that only an erasure has changed keeps its counts."""
     held = erasure_only_days(warehouse.con, daily)
     with warehouse.transaction():
-        warehouse.con.execute(
-            "delete from daily where day between $first and $last and not list_contains($held::date[], day)",
-            {"first": window.start, "last": window.last, "held": held},
-        )
-        _append(warehouse, "daily", daily.filter(~pl.col("day").cast(pl.String).is_in(held)))
+        sql.execute(warehouse.con, "monitoring/clear_days", {"first": window.start, "last": window.last, "held": held})
+        sql.append(warehouse.con, "daily", daily.filter(~pl.col("day").cast(pl.String).is_in(held)))
 
 
 def read_daily(warehouse: Warehouse) -> pl.DataFrame:
@@ -40,7 +37,7 @@ def replace_limit_checks(warehouse: Warehouse, period: str, checks: Sequence[Lim
     warehouse.con.execute("delete from limit_readings where period = $period", own)
     if checks:
         revealed = (pl.col("verdict") == "breach") & ~pl.col("figure").is_in(known) & restated
-        _append(warehouse, "limit_readings", pl.DataFrame(checks).with_columns(revealed=revealed))
+        sql.append(warehouse.con, "limit_readings", pl.DataFrame(checks).with_columns(revealed=revealed))
 
 
 def settle_limit_checks(warehouse: Warehouse) -> None:
@@ -62,9 +59,3 @@ def add_events(warehouse: Warehouse, day: date, events: Iterable[Event]) -> None
 def read_alerts(warehouse: Warehouse) -> list[Alert]:
     rows = sql.select(warehouse.con, "monitoring/alerts").iter_rows(named=True)
     return [Alert(**row | {"detail": json.loads(row["detail"])}) for row in rows]
-
-
-def _append(warehouse: Warehouse, table: str, rows: pl.DataFrame) -> None:
-    warehouse.con.register("_derived", rows)
-    warehouse.con.execute(f"insert into {table} by name from _derived")
-    warehouse.con.unregister("_derived")

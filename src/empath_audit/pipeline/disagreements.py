@@ -8,7 +8,7 @@ from empath_audit.analyses.patterns.variables import uncertainty_sql, variables_
 from empath_audit.analyses.patterns.wording import label
 from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.periods import Window
-from empath_audit.warehouse.disagreements.table import BEHAVIOUR, FEATURE, GROUP, NUMBER, TABLE, define
+from empath_audit.warehouse.disagreements.table import BEHAVIOUR, FEATURE, GROUP, NUMBER, define
 from empath_audit.warehouse.publications import Due
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import Selected
@@ -35,7 +35,7 @@ def keep(warehouse: Warehouse, window: Window | None, selected: Selected, search
     define(warehouse)
     with warehouse.transaction():
         if window:
-            con.execute(f"delete from {TABLE} where day >= ? and day < ?", [window.start, window.end])
+            con.execute("delete from disagreement_rows where day >= ? and day < ?", [window.start, window.end])
         sql.execute(
             con,
             "pipeline/disagreement_rows",
@@ -54,12 +54,12 @@ def partly_expired(warehouse: Warehouse, due: Iterable[Due]) -> list[Due]:
     return [item for item in due if before and keeps(warehouse, item) and item.period.start < before <= item.through]
 
 
-def _tests(patterns: Sequence[Pattern], variables: Sequence[Variable]) -> dict[str, list[tuple[str, str]]]:
-    """By the column that lists it, each pattern's name and its test."""
-    tests: dict[str, list[tuple[str, str]]] = {"case_patterns": [], "trace_patterns": []}
+def _tests(patterns: Sequence[Pattern], variables: Sequence[Variable]) -> dict[str, list[tuple[str, list[str]]]]:
+    """By the column that lists it, each pattern's name and the test of each of its conditions."""
+    tests: dict[str, list[tuple[str, list[str]]]] = {"case_patterns": [], "trace_patterns": []}
     for pattern in patterns:
         traced = any(condition.feature in BEHAVIOUR for condition in pattern.conditions)
         tests["trace_patterns" if traced else "case_patterns"].append(
-            (label(pattern.kind, pattern.conditions), pattern.sql(variables))
+            (label(pattern.kind, pattern.conditions), [condition.sql(variables) for condition in pattern.conditions])
         )
     return tests

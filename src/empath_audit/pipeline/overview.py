@@ -19,7 +19,12 @@ from empath_audit.monitoring.status import empty_status
 from empath_audit.periods import DAY, parse_period
 from empath_audit.pipeline.publishing import output_of
 from empath_audit.storage import parquet_bytes, write_atomically
-from empath_audit.warehouse.publications import blocked_sources, last_checks, last_night, latest_publications
+from empath_audit.warehouse.publications import (
+    blocked_sources,
+    last_checks,
+    last_night,
+    published_folders,
+)
 from empath_audit.warehouse.store import Warehouse
 
 RECENT_LOADS = 20
@@ -57,15 +62,11 @@ def write_overview(
 
 def _listed(warehouse: Warehouse) -> Iterator[Listed]:
     """Newest first, and only folders that are there to link to."""
-    checks, latest = last_checks(warehouse), latest_publications(warehouse)
-    numbers = dict(
-        warehouse.con.sql("select period, list(revision order by revision) from revisions group by 1").fetchall()
-    )
-    for period in sorted(map(parse_period, latest), reverse=True):
+    checks, folders = last_checks(warehouse), published_folders(warehouse)
+    for period in sorted(map(parse_period, folders), reverse=True):
         name, check = period.name, checks[period.name]
-        folders = [f"r{number}" for number in numbers[name]] if name in numbers else [latest[name]]
-        present = tuple(folder for folder in folders if (output_of(warehouse.settings) / name / folder).is_dir())
-        if latest[name] in present:
+        present = tuple(own for own in folders[name] if (output_of(warehouse.settings) / name / own).is_dir())
+        if folders[name][-1] in present:
             yield Listed(name, period.kind, present, check["judgements"], check["breaches"])
 
 

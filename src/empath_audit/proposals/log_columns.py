@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 import polars as pl
 
+from empath_audit import sql
 from empath_audit.analyses.patterns.rules import Condition
 from empath_audit.errors import DataError
 from empath_audit.ingest.values.numbers import number_sql
@@ -46,7 +47,7 @@ def numbers(spec: Spec, frame: pl.DataFrame) -> pl.Series:
         con.register("cells", column.to_frame().with_row_index("_row", 1))
         type_, decimal, missing = str(con.table("cells").types[1]), spec.get("decimal"), spec.get("missing", ())
         number = number_sql(con, "cells", column.name, type_, label="The table", decimal=decimal, missing=missing)
-        read: pl.DataFrame = con.sql(f"select {number.value} as value, {number.unreadable} as bad from cells").pl()
+        read = sql.select(con, "proposals/numbers", number=number)
     if bad := read["bad"].sum():
         raise DataError(f"Column '{column.name}': {bad:,} of the cells are not numbers. Correct or blank them.")
     if "range" in spec and not read["value"].is_between(*spec["range"]).all():

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit import sql
 from empath_audit.analyses.patterns.rules import Condition, Search
 from empath_audit.analyses.patterns.wording import segment as in_words
 from empath_audit.periods import Window
@@ -55,11 +56,7 @@ def stored_rule(conditions: str) -> list[Condition]:
 def read_segments(warehouse: Warehouse, window: Window) -> list[Segment]:
     """Latest and best first, without those that test a trace, the tone, or a column that is no longer mapped."""
     settings = warehouse.settings
-    stored = warehouse.con.execute(
-        "select last_day, conditions from confirmed_patterns where last_day >= ? and first_day < ? "
-        "order by last_day desc, rank",
-        [window.start, window.end],
-    ).fetchall()
+    stored = sql.fetch(warehouse.con, "proposals/patterns", {"start": window.start, "end": window.end})
     found = [segment_of(settings, stored_rule(rule), day) for day, rule in stored]
     return [own for own in found if own] if settings.scope.allows("patterns") else []
 

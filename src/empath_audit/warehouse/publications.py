@@ -48,15 +48,18 @@ def basis(settings: Settings) -> str:
 
 
 def last_checks(warehouse: Warehouse) -> dict[str, dict[str, Any]]:
-    checks = warehouse.con.sql("from checks qualify rowid = max(rowid) over (partition by period)").pl()
+    checks = sql.select(warehouse.con, "warehouse/publications/last_checks")
     return {check["period"]: check for check in checks.iter_rows(named=True)}
 
 
+def published_folders(warehouse: Warehouse) -> dict[str, list[str]]:
+    """The names of each published period's folders, oldest first."""
+    published = sql.fetch(warehouse.con, "warehouse/publications/published")
+    return {period: [f"r{number}" for number in numbers] or [PROVISIONAL] for period, numbers in published}
+
+
 def latest_publications(warehouse: Warehouse) -> dict[str, str]:
-    """The name of each published period's latest folder."""
-    numbers = dict(warehouse.con.sql("select period, max(revision) from revisions group by period").fetchall())
-    published = warehouse.con.sql("select distinct period from checks where judgements > 0 order by period").fetchall()
-    return {period: f"r{numbers[period]}" if period in numbers else PROVISIONAL for (period,) in published}
+    return {period: folders[-1] for period, folders in published_folders(warehouse).items()}
 
 
 def last_night(warehouse: Warehouse) -> date | None:
@@ -71,11 +74,7 @@ def blocked_sources(warehouse: Warehouse) -> list[tuple[str, str]]:
 
 
 def last_revision(warehouse: Warehouse, period: str) -> Revision | None:
-    found = warehouse.con.sql(
-        "select revision, figures_hash, figures, through_load, settings, version from revisions "
-        "where period = $period order by revision desc limit 1",
-        params={"period": period},
-    ).fetchall()
+    found = sql.fetch(warehouse.con, "warehouse/publications/last_revision", {"period": period})
     if not found:
         return None
     [(number, figures_hash, figures, through_load, settings, version)] = found

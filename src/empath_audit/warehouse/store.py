@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -35,9 +35,7 @@ class Warehouse:
         """Put a fresh copy in the file's place, since DuckDB leaves deleted values in it. Temporary tables are lost."""
         path = self.settings.paths.warehouse
         fresh = self.scratch / path.name
-        self.con.execute("checkpoint")  # so that no write-ahead log of the old file is left for the new one
-        self.con.execute(f"attach {sql.quote_text(str(fresh))} as fresh")
-        self.con.execute(f"copy from database {path.stem} to fresh; checkpoint fresh; detach fresh")
+        sql.execute(self.con, "warehouse/rewrite", database=path.stem, path=str(fresh))
         self.con.close()
         shutil.copymode(path, fresh)
         fresh.replace(path)
@@ -56,14 +54,15 @@ class Warehouse:
 
     def add_columns(self, table: str, types: dict[str, str]) -> None:
         present = set(self.con.table(table).columns)
-        for name, type_ in types.items():
-            if name not in present:
-                self.con.execute(f"alter table {table} add column {sql.quote_name(name)} {type_}")
+        if added := {name: type_ for name, type_ in types.items() if name not in present}:
+            sql.execute(self.con, "warehouse/columns", table=table, added=added, dropped=())
+
+    def drop_columns(self, table: str, names: Sequence[str]) -> None:
+        if names:
+            sql.execute(self.con, "warehouse/columns", table=table, added={}, dropped=names)
 
     def insert(self, table: str, row: dict[str, Any]) -> None:
-        self.con.execute(
-            f"insert into {table} ({', '.join(row)}) values ({', '.join(f'${name}' for name in row)})", row
-        )
+        sql.execute(self.con, "warehouse/insert", row, table=table, columns=row)
 
     def last_load(self) -> int:
         return int(self.con.sql("select coalesce(max(load_id), 0) from loads").fetchall()[0][0])

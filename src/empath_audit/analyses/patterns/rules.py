@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from empath_audit import sql
 from empath_audit.storage import json_bytes
 from empath_audit.text import fold
 
@@ -42,12 +43,9 @@ class Condition:
     def sql(self, variables: Sequence[Variable]) -> str:
         """A test on a row of `judgements`, never null. `variables` must be those of the same window."""
         [variable] = [variable for variable in variables if variable.name == self.feature]
-        if isinstance(self.value, str):
-            codes = {fold(category): code for code, category in enumerate(variable.categories)}
-            value = str(codes.get(fold(self.value), -1))
-        else:
-            value = f"'{self.value!r}'::double"
-        return f"coalesce({variable.sql} {self.op} {value}, false)"
+        codes = {fold(category): code for code, category in enumerate(variable.categories)}
+        value = codes.get(fold(self.value), -1) if isinstance(self.value, str) else self.value
+        return str(sql.macros("patterns/macros").meets(variable.sql, self.op, value))
 
     def expression(self) -> pl.Expr:
         """The same test on a frame with a column named `feature`, which holds numbers or categories' names."""
@@ -97,10 +95,6 @@ class Pattern:
     observed_only: bool
     p_value: float  # one-sided, and multiplied by the number of rules that could have been tested
     chose: str = ""  # the decision that the rate counts, in quotes, if it counts only one
-
-    def sql(self, variables: Sequence[Variable]) -> str:
-        """Whether a row of `judgements` lies in the segment, whatever was decided in it."""
-        return f"({' and '.join(condition.sql(variables) for condition in self.conditions)})"
 
 
 @dataclass(frozen=True)

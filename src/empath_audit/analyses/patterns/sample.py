@@ -49,8 +49,7 @@ def draw(con: sql.Connection, design: Design, variables: Sequence[Variable], *, 
     columns = {name: name for name in ("human", "model", "outcome")}
     columns |= {"score": "model_score", "chance": probability_sql(design) or "null::double"}
     columns |= {f"v{index}": variable.sql for index, variable in enumerate(variables)}
-    counted = ", ".join(f"count({value})" for value in ("*", "draw", *columns.values()))
-    [(total, identified, *filled)] = con.sql(f"select {counted} from judgements").fetchall()
+    [(total, identified, *filled)] = sql.fetch(con, "patterns/filled", values=columns.values())
     rows = sql.select(
         con,
         "patterns/sample",

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from empath_audit import sql
 from empath_audit.analyses.patterns.rules import Variable
 from empath_audit.metrics.design import Design
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold_name
-from empath_audit.warehouse.counts.case_mix import scaled
 from empath_audit.warehouse.window.features import Feature
 from empath_audit.warehouse.window.judgements import TRACES
 
@@ -36,9 +36,8 @@ def variables_of(settings: Settings, design: Design, features: Sequence[Feature]
 def probability_sql(design: Design) -> str | None:
     """The model's chance of the positive class, if its score is one."""
     score = design.scores.get("model")
-    return scaled(design, "model") if score and score.probability else None
+    return sql.macros("warehouse/counts/macros").scaled(design, "model") if score and score.probability else None
 
 
 def uncertainty_sql(design: Design) -> str | None:
-    chance = probability_sql(design)
-    return chance and f"round(1 - abs(2 * {chance} - 1), 9)"
+    return probability_sql(design) and sql.macros("patterns/macros").uncertainty(design)

@@ -49,7 +49,7 @@ def count(con: sql.Connection, design: Design) -> RatingCounts | None:
             continue
         sql.execute(con, "ratings/complete", construct=index)
         starts = band_starts(ratings.constructs[index])
-        values = {name: " + ".join(f"({name} >= '{start!r}'::double)::integer" for start in starts) for name in RATERS}
+        values = {name: sql.macros("warehouse/counts/macros").band(name, starts) for name in RATERS}
         clusters = ["case_id"] * (index in repeated) + ["reviewer"] * (index in many)
         found = tally(con, design, "complete_ratings", values, clusters)
         bands[index] = replace(found, cells=found.cells.filter(pl.col("slicing") <= len(design.attributes)))

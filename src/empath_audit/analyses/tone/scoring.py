@@ -22,12 +22,9 @@ def score_texts(warehouse: Warehouse, *, staged: bool = False) -> None:
     params = {"scorer": scorer.identity}
     if not staged:
         warehouse.add_columns("decisions_versions", stored_types(fields_of(settings, "decisions")) | STORED)
-        if not con.sql(
-            "from live_decisions where text is not null and tone_scorer is distinct from $scorer limit 1", params=params
-        ).fetchall():
+        if not sql.fetch(con, "tone/owed", params):
             return
     sql.execute(con, "tone/texts", None if staged else params, staged=staged)
-    con.execute("create or replace temp table _scores (number bigint, tone double, tone_words int, tone_known int)")
     if not staged:
         sql.execute(con, "tone/reuse", params)
     _score_the_rest(con, scorer)
@@ -43,6 +40,4 @@ def _score_the_rest(con: sql.Connection, scorer: Scorer) -> None:
             con, "tone/unscored", {"start": start, "end": start + _TEXTS_AT_ONCE, "most": MAX_CHARACTERS}
         )
         scores = [(number, *scorer.score(text)) for number, text in texts.iter_rows()]
-        con.register("_scored", pl.DataFrame(scores, _SCORES, orient="row"))
-        con.execute("insert into _scores from _scored")
-        con.unregister("_scored")
+        sql.append(con, "_scores", pl.DataFrame(scores, _SCORES, orient="row"))

@@ -34,12 +34,6 @@ class Bands:
     def attribute(self) -> str:
         return TRACE_PREFIX + self.column
 
-    @property
-    def expression(self) -> str:
-        """The SQL for a row's band; null without the trace."""
-        steps = [f"when {self.column} < '{float(cut)!r}'::double then {band}" for band, cut in enumerate(self.cuts)]
-        return f"case {' '.join(steps)} when {self.column} is not null then {len(self.cuts)} end"
-
 
 def bands_in(con: sql.Connection, confidence: NumberColumn | None) -> Iterator[Bands]:
     """For each trace that some human decision has."""

@@ -14,8 +14,7 @@ from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import observe
 from empath_audit.settings.columns import NumberColumn
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.counts.case_mix import kind_of_case, scaled
-from empath_audit.warehouse.counts.slicing import UNIT, group_columns, key_expressions, roll_up, tally
+from empath_audit.warehouse.counts.slicing import UNIT, group_columns, roll_up, tally
 
 #: Each half of a shorter span would not hold every day of the week.
 MIN_DRIFT_DAYS = 14
@@ -82,24 +81,27 @@ def scores_compare(design: Design) -> bool:
 class _Counter:
     def __init__(self, con: sql.Connection, design: Design, counts: Counts) -> None:
         self._con, self._design, self._counts = con, design, counts
+        self._sql = sql.macros("traces/macros")
         self._whole = replace(design, attributes=())
         self._clusters = list(counts.decisions.profiles)
         self._selective = observe(design, counts.decisions).selection is not None
 
     def traces(self, confidence: NumberColumn | None) -> TraceCounts:
         con, design = self._con, self._design
-        banded = tuple((own, self._tally({"band": own.expression} | _VERDICTS)) for own in bands_in(con, confidence))
+        band = sql.macros("warehouse/counts/macros").band
+        banded = tuple(
+            (own, self._tally({"band": band(own.column, own.cuts)} | _VERDICTS)) for own in bands_in(con, confidence)
+        )
         found = TraceCounts(banded, overconfidence=dict(self._overconfidence(confidence)))
         if any(own.column == "response_seconds" for own, _ in banded):
             times = sql.select(con, "traces/review_times")
             median = times.filter(2 * pl.col("n").cum_sum() >= pl.sum("n"))["seconds"][0]
-            reviewed = "(case when human is not null then response_seconds end)"
-            tests = {"short": f"{reviewed} < {SHORT_SECONDS}", "below_median": f"{reviewed} < '{median!r}'::double"}
+            tests = {"short": self._sql.faster_than(SHORT_SECONDS), "below_median": self._sql.faster_than(median)}
             found = replace(found, review_times=times, reviews=self._tally(tests | _VERDICTS))
         if design.cases_repeat:
             found = replace(found, ratings=sql.select(con, "traces/ratings", classes=len(design.classes)))
         if design.has_reviewer and design.favourable is not None:
-            event = f"human = {design.favourable}"
+            event = self._sql.people_chose(design.favourable)
             found = replace(found, leniency=reviewers.count(con, design, event, self._selective).drop("reviewer"))
         return found
 
@@ -107,9 +109,7 @@ class _Counter:
         design = self._design
         if len(design.scores) < 3 or not scores_compare(design):
             return None
-        first, final, model = (scaled(design, subject) for subject in ("human_initial", "human", "model"))
-        moved = f"least(greatest(({final} - {first}) / ({model} - {first}), 0), 1)"
-        return self._mean(design, f"case when abs({model} - {first}) > 1e-12 and {final} is not null then {moved} end")
+        return self._mean(design, self._sql.weight_of_advice(design))
 
     def advice(self) -> Tally:
         values = {"shown": "advice_shown", "agreed": _VERDICTS["agreed"]}
@@ -120,8 +120,8 @@ class _Counter:
         if first is None or (days := (last - first).days + 1) < MIN_DRIFT_DAYS:
             return None
         middle = first + timedelta(days=days // 2)
-        values = {"late": f"day >= date '{middle}'", "agreed": _VERDICTS["agreed"]}
-        values |= kind_of_case(self._design, self._selective)
+        values = {"late": self._sql.from_day(middle), "agreed": _VERDICTS["agreed"]}
+        values |= reviewers.kind_of_case(self._design, self._selective)
         if "human_initial" in self._design.deciders:
             values["agreed_at_first"] = "human_initial = model"
         if shown:
@@ -134,19 +134,18 @@ class _Counter:
     def _overconfidence(self, confidence: NumberColumn | None) -> Iterator[tuple[str, Mean]]:
         """The model's is only there to stand beside people's."""
         design = self._design
-        stated = {
-            subject: f"case when {subject} = {design.positive} then {chance} else 1 - {chance} end"
+        stated: dict[str, int | None] = {
+            subject: None
             for subject, score in design.scores.items()
             if score.probability and subject in design.deciders and len(design.classes) == 2
-            for chance in [scaled(design, subject)]
         }
         if confidence and confidence.range in _CHANCES:
-            stated["human"] = f"confidence / {_CHANCES[confidence.range]}"
+            stated["human"] = _CHANCES[confidence.range]
         if not design.has_outcome or not set(stated) - {"model"}:
             return
-        for subject, sure in stated.items():
+        for subject, certainty in stated.items():
             source = self._cases() if subject == "model" else "judgements"
-            value = f"(({sure}) - ({subject} = outcome)::integer + 1) / 2"
+            value = self._sql.overconfidence(design, subject, certainty)
             yield subject, self._mean(self._whole, value, source, clustered=subject != "model")
 
     def _cases(self) -> str:
@@ -166,5 +165,5 @@ class _Counter:
     def _mean(self, design: Design, value: str, source: str = "judgements", *, clustered: bool = True) -> Mean:
         con = self._con
         sql.execute(con, "traces/sums", {"unit": UNIT}, source=source, value=value, groups=group_columns(design))
-        sums = roll_up(con, key_expressions(design), "count_cells", by=(), fixed_point=("total", "squares"))
-        return Mean(sums, tally(con, design, source, {"step": f"round(({value}) * 20)"}, self._clusters * clustered))
+        sums = roll_up(con, design, "count_cells", by=(), fixed_point=("total", "squares"))
+        return Mean(sums, tally(con, design, source, {"step": self._sql.twentieth(value)}, self._clusters * clustered))

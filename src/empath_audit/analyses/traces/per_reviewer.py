@@ -32,7 +32,8 @@ def per_reviewer(con: sql.Connection, settings: Settings, design: Design, counts
     if not (settings.scope.allows("per_reviewer") and design.has_reviewer and "human" in design.deciders):
         return None
     selective = observe(design, counts.decisions).selection is not None
-    events = {} if design.favourable is None else {"favourable_rate": f"human = {design.favourable}"}
+    chose = sql.macros("traces/macros").people_chose
+    events = {} if design.favourable is None else {"favourable_rate": chose(design.favourable)}
     events |= {"override_rate": "human <> model", "error_rate": "human <> outcome"}
     pseudonyms = dict(con.sql("select code, spelling from _reviewer_codes").fetchall())
     tables = [_COLUMNS.to_frame()]

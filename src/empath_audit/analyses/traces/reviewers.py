@@ -12,11 +12,20 @@ from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.stats.arrays import Floats
 from empath_audit.stats.intervals import ALPHA, normal_quantile
-from empath_audit.warehouse.counts.case_mix import kind_of_case
 from empath_audit.warehouse.counts.slicing import UNIT
 
 MIN_DECISIONS = 10
 TOO_FEW = f"Fewer than {MIN_REVIEWERS} reviewers made at least {MIN_DECISIONS} decisions each."
+
+
+def kind_of_case(design: Design, selective: bool) -> dict[str, str]:
+    """Small codes for what makes two cases alike. An outcome that the decision reveals is no part of the case."""
+    kind = {"model": "model"} if "model" in design.deciders else {}
+    if "model" in design.scores:
+        kind["score_band"] = sql.macros("traces/macros").score_band(design)
+    if design.has_outcome and not selective:
+        kind["outcome"] = "outcome"
+    return kind
 
 
 def count(

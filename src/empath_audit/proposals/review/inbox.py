@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import polars as pl
 
+from empath_audit import sql
 from empath_audit.clock import timestamp
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.tombstones import read_tombstones
-from empath_audit.proposals.review.shapes import INBOX
 from empath_audit.settings.model import Settings
 from empath_audit.text import MAX_NAME, fold, fold_name, is_name, tidy
 
@@ -20,19 +20,6 @@ WHY = {"informative": "An informative disagreement", "random": "Drawn at random"
 
 Case = Mapping[str, Any]  # a row of the queue
 Receipt = Literal["added", "repeated", "superseded", "unknown"]
-
-# Every table has `case_id`, by which erasure and retention find its rows.
-_SCHEMA = f"""
-{INBOX};
-create trigger if not exists append_only before update on verdicts
-begin select raise(abort, 'verdicts are append-only'); end;
-
--- A verdict may come back after a run has replaced the queue.
-create table if not exists offered (item text primary key, case_id text not null, why text not null);
-
--- Who has seen a case's decisions. An empty author is anyone, since a spreadsheet can be passed round.
-create table if not exists shown (case_id text not null, author text not null, primary key (case_id, author));
-"""
 
 
 def read_queue(settings: Settings) -> list[Case]:
@@ -131,7 +118,7 @@ def open_inbox(settings: Settings) -> Iterator[Inbox]:
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as con:
             con.row_factory = sqlite3.Row
-            con.executescript(f"begin immediate; {_SCHEMA}")
+            con.executescript(sql.render("proposals/inbox"))
             yield Inbox(con, settings)
             con.commit()
     except sqlite3.DatabaseError as error:

@@ -1,4 +1,4 @@
-"""The two files through which runs and reviewers meet. Both lie where erasure and retention reach them."""
+"""The queue, through which runs reach reviewers. Their verdicts come back through sql/proposals/inbox.sql."""
 
 from typing import Any
 
@@ -25,17 +25,3 @@ QUEUE = pl.Schema(
         }
     )
 )
-
-#: Rows are only added, except by erasure and retention. An author's latest verdict on an item stands.
-INBOX = """
-create table if not exists verdicts (
-    id integer primary key autoincrement,
-    item text not null,
-    case_id text not null,
-    why text not null,
-    verdict text,           -- the class that the author holds to be right; null if they cannot tell
-    blind integer not null, -- 1 if it was given before either decision was shown
-    author text not null,
-    given_at text not null  -- ISO 8601, in UTC
-)
-"""

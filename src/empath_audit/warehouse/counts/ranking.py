@@ -15,10 +15,10 @@ import numpy as np
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.metrics.counts import Ranking, Slicing, Tally, sizes, slicings
+from empath_audit.metrics.counts import Ranking, Slicing, Tally, sizes, slicings, strides
 from empath_audit.metrics.design import Design
 from empath_audit.stats.arrays import Floats, Mask, Numbers
-from empath_audit.warehouse.counts.slicing import group_columns, key_expression, regroup, tally
+from empath_audit.warehouse.counts.slicing import group_columns, regroup, tally
 from empath_audit.warehouse.counts.steps import RocSteps
 
 AUC_TOLERANCE = 1e-4
@@ -80,8 +80,8 @@ class Scan:
 
     def _exact(self, slicing: Slicing, keys: list[int] | None) -> RocSteps:
         params = {"positive": self.design.positive, **({"keys": keys} if keys else {})}
-        key = key_expression(self.design, slicing)
-        rows = sql.select(self.con, "warehouse/counts/score_rows", params, key=key, chosen=bool(keys), **self._shape)
+        shape = {"strides": strides(self.design, slicing), "chosen": bool(keys), **self._shape}
+        rows = sql.select(self.con, "warehouse/counts/score_rows", params, **shape)
         return RocSteps.of_rows(rows, len(self.labels))
 
     def _binned(self, wanted: Sequence[Slicing]) -> Iterator[tuple[Slicing, RocSteps]]:
@@ -105,8 +105,8 @@ class Scan:
         bins = (len(knots) - 1) * (_STEPS + 1) + 1
         params: dict[str, Any] = {"positive": self.design.positive, "steps": _STEPS, "bins": bins}
         params |= {f"k{index}": knot for index, knot in enumerate(knots) if len(knots) > 1}
-        key = key_expression(self.design, attributes)
-        query = sql.render("warehouse/counts/score_bins", key=key, knots=len(knots), chosen=False, **self._shape)
+        shape = {"strides": strides(self.design, attributes), "chosen": False, **self._shape}
+        query = sql.render("warehouse/counts/score_bins", knots=len(knots), **shape)
         counts = np.zeros((*sizes(self.design, attributes), bins, 3 ** len(self.labels)), dtype=np.uint32)
         lowest, highest = np.full(bins, np.inf), np.full(bins, -np.inf)
         for batch in self.con.sql(query, params=params).to_arrow_reader(_ROWS_PER_SORT // 8):
@@ -119,10 +119,8 @@ class Scan:
 
     def banded(self, values: Mapping[str, str]) -> Tally:
         """Rows and clusters counted by `values` and by about ten bands of the score."""
-        score, edges = self._shape["score"], self._edges
-        branches = " ".join(f"when {score} <= $e{index} then {index}" for index in range(len(edges)))
-        band = f"case {branches} when {score} is not null then {len(edges)} end"
-        params = {f"e{index}": edge for index, edge in enumerate(edges)}
+        band = sql.macros("warehouse/counts/macros").band_up_to(self._shape["score"], len(self._edges))
+        params = {f"e{index}": edge for index, edge in enumerate(self._edges)}
         return tally(self.con, self.design, self.source, {**values, "band": band}, self.clusters, params)
 
     def _coarse(self, label: str, banded: Tally | None) -> tuple[Tally | None, tuple[float, ...]]:

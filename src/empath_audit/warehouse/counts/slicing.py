@@ -1,11 +1,11 @@
 """Rolls a table with one column per attribute up to the whole log, each attribute and each pair."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.metrics.counts import Slicing, Tally, slicings, strides
+from empath_audit.metrics.counts import Tally, slicings, strides
 from empath_audit.metrics.design import Design
 
 #: Fractions are summed as whole multiples of 1 / UNIT.
@@ -18,46 +18,23 @@ def group_columns(design: Design) -> list[str]:
     return [f"g{index}" for index in range(len(design.attributes))]
 
 
-def key_expression(design: Design, slicing: Slicing) -> str:
-    """The SQL for a row's group key."""
-    terms = [f"{column}::integer * {stride}" for column, stride in strides(design, slicing).items()]
-    return " + ".join(terms) or "0::integer"
-
-
-def key_expressions(design: Design) -> dict[int, str]:
-    return {index: key_expression(design, slicing) for index, slicing in enumerate(slicings(design))}
-
-
-def _batches(keys: Mapping[int, str], rows: int) -> Iterator[dict[int, str]]:
-    """As many slicings at a time as keep a query over `rows` rows small."""
-    items = list(keys.items())
-    size = max(1, _ROWS_PER_QUERY // max(rows, 1))
-    for start in range(0, len(items), size):
-        yield dict(items[start : start + size])
-
-
 def roll_up(
     con: sql.Connection,
-    keys: Mapping[int, str],
+    design: Design,
     source: str,
     *,
     by: Sequence[str],
     counts: Sequence[str] = ("n",),
     fixed_point: Sequence[str] = (),
+    pairs: bool = True,
 ) -> pl.DataFrame:
+    wanted = list(enumerate(strides(design, slicing) for slicing in slicings(design) if pairs or len(slicing) < 2))
+    at_once = max(1, _ROWS_PER_QUERY // max(sql.count(con, source), 1))
     params = {"unit": UNIT} if fixed_point else None
+    shape = {"source": source, "by": by, "counts": counts, "fixed_point": fixed_point}
     return pl.concat(
-        sql.select(
-            con,
-            "warehouse/counts/slices",
-            params,
-            source=source,
-            keys=part,
-            by=by,
-            counts=counts,
-            fixed_point=fixed_point,
-        )
-        for part in _batches(keys, sql.count(con, source))
+        sql.select(con, "warehouse/counts/slices", params, slicings=wanted[start : start + at_once], **shape)
+        for start in range(0, len(wanted), at_once)
     )
 
 
@@ -72,7 +49,7 @@ def tally(
     """Count the rows of `source` by `values` (a name and its SQL each), and by each kind of cluster."""
     groups = group_columns(design)
     sql.execute(con, "warehouse/counts/cells", params, source=source, groups=groups, values=values)
-    cells = roll_up(con, key_expressions(design), "count_cells", by=list(values))
+    cells = roll_up(con, design, "count_cells", by=list(values))
     # Profiles stay unsorted: their counts are only ever added as integers or placed in a sorted sparse matrix.
     profiles = {
         cluster: sql.select(

@@ -9,7 +9,7 @@ from empath_audit import sql
 from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
 from empath_audit.metrics.design import Design
 from empath_audit.warehouse.counts.ranking import Scan
-from empath_audit.warehouse.counts.slicing import UNIT, group_columns, key_expressions, regroup, roll_up, tally
+from empath_audit.warehouse.counts.slicing import UNIT, group_columns, regroup, roll_up, tally
 
 _DECISIONS = {name: name for name in ("human", "model", "human_initial", "outcome")}
 _MODEL_DECISIONS = {name: name for name in ("model", "outcome")}
@@ -18,9 +18,7 @@ _MODEL_DECISIONS = {name: name for name in ("model", "outcome")}
 def count(con: sql.Connection, design: Design) -> Counts:
     """Count the table `judgements`, which is left as it is. The order of its rows does not matter.
 
-    Its columns are null where unmapped or missing: `case_id`; `reviewer`; `human`, `model`, `human_initial` and
-    `outcome` (indexes into the classes); `model_score`, `human_score` and `human_initial_score`; and, never null,
-    `g0`, `g1`... (indexes into each attribute's groups).
+    sql/warehouse/window/judgements.sql describes its columns.
     """
     try:
         return _count(con, design)
@@ -76,12 +74,13 @@ def _with_bands(con: sql.Connection, design: Design, counts: Counts, subject: st
     counts = replace(counts, histograms={**counts.histograms, subject: sql.select(con, "warehouse/counts/histogram")})
     if calibration:
         sums = ("probability", "loss", "loss_squared")
-        table = roll_up(con, key_expressions(design), "count_bands", by=("band", "label"), fixed_point=sums)
+        table = roll_up(con, design, "count_bands", by=("band", "label"), fixed_point=sums)
         counts = replace(counts, calibration={**counts.calibration, subject: table})
     if agreement:
         if source != "judgements":
             _fill_bands(con, design, subject, "judgements", calibration=False, agreement=True)
-        counts = replace(counts, agreement=_agreement(con, design))
+        table = roll_up(con, design, "count_bands", by=("band",), counts=("compared", "agreed"), pairs=False)
+        counts = replace(counts, agreement=table)
     return counts
 
 
@@ -100,11 +99,6 @@ def _fill_bands(
         calibration=calibration,
         agreement=agreement,
     )
-
-
-def _agreement(con: sql.Connection, design: Design) -> pl.DataFrame:
-    singles = {index: key for index, key in key_expressions(design).items() if index <= len(design.attributes)}
-    return roll_up(con, singles, "count_bands", by=("band",), counts=("compared", "agreed"))
 
 
 def _scans(con: sql.Connection, design: Design, cases: str, clusters: Sequence[str]) -> Iterator[Scan]:

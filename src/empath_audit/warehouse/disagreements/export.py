@@ -13,11 +13,12 @@ from empath_audit.warehouse.store import Warehouse
 
 def write_parquet(warehouse: Warehouse, window: Window | None, path: Path) -> int:
     """Returns the number of rows. The file appears whole or not at all, and only its owner can read it."""
+    define(warehouse)  # the scope may have narrowed since the last run
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as beside:
         partial = Path(beside).absolute() / "rows.parquet"
-        copy = f"copy ({_query(warehouse, window)}) to {sql.quote_text(str(partial))} (format parquet)"
-        [(rows,)] = warehouse.con.execute(copy).fetchall()
+        shape = {"window": window, "settings": warehouse.settings, "path": str(partial)}
+        [(rows,)] = sql.fetch(warehouse.con, "warehouse/disagreements/export", **shape)
         partial.chmod(0o600)
         partial.replace(path)
     return int(rows)
@@ -38,10 +39,3 @@ def check_target(settings: Settings, path: Path, *reports: Path) -> None:
 def within_reach(settings: Settings, path: Path) -> bool:
     """Whether an erasure would delete this file."""
     return path.resolve().is_relative_to(settings.paths.cases.resolve())
-
-
-def _query(warehouse: Warehouse, window: Window | None) -> str:
-    define(warehouse)  # the scope may have narrowed since the last run
-    settings = warehouse.settings
-    keyed = settings.columns.case_id is not None
-    return sql.render("warehouse/disagreements/between", window=window, keyed=keyed, cases_repeat=settings.cases_repeat)

@@ -22,12 +22,10 @@ def define(warehouse: Warehouse) -> None:
     con, settings = warehouse.con, warehouse.settings
     sql.execute(con, "warehouse/disagreements/schema")
     groups = [GROUP + name for name in settings.groups]
-    features = [feature.name for feature in settings.searched_features]
-    types = dict.fromkeys([*groups, *(FEATURE + name for name in features)], "varchar")
-    types |= dict.fromkeys((NUMBER + name for name in features), "double")
-    for name in con.table(TABLE).columns:
-        if name.startswith((GROUP, FEATURE, NUMBER)) and name not in types:
-            con.execute(f"alter table {TABLE} drop column {sql.quote_name(name)}")
+    features = {FEATURE + own.name: NUMBER + own.name for own in settings.searched_features}
+    types = dict.fromkeys([*groups, *features], "varchar") | dict.fromkeys(features.values(), "double")
+    described = [name for name in con.table(TABLE).columns if name.startswith((GROUP, FEATURE, NUMBER))]
+    warehouse.drop_columns(TABLE, [name for name in described if name not in types])
     warehouse.add_columns(TABLE, types)
     sql.execute(
         con,
@@ -35,21 +33,14 @@ def define(warehouse: Warehouse) -> None:
         per_reviewer=settings.scope.allows("per_reviewer"),
         patterns=settings.scope.allows("patterns"),
         behaviour=_permitted(settings),
-        described={name: sql.quote_name(name) for name in groups}
-        | {FEATURE + name: _feature(con, name) for name in features},
+        groups=groups,
+        features=features,
+        categorical=[name for name in features if sql.fetch(con, "warehouse/disagreements/is_filled", column=name)],
     )
 
 
 def _permitted(settings: Settings) -> dict[str, bool]:
     return dict.fromkeys(TRACES, settings.scope.allows("traces")) | {"tone": scores_tone(settings)}
-
-
-def _feature(con: sql.Connection, name: str) -> str:
-    """A number, unless some period has read it as a category."""
-    category, number = sql.quote_name(FEATURE + name), sql.quote_name(NUMBER + name)
-    if con.sql(f"select 1 from {TABLE} where {category} is not null limit 1").fetchall():
-        return f"coalesce({category}, {number}::varchar)"
-    return number
 
 
 def forget(warehouse: Warehouse) -> None:

@@ -36,10 +36,7 @@ def read_features(con: sql.Connection, settings: Settings) -> list[Feature]:
 
 def _read(con: sql.Connection, settings: Settings, column: FeatureColumn) -> Feature:
     text, number = feature_field(column).types
-    con.execute(
-        f"create or replace temp view _feature as select 1 as _row, {sql.quote_name(text)}, "
-        f"{sql.quote_name(text)} as cell, {sql.quote_name(number)} as number from current_decisions"
-    )
+    sql.execute(con, "warehouse/window/feature", text=text, number=number)
     present, like_numbers, texts = sql.select(
         con, "warehouse/window/feature_census", absent=absent_sql("cell", column.missing)
     ).row(0)
@@ -51,7 +48,7 @@ def _read(con: sql.Connection, settings: Settings, column: FeatureColumn) -> Fea
                 return feature
         except DataError:
             return _left_out(column, "a number like 1,234 could be read in two ways. Set the source's `decimal`")
-    spelling = f"coalesce({sql.quote_name(text)}, {text_sql(number, 'DOUBLE')}, '')"
+    spelling = sql.macros("warehouse/window/macros").spelling([sql.quote_name(text), text_sql(number, "DOUBLE")])
     # "None" and "NA" can be real categories; the other usual words for a missing value cannot.
     labels = LabelColumn(name=column.name, missing=(*column.missing, *sorted(MISSING_WORDS - {"none", "na"})))
     try:
@@ -72,7 +69,10 @@ def _as_numbers(con: sql.Connection, settings: Settings, column: FeatureColumn, 
     value, unreadable = typed.value, "false"
     if has_text:
         written = number_sql(con, "_feature", text, "VARCHAR", label="", decimal=decimal, missing=missing)
-        value, unreadable = f"coalesce({value}, {written.value})", written.unreadable
+        value, unreadable = (
+            sql.macros("warehouse/window/macros").first_known([value, written.value]),
+            written.unreadable,
+        )
     good, bad, whole, span = sql.select(
         con, "warehouse/window/feature_numbers", value=value, unreadable=unreadable
     ).row(0)
@@ -85,9 +85,7 @@ def _as_numbers(con: sql.Connection, settings: Settings, column: FeatureColumn, 
 
 
 def _numbers_cases(con: sql.Connection, settings: Settings, value: str) -> bool:
-    cases = "count(distinct case_id)" if settings.cases_repeat else "count(*)"
-    query = f"select count(distinct {value}) >= 0.99 * {cases} from current_decisions where {value} is not null"
-    return bool(con.sql(query).fetchall()[0][0])
+    return bool(sql.fetch(con, "warehouse/window/feature_is_id", value=value, cases_repeat=settings.cases_repeat)[0][0])
 
 
 def _left_out(column: FeatureColumn, why: str) -> Feature:

@@ -24,17 +24,13 @@ class Census:
 
 def take_census(con: sql.Connection, relation: str, name: str, column: GroupColumn) -> Census:
     field = group_field(name, column)
-    stored = sql.quote_name(field.stored)
+    stored, macros = sql.quote_name(field.stored), sql.macros("warehouse/window/macros")
     if column.bins:
-        bands = band_names(column.bins)
-        tests = [
-            f"when {stored} < '{edge!r}'::double then '{band}'" for edge, band in zip(column.bins, bands, strict=False)
-        ]
-        spelling = f"(case when {stored} is null then '{UNKNOWN}' {' '.join(tests)} else '{bands[-1]}' end)"
+        spelling = macros.band_name(stored, column.bins, band_names(column.bins), UNKNOWN)
         found = spellings(con, relation, spelling)
         group_of = {band: band for band in found}
     else:
-        spelling = f"coalesce({stored}, '')"
+        spelling = macros.spelling([stored])
         found = spellings(con, relation, spelling)
         group_of = name_groups(found, column, field.place)
     sizes = dict.fromkeys(in_order(set(group_of.values()), column), 0)

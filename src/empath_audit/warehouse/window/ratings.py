@@ -1,6 +1,5 @@
 """Turns a window's coded rows into the table `ratings`, and into two-class `judgements` at a cut-off."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from empath_audit import sql
@@ -29,8 +28,12 @@ class Screen:
     counts: Counts
 
 
+def show_as_judgements(con: sql.Connection, table: str) -> None:
+    sql.execute(con, "warehouse/window/judgements", table=table, present=con.table(table).columns)
+
+
 class RatingsWindow:
-    """Call `values` for the columns that `_judgements` needs, then `select` once that table is made."""
+    """`keys` are the constructs as they are stored. Call `select` once `_judgements` has been coded with them."""
 
     def __init__(self, con: sql.Connection, settings: Settings, layout: Layout) -> None:
         self._con, self._settings, self._layout = con, settings, layout
@@ -38,7 +41,7 @@ class RatingsWindow:
         self._names: list[str | None] = [*(layout.constructs or self._found())] or [None]
         self._repeats = settings.cases_repeat or layout.humans_per_row > 1
         self._rater = "reviewer" if self._repeats else "0::integer"
-        self._unmapped: Mapping[str, str] = {}
+        self.keys = [fold(name or "") for name in self._names]
         self._totals = [
             {"index": index, "parts": [self._names.index(item) for item in rated.sum_of], "blanks": rated.blanks}
             for index, rated in enumerate(layout.constructs.values())
@@ -48,7 +51,7 @@ class RatingsWindow:
     def _refuse_stale(self) -> None:
         for kind in kinds_of(self._settings):
             reason = off_scale(self._layout, [field.stored for field in fields_of(self._settings, kind)], "d")
-            [(found,)] = self._con.sql(f"select min({reason}) from current_{kind} as d").fetchall()
+            [(found,)] = sql.fetch(self._con, "warehouse/window/ratings_off_scale", kind=kind, reason=reason)
             if found:
                 raise SettingsError(
                     f"scale: the warehouse holds a row in which {found}. Its source is gone or blocked, so it cannot "
@@ -71,38 +74,24 @@ class RatingsWindow:
             )
         return [names.get(key, key) for key in sorted(keys, key=lambda key: (natural_key(key), key))]
 
-    def values(self) -> dict[str, str]:
-        columns, late = self._layout.columns, self._settings.sources.outcomes is not None
-        values = {"generated": "d.text_origin = 'model'" if columns.text_origin else "null::boolean"}
-        for index, slot in enumerate(self._layout.slots):
-            stored = sql.quote_name(slot.stored)
-            own = f"coalesce(late.{stored}, d.{stored})" if late and slot.role == "outcome" else f"d.{stored}"
-            values[f"r{index}"] = f"({own} + 0.0)"  # no negative zero
-        if columns.case_id:
-            values["rated_case"] = "d.case_id"
-        if columns.construct_:
-            keys = ", ".join(sql.quote_text(fold(name or "")) for name in self._names)
-            values["construct_code"] = f"(list_position([{keys}], d.construct) - 1)::smallint"
-        return values
-
-    def select(self, design: Design, coded: Collection[str], unmapped: Mapping[str, str]) -> Design:
-        """`coded` are the columns of `_judgements`, and `unmapped` the types of those of `judgements` that it lacks."""
+    def select(self, design: Design) -> Design:
         con, layout = self._con, self._layout
+        coded = con.table("_judgements").columns
         ratings = [f"r{index}" for index in range(len(layout.slots))]
         groups = [f"g{index}" for index in range(len(design.attributes))]
-        blank = {name: f"null::{type_}" for name, type_ in unmapped.items() if name in ("day", "reviewer")}
-        self._unmapped = {name: type_ for name, type_ in unmapped.items() if name not in (*blank, "case_id", *RATERS)}
         sql.execute(
             con,
             "warehouse/window/ratings_rows",
             keyed=layout.columns.case_id is not None,
             content=[*ratings, *groups, "generated", *(["day"] if "day" in coded else [])],
             replaced=[*ratings, *(name for name in ("case_id", "construct_code") if name in coded)],
-            parts=[blank | part for part in self._parts()],
+            coded=coded,
+            parts=self._parts(),
         )
         if self._totals:
-            long = "false" if layout.wide else "case_id is not null"
-            sql.execute(con, "warehouse/window/ratings_totals", totals=self._totals, rater=self._rater, long=long)
+            sql.execute(
+                con, "warehouse/window/ratings_totals", totals=self._totals, rater=self._rater, wide=layout.wide
+            )
         sql.execute(con, "warehouse/window/ratings", totals=self._totals, rater=self._rater, groups=len(groups))
         design = replace(
             design,
@@ -114,17 +103,19 @@ class RatingsWindow:
         self._screen(lead, "_judgements", everyone=len(self._names) > 1 and not layout.wide)
         return self._screen_design(design, lead)
 
-    def _parts(self) -> list[dict[str, str]]:
-        """For each construct and rater that a row of the log holds, its columns in `ratings`."""
+    def _parts(self) -> list[tuple[int, int | None, dict[str, int | None]]]:
+        """Each construct and rater (None if there is one) that a row of the log holds, with each role's slot."""
         layout = self._layout
-        columns = {(slot.construct, slot.role, slot.rater): f"r{index}" for index, slot in enumerate(layout.slots)}
-        parts = []
-        for index, name in enumerate(self._names if layout.wide else [None]):
-            for rater in range(layout.humans_per_row):
-                part = {"construct": "construct_code" if layout.columns.construct_ else f"{index}::smallint"}
-                part |= {role: columns.get((name, role, rater * (role == "human")), "null::double") for role in RATERS}
-                parts.append(part | ({"reviewer": f"{rater}::integer"} if layout.humans_per_row > 1 else {}))
-        return parts
+        slots = {(slot.construct, slot.role, slot.rater): index for index, slot in enumerate(layout.slots)}
+        return [
+            (
+                index,
+                rater if layout.humans_per_row > 1 else None,
+                {role: slots.get((name, role, rater * (role == "human"))) for role in RATERS},
+            )
+            for index, name in enumerate(self._names if layout.wide else [None])
+            for rater in range(layout.humans_per_row)
+        ]
 
     def _construct(self, name: str | None) -> Construct:
         scale, rated = self._layout.scale_of(name), self._layout.constructs.get(name or "", Rated())
@@ -146,11 +137,7 @@ class RatingsWindow:
         cutoff = None if index is None else self._layout.scale_of(self._names[index]).cutoff
         shape = {"target": target, "everyone": everyone, "cases_repeat": self._repeats, "rater": self._rater}
         sql.execute(self._con, "warehouse/window/ratings_screen", {"construct": index or 0, "cutoff": cutoff}, **shape)
-        self._show(target)
-
-    def _show(self, table: str) -> None:
-        blanks = "".join(f", null::{type_} as {name}" for name, type_ in self._unmapped.items())
-        self._con.execute(f"create or replace temp view judgements as select *{blanks} from {table}")
+        show_as_judgements(self._con, target)
 
     def _screen_design(self, design: Design, index: int | None) -> Design:
         if index is None:
@@ -177,7 +164,7 @@ class RatingsWindow:
                 own = self._screen_design(design, index)
                 self._screen(index, "_other_screened")
                 screens.append(Screen(construct.name, own, count(self._con, own)))
-        self._show("_judgements")
+        show_as_judgements(self._con, "_judgements")
         self._con.execute("drop table if exists _other_screened")
         return tuple(screens)
 

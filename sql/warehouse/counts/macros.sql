@@ -1,0 +1,32 @@
+{# Macros: expressions over `judgements`, or any table with its columns. #}
+
+{# A row's group within one slicing: the sum of its group columns, each times its stride. #}
+{% macro group_key(strides) %}
+({% for column, stride in strides.items() %}{{ " + " if not loop.first }}{{ column }}::integer * {{ stride }}{% else %}0::integer{% endfor %})
+{%- endmacro %}
+
+{# A subject's score, brought to 0-1. #}
+{% macro scaled(design, subject) %}
+{% set score = design.scores[subject] %}
+(({{ subject }}_score - {{ score.low | double }}) / {{ ((score.high - score.low) or 1) | double }})
+{%- endmacro %}
+
+{# A value's band, from 0; null without a value. `starts` are where each band but the first starts, rising. #}
+{% macro band(value, starts) %}
+case
+{% for start in starts %}
+    when {{ value }} < {{ start | double }} then {{ loop.index0 }}
+{% endfor %}
+    when {{ value }} is not null then {{ starts | length }}
+end
+{%- endmacro %}
+
+{# The same, where each band but the last ends with one of the parameters $e0, $e1... #}
+{% macro band_up_to(value, ends) %}
+case
+{% for index in range(ends) %}
+    when {{ value }} <= $e{{ index }} then {{ index }}
+{% endfor %}
+    when {{ value }} is not null then {{ ends }}
+end
+{%- endmacro %}

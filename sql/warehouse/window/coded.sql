@@ -1,0 +1,124 @@
+-- Grain: one row per judgement in the window. Classes and groups are small codes; unmapped roles take no space.
+-- Each table `_<column>_codes` gives the code of every spelling. judgements.sql says what the columns mean.
+{% import "warehouse/window/macros.sql" as stored %}
+{% set columns = settings.columns %}
+{% set traceable = stored.traceable(settings) %}
+{% set late = settings.sources.outcomes is not none %}
+{% set day = "local_day(d.decided_at, d.decided_at_utc)" %}
+{% set local_time = "local_time(d.decided_at, d.decided_at_utc)" %}
+{# A decision is read from its label, or else from the side of the threshold that its score is on. #}
+{% macro decision(subject) %}
+{% if subject in derived %}
+{% set score = columns.score_of(subject) %}
+{% set passes = "d." ~ scores[subject] ~ (" > " if score.at_least is none else " >= ") ~ score.threshold | double %}
+(case when {{ passes }} then {{ settings.positive_index }} when not {{ passes }} then {{ 1 - settings.positive_index }} end)::tinyint
+{%- else %}
+_{{ subject }}_codes.code
+{%- endif %}
+{% endmacro %}
+
+{% if columns.reviewer %}
+create or replace temp table _reviewer_codes as
+select reviewer as spelling, (row_number() over () - 1)::integer as code
+from (select distinct reviewer from current_decisions where reviewer is not null);
+{% endif %}
+
+create or replace temp table _judgements as
+with coded as (
+    select
+{% if columns.decided_at %}
+        {{ day }} as day,
+{% endif %}
+{% if settings.cases_repeat %}
+        d.case_id,
+{% endif %}
+{% if columns.case_id and settings.scope.allows("patterns") %}
+        (md5_number(d.case_id) >> 75)::bigint as draw,  -- md5_number_lower is four times slower
+{% endif %}
+{% for role in ("model_version", "advice_shown") if columns[role] %}
+        d.{{ role }},
+{% endfor %}
+{% for subject in (labels + derived) | unique %}
+        {{ decision(subject) }} as {{ subject }},
+{% endfor %}
+{% for subject, role in scores.items() %}
+        d.{{ role }} as {{ subject }}_score,
+{% endfor %}
+{% if columns.reviewer %}
+        _reviewer_codes.code as reviewer,
+{% endif %}
+{% for name in categories %}
+        _{{ name }}_codes.code as {{ name }},
+{% endfor %}
+{% for name, value in numbers.items() %}
+        {{ value }} as {{ name }},
+{% endfor %}
+
+{% if identify %}
+        -- Where the row came from.
+        d.load_id,
+        d.position,
+        {{ "d.case_id" if columns.case_id else "null::varchar" }} as logged_case,
+        {{ "d.reviewer" if columns.reviewer and settings.scope.allows("per_reviewer") else "null::varchar" }} as pseudonym,
+{% endif %}
+
+        -- Behaviour.
+        {{ traceable }} as traceable,
+{% for name in ("tone", "tone_words", "tone_known") if toned %}
+        case when {{ traceable }} then d.{{ name }} end as {{ name }},
+{% endfor %}
+{% if columns.response_seconds and settings.scope.allows("traces") %}
+        case when {{ traceable }} and d.response_seconds >= 0 then d.response_seconds end as response_seconds,
+{% endif %}
+{% if columns.confidence and settings.scope.allows("traces") %}
+        case when {{ traceable }} then d.confidence end as confidence,
+{% endif %}
+{% if timed %}
+{% set has_time = stored.has_time(settings) ~ (" and " ~ local_time ~ "::time <> time '00:00'" if settings.timezone != "UTC") %}
+        (case when {{ has_time }} then hour({{ local_time }}) end)::tinyint as hour,
+{% if columns.reviewer and not settings.layout %}
+{% set counted = has_time ~ " and d.reviewer is not null and " ~ decision("human") ~ " is not null" %}
+        -- Decisions at the same moment share a position, so that the order of rows cannot matter.
+        (case when {{ counted }} then rank() over (
+            partition by _reviewer_codes.code, case when {{ counted }} then {{ day }} end
+            order by in_utc(d.decided_at, d.decided_at_utc)
+        ) end)::integer as day_position,
+{% endif %}
+{% endif %}
+
+{% if settings.layout %}
+        -- Ratings, which ratings_rows.sql takes over. Adding 0 turns -0 into 0.
+        {{ "d.text_origin = 'model'" if columns.text_origin else "null::boolean" }} as generated,
+{% for slot in settings.layout.slots %}
+{% set column = slot.stored | name %}
+        {{ "coalesce(late." ~ column ~ ", d." ~ column ~ ")" if late and slot.role == "outcome" else "d." ~ column }} + 0.0 as r{{ loop.index0 }},
+{% endfor %}
+{% if columns.case_id %}
+        d.case_id as rated_case,
+{% endif %}
+{% if columns.construct_ %}
+        (list_position([{{ constructs | map("text") | join(", ") }}], d.construct) - 1)::smallint as construct_code,
+{% endif %}
+{% endif %}
+    from current_decisions as d
+{% if late and settings.layout %}
+    left join current_outcomes as late using ({{ outcome_key | join(", ") }})
+{% elif late %}
+    left join (select case_id as _case, outcome as _late_outcome from current_outcomes) on _case = d.case_id
+{% endif %}
+{% if columns.reviewer %}
+    left join _reviewer_codes on _reviewer_codes.spelling = d.reviewer
+{% endif %}
+{% for role in labels %}
+    left join _{{ role }}_codes on _{{ role }}_codes.spelling = {{ "coalesce(_late_outcome, d.outcome)" if late and role == "outcome" else "d." ~ role }}
+{% endfor %}
+{% for name, spelling in categories.items() %}
+    left join _{{ name }}_codes on _{{ name }}_codes.spelling = {{ spelling }}
+{% endfor %}
+)
+
+select *
+{% if observed_when %}
+    replace (case when human in ({{ observed_when | join(", ") }}) then outcome end as outcome)
+{% endif %}
+from coded
