@@ -43,7 +43,12 @@ class Queries:
 
 
 def _type_of(column):
-    types = {"day": "date", "consent": "boolean", ".*score|confidence": "double", "case_id|.*version|said|stored": "varchar"}
+    types = {
+        "day": "date",
+        "consent": "boolean",
+        ".*score|confidence": "double",
+        "case_id|.*version|said|stored": "varchar",
+    }
     return next((type_ for pattern, type_ in types.items() if re.fullmatch(pattern, column)), "integer")
 
 

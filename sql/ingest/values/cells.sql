@@ -1,4 +1,4 @@
-{# Expressions that read one cell of any type as text. #}
+{# Macros: expressions that read one cell of any type as text. #}
 
 {% set padding = " \t\r\n\u00a0\u202f\u200b\u200e\u200f\ufeff" | text %}
 

@@ -1,4 +1,4 @@
-{# Expressions that read one cell as a number. #}
+{# Macros: expressions that read one cell as a number. #}
 
 {# Through text, a FLOAT gives the 0.7 that was meant and not 0.699999988. #}
 {% macro typed(cell, type) %}

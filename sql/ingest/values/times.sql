@@ -1,4 +1,4 @@
-{# Expressions that read one cell as a TIMESTAMP. An instant is given in UTC. #}
+{# Macros: expressions that read one cell as a TIMESTAMP. An instant is given in UTC. #}
 {% from "ingest/values/cells.sql" import trimmed %}
 {% from "ingest/values/numbers.sql" import ungrouped %}
 
