@@ -23,6 +23,7 @@ from empath_audit.prose import plain
 NARROW, WIDE = 340, 700  # points; a narrow panel fits a phone without shrinking
 INK, MUTED, RULE = "#1b2430", "#566170", "#dde2e8"
 CHARACTER = 5.9  # points that a Latin character takes, on the generous side
+Ticks = list[tuple[float, str]]  # each place on an axis, and its label
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,8 @@ class Canvas:
             self.text(x + 20, 9, label, size=10, color=MUTED)
             x += 28 + columns(label) * 5.2
 
-    def x_axis(self, low: float, high: float, ticks: Sequence[tuple[float, str]], label: str = "") -> None:
-        self.view.intervalx = (low, high)
+    def x_axis(self, ticks: Ticks, label: str = "", span: tuple[float, float] | None = None) -> None:
+        self.view.intervalx = low, high = span or (ticks[0][0], ticks[-1][0])
         self.lines([((at, 0), (at, 1)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=self._up, zorder=0)
         for at, text in ticks:
             x = self.left + (at - low) / (high - low) * (self.right - self.left)
@@ -93,8 +94,8 @@ class Canvas:
         if label:
             self.text((self.left + self.right) / 2, self.bottom + 28, label, size=10, ha="center", color=MUTED)
 
-    def y_axis(self, high: float, ticks: Sequence[tuple[float, str]], label: str, *, low: float = 0) -> None:
-        self.view.intervaly = (low, high)
+    def y_axis(self, ticks: Ticks, label: str) -> None:
+        self.view.intervaly = low, high = ticks[0][0], ticks[-1][0]
         self.lines([((0, at), (1, at)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=self.across, zorder=0)
         for at, text in ticks:
             y = self.bottom - (at - low) / (high - low) * (self.bottom - self.top)
@@ -140,7 +141,7 @@ def marker(subject: str, *, hollow: bool = False, size: float = 6) -> dict[str, 
     return {"marker": look.marker, "markersize": size, "color": look.colour, "markerfacecolor": face, "linestyle": ""}
 
 
-def ticks(low: float, high: float, unit: str, *, most: int = 5, whole: bool = False) -> list[tuple[float, str]]:
+def ticks(low: float, high: float, unit: str, *, most: int = 5, whole: bool = False) -> Ticks:
     """Round values from at most `low` to at least `high`, with their labels."""
     scale = 1 if unit == "number" else 100
     values = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole).tick_values(low * scale, high * scale)

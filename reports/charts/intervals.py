@@ -47,7 +47,7 @@ def _draw(rows: Sequence[Row], figures: Sequence[Figure], reference: tuple[float
     ends = [0.0, *(end for f in figures for end in (f.value, f.ci_low, f.ci_high) if end is not None)]
     ends += [reference[0]] if reference else []
     scale = ticks(min(ends), max(ends) if any(ends) else 1, unit, most=4 if 0 < max(map(abs, ends)) < 0.01 else 5)
-    canvas.x_axis(scale[0][0], scale[-1][0], scale, "percentage points" * (unit == "points"))
+    canvas.x_axis(scale, "percentage points" * (unit == "points"))
     canvas.view.intervaly = (canvas.bottom, canvas.top)  # so that y is in points, as for text
 
     placed = []

@@ -39,9 +39,8 @@ def bland_altman(own: ConstructFigures, subject: str, table: pl.DataFrame) -> Pa
     with drawing(f"differences-{own.index}-{subject}"):
         canvas = Canvas(NARROW, 280, left=50, top=26, right=16, bottom=38)
         across = [tick for tick in ticks(low, high, "number", most=6) if low <= tick[0] <= high]
-        canvas.x_axis(low - own.span / 30, high + own.span / 30, across, "Mean of the two ratings")
-        up = ticks(-reach * 1.05, reach * 1.05, "number", most=7)
-        canvas.y_axis(up[-1][0], up, " minus ".join(SIDES[subject]), low=up[0][0])
+        canvas.x_axis(across, "Mean of the two ratings", (low - own.span / 30, high + own.span / 30))
+        canvas.y_axis(ticks(-reach * 1.05, reach * 1.05, "number", most=7), " minus ".join(SIDES[subject]))
         largest = min(24, 9 * (200 / table.height) ** 0.4)
         dots = table.with_columns(size=((pl.col("n") / pl.max("n")).sqrt() * _SIZES).ceil())
         dot: dict[str, Any] = {"marker": "o", "linestyle": "", "alpha": 0.6, "markeredgewidth": 0}

@@ -62,8 +62,8 @@ def histogram(key: str, bands: Sequence[tuple[float, float]], stacks: Sequence[t
         canvas = Canvas(NARROW, 300, left=26 + 6 * len(heights[-1][1]), top=24, right=16, bottom=38)
         whole = all(start == end == int(start) for start, end in bands)
         scale = [tick for tick in ticks(low, high, "number", whole=whole) if low - 1e-12 <= tick[0] <= high + 1e-12]
-        canvas.x_axis(low, high, scale, "Score")
-        canvas.y_axis(heights[-1][0], heights, "Rows")
+        canvas.x_axis(scale, "Score", (low, high))
+        canvas.y_axis(heights, "Rows")
         floors, legend = [0] * len(bands), []
         for (label, counts), fill in zip(stacks, _FILLS, strict=False):
             bars = [
@@ -89,8 +89,7 @@ def _spans(bands: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
 
 def _unit_square(x_label: str, y_label: str) -> Canvas:
     canvas = Canvas(NARROW, 300, left=50, top=24, right=16, bottom=38)
-    scale = ticks(0, 1, "share")
-    canvas.x_axis(0, 1, scale, clipped(x_label, _AXIS_ROOM))
-    canvas.y_axis(1, scale, clipped(y_label, _AXIS_ROOM))
+    canvas.x_axis(ticks(0, 1, "share"), clipped(x_label, _AXIS_ROOM))
+    canvas.y_axis(ticks(0, 1, "share"), clipped(y_label, _AXIS_ROOM))
     canvas.plot([0, 1], [0, 1], **_DIAGONAL)
     return canvas

@@ -7,7 +7,7 @@ from empath_audit.analyses.thresholds import wording
 from empath_audit.analyses.thresholds.study import Study
 from empath_audit.prose import capital
 from empath_audit.reports.blocks import Panel
-from empath_audit.reports.charts.canvas import LOOKS, MUTED, NARROW, Canvas, drawing, marker, ticks
+from empath_audit.reports.charts.canvas import LOOKS, MUTED, NARROW, Canvas, Ticks, drawing, marker, ticks
 
 _MARKS = {
     "current": ("Logged", marker("human", size=9)),
@@ -37,11 +37,9 @@ def _trade_off(study: Study, worth: str) -> str:
         if (worst := study.worst(option))
     }
     with drawing("thresholds-trade-off"):
-        canvas = _canvas()
         across = _ticks([*xs, *(x for x, _ in marks.values()), study.allowed * scale], "number")
         up = _ticks([*ys, *(y for _, y in marks.values())], "number" if priced else "share")
-        canvas.x_axis(across[0][0], across[-1][0], across, _axis(study))
-        canvas.y_axis(up[-1][0], up, capital(worth), low=up[0][0])
+        canvas = _canvas(across, _axis(study), up, capital(worth))
         canvas.plot([study.allowed * scale] * 2, [up[0][0], up[-1][0]], **_LIMIT)
         canvas.plot(xs, ys, **_CUTS)
         for name, (x, y) in marks.items():
@@ -54,10 +52,8 @@ def _by_cut(study: Study) -> str:
     scale = _scale(study)
     cuts, values = [point[0] for point in study.curve], [point[3] * scale for point in study.curve]
     with drawing("thresholds-by-cut"):
-        canvas = _canvas()
         across, up = _ticks(cuts, "number"), _ticks([0, *values, study.allowed * scale], "number")
-        canvas.x_axis(across[0][0], across[-1][0], across, "Cut of the score")
-        canvas.y_axis(up[-1][0], up, _axis(study))
+        canvas = _canvas(across, "Cut of the score", up, _axis(study))
         canvas.plot([across[0][0], across[-1][0]], [study.allowed * scale] * 2, **_LIMIT)
         canvas.plot(cuts, values, color=LOOKS["model"].colour, linewidth=1.4)
         chosen = [(cut, value) for cut, value in zip(cuts, values, strict=True) if cut == study.single]
@@ -66,8 +62,11 @@ def _by_cut(study: Study) -> str:
         return canvas.svg()
 
 
-def _canvas() -> Canvas:
-    return Canvas(NARROW, 300, left=58, top=28, right=16, bottom=38)
+def _canvas(across: Ticks, x_label: str, up: Ticks, y_label: str) -> Canvas:
+    canvas = Canvas(NARROW, 300, left=58, top=28, right=16, bottom=38)
+    canvas.x_axis(across, x_label)
+    canvas.y_axis(up, y_label)
+    return canvas
 
 
 def _scale(study: Study) -> int:
@@ -78,6 +77,6 @@ def _axis(study: Study) -> str:
     return capital(wording.measured(study)) + " (points)" * (not study.by_ratio)
 
 
-def _ticks(values: Sequence[float], unit: str) -> list[tuple[float, str]]:
+def _ticks(values: Sequence[float], unit: str) -> Ticks:
     low, high = min(values), max(values)
     return ticks(low, high if high > low else low + 0.01, unit)

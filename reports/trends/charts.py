@@ -41,8 +41,8 @@ def trend(key: str, lines: Sequence[Line], days: Sequence[date], unit: str, min_
             NARROW, 170, left=12 + 6 * max(4, *(len(text) for _, text in scale)), top=26, right=28, bottom=22
         )
         marks = sorted({round(part * (len(days) - 1) / 3) for part in range(4)})
-        canvas.x_axis(0, len(days) - 1, [(at, days[at].isoformat()) for at in marks])
-        canvas.y_axis(scale[-1][0], scale, "", low=scale[0][0])
+        canvas.x_axis([(at, days[at].isoformat()) for at in marks])
+        canvas.y_axis(scale, "")
         legend = []
         for line in lines:
             style: dict[str, Any] = {"color": line.look.colour, "linestyle": line.look.dash, "linewidth": 1.2}

@@ -6,9 +6,9 @@ from itertools import groupby
 from empath_audit.errors import SettingsError
 from empath_audit.prose import counted, listed
 from empath_audit.reports.blocks import Block, Declared, Points, Section, Table, Text, count, words
+from empath_audit.reports.exports.canada import CanadaDeclarations
 from empath_audit.reports.exports.canada.evidence import beside
 from empath_audit.reports.exports.canada.questionnaire import WHERE, Question, read_questionnaire
-from empath_audit.reports.exports.canada.questions import CanadaDeclarations
 from empath_audit.reports.exports.canada.scoring import Form, read_form
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.parts import Parts

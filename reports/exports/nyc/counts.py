@@ -45,7 +45,6 @@ COUNTS = pl.Schema(
         "median": pl.Float64,
     }
 )
-EXCLUDED = "The category is under 2% of the people assessed, and is excluded from impact ratios"
 
 
 def selected_classes(design: Design) -> list[int]:
@@ -173,7 +172,9 @@ def _figures_of(table: pl.DataFrame) -> Iterator[Mapping[str, Any]]:
             low, high = one_rate_interval(float(own), row["n"])
             rate = {"status": "ok", "value": float(own), "ci_low": low, "ci_high": high}
             if row["excluded"]:
-                ratio = _undefined(EXCLUDED)
+                ratio = _undefined(
+                    "The category is under 2% of the people assessed, and is excluded from impact ratios"
+                )
             elif not rates[highest]:
                 ratio = _undefined("The highest rate in the table is zero")
             else:

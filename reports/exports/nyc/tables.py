@@ -8,7 +8,7 @@ import polars as pl
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.prose import amount, percent, quoted
 from empath_audit.reports.blocks import Cell, Table, count, words
-from empath_audit.reports.exports.nyc.counts import EXCLUDED, TABLES
+from empath_audit.reports.exports.nyc.counts import TABLES
 from empath_audit.reports.figures import Figure
 
 WHOSE = {"model": "the tool", "human": "the final human decision"}
@@ -26,13 +26,20 @@ def _table(name: str, counts: pl.DataFrame, figures: pl.DataFrame) -> Table:
     first, *others = subjects = counts["subject"].unique(maintain_order=True).to_list()
     measure, selected_as = counts.select("measure", "selected_as").row(0)
     found = [Figure(**row) for row in figures.select(_FIELDS).to_dicts()]
+    excluded = set(counts.filter("excluded").select("subject", "category").rows())
     rows = []
     for category in TABLES[name]:
         rate, ratio = _pair(found, first, category)
-        row = [words(category.replace(" & ", ", ")), count(rate.n), count(rate.events), _rate(rate), _ratio(ratio)]
+        row = [
+            words(category.replace(" & ", ", ")),
+            count(rate.n),
+            count(rate.events),
+            _rate(rate),
+            _ratio(ratio, excluded),
+        ]
         for subject in others:
             rate, ratio = _pair(found, subject, category)
-            row += [_rate(rate, f"{rate.events:,} of {rate.n:,}"), _ratio(ratio)]
+            row += [_rate(rate, f"{rate.events:,} of {rate.n:,}"), _ratio(ratio, excluded)]
         rows.append(row)
     unknown = dict(counts.filter(category=UNKNOWN).select("subject", "n").rows())
     omitted = "; ".join(f"{unknown[subject]:,} for {WHOSE[subject]}" for subject in subjects)
@@ -41,7 +48,7 @@ def _table(name: str, counts: pl.DataFrame, figures: pl.DataFrame) -> Table:
         f"People left out because their {name.replace(' & ', ' or ')} is unknown: "
         f"{omitted if len(set(unknown.values())) > 1 else format(unknown[first], ',')}.",
         f"Under each {rate_head.lower()} and ratio is its 95% interval. Significant: that interval ends below 1.",
-        *dict.fromkeys(f"{_ratio(each).text.capitalize()}: {each.reason}." for each in found if each.reason),
+        *dict.fromkeys(f"{_ratio(each, excluded).text.capitalize()}: {each.reason}." for each in found if each.reason),
     ]
     return Table(
         f"{rate_head}s of {WHOSE[first]}, by {name.replace(' & ', ' and ')}"
@@ -65,9 +72,9 @@ def _rate(rate: Figure, detail: str = "") -> Cell:
     return Cell(percent(rate.point), (detail.replace(" ", "\N{NO-BREAK SPACE}"),), figure=rate)
 
 
-def _ratio(ratio: Figure) -> Cell:
+def _ratio(ratio: Figure, excluded: set[tuple[str, str]]) -> Cell:
     if not ratio.known:
-        return Cell("excluded" if ratio.reason == EXCLUDED else "undefined", state="undefined")
+        return Cell("excluded" if (ratio.subject, ratio.group) in excluded else "undefined", state="undefined")
     value, low, high = (
         f"{end:.3f}" if end in (0, 1) else amount(end, "number", limit=_SCREEN)
         for end in (ratio.point, ratio.low, ratio.high)

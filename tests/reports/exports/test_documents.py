@@ -21,8 +21,8 @@ from empath_audit.reports.blocks import Cell, Declared, Section, Table, cell, co
 from empath_audit.reports.exports.aia import document as aia
 from empath_audit.reports.exports.catalogue import AllDeclarations
 from empath_audit.reports.exports.document import cover, document
+from empath_audit.reports.exports.eu_fria import EuDeclarations
 from empath_audit.reports.exports.eu_fria import document as eu_fria
-from empath_audit.reports.exports.eu_fria.questions import EuDeclarations
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.render import render
 from empath_audit.reports.figures import Figure
