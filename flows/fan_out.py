@@ -10,9 +10,9 @@ from prefect_dask.task_runners import DaskTaskRunner
 
 from empath_audit.errors import DataError
 from empath_audit.flows import tasks
+from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.staging.staged import Staged
-from empath_audit.pipeline.intake import Pending
 from empath_audit.pipeline.publishing import Built
 from empath_audit.warehouse.store import Warehouse
 
@@ -38,7 +38,7 @@ class ClusterSteps(tasks.TaskSteps):
             ) from None
         return runner
 
-    def stage(self, warehouse: Warehouse, kind: SourceKind, batches: Sequence[Sequence[Pending]]) -> Iterator[Staged]:
+    def stage(self, warehouse: Warehouse, kind: SourceKind, batches: Sequence[Sequence[Part]]) -> Iterator[Staged]:
         if len(batches) < _ENOUGH_BATCHES:
             batches = [[item] for batch in batches for item in batch]
         shared = {"settings": warehouse.settings, "kind": kind, "scratch": warehouse.scratch}

@@ -12,14 +12,15 @@ from typing import ParamSpec, TypeVar
 from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 
+from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import Fingerprints
+from empath_audit.ingest.staging.parts import stage_fetched
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.keys import pseudonym_key
-from empath_audit.pipeline import intake, publishing
+from empath_audit.pipeline import publishing
 from empath_audit.pipeline.cycle import Steps
 from empath_audit.pipeline.faults import explained
-from empath_audit.pipeline.intake import Pending
 from empath_audit.pipeline.publishing import Built
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.publications import Due
@@ -39,9 +40,9 @@ def _step(function: Callable[P, R]) -> Task[P, R]:
 
 
 @_step
-def read_and_gate(settings: Settings, kind: SourceKind, scratch: Path, pending: Sequence[Pending]) -> list[Staged]:
+def read_and_gate(settings: Settings, kind: SourceKind, scratch: Path, pending: Sequence[Part]) -> list[Staged]:
     """It reads the key from the workspace, so that no secret is a parameter or crosses the network."""
-    return intake.stage(settings, kind, pseudonym_key(settings), scratch, pending)
+    return stage_fetched(settings, kind, pseudonym_key(settings), scratch, pending)
 
 
 count = _step(publishing.count_period).with_options(name="count", task_run_name="count-{due.period.name}")
@@ -50,7 +51,7 @@ publish = _step(publishing.publish_period).with_options(name="publish", task_run
 
 
 class TaskSteps(Steps):
-    def stage(self, warehouse: Warehouse, kind: SourceKind, batches: Sequence[Sequence[Pending]]) -> Iterator[Staged]:
+    def stage(self, warehouse: Warehouse, kind: SourceKind, batches: Sequence[Sequence[Part]]) -> Iterator[Staged]:
         for batch in batches:
             yield from read_and_gate(warehouse.settings, kind, warehouse.scratch, batch)
 

@@ -1,5 +1,6 @@
 -- Grain: one row.
 -- For PostgreSQL. Values are spelt and checksummed as text, so no server or role may choose the spelling.
+begin isolation level repeatable read read only;  -- every statement sees the database as it was at one moment
 select
     set_config('TimeZone', 'UTC', false),
     set_config('DateStyle', 'ISO, YMD', false),

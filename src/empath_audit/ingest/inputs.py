@@ -1,49 +1,20 @@
-"""What the settings point to: files, their hashes, and the fingerprint of how they are read."""
+"""What the settings point to: parts, side tables, and the fingerprint of how they are read."""
 
-import hashlib
 import json
-import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
-from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.s3 import S3Object, find_objects
+from empath_audit.errors import SettingsError
+from empath_audit.ingest.connectors.protocol import BatchedTable, Part, TableRequest
+from empath_audit.ingest.connectors.registry import download, fetch, find_parts, no_match, read_table
 from empath_audit.ingest.fields import SourceKind, fields_of, key_of
-from empath_audit.ingest.paths import find_files, natural_key
+from empath_audit.ingest.paths import sha256_of
 from empath_audit.ingest.scales import off_scale
 from empath_audit.settings.model import Settings, digest
-from empath_audit.settings.sources import S3_SCHEME, Source
+from empath_audit.settings.sources import Source
 from empath_audit.storage import write_atomically
-
-
-@dataclass(frozen=True)
-class File:
-    label: str
-    path: Path
-    is_copy: bool = False  # it lies in the scratch folder
-    cursor: str | None = None  # the column that orders it, if it is a batch of a table
-    judged_among: int = 0  # the rows that a batch's share of bad ones is taken over, if more than its own
-
-    def stamp(self) -> str:
-        """Changes whenever the content may have. A copy that keeps its modification time still gets a new ctime."""
-        status = self.path.stat()
-        return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-
-    def discard(self) -> None:
-        if self.is_copy:
-            self.path.unlink()
-
-    def sha256(self) -> str:
-        try:
-            with self.path.open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()
-        except OSError as error:
-            raise DataError(f"{self.label} cannot be read ({error.strerror}). Check its permissions.") from None
-
-
-Found = File | S3Object
 
 
 @dataclass(frozen=True)
@@ -53,8 +24,8 @@ class SourceFingerprint:
     identity: str  # what a key is
     lineage: str  # which rows there are, how versions rank, and what an outcome is
     mapping: str  # which columns are stored, and how they are parsed
-    whole: str  # anything that could change the fate of a row; a file is read again when this changes
-    objects: Mapping[str, str]  # the hash of each side table in a bucket, by its label and stamp
+    whole: str  # anything that could change what becomes of a row; a file is read again when this changes
+    objects: Mapping[str, str]  # the hash of each remote side table, by its label and stamp
 
 
 @dataclass(frozen=True)
@@ -71,36 +42,33 @@ def kinds_of(settings: Settings) -> list[SourceKind]:
     return ["decisions", "outcomes"] if settings.sources.outcomes else ["decisions"]
 
 
-def find_inputs(patterns: Sequence[str], base: Path) -> list[Found]:
-    """Local files and objects in buckets, once each and in natural order."""
-    remote = [pattern for pattern in patterns if pattern.startswith(S3_SCHEME)]
-    found: list[Found] = [File(*file) for file in find_files([p for p in patterns if p not in remote], base)]
-    found += {item.label: item for pattern in remote for item in find_objects(pattern)}.values()
-    return sorted(found, key=lambda item: natural_key(item.label))
+def list_source(
+    settings: Settings,
+    kind: SourceKind,
+    secret: bytes,
+    scratch: Path,
+    cuts: Mapping[str, Sequence[str]],
+    wanted: Callable[[Part], bool],
+) -> tuple[Sequence[Part], BatchedTable | None]:
+    """Every part that is there now, and the table if they are its batches. Only `wanted` ones may be fetched."""
+    source = source_of(settings, kind)
+    if not source.url:
+        return find_parts(source.path, settings.base), None
+    columns = None if source.query or source.expectations else [f.column.name for f in fields_of(settings, kind)]
+    table = read_table(source.url, TableRequest(source, f"sources.{kind}", columns, cuts, wanted, secret, scratch))
+    return table.batches, table
 
 
-def fetch(found: Found, scratch: Path) -> File:
-    """A local file itself, or a copy of an object."""
-    if isinstance(found, File):
-        return found
-    extensions = "".join(PurePosixPath(found.label).suffixes[-2:])
-    path = scratch / f"{uuid.uuid4().hex}{extensions[-40:]}"
-    found.download(path)
-    return File(found.label, path, is_copy=True)
-
-
-def files_of(settings: Settings, kind: SourceKind) -> list[Found]:
-    return find_inputs(source_of(settings, kind).path, settings.base)
-
-
-def side_files(settings: Settings, kind: SourceKind, scratch: Path) -> dict[str, list[File]]:
-    """The first call of a run fetches them. Later ones, on any worker, find them in `scratch`."""
+def side_files(settings: Settings, kind: SourceKind, scratch: Path) -> dict[str, list[tuple[str, str]]]:
+    """Labels and paths. The first call of a run fetches them. Later ones, on any worker, find them in `scratch`."""
     index = scratch / f"{kind}-tables.json"
     if not index.exists():
-        tables = {name: [fetch(item, scratch) for item in found] for name, found in _sides(settings, kind).items()}
-        index.write_text(json.dumps({name: [(f.label, str(f.path)) for f in files] for name, files in tables.items()}))
-    listed = json.loads(index.read_text())
-    return {name: [File(label, Path(path)) for label, path in files] for name, files in listed.items()}
+        tables = {
+            name: [(part.label, str(part.path or fetch(part, scratch).path)) for part in parts]
+            for name, parts in _sides(settings, kind).items()
+        }
+        index.write_text(json.dumps(tables))
+    return dict(json.loads(index.read_text()))
 
 
 def remember_sides(settings: Settings, kind: SourceKind, fingerprint: SourceFingerprint) -> None:
@@ -114,18 +82,13 @@ def _remembered(settings: Settings, kind: SourceKind) -> dict[str, str]:
     return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
-def _sides(settings: Settings, kind: SourceKind) -> dict[str, list[Found]]:
+def _sides(settings: Settings, kind: SourceKind) -> dict[str, list[Part]]:
     tables = {}
     for name, patterns in source_of(settings, kind).tables.items():
-        tables[name] = find_inputs(patterns, settings.base)
+        tables[name] = find_parts(patterns, settings.base)
         if not tables[name]:
             raise SettingsError(f"sources.{kind}.tables.{name}: {no_match(patterns, settings.base)}")
     return tables
-
-
-def no_match(patterns: Sequence[str], base: Path) -> str:
-    where = "" if all(pattern.startswith(S3_SCHEME) for pattern in patterns) else f" in {base}"
-    return f"No file matches {', '.join(patterns)}{where}. Check the path."
 
 
 def _side_hashes(settings: Settings, kind: SourceKind) -> tuple[dict[str, str], dict[str, str]]:
@@ -136,14 +99,14 @@ def _side_hashes(settings: Settings, kind: SourceKind) -> tuple[dict[str, str], 
             raise SettingsError(
                 f"sources.{kind}.expectations: there is no file {settings.resolve(suite)}. Check the path."
             )
-        files.append(File(suite, settings.resolve(suite)))
+        files.append(Part(suite, "", path=settings.resolve(suite)))
     hashes, objects = {}, {}
     for file in files:
-        if isinstance(file, File):
-            hashes[file.label] = file.sha256()
+        if file.path:
+            hashes[file.label] = sha256_of(file.label, file.path)
         else:
-            version = f"{file.label} {file.stamp()}"
-            hashes[file.label] = objects[version] = _remembered(settings, kind).get(version) or file.sha256()
+            version = f"{file.label} {file.stamp}"
+            hashes[file.label] = objects[version] = _remembered(settings, kind).get(version) or download(file)
     return hashes, objects
 
 

@@ -17,8 +17,10 @@ from empath_audit.governance import trail
 from empath_audit.governance.consent import enforce_consent
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import expire, unfrozen
+from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import Fingerprints, fingerprints_of
+from empath_audit.ingest.staging.parts import stage_fetched
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.monitoring.delivery import deliver, waiting
 from empath_audit.monitoring.history import read_daily
@@ -26,7 +28,6 @@ from empath_audit.pipeline import alerting, intake, publishing
 from empath_audit.pipeline.disagreements import keep, partly_expired
 from empath_audit.pipeline.erasing import note_what_remains, unless_erasure_alone
 from empath_audit.pipeline.faults import explained
-from empath_audit.pipeline.intake import Pending
 from empath_audit.pipeline.overview import write_overview
 from empath_audit.pipeline.publishing import Built
 from empath_audit.pipeline.summary import Summary, summarise
@@ -42,9 +43,9 @@ from empath_audit.warehouse.window.judgements import find_all_repeated, select_w
 class Steps:
     """The work of a pass. `stage` and `build` need no warehouse, so they may run elsewhere and at once."""
 
-    def stage(self, warehouse: Warehouse, kind: SourceKind, batches: Sequence[Sequence[Pending]]) -> Iterator[Staged]:
+    def stage(self, warehouse: Warehouse, kind: SourceKind, batches: Sequence[Sequence[Part]]) -> Iterator[Staged]:
         for batch in batches:
-            yield from intake.stage(warehouse.settings, kind, warehouse.secret, warehouse.scratch, batch)
+            yield from stage_fetched(warehouse.settings, kind, warehouse.secret, warehouse.scratch, batch)
 
     def count(
         self, warehouse: Warehouse, due: Due, fingerprints: Fingerprints, repeats: dict[SourceKind, bool]

@@ -3,30 +3,29 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
-from empath_audit import progress
-from empath_audit.errors import SettingsError
+from empath_audit import sql
+from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
-from empath_audit.ingest.fields import SourceKind, fields_of
-from empath_audit.ingest.inputs import SourceFingerprint, remember_sides, side_files, source_of
+from empath_audit.ingest.changes import LastLoads
+from empath_audit.ingest.connectors.protocol import BatchedTable, Part
+from empath_audit.ingest.connectors.registry import connector_of, fetch, no_match
+from empath_audit.ingest.fields import SourceKind, fields_of, optional_role
+from empath_audit.ingest.inputs import SourceFingerprint, list_source, remember_sides, side_files, source_of
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
-from empath_audit.ingest.staging.stage import Stager
 from empath_audit.ingest.staging.staged import Staged
-from empath_audit.ingest.tombstones import read_tombstones
-from empath_audit.pipeline import changes
-from empath_audit.pipeline.changes import Pending as Pending
 from empath_audit.settings.model import Settings
-from empath_audit.warehouse.promote import promote, withdraw_moved
+from empath_audit.text import fold_name
+from empath_audit.warehouse.promote import promote, record, withdraw_moved
 from empath_audit.warehouse.store import Warehouse
 
 #: Files that are staged together. They share one read of the side tables, and a crash repeats at most this many.
 FILES_PER_BATCH = 16
 
-#: Objects that lie in the scratch folder at once.
+#: Downloads that lie in the scratch folder at once.
 FILES_PER_FETCH = 16 * FILES_PER_BATCH
 
-Stage = Callable[[Warehouse, SourceKind, Sequence[Sequence[Pending]]], Iterator[Staged]]
+Stage = Callable[[Warehouse, SourceKind, Sequence[Sequence[Part]]], Iterator[Staged]]
 
 
 def require_keys(settings: Settings) -> None:
@@ -42,7 +41,17 @@ def load(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint,
     """Bring one source up to date. A backfill reads exactly what a night would."""
     settings = warehouse.settings
     remember_sides(settings, kind, fingerprint)
-    pending = iter(changes.fetch_changes(warehouse, kind, fingerprint))
+    last, parts, table = _compare(warehouse, kind, fingerprint, fetching=True)
+    if table:
+        _refuse_lost_column(warehouse, kind, fingerprint, table)
+        cuts = {"kind": kind, "series": table.series, "name": table.name, "cuts": list(table.cuts)}
+        sql.execute(warehouse.con, "pipeline/intake/add_cuts", cuts)
+    for label, status in last.gone(parts).items():
+        if status in ("blocked", "loaded") and connector_of(label).missing_rows != "kept":
+            promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
+        elif status == "blocked":  # it no longer holds anything up
+            record(warehouse, Staged(kind, label, "", "removed"), fingerprint)
+    pending = _fetch_changed(warehouse, parts, last)
 
     def staged() -> Iterator[Staged]:
         while some := list(islice(pending, FILES_PER_FETCH)):
@@ -51,30 +60,66 @@ def load(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint,
             yield from stage(
                 warehouse, kind, [some[at : at + FILES_PER_BATCH] for at in range(0, len(some), FILES_PER_BATCH)]
             )
-            for item in some:
-                item.file.discard()
+            for part in some:
+                part.discard()
 
     loaded = list(admit(warehouse, kind, fingerprint, staged()))
-    if source_of(settings, kind).url:
-        withdraw_moved(warehouse, kind)
+    if table:
+        withdraw_moved(warehouse, kind, connector_of(table.name))
     return loaded
 
 
 def preview(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> list[str]:
-    """One line for each thing that a backfill would read. It changes nothing."""
-    return [f"{label} ({kind})" for label in changes.list_changes(warehouse, kind, fingerprint)]
+    """One line for each part that a backfill would read. It stores and downloads nothing."""
+    last, parts, _ = _compare(warehouse, kind, fingerprint, fetching=False)
+    changed = [part for part in parts if last.lacks(part) and not last.only_touched(part)]
+    return [f"{part.label}{f', {part.rows:,} rows' if part.rows else ''} ({kind})" for part in changed]
 
 
-def stage(
-    settings: Settings, kind: SourceKind, secret: bytes, scratch: Path, pending: Sequence[Pending]
-) -> list[Staged]:
-    """Needs no warehouse, so any worker that sees the same files can do it."""
-    staged = []
-    with Stager(settings, kind, secret, scratch, read_tombstones(settings)) as stager:
-        for item in pending:
-            progress.say(f"Reading {item.file.label}")
-            staged.append(replace(stager.file(item.file, item.sha256), stamp=item.stamp))
-    return staged
+def _compare(
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, *, fetching: bool
+) -> tuple[LastLoads, Sequence[Part], BatchedTable | None]:
+    settings, con = warehouse.settings, warehouse.con
+    loads = sql.select(con, "pipeline/intake/last_loads", {"kind": kind}).iter_rows(named=True)
+    last = LastLoads({load["source"]: load for load in loads}, fingerprint.whole, settings.max_bad_share)
+    cuts = dict(sql.select(con, "pipeline/intake/cuts", {"kind": kind}).rows())
+    wanted = last.lacks if fetching else lambda _: False
+    parts, table = list_source(settings, kind, warehouse.secret, warehouse.scratch, cuts, wanted)
+    if kind == "decisions" and not (parts or table or last.by_label):
+        raise SettingsError(no_match(source_of(settings, kind).path or ["sources.decisions.path"], settings.base))
+    return last, parts, table
+
+
+def _fetch_changed(warehouse: Warehouse, parts: Iterable[Part], last: LastLoads) -> Iterator[Part]:
+    for part in (fetch(part, warehouse.scratch) for part in parts if last.lacks(part)):
+        if last.only_touched(part):
+            warehouse.insert("stamps", {"load_id": last.by_label[part.label]["load_id"], "stamp": part.stamp})
+            part.discard()
+        else:
+            yield replace(part, span=last.span(part))
+
+
+def _read_before(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, prefix: str = "") -> list[str]:
+    """The settings whose column some loaded part has had."""
+    params = {"kind": kind, "mapping": fingerprint.mapping, "prefix": prefix}
+    absences = sql.select(warehouse.con, "pipeline/intake/absences", params).rows()
+    return [f.place for f in fields_of(warehouse.settings, kind) if any(f.place not in a for (a,) in absences)]
+
+
+def _refuse_lost_column(
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, table: BatchedTable
+) -> None:
+    """A renamed column changes every batch, and would be read as blank in the whole history."""
+    if source_of(warehouse.settings, kind).query:  # the mapped columns are then the query's, not the table's
+        return
+    read, present = _read_before(warehouse, kind, fingerprint, f"{table.name}#"), set(map(fold_name, table.columns))
+    optional = optional_role(warehouse.settings, kind)
+    for field in fields_of(warehouse.settings, kind):
+        if field.stored != optional and field.place in read and fold_name(field.column.name) not in present:
+            raise DataError(
+                f"{field.place}: {table.name} no longer has the column '{field.column.name}'. Map its new name, or "
+                "take it out of the settings. Published reports are unchanged."
+            )
 
 
 def admit(
@@ -88,14 +133,7 @@ def admit(
         else:
             yield _promoted(warehouse, item, fingerprint)
     if waiting:
-        absences = warehouse.con.sql(
-            "select distinct absent from loads where kind = $kind and status = 'loaded' and mapping = $mapping",
-            params={"kind": kind, "mapping": fingerprint.mapping},
-        ).fetchall()
-        places = [field.place for field in fields_of(warehouse.settings, kind)]
-        refuse_absent_everywhere(
-            warehouse.settings, waiting, [p for p in places if any(p not in a for (a,) in absences)]
-        )
+        refuse_absent_everywhere(warehouse.settings, waiting, _read_before(warehouse, kind, fingerprint))
     for item in waiting:
         yield _promoted(warehouse, item, fingerprint)
 
@@ -110,10 +148,7 @@ def _promoted(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerpri
 
 def refuse_unfit_settings(warehouse: Warehouse, fingerprint: SourceFingerprint) -> None:
     """Settings that fit no file must not restate anything."""
-    loads = warehouse.con.sql(
-        "from standing_loads where kind = 'decisions' and reading = $reading order by load_id",
-        params={"reading": fingerprint.whole},
-    ).pl()
+    loads = sql.select(warehouse.con, "pipeline/intake/standing", {"fingerprint": fingerprint.whole})
     unfit = loads.filter("settings_at_fault")
     if unfit.height and loads.filter(status="loaded").is_empty():
         raise SettingsError(f"{unfit['source'][0]}: {unfit['message'][0]}\nPublished reports are unchanged.")

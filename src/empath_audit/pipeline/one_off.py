@@ -1,7 +1,7 @@
 """An audit of all rows, with no server and no state."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,14 @@ from empath_audit.analyses.run import prepare
 from empath_audit.analyses.traces.per_reviewer import per_reviewer
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
-from empath_audit.ingest.accounting import Rows
-from empath_audit.ingest.fields import SourceKind, key_of
-from empath_audit.ingest.inputs import Found, fetch, files_of, find_inputs, fingerprints_of, no_match, source_of
+from empath_audit.ingest.connectors.protocol import Part
+from empath_audit.ingest.connectors.registry import find_parts
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.inputs import fingerprints_of, list_source, source_of
+from empath_audit.ingest.staging.parts import stage_once
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
-from empath_audit.ingest.staging.stage import Stager
 from empath_audit.ingest.staging.staged import Staged
-from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.pipeline.assess import count_window, derive
-from empath_audit.pipeline.changes import whole_table
 from empath_audit.pipeline.outputs import write_outputs
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding
@@ -62,12 +61,12 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
     `cases` is where to write the disagreement data set, if anywhere.
     """
     fingerprints = fingerprints_of(settings)
-    files = {kind: _files(settings, kind, logs, frame) for kind in fingerprints.by_kind}
-    warm_up()
     with temporary_warehouse(settings) as warehouse:
+        parts = {kind: _parts(warehouse, kind, logs, frame) for kind in fingerprints.by_kind}
+        warm_up()
         repeats, read = {}, 0
         for kind, fingerprint in fingerprints.by_kind.items():
-            staged = _stage(warehouse, kind, files[kind], frame)
+            staged = stage_once(settings, kind, warehouse.secret, warehouse.scratch, parts[kind], frame)
             mount(warehouse, kind, {record(warehouse, item, fingerprint): item for item in staged})
             if kind == "decisions":
                 _refuse_if_nothing_loaded(warehouse, staged)
@@ -94,49 +93,16 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
     return OneOff(content, find(content), quarantine, reviewers)
 
 
-def _files(settings: Settings, kind: SourceKind, logs: Sequence[str], frame: Any) -> Sequence[Found] | None:
-    """None stands for a database table."""
-    if kind == "outcomes":
-        return None if source_of(settings, kind).url else files_of(settings, kind)
-    if frame is not None:
-        return []
-    if source_of(settings, kind).url and not logs:
-        return None
-    patterns, base = (logs, Path.cwd()) if logs else (source_of(settings, kind).path, settings.base)
-    if not patterns:
-        raise SettingsError("No log to audit. Name one, or set sources.decisions.path.")
-    for pattern in patterns:
-        if not find_inputs([pattern], base):
-            raise SettingsError(no_match([pattern], base))
-    return find_inputs(patterns, base)
-
-
-def _stage(warehouse: Warehouse, kind: SourceKind, files: Sequence[Found] | None, frame: Any) -> list[Staged]:
-    tombstones = read_tombstones(warehouse.settings)  # erasures hold here too; retention concerns only what is stored
-    tombstones = replace(
-        tombstones, entries=frozenset(tombstone for tombstone in tombstones.entries if tombstone[0] != "before")
-    )
-    with Stager(warehouse.settings, kind, warehouse.secret, warehouse.scratch, tombstones) as stager:
-        if kind == "decisions" and frame is not None:
-            return [stager.frame(frame, "table")]
-        if files is None:
-            return [stager.file(item.file, item.sha256) for item in whole_table(warehouse, kind)]
-        staged: list[Staged] = []
-        twins: dict[str, Staged] = {}  # without a key, only an identical file is a duplicate
-        for number, found in enumerate(files, 1):
-            file = fetch(found, warehouse.scratch)
-            progress.say(f"Reading {file.label} ({number} of {len(files)})")
-            sha256 = file.sha256()
-            if twin := twins.get(sha256):
-                staged.append(
-                    Staged(kind, file.label, sha256, "duplicate", Rows(twin.rows.read, duplicate=twin.rows.read))
-                )
-                continue
-            staged.append(stager.file(file, sha256))
-            file.discard()
-            if staged[-1].status == "loaded" and not key_of(warehouse.settings, kind):
-                twins[sha256] = staged[-1]
-        return staged
+def _parts(warehouse: Warehouse, kind: SourceKind, logs: Sequence[str], frame: Any) -> Sequence[Part]:
+    settings, source = warehouse.settings, source_of(warehouse.settings, kind)
+    if kind == "decisions":
+        if frame is not None:
+            return []
+        if logs or source.path:
+            return find_parts(logs or source.path, Path.cwd() if logs else settings.base, each=True)
+        if source.table is None:
+            raise SettingsError("No log to audit. Name one, or set sources.decisions.path.")
+    return list_source(settings, kind, warehouse.secret, warehouse.scratch, {}, lambda _: True)[0]
 
 
 def _refuse_if_nothing_loaded(warehouse: Warehouse, staged: list[Staged]) -> None:

@@ -9,23 +9,26 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from empath_audit.settings.columns import Name, Place, SettingsModel, as_list
 
-S3_SCHEME = "s3://"
-S3_PATH = re.compile(r"s3://[\w.-]+(/.*)?")
-POSTGRES_SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://")
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
 
-def _known_places(paths: tuple[str, ...]) -> tuple[str, ...]:
+def scheme_of(path: str) -> str:
+    """Blank for a local path."""
+    return match[1] if (match := re.match(r"([\w+]{2,})://", path)) else ""
+
+
+def may_hold_secret(path: str) -> bool:
+    return bool(scheme_of(path)) and not re.fullmatch(r"\w+://[\w.-]+(/.*)?", path)
+
+
+def _without_secrets(paths: tuple[str, ...]) -> tuple[str, ...]:
     """Messages quote paths, so one that may hold a secret must get no further."""
-    if any(re.match(r"[\w+]{2,}://", path) and not S3_PATH.fullmatch(path) for path in paths):
-        raise ValueError(
-            "a path is local, or s3://bucket/prefix with its credentials in the environment. For PostgreSQL, give "
-            "`url`, `table` and `cursor`"
-        )
+    if any(map(may_hold_secret, paths)):
+        raise ValueError("a path is local, or scheme://bucket/prefix with no credentials. For a database, give `url`")
     return paths
 
 
-Paths = Annotated[tuple[Place, ...], BeforeValidator(as_list), AfterValidator(_known_places)]
+Paths = Annotated[tuple[Place, ...], BeforeValidator(as_list), AfterValidator(_without_secrets)]
 
 
 #: Keys that say where rows lie. They change no figure, so they stay out of the settings' hash and of what is stored.
@@ -63,8 +66,8 @@ class Source(SettingsModel):
     def _holds_no_secret(cls, url: str | None) -> str | None:
         if url is None or VARIABLE.fullmatch(url):
             return url
-        if not POSTGRES_SCHEME.match(url):
-            raise ValueError("give a variable that holds a postgresql:// URL, as in ${DATABASE_URL}")
+        if not scheme_of(url):
+            raise ValueError("give a variable that holds the database's URL, as in ${DATABASE_URL}")
         typed = VARIABLE.sub("", url).partition("://")[2]
         if re.search(r":.+@", typed) or re.search(r"(password|secret)=[^&]", unquote(typed), re.IGNORECASE):
             raise ValueError(

@@ -33,7 +33,7 @@ def account(
         )
         for kind in fingerprints
     }
-    loads = con.sql("select *, load_id in (select load_id from standing_loads) as stands from loads").pl()
+    loads = sql.select(con, "warehouse/ledger/loads")
     loads = loads.join(pl.concat(versions.values()).cast({"load_id": pl.Int32}), "load_id", "left").filter(
         pl.col("kind").is_in(list(fingerprints))
     )
@@ -78,12 +78,7 @@ def _rows(con: sql.Connection, kind: SourceKind, loads: pl.DataFrame, current: s
         return int(loads.filter("stands", **where)[column].sum())
 
     accepted = sql.count(con, current)
-    aside = dict(
-        con.sql(
-            "select fate, count(*) from _set_aside where kind = $kind and status = 'loaded' group by 1",
-            params={"kind": kind},
-        ).fetchall()
-    )
+    aside = dict(sql.select(con, "warehouse/ledger/set_aside_counts", {"kind": kind}).rows())
     outranked = int(loads["n"].sum()) - accepted
     duplicate = outranked + aside.get("duplicate", 0) + total("rows_duplicate", status="duplicate")
     quarantined = aside.get("quarantined", 0) + total("rows_quarantined", status="blocked")
@@ -94,10 +89,7 @@ def _rows(con: sql.Connection, kind: SourceKind, loads: pl.DataFrame, current: s
 
 
 def _by_reason(con: sql.Connection, quarantined: int) -> pl.DataFrame:
-    con.execute(
-        "create or replace temp view _quarantined as from _set_aside where kind = 'decisions' and fate = 'quarantined'"
-    )
-    counts = dict(con.sql("select reason, count(*) from _quarantined group by 1").fetchall())
+    counts = dict(sql.select(con, "warehouse/ledger/quarantined").rows())
     if rest := quarantined - sum(counts.values()):
         counts[_REST_OF_BLOCKED] = rest
     return pl.DataFrame(
@@ -160,10 +152,9 @@ def _warnings(
             )
     if window is None and (n := loaded.filter(kind="decisions")["rows_barred"].sum()):
         yield f"Rows left out because of an erasure, which count as filtered: {n:,}."
-    if "outcomes" in fingerprints and not con.sql("from loads where kind = 'outcomes' limit 1").fetchall():
+    if "outcomes" in fingerprints and sql.select(con, "warehouse/ledger/loads").filter(kind="outcomes").is_empty():
         yield "The outcomes source has had no file so far. If it should have, check sources.outcomes.path."
     if "outcomes" in fingerprints and window is None:
-        key = "case_id, construct" if "construct" in con.table("current_outcomes").columns else "case_id"
-        [(n,)] = con.sql(f"select count(*) from current_outcomes anti join current_decisions using ({key})").fetchall()
-        if n:
+        by_construct = "construct" in con.table("current_outcomes").columns
+        if n := sql.select(con, "warehouse/ledger/unmatched_outcomes", by_construct=by_construct).item():
             yield f"{n:,} rows of the outcomes source match no decision's case id, and are not used."

@@ -1,16 +1,21 @@
 """Adds a staged file to the warehouse, in one transaction."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from empath_audit import sql
 from empath_audit.clock import now
-from empath_audit.ingest.connectors.tables import LABEL_PREFIX
+from empath_audit.ingest.connectors.protocol import Connector
+from empath_audit.ingest.connectors.registry import connector_of
 from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import SourceFingerprint
-from empath_audit.ingest.paths import natural_key
+from empath_audit.ingest.paths import literal_path, natural_key
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.warehouse.store import Warehouse
+
+#: By a connector's `missing_rows`. A version that has vanished still counts; a withdrawn one does not.
+_RETIREMENTS = {"kept": "vanished", "moved": "vanished", "deleted": "withdrawn"}
 
 
 def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> int:
@@ -18,42 +23,38 @@ def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint
     types = stored_types(fields_of(warehouse.settings, staged.kind))
     warehouse.add_columns(f"{staged.kind}_versions", types)
     with warehouse.transaction():
-        previous = _previous(warehouse, staged)
+        earlier = sql.select(
+            warehouse.con, "warehouse/promote/previous", {"kind": staged.kind, "source": staged.source}
+        )
+        previous = earlier.row(0, named=True) if earlier.height else None
         load_id = record(warehouse, staged, fingerprint)
         if staged.status == "loaded":
             stored = [*types, "untraced"] if staged.kind == "decisions" else list(types)
             _store(warehouse, staged, fingerprint, load_id, stored, previous)
-        if staged.source.startswith(LABEL_PREFIX):
-            _follow_rows(warehouse, staged, load_id)
+        _follow_rows(warehouse, staged, load_id)
     return load_id
 
 
-def withdraw_moved(warehouse: Warehouse, kind: SourceKind) -> None:
-    """An update can move a row to any other batch of its table. The version that it left behind is then withdrawn."""
-    _track_filtered(warehouse, kind)
-    if warehouse.con.sql("from retirements where fate = 'vanished' limit 1").fetchall():
-        params = {"kind": kind, "prefix": LABEL_PREFIX, "load": warehouse.last_load()}
-        key, outcomes = key_of(warehouse.settings, kind), outcomes_in(fields_of(warehouse.settings, kind))
-        sql.execute(warehouse.con, "warehouse/moved", params, kind=kind, key=key, outcomes=outcomes)
+def withdraw_moved(warehouse: Warehouse, kind: SourceKind, connector: Connector, keys: Path | None = None) -> None:
+    """An update can move a row to any other batch of its table. The version that it left behind is then withdrawn.
 
-
-def _track_filtered(warehouse: Warehouse, kind: SourceKind) -> None:
-    columns = "case_id varchar, reviewer varchar, construct varchar"
-    warehouse.con.execute(f"create temp table if not exists _filtered_{kind} ({columns})")
+    `keys` holds those of the incoming batch, before the query filtered it.
+    """
+    key, outcomes = key_of(warehouse.settings, kind), outcomes_in(fields_of(warehouse.settings, kind))
+    sql.execute(warehouse.con, "warehouse/promote/filtered", kind=kind, key=key, keys=keys and sql.parquet(keys))
+    if sql.select(warehouse.con, "warehouse/promote/any_vanished").height:
+        params = {"kind": kind, "prefix": f"{connector.scheme}:", "load": warehouse.last_load()}
+        sql.execute(warehouse.con, "warehouse/promote/moved", params, kind=kind, key=key, outcomes=outcomes)
 
 
 def _follow_rows(warehouse: Warehouse, staged: Staged, load_id: int) -> None:
-    if staged.status == "empty":
-        sql.execute(warehouse.con, "warehouse/emptied", {"load": load_id, "source": staged.source}, kind=staged.kind)
-    elif staged.status == "loaded" and staged.rows.filtered > staged.barred and staged.keys_path:
+    connector, filtered = connector_of(staged.source), staged.rows.filtered > staged.tombstoned
+    if staged.status == "empty" and connector.missing_rows != "kept":
+        params = {"load": load_id, "source": staged.source, "retirement": _RETIREMENTS[connector.missing_rows]}
+        sql.execute(warehouse.con, "warehouse/promote/emptied", params, kind=staged.kind)
+    elif staged.status == "loaded" and connector.missing_rows == "moved" and filtered and staged.keys_path:
         # Filtered keys are never stored, so they must have their effect in this transaction.
-        _track_filtered(warehouse, staged.kind)
-        keys = ", ".join(key_of(warehouse.settings, staged.kind))
-        warehouse.con.execute(
-            f"insert into _filtered_{staged.kind} ({keys}) "
-            f"select {keys} from {sql.parquet(staged.keys_path)} except select {keys} from _incoming"
-        )
-        withdraw_moved(warehouse, staged.kind)
+        withdraw_moved(warehouse, staged.kind, connector, staged.keys_path)
 
 
 def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> int:
@@ -75,25 +76,25 @@ def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint)
         "settings_at_fault": staged.settings_at_fault,
         "warnings": list(staged.warnings),
         "absent": list(staged.absent),
-        **{f"rows_{fate}": n for fate, n in asdict(staged.rows).items()},
-        "rows_barred": staged.barred,
+        **{f"rows_{name}": n for name, n in asdict(staged.rows).items()},
+        "rows_barred": staged.tombstoned,
         "first_day": staged.first_day,
         "last_day": staged.last_day,
         "loaded_at": now(),
     }
     warehouse.insert("loads", entry)
     if staged.set_aside_path and (staged.rows.quarantined or staged.rows.duplicate):
-        aside = warehouse.con.sql(f"from {sql.parquet(staged.set_aside_path)}")
+        rows, expiries = sql.parquet(staged.set_aside_path), _may_hold_expired(warehouse, staged)
+        aside = warehouse.con.read_parquet(literal_path(staged.set_aside_path), hive_partitioning=False)
         groups = {name: str(type_) for name, type_ in zip(aside.columns, aside.types, strict=True) if "." in name}
         warehouse.add_columns("set_aside", groups)
-        rows, expiries = sql.parquet(staged.set_aside_path), _may_hold_expired(warehouse, staged)
-        sql.execute(warehouse.con, "warehouse/add_set_aside", {"load": load_id}, rows=rows, expiries=expiries)
+        sql.execute(warehouse.con, "warehouse/promote/add_set_aside", {"load": load_id}, rows=rows, expiries=expiries)
     return load_id
 
 
 def _may_hold_expired(warehouse: Warehouse, staged: Staged) -> bool:
     """Staging drops expired decisions by their date, but outcomes have none."""
-    return staged.kind == "outcomes" and bool(warehouse.con.sql("from expired_cases limit 1").fetchall())
+    return staged.kind == "outcomes" and sql.count(warehouse.con, "expired_cases") > 0
 
 
 def mount(warehouse: Warehouse, kind: SourceKind, loads: dict[int, Staged]) -> None:
@@ -107,21 +108,13 @@ def mount(warehouse: Warehouse, kind: SourceKind, loads: dict[int, Staged]) -> N
         return
     sql.execute(
         warehouse.con,
-        "warehouse/staged_versions",
+        "warehouse/promote/staged_versions",
         kind=kind,
         load_ids=list(paths),
         files=sql.parquet(*paths.values()),
         unmapped=[name for name in ("outcome",) if name not in types],
         any_set_aside=any(loads[load_id].rows.quarantined or loads[load_id].rows.duplicate for load_id in paths),
     )
-
-
-def _previous(warehouse: Warehouse, staged: Staged) -> dict[str, Any] | None:
-    earlier = warehouse.con.sql(
-        "from loads where kind = $kind and source = $source and status = 'loaded' order by load_id desc limit 1",
-        params={"kind": staged.kind, "source": staged.source},
-    ).pl()
-    return earlier.row(0, named=True) if earlier.height else None
 
 
 def _store(
@@ -135,8 +128,7 @@ def _store(
     assert staged.rows_path and staged.set_aside_path
     con, aside = warehouse.con, sql.parquet(staged.set_aside_path)
     rows, expiries = sql.parquet(staged.rows_path), _may_hold_expired(warehouse, staged)
-    sql.execute(con, "warehouse/incoming", stored=stored, rows=rows, set_aside=aside, expiries=expiries)
-    insert = f"insert into {staged.kind}_versions by name select $load as load_id, * from _incoming"
+    sql.execute(con, "warehouse/promote/incoming", stored=stored, rows=rows, set_aside=aside, expiries=expiries)
     if previous:
         params = {
             "kind": staged.kind,
@@ -146,8 +138,8 @@ def _store(
         }
         sql.execute(
             con,
-            "warehouse/earlier",
-            params | {"unseen": _fate_of_unseen(staged, fingerprint, previous)},
+            "warehouse/promote/earlier",
+            params | {"unseen": _retirement_of_unseen(staged, fingerprint, previous)},
             kind=staged.kind,
             key=key_of(warehouse.settings, staged.kind),
             stored=stored,
@@ -155,19 +147,16 @@ def _store(
             set_aside=aside,
             keys_before_query=staged.keys_path and sql.parquet(staged.keys_path),
         )
-        con.execute(
-            "insert into retirements select load_id, position, fate, $load from _earlier where fate is not null",
-            {"load": load_id},
-        )
-        insert += " anti join _earlier on _earlier.twin = _incoming.position"
-    con.execute(insert, {"load": load_id})
+        sql.execute(con, "warehouse/promote/retire", {"load": load_id})
+    sql.execute(con, "warehouse/promote/add_versions", {"load": load_id}, kind=staged.kind, has_earlier=bool(previous))
 
 
-def _fate_of_unseen(staged: Staged, fingerprint: SourceFingerprint, previous: dict[str, Any]) -> str:
-    """A stored key that the new read does not show has left the file, unless the way of reading explains it."""
+def _retirement_of_unseen(staged: Staged, fingerprint: SourceFingerprint, previous: dict[str, Any]) -> str:
+    """A stored key that the new read does not show has left the file, unless a change of settings explains it."""
     unchanged_file = staged.sha256 == previous["sha256"]
     new_keys = fingerprint.identity != previous["identity"]
     untraceable = (
-        fingerprint.lineage != previous["lineage"] and staged.rows.filtered > staged.barred and not staged.keys_path
+        fingerprint.lineage != previous["lineage"] and staged.rows.filtered > staged.tombstoned and not staged.keys_path
     )
-    return "withdrawn" if unchanged_file or new_keys or untraceable else "vanished"
+    explained = unchanged_file or new_keys or untraceable
+    return "withdrawn" if explained else _RETIREMENTS[connector_of(staged.source).missing_rows]

@@ -9,7 +9,6 @@ import pytest
 
 from empath_audit import audit, progress
 from empath_audit.errors import DataError, EmpathError, SettingsError
-from empath_audit.ingest.connectors import tables
 from empath_audit.settings.load import load_settings
 from support.logs import random_log
 from support.nights import published
@@ -35,7 +34,7 @@ def refusal(project, caplog):
     return refusal
 
 
-def test_lasting_faults_are_named_and_not_retried(database, refusal, monkeypatch):
+def test_permanent_faults_are_named_and_not_retried(database, refusal, monkeypatch):
     database.insert("log", LOG)
     database.execute(
         "create view private as select 1 as n",
@@ -58,6 +57,7 @@ def test_lasting_faults_are_named_and_not_retried(database, refusal, monkeypatch
     }.items():
         monkeypatch.setenv("DATABASE_URL", url)
         assert cause in refusal()
+    monkeypatch.setenv("DATABASE_URL", database.url())
     monkeypatch.setitem(sys.modules, "adbc_driver_postgresql", None)
     assert "empath-audit[postgres]" in refusal()
 
@@ -104,7 +104,7 @@ def test_a_server_that_stays_down_stops_the_run_and_one_that_returns_is_read(dat
             restarts.pop().stop()
             database.start()
 
-    monkeypatch.setattr(tables.progress, "say", restart_in_mid_read)
+    monkeypatch.setattr(progress, "say", restart_in_mid_read)
     assert published(project.night("2026-02-01")) == ["2026-01/r1"]
     assert caplog.text.count("Trying again") == 3
     assert project.metrics("2026-01") == project.one_off(LOG)

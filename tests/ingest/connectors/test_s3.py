@@ -3,6 +3,7 @@
 import gzip
 import logging
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from empath_audit import audit
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.connectors import s3
+from empath_audit.ingest.connectors.registry import find_parts
 from empath_audit.pipeline.plan import plan_backfill
 from empath_audit.settings.load import load_settings
 from empath_audit.storage import csv_bytes
@@ -50,11 +52,21 @@ def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, ca
 
 
 def test_paths_mean_what_they_mean_on_a_disk(storage, bucket):
-    for key in ("a/1.csv", "a/.2.csv", "a/_SUCCESS", "a/b/3.csv", "a/b/4.parquet", "ab/5.csv", "6.csv"):
+    for key in (
+        "a/1.csv",
+        "a/.2.csv",
+        "a/~$1.csv",
+        "a/.c/7.csv",
+        "a/_SUCCESS",
+        "a/b/3.csv",
+        "a/b/4.parquet",
+        "ab/5.csv",
+        "6.csv",
+    ):
         storage.put(f"{bucket}/{key}", b"")
 
     def found(pattern):
-        return sorted(item.label.removeprefix(f"{bucket}/") for item in s3.find_objects(bucket + pattern))
+        return sorted(item.label.removeprefix(f"{bucket}/") for item in find_parts([bucket + pattern], Path()))
 
     assert found("/a/*.csv") == found("/a/1.csv") == ["a/1.csv"]
     assert found("/a") == found("/a/") == ["a/1.csv", "a/b/3.csv", "a/b/4.parquet"]
@@ -63,7 +75,7 @@ def test_paths_mean_what_they_mean_on_a_disk(storage, bucket):
     assert len(found("")) == 5 and found("/none/*.csv") == []
 
 
-def test_passing_faults_are_retried_and_lasting_ones_are_not(storage, bucket, project, monkeypatch):
+def test_transient_faults_are_retried_and_permanent_ones_are_not(storage, bucket, project, monkeypatch):
     path = f"{bucket}/logs/*.csv"
     with pytest.raises(DataError, match="no such bucket"):
         audit(path, project.config)
@@ -71,7 +83,7 @@ def test_passing_faults_are_retried_and_lasting_ones_are_not(storage, bucket, pr
     with pytest.raises(SettingsError, match="No file matches s3://"):
         audit(path, project.config)
     storage.faults += [(503, "SlowDown"), (502, "BadGateway")]
-    assert len(s3.find_objects(f"{bucket}/logs/*")) == 1
+    assert len(find_parts([f"{bucket}/logs/*"], Path())) == 1
     for fault, cause, left in [
         ((403, "AccessDenied"), "access is denied", 2),
         ((403, "SignatureDoesNotMatch"), "refused the credentials", 2),

@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 from empath_audit import DataError, audit
-from empath_audit.ingest.connectors import tables
+from empath_audit.ingest.connectors import postgres
+from empath_audit.ingest.inputs import list_source
 from empath_audit.pipeline import intake
 from empath_audit.pipeline.plan import plan_backfill
 from empath_audit.settings.load import load_settings
@@ -46,7 +47,7 @@ def test_only_new_rows_are_read_and_ties_nulls_and_late_commits_are_not_missed(d
 
 
 def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(database, project, monkeypatch):
-    monkeypatch.setattr(tables, "BATCH_ROWS", 59)
+    monkeypatch.setattr(postgres, "BATCH_ROWS", 59)
     project.configure(sources={"decisions": TABLE | {"query": "from log where age::int > 0"}})
     database.insert("log", LOG)
     project.night(END)
@@ -70,7 +71,7 @@ def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(dat
 
 @pytest.mark.parametrize("size", [120, 1000])
 def test_versions_of_a_case_rank_by_the_cursor_however_they_are_batched(database, project, monkeypatch, size):
-    monkeypatch.setattr(tables, "BATCH_ROWS", size)
+    monkeypatch.setattr(postgres, "BATCH_ROWS", size)
     project.configure(sources={"decisions": TABLE}, max_bad_share=0.5)
     corrections = LOG[:10].with_columns(n=pl.col("n") + 200, sex=pl.lit("X"), outcome=None)
     contradictions = pl.concat([LOG[20:21].with_columns(n=pl.lit(300, pl.Int64), sex=pl.lit(sex)) for sex in "YZ"])
@@ -120,17 +121,17 @@ def test_new_settings_read_the_table_again_and_double_nothing(database, project)
 
 
 def test_a_backfill_resumes_after_a_crash_between_batches(database, project, monkeypatch):
-    monkeypatch.setattr(tables, "BATCH_ROWS", 50)
+    monkeypatch.setattr(postgres, "BATCH_ROWS", 50)
     database.insert("log", LOG.drop("outcome"))
     database.execute("create table results (n serial, id text, outcome text)")
     database.insert("results", LOG.select("id", "outcome")[:50])
     project.configure(sources={"decisions": TABLE, "outcomes": TABLE | {"table": "results"}})
     promote = intake.promote
 
-    def crash_at_second(warehouse, staged, reading):
+    def crash_at_second(warehouse, staged, fingerprint):
         if staged.source.endswith("#2"):
             raise KeyboardInterrupt
-        promote(warehouse, staged, reading)
+        promote(warehouse, staged, fingerprint)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(intake, "promote", crash_at_second)
@@ -179,9 +180,8 @@ def test_every_type_arrives_exactly_whatever_the_server_prefers(database, projec
         'grant usage on schema "Audit\'s Logs" to auditor',
         f"grant select on {name} to auditor",
     )
-    project.configure(sources={"decisions": TABLE | {"table": name, "cursor": "seen_at"}})
-    reader = tables.TableReader(load_settings(project.config).sources.decisions, "here", None, b"key")
-    [batch] = reader.read({}, lambda _: True, tmp_path).batches
+    project.configure(sources={"decisions": TABLE | {"table": name, "cursor": "seen_at", "query": "from log"}})
+    [batch], _ = list_source(load_settings(project.config), "decisions", b"key", tmp_path, {}, lambda _: True)
     assert pl.read_parquet(batch.path).row(0)[1:] == tuple(values.values())
 
 

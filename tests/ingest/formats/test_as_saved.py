@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from empath_audit.errors import DataError
-from empath_audit.ingest.paths import find_files
+from empath_audit.ingest.connectors.registry import find_parts
 from empath_audit.ingest.values import number_sql, time_sql
 from empath_audit.ingest.values.ids import check_rounding
 
@@ -189,4 +189,4 @@ def test_long_ids_that_a_workbook_holds_as_numbers_are_doubted(read, con, sheet)
 def test_a_path_from_windows_finds_its_files(tmp_path):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs" / "new.csv").touch()
-    assert find_files(["logs\\*.csv"], tmp_path) == [("logs/new.csv", tmp_path / "logs" / "new.csv")]
+    assert [part.label for part in find_parts(["logs\\*.csv"], tmp_path)] == ["logs/new.csv"]

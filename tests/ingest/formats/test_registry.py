@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pyarrow as pa
 from pyarrow import feather
 
+from empath_audit.ingest.connectors.registry import find_parts
 from empath_audit.ingest.formats import view
 from empath_audit.ingest.formats.registry import FORMATS, Format
-from empath_audit.ingest.paths import find_files
 
 
 def read_feather(request, path):
@@ -21,7 +21,7 @@ def test_a_new_format_is_one_module_and_one_entry(read, cells, tmp_path, monkeyp
     monkeypatch.setitem(sys.modules, "empath_audit.ingest.formats.toy", SimpleNamespace(read=read_feather))
     monkeypatch.setitem(FORMATS, ".feather", Format("toy", signature=b"ARROW1"))
     feather.write_feather(pa.table({"id": ["007", "8"], "score": [0.5, None]}), tmp_path / "log.feather")
-    [(_, path)] = find_files(["."], tmp_path)
+    [path] = [part.path for part in find_parts(["."], tmp_path)]
     assert cells(read(path)) == [("007", 0.5), ("8", None)]
 
 

@@ -15,7 +15,7 @@ from scipy.special import log_expit, softmax
 
 from empath_audit.analyses.tone.model_files import DESCRIPTIONS, find_model
 from empath_audit.errors import SettingsError
-from empath_audit.ingest.inputs import File
+from empath_audit.ingest.paths import sha256_of
 from empath_audit.settings.model import Settings, digest
 from empath_audit.text import fold_name
 from empath_audit.warehouse.tone import Scored
@@ -45,7 +45,7 @@ class Classifier:
         self._tones = _tones_of(labels or ["LABEL_0", "LABEL_1"], settings.tone.labels)
         self._independent = config.get("problem_type") == "multi_label_classification"
         paths = [self._weights, *self._weights.parent.glob("*.onnx_data"), *(self._folder / f for f in DESCRIPTIONS)]
-        self.identity = digest([self._tones, [File(p.name, p).sha256() for p in paths if p.is_file()]])[:16]
+        self.identity = digest([self._tones, [sha256_of(p.name, p) for p in paths if p.is_file()]])[:16]
 
     def score(self, text: str) -> Scored:
         tokenizer, run = self._tokenizer, self._run

@@ -11,9 +11,9 @@ from empath_audit.cli import terminal
 from empath_audit.cli.init.roles import propose
 from empath_audit.cli.init.template import render_proposal
 from empath_audit.errors import DataError, SettingsError
+from empath_audit.ingest.connectors.registry import find_parts
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.table import ReadOptions
-from empath_audit.ingest.paths import find_files
 from empath_audit.settings.declarations import template as questions
 from empath_audit.settings.schema import SCHEMA
 
@@ -40,7 +40,7 @@ def _settings(arguments: Namespace) -> None:
     config: Path = arguments.config
     if config.exists():
         raise SettingsError(f"{config} exists already. Move it, or name another file with -c.")
-    if not (files := find_files([str(arguments.log)], Path.cwd())):
+    if not (files := [(part.label, part.path) for part in find_parts([str(arguments.log)], Path.cwd()) if part.path]):
         raise SettingsError(f"No file matches {arguments.log}. Check the path.")
     label, path = files[-1]
     with sql.scratch_connection() as (con, folder):

@@ -1,1 +1,1 @@
-"""Buckets and databases, copied into the scratch folder so that the rest of the pipeline sees only files."""
+"""Where bytes come from. `protocol` says what a connector declares, and `registry` lists them."""

@@ -1,4 +1,4 @@
-"""Tries again after a fault that may pass. A driver's own text can quote a secret, so none gets beyond this package."""
+"""Tries again after a transient error. A driver's own text can quote a secret, so none gets beyond here."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -6,7 +6,8 @@ from typing import TypeVar
 import tenacity
 
 from empath_audit import progress
-from empath_audit.errors import DataError
+from empath_audit.errors import DataError, EmpathError
+from empath_audit.ingest.connectors.protocol import Connector, TransientError
 
 T = TypeVar("T")
 
@@ -14,11 +15,15 @@ T = TypeVar("T")
 WAITS: tuple[float, ...] = (1, 2, 4, 8, 16, 32)
 
 
-class TransientError(Exception):
-    """Its text is the cause, in our own words."""
+def with_retries(connector: Connector, place: str, call: Callable[[], T]) -> T:
+    def attempt() -> T:
+        try:
+            return call()
+        except Exception as error:
+            if isinstance(error, EmpathError | TransientError) or not (explained := connector.explain(error, place)):
+                raise
+            raise explained from None
 
-
-def with_retries(place: str, attempt: Callable[[], T]) -> T:
     def announce(state: tenacity.RetryCallState) -> None:
         assert state.outcome
         progress.say(f"{place}: {state.outcome.exception()}. Trying again in {state.upcoming_sleep:g} s")

@@ -1,31 +1,25 @@
 """Lists and downloads objects in S3-compatible storage."""
 
-import hashlib
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from collections.abc import Iterator, MutableMapping
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from empath_audit import progress
-from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.retries import TransientError, with_retries
+from empath_audit.errors import DataError
+from empath_audit.ingest.connectors.protocol import Connector, Part, TransientError
 from empath_audit.ingest.formats.registry import FORMATS, suffix_of
-from empath_audit.settings.sources import S3_PATH, S3_SCHEME
 
 _CHUNK_BYTES = 16 << 20
 _SETTLE_SECONDS = 1.1
 
-_PASSING = {
+_TRANSIENT = {
     "NETWORK_CONNECTION|REQUEST_TIMEOUT": "the storage does not answer",
     r"INTERNAL_FAILURE|SERVICE_UNAVAILABLE|SLOW_DOWN|THROTTLING|HTTP status (5\d\d|408|429)": "the storage is failing",
 }
-_LASTING = {
+_PERMANENT = {
     "HTTP status 301|PermanentRedirect|AuthorizationHeaderMalformed": "the bucket is in another region. Set AWS_REGION",
     "INVALID_ACCESS_KEY_ID|SIGNATURE_DOES_NOT_MATCH|ExpiredToken|InvalidToken": (
         "the storage refused the credentials. Check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN"
@@ -40,54 +34,35 @@ _LASTING = {
 }
 
 
-@dataclass(frozen=True)
-class S3Object:
-    label: str
-    listed: str  # its size and time in the listing
-    storage: Any = field(repr=False, compare=False)
+class S3(Connector):
+    scheme = "s3"
 
-    def stamp(self) -> str:
-        return self.listed
+    def list_parts(self, path: str, base: Path) -> Iterator[Part]:
+        """The objects that a key, a prefix or a glob names, by the rules for local files."""
+        storage = _connect()
+        return (Part(f"s3://{info.path}", _stamp(info), storage) for info in _list(storage, path))
 
-    def download(self, target: Path) -> None:
-        progress.say(f"Downloading {self.label}")
+    def fetch(self, part: Part) -> Iterator[bytes]:
+        storage, key = part.handle, part.label.removeprefix("s3://")
+        before = storage.get_file_info(key)
+        if not before.is_file:
+            raise DataError(f"{part.label} was deleted during the run. Run again.")
+        # Times are in whole seconds. Once the object's second has passed, any rewrite changes its stamp.
+        time.sleep(min(max(before.mtime_ns / 1e9 + _SETTLE_SECONDS - time.time(), 0), _SETTLE_SECONDS))
+        with storage.open_input_file(key) as source:
+            yield from iter(lambda: source.read(_CHUNK_BYTES), b"")
+        if _stamp(storage.get_file_info(key)) != _stamp(before):
+            raise TransientError("the object changed while it was read")
 
-        def attempt() -> None:
-            with target.open("wb") as copy:
-                self._read(copy.write)
-
-        with_retries(self.label, attempt)
-
-    def sha256(self) -> str:
-        def attempt() -> str:
-            content = hashlib.sha256()
-            self._read(content.update)
-            return content.hexdigest()
-
-        return with_retries(self.label, attempt)
-
-    def _read(self, take: Callable[[bytes], object]) -> None:
-        key = self.label.removeprefix(S3_SCHEME)
-        with _explained(self.label):
-            before = self.storage.get_file_info(key)
-            if not before.is_file:
-                raise DataError(f"{self.label} was deleted during the run. Run again.")
-            # Times are in whole seconds. Once the object's second has passed, any rewrite changes its stamp.
-            time.sleep(min(max(before.mtime_ns / 1e9 + _SETTLE_SECONDS - time.time(), 0), _SETTLE_SECONDS))
-            with self.storage.open_input_file(key) as source:
-                while chunk := source.read(_CHUNK_BYTES):
-                    take(chunk)
-            if _stamp(self.storage.get_file_info(key)) != _stamp(before):
-                raise TransientError("the object changed while it was read")
-
-
-def find_objects(pattern: str) -> list[S3Object]:
-    """The objects that a key, a prefix or a glob names, by the rules for local files."""
-    if not S3_PATH.fullmatch(pattern):
-        raise SettingsError("An S3 path is s3://bucket/prefix/*.csv, with credentials only in the environment.")
-    storage = _connect()
-    found = with_retries(pattern, lambda: _list(storage, pattern))
-    return [S3Object(S3_SCHEME + info.path, _stamp(info), storage) for info in found]
+    def explain(self, error: Exception, place: str) -> Exception | None:
+        _, marker, text = str(error).rpartition("AWS Error")  # what comes before it quotes the key
+        if not marker:
+            return None
+        if cause := next((cause for sign, cause in _TRANSIENT.items() if re.search(sign, text)), None):
+            return TransientError(cause)
+        return next(
+            DataError(f"{place}: {cause}.") for sign, cause in _PERMANENT.items() if re.search(sign, marker + text)
+        )
 
 
 def keep_off_instance_metadata(environment: MutableMapping[str, str]) -> None:
@@ -114,46 +89,24 @@ def _connect() -> Any:
 
 
 def _list(storage: Any, pattern: str) -> list[Any]:
+    """A library's walk of a bucket skips the folders that it fails to list, so only the matching is left to one."""
     from pyarrow.fs import FileSelector
+    from wcmatch import glob
 
-    parts = [part for part in pattern.removeprefix(S3_SCHEME).split("/") if part]
+    parts = [part for part in pattern.removeprefix("s3://").split("/") if part]
     fixed = list(takewhile(lambda part: not re.search(r"[*?\[]", part), parts))
-    prefix, wanted = "/".join(fixed), parts[len(fixed) :]
-    with _explained(pattern):
-        if not wanted and len(fixed) > 1 and (info := storage.get_file_info(prefix)).is_file:
-            return [info]
-        deep = len(wanted) != 1 or wanted == ["**"]
-        listed = storage.get_file_info(FileSelector(prefix, recursive=deep, allow_not_found=True))
-        if not listed and storage.get_file_info(parts[0]).type.name == "NotFound":
-            raise DataError(f"{pattern}: {_LASTING['NO_SUCH_BUCKET']}.")
+    prefix, wanted = "/".join(fixed), "/".join(parts[len(fixed) :]).replace("\\", "\\\\")
+    if not wanted and len(fixed) > 1 and (info := storage.get_file_info(prefix)).is_file:
+        return [info]
+    listed = storage.get_file_info(
+        FileSelector(prefix, recursive=wanted in ("", "**") or "/" in wanted, allow_not_found=True)
+    )
+    if not listed and storage.get_file_info(parts[0]).type.name == "NotFound":
+        raise DataError(f"{pattern}: {_PERMANENT['NO_SUCH_BUCKET']}.")
+    matcher = glob.compile(wanted or "**", flags=glob.GLOBSTAR | glob.FORCEUNIX, exclude=["**/~$*", "**/~$*/**"])
     files = [info for info in listed if info.is_file and (wanted or suffix_of(Path(info.path)) in FORMATS)]
-    return [info for info in files if _matches(info.path.split("/")[len(fixed) :], wanted or ["**"])]
-
-
-def _matches(name: Sequence[str], wanted: Sequence[str]) -> bool:
-    if not name or not wanted:
-        return not name and not wanted
-    if name[0].startswith((".", "~$")) and not wanted[0].startswith("."):
-        return False
-    if wanted[0] == "**":
-        return _matches(name, wanted[1:]) or _matches(name[1:], wanted[1:]) or _matches(name[1:], wanted)
-    return fnmatchcase(name[0], wanted[0]) and _matches(name[1:], wanted[1:])
+    return [info for info in files if matcher.match(info.path.removeprefix(f"{prefix}/"))]
 
 
 def _stamp(info: Any) -> str:
     return f"{info.size}:{info.mtime_ns}"
-
-
-@contextmanager
-def _explained(place: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        _, marker, text = str(error).rpartition("AWS Error")  # what comes before it quotes the key
-        if not marker:
-            raise
-        for sign, cause in _PASSING.items():
-            if re.search(sign, text):
-                raise TransientError(cause) from None
-        cause = next(cause for sign, cause in _LASTING.items() if re.search(sign, marker + text))
-        raise DataError(f"{place}: {cause}.") from None

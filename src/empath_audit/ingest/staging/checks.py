@@ -66,11 +66,7 @@ def apply_suite(con: sql.Connection, suite: custom.Suite, result: Result, label:
                 raise DataError(f"the file as a whole {reason}. Correct the export, or the rule in {suite.origin}.")
             else:
                 con.register("_failing", pl.DataFrame({"_position": [int(row) for row in verdict.failing]}))
-                con.execute(
-                    "insert into _set_aside_rows select _position, 'quarantined', $reason "
-                    "from _failing anti join _set_aside_rows using (_position)",
-                    {"reason": reason},
-                )
+                sql.execute(con, "ingest/staging/suite_failures", {"reason": reason})
     return warnings
 
 
@@ -89,11 +85,11 @@ def _frame_for(
             number = number_sql(con, result.relation, column, result.columns[column], label=label, decimal=decimal)
             value = f"case when {number.unreadable} then 'infinity'::double else {number.value} end"
         cells.append(f"{value} as {quote_name(name)}")
-    frame = con.sql(f"select {', '.join(cells)} from {quote_name(result.relation)} order by 1").pl().to_pandas()
+    frame = sql.select(con, "ingest/staging/suite_rows", cells=cells, relation=result.relation).to_pandas()
     return frame.set_index("_position").rename_axis(None)
 
 
-def judge_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meanings, key: Sequence[str]) -> None:
+def set_aside_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meanings, key: Sequence[str]) -> None:
     """Set aside copies and contradictions among the keys in `_repeated`."""
     triples = [(stored, spelling, meaning) for stored, known in meanings.items() for spelling, meaning in known.items()]
     con.register(

@@ -169,7 +169,7 @@ class Parser:
         text = _without(text, mapped.column.missing)
         if mapped.kind != "pseudonym":
             return text
-        reviewers = self.con.sql(f"select distinct {text} from {sql.quote_name(self.result.relation)}").fetchall()
+        reviewers = sql.select(self.con, "ingest/staging/reviewers", value=text, relation=self.result.relation).rows()
         rows = [self._pseudonym_row(reviewer) for (reviewer,) in reviewers if reviewer]
         self.con.register("_pseudonyms", pl.DataFrame(rows, _PSEUDONYMS, orient="row"))
         self._reviewer = text

@@ -10,7 +10,6 @@ from empath_audit import sql
 from empath_audit.errors import SettingsError
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.values import text_sql
-from empath_audit.sql import quote_name
 from empath_audit.text import fold_name
 
 _WORD = re.compile(r'"((?:[^"]|"")+)"|(\w+)')
@@ -52,11 +51,7 @@ def words_in(query: str) -> set[str]:
 
 def expose(con: sql.Connection, name: str, tables: Sequence[SourceTable]) -> None:
     """Show files to the query as one all-text table, united by column name, in file order."""
-    selects = []
-    for table in tables:
-        cells = [f"{text_sql(column, type_)} as {quote_name(column)}" for column, type_ in table.columns.items()]
-        selects.append(f"select {', '.join([*cells, '_file', '_row'])} from {quote_name(table.name)}")
-    con.execute(f"create or replace temp view {quote_name(name)} as {' union all by name '.join(selects)}")
+    sql.execute(con, "ingest/query/exposed", name=name, tables=tables, as_text=text_sql)
 
 
 def check_query(query: str, place: str) -> str:
@@ -79,9 +74,8 @@ def run_query(con: sql.Connection, query: str, log: SourceTable, label: str, wan
         for index, name in enumerate(names):
             if fold_name(name) in {*map(fold_name, wanted), "_file", "_row"}:
                 places.setdefault(fold_name(name), []).append(index)
-        con.execute(f"create or replace temp view _query({', '.join(f'c{i}' for i in range(len(names)))}) as {query}")
-        kept = [f"c{index}" for indexes in places.values() for index in indexes]
-        con.execute(f"create or replace temp table _answer as select {', '.join([*kept, 'true'])} from _query")
+        sql.execute(con, "ingest/query/view", query=query, width=len(names))
+        sql.execute(con, "ingest/query/answer", kept=[index for indexes in places.values() for index in indexes])
     except (duckdb.BinderException, duckdb.CatalogException) as error:
         repeated = f" Left out because they repeat: {', '.join(sorted(log.ambiguous))}." if log.ambiguous else ""
         raise SettingsError(f"the query does not fit this file. {error}\n{_HELP}{repeated}") from None
@@ -92,11 +86,11 @@ def run_query(con: sql.Connection, query: str, log: SourceTable, label: str, wan
         ) from None
     _refuse_uneven_positions(con, query, places.get("_row", []))
     origin = _origin(con, places.pop("_file", []), places.pop("_row", []), label)
-    ambiguous = {names[first] for first, *others in places.values() if any(_differ(con, first, i) for i in others)}
-    cells = [f"c{first} as {quote_name(names[first])}" for first, *_ in places.values()]
-    cells += ["rowid + 1 as _position", f"{origin or 'null'}::bigint as _row"]
-    con.execute(f"create or replace temp view _result as select {', '.join(cells)} from _answer")
-    [(rows, surviving)] = con.sql("select count(*), count(distinct _row) from _result").fetchall()
+    ambiguous = {
+        names[first] for first, *others in places.values() if any(_any_row(con, "differs", first, i) for i in others)
+    }
+    kept = {first: names[first] for first, *_ in places.values()}
+    [(rows, surviving)] = sql.select(con, "ingest/query/result", kept=kept, origin=origin).rows()
     surviving = min(surviving if origin else rows, log.rows)
     columns = {names[first]: types[first] for first, *_ in places.values()}
     header = [name for name in names if name not in ("_file", "_row")]
@@ -107,9 +101,7 @@ def run_query(con: sql.Connection, query: str, log: SourceTable, label: str, wan
 def _refuse_uneven_positions(con: sql.Connection, query: str, rows: list[int]) -> None:
     """DuckDB pads the shorter side of a positional join, and one lost line pairs all later rows wrongly."""
     joins = re.findall(r"(\w+)\s+join\b", query.lower())
-    if set(joins) == {"positional"} and any(
-        con.sql(f"from _answer where c{i} is null limit 1").fetchall() for i in rows
-    ):
+    if set(joins) == {"positional"} and any(_any_row(con, "blank", index) for index in rows):
         raise SettingsError(
             "the tables of the positional join differ in length, so their rows may not line up. Check each for lost "
             "or blank lines, or join on an id."
@@ -121,10 +113,10 @@ def _origin(con: sql.Connection, files: list[int], rows: list[int], label: str) 
     if len(files) != len(rows):
         return f"c{rows[0]}" if len(rows) == 1 else None
     for file, row in zip(files, rows, strict=True):
-        if not con.sql(f"from _answer where c{file} <> $label limit 1", params={"label": label}).fetchall():
+        if not _any_row(con, "foreign", file, params={"label": label}):
             return f"c{row}"
     return None
 
 
-def _differ(con: sql.Connection, first: int, second: int) -> bool:
-    return bool(con.sql(f"from _answer where c{first}::varchar is distinct from c{second}::varchar limit 1").fetchall())
+def _any_row(con: sql.Connection, test: str, *columns: int, params: Mapping[str, str] | None = None) -> bool:
+    return not sql.select(con, "ingest/query/any_row", params, test=test, columns=columns).is_empty()

@@ -13,12 +13,14 @@ from empath_audit import sql
 from empath_audit.errors import DataError, EmpathError, SettingsError
 from empath_audit.expectations.custom import Suite
 from empath_audit.ingest.accounting import Rows
+from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.fields import Field, SourceKind, fields_of, key_of, optional_role, stored_types
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.frames import read_frame
 from empath_audit.ingest.formats.registry import CSV, FORMATS, suffix_of
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
-from empath_audit.ingest.inputs import File, side_files, source_of
+from empath_audit.ingest.inputs import side_files, source_of
+from empath_audit.ingest.paths import stamp_of
 from empath_audit.ingest.staging import checks, query, ties
 from empath_audit.ingest.staging.parse import Parser
 from empath_audit.ingest.staging.reasons import absent_message, blocked_message
@@ -62,10 +64,12 @@ class Stager:
     def __exit__(self, *_: object) -> None:
         self._con.close()
 
-    def file(self, file: File, sha256: str) -> Staged:
-        source = self._source
+    def part(self, part: Part) -> Staged:
+        """It must have been fetched."""
+        source, path = self._source, part.path
+        assert path
         options = ReadOptions(source.encoding, source.delimiter, source.sheet, source.decimal)
-        return self._stage(file.label, sha256, lambda: self._read(file, "_log", options), file)
+        return self._stage(part, lambda: self._read(part.label, path, "_log", options))
 
     def frame(self, frame: Any, label: str) -> Staged:
         def read() -> SourceTable:
@@ -74,14 +78,14 @@ class Stager:
                 self._con, frame, name="_log", label=label, expected=self._expected, only=only, decimal=decimal
             )
 
-        return self._stage(label, "", read)  # a table in memory has no bytes that anyone could hash again
+        return self._stage(Part(label, ""), read)  # a table in memory has no bytes that anyone could hash again
 
-    def _read(self, file: File, name: str, options: ReadOptions) -> SourceTable:
+    def _read(self, label: str, path: Path, name: str, options: ReadOptions) -> SourceTable:
         return read_file(
             self._con,
-            file.path,
+            path,
             name=name,
-            label=file.label,
+            label=label,
             expected=self._expected,
             only=not self._query,
             options=options,
@@ -91,24 +95,27 @@ class Stager:
     def _read_side_tables(self, scratch: Path) -> None:
         options = ReadOptions(decimal=self._source.decimal)
         for name, files in side_files(self._settings, self._kind, scratch).items():
-            tables = [self._read(file, f"_side_{name}_{index}", options) for index, file in enumerate(files)]
-            for file, table in zip(files, tables, strict=True):
+            tables = [
+                self._read(label, Path(path), f"_side_{name}_{at}", options) for at, (label, path) in enumerate(files)
+            ]
+            for (label, _), table in zip(files, tables, strict=True):
                 if table.malformed:  # dropping it would shift a positional join, or blank someone's group
                     line, reason = table.malformed[0]
-                    raise DataError(f"Side table {file.label}, line {line}: {reason}. Correct that line.")
+                    raise DataError(f"Side table {label}, line {line}: {reason}. Correct that line.")
             self._side_doubts += [table.warning for table in tables if table.warning]
             query.expose(self._con, name, tables)
 
-    def _stage(self, label: str, sha256: str, read: Callable[[], SourceTable], file: File | None = None) -> Staged:
-        staged = Staged(self._kind, label, sha256, "empty")
+    def _stage(self, part: Part, read: Callable[[], SourceTable]) -> Staged:
+        label = part.label
+        staged = Staged(self._kind, label, part.sha256, "empty")
         try:
-            in_place = file and FORMATS.get(suffix_of(file.path), CSV).in_place
-            stamp = file.stamp() if file and in_place else None
+            in_place = part.path if part.path and FORMATS.get(suffix_of(part.path), CSV).in_place else None
+            stamp = in_place and stamp_of(in_place)
             table = read()
             count = table.rows + len(table.malformed)
             staged = replace(staged, rows=Rows(read=count, quarantined=count))
-            gated = self._gate(staged, table, file) if count else staged
-            if file and in_place and file.stamp() != stamp:  # it is scanned several times
+            gated = self._gate(staged, table, part) if count else staged
+            if in_place and stamp_of(in_place) != stamp:  # it is scanned several times
                 raise DataError("it changed while it was read. Run again once it is written.")
             return gated
         except EmpathError as error:
@@ -117,15 +124,14 @@ class Stager:
                 staged, status="blocked", message=message, settings_at_fault=isinstance(error, SettingsError)
             )
 
-    def _gate(self, staged: Staged, table: SourceTable, file: File | None) -> Staged:
+    def _gate(self, staged: Staged, table: SourceTable, part: Part) -> Staged:
         con, label, stem = self._con, staged.source, self._scratch / uuid.uuid4().hex
         result = query.run_query(con, self._query, table, label, self._wanted) if self._query else query.as_is(table)
         absent = self._absent(result)
         warnings = [*filter(None, [table.warning]), *self._side_doubts, *self._id_doubts(result, label)]
         rows_path = stem.with_suffix(".rows.parquet")
         parser = self._parse(result, label, self._fields, rows_path)
-        con.execute(f"create or replace temp view _rows as from {sql.parquet(rows_path)}")
-        con.execute("create or replace temp table _set_aside_rows (_position bigint, fate varchar, reason varchar)")
+        sql.execute(con, "ingest/staging/start", rows=sql.parquet(rows_path))
         # These come before the gate, which may still be waiting for its import.
         keys_repeat = bool(self._key) and note_repeated(con, "_repeated", "_rows", self._key)
         dated = "decided_at" in stored_types(self._fields)
@@ -136,9 +142,9 @@ class Stager:
             if self._suite:
                 warnings += checks.apply_suite(con, self._suite, result, label, self._source.decimal)
         if keys_repeat:
-            checks.judge_repeats(con, self._fields, parser.meanings, self._key)
-        if keys_repeat and file and file.cursor:
-            ties.rank_by_cursor(con, table, file.cursor, rows_path, self._fields, parser.meanings, self._key)
+            checks.set_aside_repeats(con, self._fields, parser.meanings, self._key)
+        if keys_repeat and part.cursor:
+            ties.rank_by_cursor(con, table, part.cursor, rows_path, self._fields, parser.meanings, self._key)
         if not result.traced:
             warnings.append(
                 "The query's result has no `_row` column, so only its net change in rows is known. Select `log._row` "
@@ -150,14 +156,14 @@ class Stager:
             absent=tuple(field.place for field in absent),
             header=tuple(result.header),
             keys_repeat=keys_repeat,
-            barred=result.rows - kept,
+            tombstoned=result.rows - kept,
             first_day=first_day,
             last_day=last_day,
             rows_path=rows_path,
             set_aside_path=stem.with_suffix(".aside.parquet"),
             keys_path=self._keys_before_query(table, label, stem.with_suffix(".keys.parquet")),
         )
-        return self._account(staged, table, result, file.judged_among if file else 0)
+        return self._account(staged, table, result, part.span)
 
     def _absent(self, result: query.Result) -> list[Field]:
         """Files unite by column name, so one may lack a column; but not its key, its date or every decision."""
@@ -194,7 +200,7 @@ class Stager:
         self._parse(log, label, fields, path)
         return path
 
-    def _account(self, staged: Staged, table: SourceTable, result: query.Result, among: int) -> Staged:
+    def _account(self, staged: Staged, table: SourceTable, result: query.Result, span: int) -> Staged:
         kept = [
             f
             for f in self._fields
@@ -208,11 +214,12 @@ class Stager:
         aside = pl.concat([aside, malformed.with_columns(fate=pl.lit("quarantined"))], how="diagonal")
         assert staged.set_aside_path
         aside.write_parquet(staged.set_aside_path)
-        bad, total = aside.filter(fate="quarantined"), result.rows - staged.barred + malformed.height
-        rows = Rows(staged.rows.read, result.added, result.filtered + staged.barred, quarantined=total)
+        bad, total = aside.filter(fate="quarantined"), result.rows - staged.tombstoned + malformed.height
+        rows = Rows(staged.rows.read, result.added, result.filtered + staged.tombstoned, quarantined=total)
         if (
             bad.height
-            and bad.height / (total + staged.barred) / max(1, among / staged.rows.read) > self._settings.max_bad_share
+            and bad.height / (total + staged.tombstoned) / max(1, span / staged.rows.read)
+            > self._settings.max_bad_share
         ):
             causes = [f"Also, {doubt}" for doubt in staged.warnings if doubt.startswith(f"{staged.source}: ")]
             message = "\n".join([blocked_message(bad, total, self._settings.max_bad_share), *causes])

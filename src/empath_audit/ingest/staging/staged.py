@@ -23,7 +23,7 @@ class Staged:
     header: tuple[str, ...] = ()
     stamp: str | None = None
     keys_repeat: bool = False
-    barred: int = 0  # erased and expired rows, which `rows` counts as filtered
+    tombstoned: int = 0  # erased and expired rows, which `rows` counts as filtered
     first_day: date | None = None
     last_day: date | None = None
     rows_path: Path | None = None  # every parsed row, with `_position`

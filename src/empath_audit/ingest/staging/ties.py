@@ -20,14 +20,14 @@ def rank_by_cursor(
     meanings: checks.Meanings,
     key: Sequence[str],
 ) -> None:
-    """Judge the repeats again: rows contradict each other only at one cursor value; otherwise the last wins."""
-    con.execute("delete from _set_aside_rows where fate = 'duplicate' or reason = $reason", {"reason": checks.CONFLICT})
+    """Check the repeats again: rows contradict each other only at one cursor value; otherwise the last wins."""
+    sql.execute(con, "ingest/staging/reset_repeats", {"reason": checks.CONFLICT})
     sql.execute(
         con, "ingest/staging/ties", rows=sql.parquet(rows_path), log=log.name, cursor=query.as_is(log).find(cursor)
     )
     tie = Field("_tie", "cursor", "id", Column(name=cursor))
     note_repeated(con, "_repeated", "_rows", [*key, tie.stored])
-    checks.judge_repeats(con, [*fields, tie], meanings, [*key, tie.stored])
+    checks.set_aside_repeats(con, [*fields, tie], meanings, [*key, tie.stored])
     stored, outcomes = [field.stored for field in fields], outcomes_in(fields)
     sql.execute(con, "ingest/staging/outranked", key=key, stored=stored, outcomes=outcomes)
     if outcomes:

@@ -1,6 +1,6 @@
--- Grain: one row per version that was in a table's batch until the batch became empty.
+-- Grain: one row per version that was in a part until that became empty or left its source.
 insert into retirements
-select load_id, position, 'vanished', $load
+select load_id, position, $retirement, $load
 from live_{{ kind }}
 join loads using (load_id)
 anti join retirements using (load_id, position)

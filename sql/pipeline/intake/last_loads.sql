@@ -1,9 +1,9 @@
--- Grain: one row per file or batch of one source that has ever been read, with its latest load.
+-- Grain: one row per part of one source that has ever been read, with its latest load.
 select
     source,
     status,
     sha256,
-    reading,
+    reading as fingerprint,
     coalesce(restamped, stamp) as stamp,
     load_id,
     max(rows_read) over (partition by source) as most_rows,

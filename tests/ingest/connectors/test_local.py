@@ -1,6 +1,7 @@
 import pytest
 
-from empath_audit.ingest.paths import find_files, natural_key
+from empath_audit.ingest.connectors.registry import find_parts
+from empath_audit.ingest.paths import natural_key
 
 FILES = ["day10.csv", "day2.csv", "~$day2.xlsx", ".day3.csv", "notes.md", "old/day1.csv.gz", ".git/a.csv", "x[1].csv"]
 
@@ -20,7 +21,8 @@ def test_files_are_found_once_in_natural_order(tmp_path, patterns, found):
     for name in FILES:
         (base / "logs" / name).parent.mkdir(parents=True, exist_ok=True)
         (base / "logs" / name).touch()
-    assert find_files(patterns, base) == [(f"logs/{name}", base / "logs" / name) for name in found]
+    parts = [(part.label, part.path) for part in find_parts(patterns, base)]
+    assert parts == [(f"logs/{name}", base / "logs" / name) for name in found]
 
 
 def test_the_key_sorts_naturally_as_bytes():

@@ -1,0 +1,51 @@
+"""Stages a source's parts, for a scheduled run or a one-off audit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from empath_audit import progress
+from empath_audit.ingest.accounting import Rows
+from empath_audit.ingest.connectors.protocol import Part
+from empath_audit.ingest.connectors.registry import fetch
+from empath_audit.ingest.fields import SourceKind, key_of
+from empath_audit.ingest.staging.stage import Stager
+from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.tombstones import read_tombstones
+from empath_audit.settings.model import Settings
+
+
+def stage_fetched(
+    settings: Settings, kind: SourceKind, secret: bytes, scratch: Path, parts: Sequence[Part]
+) -> list[Staged]:
+    """Any worker that sees the same files can do it."""
+    staged = []
+    with Stager(settings, kind, secret, scratch, read_tombstones(settings)) as stager:
+        for part in parts:
+            progress.say(f"Reading {part.label}")
+            staged.append(replace(stager.part(part), stamp=part.stamp))
+    return staged
+
+
+def stage_once(
+    settings: Settings, kind: SourceKind, secret: bytes, scratch: Path, parts: Sequence[Part], frame: Any
+) -> list[Staged]:
+    """`frame`, if any, replaces the decisions."""
+    tombstones = read_tombstones(settings)  # erasures hold here too; retention concerns only what is stored
+    tombstones = replace(tombstones, entries=frozenset(one for one in tombstones.entries if one[0] != "before"))
+    with Stager(settings, kind, secret, scratch, tombstones) as stager:
+        if kind == "decisions" and frame is not None:
+            return [stager.frame(frame, "table")]
+        staged: list[Staged] = []
+        twins: dict[str, int] = {}  # without a key, only an identical file is a duplicate
+        for number, part in enumerate((fetch(part, scratch) for part in parts), 1):
+            progress.say(f"Reading {part.label} ({number} of {len(parts)})")
+            if rows := twins.get(part.sha256):
+                staged.append(Staged(kind, part.label, part.sha256, "duplicate", Rows(rows, duplicate=rows)))
+                continue
+            staged.append(stager.part(part))
+            part.discard()
+            if staged[-1].status == "loaded" and not key_of(settings, kind):
+                twins[part.sha256] = staged[-1].rows.read
+        return staged
