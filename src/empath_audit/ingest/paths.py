@@ -1,6 +1,5 @@
 """The order of files, and how a change in one is noticed."""
 
-import glob
 import hashlib
 import re
 from pathlib import Path
@@ -31,8 +30,3 @@ def sha256_of(label: str, path: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise DataError(f"{label} cannot be read ({error.strerror}). Check its permissions.") from None
-
-
-def literal_path(path: Path) -> str:
-    """The path as DuckDB must be given it, since it takes every path for a glob."""
-    return glob.escape(str(path.absolute()))

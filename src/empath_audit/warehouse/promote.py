@@ -10,7 +10,7 @@ from empath_audit.ingest.connectors.protocol import Connector
 from empath_audit.ingest.connectors.registry import connector_of
 from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import SourceFingerprint
-from empath_audit.ingest.paths import literal_path, natural_key
+from empath_audit.ingest.paths import natural_key
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.warehouse.store import Warehouse
 
@@ -85,7 +85,7 @@ def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint)
     warehouse.insert("loads", entry)
     if staged.set_aside_path and (staged.rows.quarantined or staged.rows.duplicate):
         rows, expiries = sql.parquet(staged.set_aside_path), _may_hold_expired(warehouse, staged)
-        aside = warehouse.con.read_parquet(literal_path(staged.set_aside_path), hive_partitioning=False)
+        aside = warehouse.con.read_parquet(sql.literal_path(staged.set_aside_path), hive_partitioning=False)
         groups = {name: str(type_) for name, type_ in zip(aside.columns, aside.types, strict=True) if "." in name}
         warehouse.add_columns("set_aside", groups)
         sql.execute(warehouse.con, "warehouse/promote/add_set_aside", {"load": load_id}, rows=rows, expiries=expiries)
