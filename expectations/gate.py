@@ -1,4 +1,4 @@
-"""The built-in gate. It judges a screen: one line for each kind of row, with the extremes of its numbers.
+"""The built-in gate. It validates a screen: one line for each kind of row, with the extremes of its numbers.
 
 Set, null and range rules hold for every row of a kind if they hold for its extremes, so ten million rows cost
 Great Expectations no more than a hundred.
@@ -25,7 +25,7 @@ def _rules() -> list[dict[str, Any]]:
     return rules
 
 
-def judge(kinds: pl.DataFrame, classes: Sequence[str], ranges: Mapping[str, tuple[float, float]]) -> dict[int, str]:
+def failures(kinds: pl.DataFrame, classes: Sequence[str], ranges: Mapping[str, tuple[float, float]]) -> dict[int, str]:
     """Why each failing `kind` is quarantined. The other columns are a role, or its `_min`, `_max` or `_inside`."""
 
     def questions(rule: Mapping[str, Any]) -> list[tuple[Any, ...]]:

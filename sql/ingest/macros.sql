@@ -1,5 +1,5 @@
 -- Macros.
--- Functions of a stored time, which is an instant in UTC if `utc`, and otherwise a wall-clock reading in the audit's zone.
+-- Functions of a stored time, which is an instant in UTC if `utc`, and otherwise a wall-clock time in the audit's zone.
 {% if zone == "UTC" %}
 create or replace temp macro in_utc(moment, utc) as moment;
 create or replace temp macro local_day(moment, utc) as moment::date;

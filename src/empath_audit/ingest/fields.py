@@ -36,7 +36,7 @@ class Field:
 
     @property
     def types(self) -> dict[str, str]:
-        """Its stored columns. A time is a wall-clock reading, or an instant in UTC where `<name>_utc` is true, so that
+        """Its stored columns. A time is a wall-clock time, or an instant in UTC where `<name>_utc` is true, so that
         a change of `timezone` needs no source."""
         if self.kind == "time":
             return {self.stored: "TIMESTAMP", f"{self.stored}_utc": "BOOLEAN"}

@@ -76,11 +76,7 @@ def read_tombstones(settings: Settings) -> Tombstones:
 
 def write_tombstones(settings: Settings, entries: Iterable[Tombstone], *, unfinished: bool = False) -> None:
     """Call it under the workspace's lock."""
-    tombstones = Tombstones(frozenset(entries))
-    kept = sorted(
-        tombstone
-        for tombstone in tombstones.entries
-        if tombstone[0] != "before" or tombstone[1] == str(tombstones.before)
-    )
+    new = Tombstones(frozenset(entries))
+    kept = sorted((kind, value) for kind, value in new.entries if kind != "before" or value == str(new.before))
     stored = {"system": settings.system, "unfinished": unfinished, "bars": kept}
     write_atomically(settings.paths.tombstones, json.dumps(stored).encode(), mode=0o600)

@@ -74,9 +74,8 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
             refuse_absent_everywhere(settings, staged)
             # Staging has looked for repeats within each file, which for a single clean one is the whole job.
             loaded = [item for item in staged if item.status == "loaded"]
-            repeats[kind] = (len(loaded) > 1 or any(item.keys_repeat for item in loaded)) and find_repeated(
-                warehouse, kind
-            )
+            may_repeat = len(loaded) > 1 or any(item.keys_repeat for item in loaded)
+            repeats[kind] = may_repeat and find_repeated(warehouse, kind)
         prepare(warehouse, staged=True)
         progress.say("Counting")
         counted = count_window(warehouse, None, fingerprints, repeats, keep_rows=cases is not None)

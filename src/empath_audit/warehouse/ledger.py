@@ -48,14 +48,12 @@ def account(
     current = {"decisions": "_log_rows" if warehouse.settings.layout else "judgements", "outcomes": "current_outcomes"}
     rows = {kind: _rows(con, kind, loads.filter(kind=kind), current[kind]) for kind in fingerprints}
     inputs = loads.unique(["kind", "source", "sha256"], keep="last", maintain_order=True)
+    inputs = inputs.select("source", "kind", "sha256", "rows_read", "status", "message")
     return Accounting(
         rows=rows["decisions"],
         outcome_rows=rows.get("outcomes"),
         inputs=(
-            *(
-                Input(*row)
-                for row in inputs.select("source", "kind", "sha256", "rows_read", "status", "message").rows()
-            ),
+            *(Input(*row) for row in inputs.rows()),
             *(Input(label, "table", sha256, None, "loaded") for label, sha256 in sides.items()),
         ),
         by_reason=_by_reason(con, rows["decisions"].quarantined),

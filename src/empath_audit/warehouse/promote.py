@@ -18,21 +18,15 @@ from empath_audit.warehouse.store import Warehouse
 _RETIREMENTS = {"kept": "vanished", "moved": "vanished", "deleted": "withdrawn"}
 
 
-def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> int:
-    """Record the load and, unless it is blocked, store its rows. Returns the load's id."""
+def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> None:
+    """Record the load and, unless it is blocked, store its rows."""
     types = stored_types(fields_of(warehouse.settings, staged.kind))
     warehouse.add_columns(f"{staged.kind}_versions", types)
     with warehouse.transaction():
-        earlier = sql.select(
-            warehouse.con, "warehouse/promote/previous", {"kind": staged.kind, "source": staged.source}
-        )
-        previous = earlier.row(0, named=True) if earlier.height else None
         load_id = record(warehouse, staged, fingerprint)
         if staged.status == "loaded":
-            stored = [*types, "untraced"] if staged.kind == "decisions" else list(types)
-            _store(warehouse, staged, fingerprint, load_id, stored, previous)
+            _store(warehouse, staged, fingerprint, load_id, list(types))
         _follow_rows(warehouse, staged, load_id)
-    return load_id
 
 
 def withdraw_moved(warehouse: Warehouse, kind: SourceKind, connector: Connector, keys: Path | None = None) -> None:
@@ -100,9 +94,7 @@ def _may_hold_expired(warehouse: Warehouse, staged: Staged) -> bool:
 def mount(warehouse: Warehouse, kind: SourceKind, loads: dict[int, Staged]) -> None:
     """Let a one-off audit read the staged files where they lie, in place of stored versions."""
     types = stored_types(fields_of(warehouse.settings, kind))
-    paths = {
-        load_id: staged.rows_path for load_id, staged in loads.items() if staged.status == "loaded" and staged.rows_path
-    }
+    paths = {load: item.rows_path for load, item in loads.items() if item.status == "loaded" and item.rows_path}
     if not paths:
         warehouse.add_columns(f"{kind}_versions", types)
         return
@@ -118,28 +110,20 @@ def mount(warehouse: Warehouse, kind: SourceKind, loads: dict[int, Staged]) -> N
 
 
 def _store(
-    warehouse: Warehouse,
-    staged: Staged,
-    fingerprint: SourceFingerprint,
-    load_id: int,
-    stored: list[str],
-    previous: dict[str, Any] | None,
+    warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint, load_id: int, stored: list[str]
 ) -> None:
     assert staged.rows_path and staged.set_aside_path
+    stored = [*stored, "untraced"] if staged.kind == "decisions" else stored
     con, aside = warehouse.con, sql.parquet(staged.set_aside_path)
     rows, expiries = sql.parquet(staged.rows_path), _may_hold_expired(warehouse, staged)
     sql.execute(con, "warehouse/promote/incoming", stored=stored, rows=rows, set_aside=aside, expiries=expiries)
-    if previous:
-        params = {
-            "kind": staged.kind,
-            "source": staged.source,
-            "lineage": fingerprint.lineage,
-            "mapping": fingerprint.mapping,
-        }
+    part = {"kind": staged.kind, "source": staged.source}
+    if previous := sql.select(con, "warehouse/promote/previous", part | {"load": load_id}).to_dicts():
+        unseen = _retirement_of_unseen(staged, fingerprint, previous[0])
         sql.execute(
             con,
             "warehouse/promote/earlier",
-            params | {"unseen": _retirement_of_unseen(staged, fingerprint, previous)},
+            part | {"lineage": fingerprint.lineage, "mapping": fingerprint.mapping, "unseen": unseen},
             kind=staged.kind,
             key=key_of(warehouse.settings, staged.kind),
             stored=stored,

@@ -75,12 +75,9 @@ def _connect() -> Any:
     keep_off_instance_metadata(os.environ)
     from pyarrow import fs
 
-    def variable(*names: str) -> str | None:
-        return next(filter(None, map(os.environ.get, names)), None)
-
-    endpoint = variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
+    endpoint = os.getenv("AWS_ENDPOINT_URL_S3") or os.getenv("AWS_ENDPOINT_URL") or None
     return fs.S3FileSystem(
-        region=variable("AWS_REGION", "AWS_DEFAULT_REGION"),
+        region=os.getenv("AWS_REGION") or os.getenv("AWS_DEFAULT_REGION") or None,
         endpoint_override=endpoint and endpoint.rstrip("/"),
         connect_timeout=10,
         request_timeout=60,

@@ -46,10 +46,9 @@ def apply_gate(
         for role, (low, high) in ranges.items()
     }
     sql.execute(con, "ingest/staging/screen", keys=keys, ranged=list(ranges))
-    kinds = (
-        con.table("_screen").pl().with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in labels)
-    )
-    if reasons := gate.judge(kinds, classes, ranges):
+    screen = con.table("_screen").pl()
+    kinds = screen.with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in labels)
+    if reasons := gate.failures(kinds, classes, ranges):
         con.register("_reasons", pl.DataFrame({"kind": list(reasons), "reason": list(reasons.values())}))
         sql.execute(con, "ingest/staging/failures", keys=keys)
 

@@ -201,11 +201,8 @@ class Stager:
         return path
 
     def _account(self, staged: Staged, table: SourceTable, result: query.Result, span: int) -> Staged:
-        kept = [
-            f
-            for f in self._fields
-            if f.place.startswith("groups.") or f.stored in ("case_id", "reviewer", "construct", "decided_at")
-        ]
+        identifying = ("case_id", "reviewer", "construct", "decided_at")
+        kept = [field for field in self._fields if field.place.startswith("groups.") or field.stored in identifying]
         aside = sql.select(self._con, "ingest/staging/set_aside", columns=stored_types(kept))
         bad_rows = aside.filter(fate="quarantined")["_row"].drop_nulls().to_list()
         lines = table.lines(bad_rows) if bad_rows else {}
@@ -216,11 +213,8 @@ class Stager:
         aside.write_parquet(staged.set_aside_path)
         bad, total = aside.filter(fate="quarantined"), result.rows - staged.tombstoned + malformed.height
         rows = Rows(staged.rows.read, result.added, result.filtered + staged.tombstoned, quarantined=total)
-        if (
-            bad.height
-            and bad.height / (total + staged.tombstoned) / max(1, span / staged.rows.read)
-            > self._settings.max_bad_share
-        ):
+        share = bad.height and bad.height / (total + staged.tombstoned) / max(1, span / staged.rows.read)
+        if share > self._settings.max_bad_share:
             causes = [f"Also, {doubt}" for doubt in staged.warnings if doubt.startswith(f"{staged.source}: ")]
             message = "\n".join([blocked_message(bad, total, self._settings.max_bad_share), *causes])
             return replace(staged, status="blocked", rows=rows, message=message)
