@@ -95,7 +95,7 @@ create table revisions (
     revision integer not null,
     figures_hash varchar not null,
     figures blob not null,            -- metrics.parquet
-    snapshot blob not null,           -- what an export of it is made from (filing/snapshot.py)
+    snapshot blob not null,           -- what an export of it is made from (bundles/snapshot.py)
     through_load integer not null,
     settings json not null,
     version varchar not null,

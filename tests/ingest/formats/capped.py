@@ -1,6 +1,6 @@
 """Audits each file of a folder under a cap on memory, and prints what came of it as JSON lines.
 
-python tests/sources/capped.py FOLDER
+python tests/ingest/formats/capped.py FOLDER
 """
 
 import json
