@@ -1,5 +1,6 @@
 -- Grain: stated for each table.
--- Format 1. Rows are only ever added to these tables; erasure and retention are the only deletions.
+-- A change to any schema file needs the same change in migrations/.
+-- Rows are only ever added to these tables; erasure and retention are the only deletions.
 -- A mapped role or attribute that has no column here gets one when it is first loaded.
 
 -- Grain: one row.
@@ -73,6 +74,14 @@ create table outcomes_versions (
 -- Grain: one row per thing that a later read of a source (by_load) found out about a stored version:
 -- 'withdrawn' if it was rewritten, filtered out or quarantined; 'vanished' if it left the source, and so stays.
 create table retirements (load_id integer not null, position bigint not null, fate varchar not null, by_load integer not null);
+
+-- Grain: one row per load that took a part's rows out of the audit on request, or put them back.
+create table withdrawals (
+    load_id integer not null,
+    action varchar not null,
+    reason varchar not null,
+    versions bigint not null
+);
 
 -- Grain: one row per row that was read and not accepted. `fate` is quarantined or duplicate.
 create table set_aside (

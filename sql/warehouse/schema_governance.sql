@@ -1,4 +1,4 @@
--- Grain: stated for each table. Format 1. People appear in these tables only as marks, which are keyed hashes.
+-- Grain: stated for each table. People appear in these tables only as marks, which are keyed hashes.
 
 -- Grain: one row per tombstone that has been applied; see ingest/tombstones.py.
 create table barred (kind varchar not null, value varchar not null);

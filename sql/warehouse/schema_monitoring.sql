@@ -1,5 +1,5 @@
 -- Grain: stated for each table.
--- Format 1. `daily` and `limit_readings` are derived, and are replaced for a period whenever it is checked.
+-- `daily` and `limit_readings` are derived, and are replaced for a period whenever it is checked.
 
 -- Grain: one row per day and series; see trends/daily.sql.
 create table daily (

@@ -5,10 +5,12 @@ import tarfile
 from datetime import date
 from pathlib import Path
 
+import duckdb
 import polars as pl
 import pytest
 
 import empath_audit
+from empath_audit import sql
 from empath_audit.analyses.patterns.rules import Search
 from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.analyses.thresholds.study import Study
@@ -18,6 +20,7 @@ from empath_audit.governance.deletion import open_warehouse
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.settings.load import load_settings
 from empath_audit.warehouse.publications import last_snapshot
+from empath_audit.warehouse.store import temporary_warehouse
 from support.logs import figure, random_log
 
 
@@ -60,3 +63,27 @@ def test_a_snapshot_holds_all_that_its_revision_published(stored):
     assert content.results.detail(Study).single == json.loads((published / "thresholds.json").read_bytes())["single"]
     assert content.results.detail(ScoreTables).roc.height
     assert dict(content.columns)["score"] == "score"
+
+
+def layout(con):
+    columns = "select table_name, column_name, data_type, is_nullable from information_schema.columns"
+    return {*con.sql(f"{columns} where table_catalog <> 'temp'").fetchall(), *con.sql("from format").fetchall()}
+
+
+def test_a_migrated_warehouse_has_the_tables_of_a_new_one(stored):
+    settings = load_settings(stored / "audit.yaml")
+    with open_warehouse(settings) as migrated, temporary_warehouse(settings) as new:
+        assert layout(new.con) <= layout(migrated.con)
+        added_by_use = {table for table, *_ in layout(migrated.con) - layout(new.con)}
+    assert added_by_use <= {"decisions_versions", "set_aside", "disagreements", "disagreement_rows"}
+
+
+def test_a_migration_that_fails_changes_nothing(stored, monkeypatch):
+    settings, render = load_settings(stored / "audit.yaml"), sql.render
+    with duckdb.connect(settings.paths.warehouse) as con:
+        before = layout(con)
+    monkeypatch.setattr(sql, "render", lambda query, **shape: f"{render(query, **shape)}; select error('full disk')")
+    with pytest.raises(duckdb.Error, match="full disk"), open_warehouse(settings):
+        pass
+    with duckdb.connect(settings.paths.warehouse) as con:
+        assert layout(con) == before

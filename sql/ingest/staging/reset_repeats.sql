@@ -1,2 +1,2 @@
--- Takes back the rows that were set aside as copies or contradictions.
+-- Grain: one row per row that stays set aside. Takes back those that were copies or contradictions.
 delete from _set_aside_rows where fate = 'duplicate' or reason = $reason

@@ -3,7 +3,7 @@
 import secrets
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,7 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.tombstones import define_mark
 from empath_audit.keys import pseudonym_key
 from empath_audit.settings.model import Settings
-
-FORMAT = 1
+from empath_audit.warehouse.migrations import FORMAT, migrate
 
 
 class Warehouse:
@@ -42,15 +41,8 @@ class Warehouse:
         self.con = _connect(path, self.scratch)
         self._define()
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.con.begin()
-        try:
-            yield
-        except BaseException:
-            self.con.rollback()
-            raise
-        self.con.commit()
+    def transaction(self) -> AbstractContextManager[None]:
+        return _transaction(self.con)
 
     def add_columns(self, table: str, types: dict[str, str]) -> None:
         present = set(self.con.table(table).columns)
@@ -94,7 +86,7 @@ def open_for_writing(settings: Settings) -> Iterator[Warehouse]:
                     _create(con, settings)
                 (scratch / path.name).rename(path)
             with _connect(path, scratch) as con:
-                _check(con, path, settings)
+                _check_and_migrate(con, path, settings)
                 warehouse = Warehouse(con, settings, secret, scratch)
                 try:
                     yield warehouse
@@ -102,6 +94,17 @@ def open_for_writing(settings: Settings) -> Iterator[Warehouse]:
                     warehouse.con.close()  # a rewrite replaces the connection
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _transaction(con: sql.Connection) -> Iterator[None]:
+    con.begin()
+    try:
+        yield
+    except BaseException:
+        con.rollback()
+        raise
+    con.commit()
 
 
 @contextmanager
@@ -134,7 +137,7 @@ def _create(con: sql.Connection, settings: Settings) -> None:
     con.execute("insert into format values ($version, $system)", {"version": FORMAT, "system": settings.system})
 
 
-def _check(con: sql.Connection, path: Path, settings: Settings) -> None:
+def _check_and_migrate(con: sql.Connection, path: Path, settings: Settings) -> None:
     [(version, system)] = con.sql("select version, system from format").fetchall()
     if version > FORMAT:
         raise DataError(f"{path} has format {version}, from a newer Empath Audit. Upgrade to open it.")
@@ -143,3 +146,6 @@ def _check(con: sql.Connection, path: Path, settings: Settings) -> None:
             f"{path} holds the decisions of system '{system}', and two systems' rows must not mix. "
             f"Give '{settings.system}' its own `workspace` and `output`, or set `system: {system}`."
         )
+    if version < FORMAT:
+        with _transaction(con):
+            migrate(con, version)

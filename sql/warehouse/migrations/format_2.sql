@@ -1,0 +1,8 @@
+-- Grain: stated for each table in schema.sql. Brings format 1 to format 2, inside one transaction.
+-- Snapshots keep their bytes: bundles/upgrades.py reads those of format 1.
+create table withdrawals (
+    load_id integer not null,
+    action varchar not null,
+    reason varchar not null,
+    versions bigint not null
+);
