@@ -85,6 +85,8 @@ def _loses_most(groups: pl.DataFrame) -> tuple[float, dict[str, Any]]:
 def _uneven_blanks(evidence: Evidence) -> Finding | None:
     """Rates leave out rows without a decision, so an export that writes a refusal as a blank flatters a group."""
     results, accepted = evidence.results, evidence.content.accounting.by_group
+    if results.judgements > (evidence.content.accounting.rows.accepted or 0):
+        return None  # a row holds several judgements, and the accounting counts rows
     metric = "favourable_rate" if evidence.favourable else "selection_rate"
     for subject in evidence.deciders:
         if not evidence.attributes or (subject == "model" and results.cases < results.judgements):

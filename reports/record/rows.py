@@ -39,6 +39,7 @@ def section(evidence: Evidence) -> Section:
         blocks += [table for table in (_reasons(accounting), _groups(accounting)) if table.rows]
     else:
         blocks.append(Text("No row was quarantined, in any group."))
+    blocks += [_clipped(accounting)] if accounting.clipped else []
     blocks += [_totals(accounting)] if accounting.totals else []
     return Section("rows", "Row accounting", [*blocks, *([_inputs(accounting)] if accounting.inputs else [])])
 
@@ -68,6 +69,15 @@ def _groups(accounting: Accounting) -> Table:
     if hidden := accounting.by_group.height - shown.height:
         notes.append(f"Not shown: {counted(hidden, 'group')} that lost no more rows than these.")
     return Table("Quarantine by group", ["Group", "Accepted", "Quarantined", "Share quarantined"], rows, notes)
+
+
+def _clipped(accounting: Accounting) -> Table:
+    rows = [
+        [words(": ".join(filter(None, (own.construct, own.column)))), *map(count, (own.ratings, own.below, own.above))]
+        for own in accounting.clipped
+    ]
+    note = "A rating past an end of its scale counts as that end in every figure, which makes its error smaller."
+    return Table("Clipped ratings", ["Column", "Ratings", "Below the scale", "Above the scale"], rows, [note])
 
 
 def _totals(accounting: Accounting) -> Table:

@@ -5,6 +5,6 @@ copy (
     where day >= date '{{ window.start }}' and day < date '{{ window.end }}'
 {% endif %}
 {% if settings.columns.case_id %}
-    order by day, case_id{{ ", human, human_initial, human_score" if settings.cases_repeat }}
+    order by day, case_id{{ ", human, human_initial, human_score" if settings.cases_repeat or settings.reviewer_columns }}
 {% endif %}
 ) to {{ path | text }} (format parquet)

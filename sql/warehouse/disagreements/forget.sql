@@ -8,7 +8,10 @@ where not exists (from decisions_versions as version where {{ same }});
 update disagreement_rows as own
 set reviewer = null
 from decisions_versions as version
-where {{ same }} and own.reviewer is not null and version.reviewer is null;
+where {{ same }} and own.reviewer is not null and version.reviewer is null
+{% for name in reviewer_columns %}
+    and own.reviewer <> {{ name | text }}  -- a column's name, which no version holds
+{% endfor %};
 
 {% for name in behaviour %}
 update disagreement_rows as own

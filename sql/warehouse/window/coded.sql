@@ -3,6 +3,9 @@
 {% import "warehouse/window/macros.sql" as stored %}
 {% set columns = settings.columns %}
 {% set traceable = stored.traceable(settings) %}
+{% set by_column = settings.reviewer_columns %}
+{% set reviewed = columns.reviewer or by_column %}
+{% set case_id = "d.row_case" if by_column else "d.case_id" %}
 {% set late = settings.sources.outcomes is not none %}
 {% set day = "local_day(d.decided_at, d.decided_at_utc)" %}
 {% set local_time = "local_time(d.decided_at, d.decided_at_utc)" %}
@@ -12,6 +15,8 @@
 {% set score = columns.score_of(subject) %}
 {% set passes = "d." ~ scores[subject] ~ (" > " if score.at_least is none else " >= ") ~ score.threshold | double %}
 (case when {{ passes }} then {{ settings.positive_index }} when not {{ passes }} then {{ 1 - settings.positive_index }} end)::tinyint
+{%- elif subject == "human" and by_column %}
+d.human_code
 {%- else %}
 _{{ subject }}_codes.code
 {%- endif %}
@@ -21,6 +26,9 @@ _{{ subject }}_codes.code
 create or replace temp table _reviewer_codes as
 select reviewer as spelling, (row_number() over () - 1)::integer as code
 from (select distinct reviewer from current_decisions where reviewer is not null);
+{% elif reviewer_names %}
+create or replace temp table _reviewer_codes as
+select unnest([{{ reviewer_names | map("text") | join(", ") }}]) as spelling, unnest(range({{ reviewer_names | length }}))::integer as code;
 {% endif %}
 
 create or replace temp table _judgements as
@@ -29,11 +37,11 @@ with coded as (
 {% if columns.decided_at %}
         {{ day }} as day,
 {% endif %}
-{% if settings.cases_repeat %}
-        d.case_id,
+{% if settings.cases_repeat or by_column %}
+        {{ case_id }} as case_id,
 {% endif %}
-{% if columns.case_id and settings.scope.allows("patterns") %}
-        (md5_number(d.case_id) >> 75)::bigint as draw,  -- md5_number_lower is four times slower
+{% if (columns.case_id or by_column) and settings.scope.allows("patterns") %}
+        (md5_number({{ case_id }}) >> 75)::bigint as draw,  -- md5_number_lower is four times slower
 {% endif %}
 {% for role in ("model_version", "advice_shown") if columns[role] %}
         d.{{ role }},
@@ -44,7 +52,7 @@ with coded as (
 {% for subject, role in scores.items() %}
         d.{{ role }} as {{ subject }}_score,
 {% endfor %}
-{% if columns.reviewer %}
+{% if reviewed %}
         _reviewer_codes.code as reviewer,
 {% endif %}
 {% for name in categories %}
@@ -59,7 +67,7 @@ with coded as (
         d.load_id,
         d.position,
         {{ "d.case_id" if columns.case_id else "null::varchar" }} as logged_case,
-        {{ "d.reviewer" if columns.reviewer and settings.scope.allows("per_reviewer") else "null::varchar" }} as pseudonym,
+        {{ "_reviewer_codes.spelling" if reviewed and settings.scope.allows("per_reviewer") else "null::varchar" }} as pseudonym,
 {% endif %}
 
         -- Behaviour.
@@ -76,8 +84,8 @@ with coded as (
 {% if timed %}
 {% set has_time = stored.has_time(settings) ~ (" and " ~ local_time ~ "::time <> time '00:00'" if settings.timezone != "UTC") %}
         (case when {{ has_time }} then hour({{ local_time }}) end)::tinyint as hour,
-{% if columns.reviewer and not settings.layout %}
-{% set counted = has_time ~ " and d.reviewer is not null and " ~ decision("human") ~ " is not null" %}
+{% if reviewed and not settings.layout %}
+{% set counted = has_time ~ " and _reviewer_codes.code is not null and " ~ decision("human") ~ " is not null" %}
         -- Decisions at the same moment share a position, so that the order of rows cannot matter.
         (case when {{ counted }} then rank() over (
             partition by _reviewer_codes.code, case when {{ counted }} then {{ day }} end
@@ -100,7 +108,7 @@ with coded as (
         (list_position([{{ constructs | map("text") | join(", ") }}], d.construct) - 1)::smallint as construct_code,
 {% endif %}
 {% endif %}
-    from current_decisions as d
+    from {{ "_by_reviewer" if by_column else "current_decisions" }} as d
 {% if late and settings.layout %}
     left join current_outcomes as late using ({{ outcome_key | join(", ") }})
 {% elif late %}
@@ -108,8 +116,10 @@ with coded as (
 {% endif %}
 {% if columns.reviewer %}
     left join _reviewer_codes on _reviewer_codes.spelling = d.reviewer
+{% elif by_column %}
+    left join _reviewer_codes on _reviewer_codes.code = d.reviewer_place
 {% endif %}
-{% for role in labels %}
+{% for role in labels if not (by_column and role == "human") %}
     left join _{{ role }}_codes on _{{ role }}_codes.spelling = {{ "coalesce(_late_outcome, d.outcome)" if late and role == "outcome" else "d." ~ role }}
 {% endfor %}
 {% for name, spelling in categories.items() %}

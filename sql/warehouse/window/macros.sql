@@ -14,6 +14,11 @@
 coalesce({{ values | join(", ") }})
 {%- endmacro %}
 
+{# A rating of a long log, in the rows of one construct. #}
+{% macro of_construct(value, code) %}
+(case when construct_code = {{ code }} then {{ value }} end)
+{%- endmacro %}
+
 {# How the log spelt a group or a category. It is never null, so that a blank can be looked up too. #}
 {% macro spelling(values) %}
 coalesce({{ values | join(", ") }}, '')

@@ -1,4 +1,5 @@
 -- Grain: one row per case, human rater and construct, as logged. It takes over `_judgements`, which holds the coded rows of the log.
+{% macro end(side, construct) %}[{{ scales | map(attribute=side) | map("double") | join(", ") }}][{{ construct }} + 1]{% endmacro %}
 drop table if exists _log_rows;
 {% if keyed %}
 alter table _judgements rename to _log_rows;
@@ -20,9 +21,14 @@ select
 {% if rater is not none or "reviewer" not in coded %}
     {{ "null" if rater is none else rater }}::integer as reviewer,
 {% endif %}
-    {{ "construct_code" if "construct_code" in coded else construct ~ "::smallint" }} as construct,
+{% set code = "construct_code" if "construct_code" in coded else construct ~ "::smallint" %}
+    {{ code }} as construct,
 {% for role, slot in slots.items() %}
+{% if slot in clipped %}
+    case when r{{ slot }} is not null then least(greatest(r{{ slot }}, {{ end("min", code) }}), {{ end("max", code) }}) end as {{ role }},
+{% else %}
     {{ "null::double" if slot is none else "r" ~ slot }} as {{ role }},
+{% endif %}
 {% endfor %}
 from _log_rows
 {% endfor %}

@@ -14,6 +14,11 @@ from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
 
+_BY_COLUMN = (
+    " Each reviewer has a column here and no id, so this leaves their decisions in place. Take the column out of "
+    "`columns.human` to stop counting them."
+)
+
 
 def erase(arguments: Namespace) -> int:
     settings = load_settings(arguments.config)
@@ -49,7 +54,7 @@ def _plan(settings: Settings, kind: Erasure, found: dict[str, int]) -> str:
         return (
             f"No {'case' if kind == 'case' else 'reviewer'} with this id was found in {settings.system}. Check its "
             "spelling and capitals. It will still be barred from future loads."
-        )
+        ) + _BY_COLUMN * (kind != "case" and bool(settings.reviewer_columns))
     rows, aside = (
         counted(found["decisions"], "stored decision"),
         counted(found["set_aside"], "quarantined or duplicate row"),

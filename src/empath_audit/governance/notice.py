@@ -38,6 +38,7 @@ def notice(settings: Settings) -> str:
 
 def _recorded(settings: Settings) -> Iterator[str]:
     roles = [role for role in settings.columns.mapped() if role != "consent" or settings.needs_consent]
+    roles = [role for role in roles if role == "human" or role not in settings.columns.humans]
     yield from ("For each decision:", "")
     yield from (f"- {_RECORDED.get(role, role.replace('_', ' '))}" for role in roles if role not in BEHAVIOUR)
     if settings.constructs:

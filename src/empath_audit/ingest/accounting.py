@@ -52,6 +52,17 @@ class TotalCheck:
 
 
 @dataclass(frozen=True)
+class Clipped:
+    """The ratings of one column that `clip` brought onto their scale."""
+
+    column: str
+    construct: str | None  # None if it is the only one
+    ratings: int  # clipped or not
+    below: int
+    above: int
+
+
+@dataclass(frozen=True)
 class Accounting:
     rows: Rows  # of the decisions source
     inputs: tuple[Input, ...]
@@ -60,3 +71,4 @@ class Accounting:
     outcome_rows: Rows | None = None  # of the outcomes source, if there is one
     warnings: tuple[str, ...] = ()  # plain sentences about the data that a reader must see
     totals: tuple[TotalCheck, ...] = ()
+    clipped: tuple[Clipped, ...] = ()

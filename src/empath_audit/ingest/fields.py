@@ -32,7 +32,8 @@ class Field:
 
     @property
     def role(self) -> str:
-        return self.stored.rsplit(".", 1)[1].rstrip(digits) if self.kind == "rating" else self.stored
+        """Every reviewer's column has the role `human`."""
+        return self.stored.rpartition(".")[2].rstrip(f"_{digits}") if self.kind in ("rating", "label") else self.stored
 
     @property
     def types(self) -> dict[str, str]:
@@ -49,12 +50,12 @@ class Field:
 
 def fields_of(settings: Settings, kind: SourceKind) -> list[Field]:
     roles = [
-        Field(role, f"columns.{role}", _kind(role, column), column)
+        Field(role, settings.columns.place_of(role), _kind(role, column), column)
         for role, column in settings.columns.mapped().items()
         if role != "consent" or settings.needs_consent
     ]
     if layout := settings.layout:
-        roles = [field for field in roles if field.stored not in RATERS]
+        roles = [field for field in roles if field.role not in RATERS]
         roles += [Field(slot.stored, slot.place, "rating", slot.column) for slot in layout.slots]
         if (named := settings.columns.construct_) and not settings.constructs:
             roles.append(Field(CONSTRUCT_SPELLING, "columns.construct", "feature", named))

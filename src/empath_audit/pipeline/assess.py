@@ -59,7 +59,8 @@ def count_window(
     [(first_day, last_day)] = warehouse.con.sql("select min(day), max(day) from judgements").fetchall()
     counts = count(warehouse.con, selected.design)
     screens = selected.ratings.screens(selected.design, counts) if selected.ratings else ()
-    accounting = replace(accounting, totals=selected.ratings.total_checks() if selected.ratings else ())
+    if selected.ratings:
+        accounting = replace(accounting, totals=selected.ratings.total_checks(), clipped=selected.ratings.clipped())
     settings, design = warehouse.settings, selected.design
     own = count_each(
         Counting(warehouse.con, settings, design, counts, selected.features, first_day is not None, window is None)

@@ -4,10 +4,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, TypeAdapter, model_validator
 
 from empath_audit.settings.typed import Number, as_path
 from empath_audit.text import fold
+
+MAX_RATERS = 20  # columns of human decisions, or of human ratings for one construct
 
 
 def _as_label(value: Any) -> Any:
@@ -61,6 +63,27 @@ class LabelColumn(Column):
             if meanings.setdefault(fold(value), fold(meaning)) != fold(meaning):
                 raise ValueError(f"'{value}' has two meanings (case and spaces do not count). Keep one")
         return self
+
+
+class DecisionColumn(LabelColumn):
+    clip: bool = Field(default=False, description="A rating a little past its scale's end counts as that end.")
+
+
+_Several = Annotated[tuple[DecisionColumn, ...], Field(min_length=1, max_length=MAX_RATERS)]
+_SEVERAL: TypeAdapter[tuple[DecisionColumn, ...]] = TypeAdapter(_Several)
+
+
+def _one_or_several(given: Any) -> Any:
+    """Settled here, so that a mistake is not reported for each side of the union. A list of one is that one."""
+    if not isinstance(given, list | tuple):
+        return None if given is None else DecisionColumn.model_validate(given)
+    columns = _SEVERAL.validate_python(given)
+    return columns if len(columns) > 1 else columns[0]
+
+
+def human_role(place: int) -> str:
+    """The role of a reviewer's column, by its place in `columns.human`."""
+    return f"human_{place + 1}" if place else "human"
 
 
 class ScoreColumn(Column):
@@ -153,10 +176,12 @@ class Columns(SettingsModel):
     )
     updated_at: TimeColumn | None = Field(default=None, description="Ranks versions of one key: the latest wins.")
     reviewer: Column | None = Field(default=None, description="Who decided. Stored only as a keyed pseudonym.")
-    human: LabelColumn | None = Field(default=None, description="The final human decision.")
+    human: Annotated[DecisionColumn | _Several | None, BeforeValidator(_one_or_several)] = Field(
+        default=None, description="The final human decision, or a list with a column for each reviewer."
+    )
     human_initial: LabelColumn | None = Field(default=None, description="The human decision before seeing the model's.")
-    model: LabelColumn | None = Field(default=None, description="The model's decision.")
-    outcome: LabelColumn | None = Field(default=None, description="The class that turned out to be right.")
+    model: DecisionColumn | None = Field(default=None, description="The model's decision.")
+    outcome: DecisionColumn | None = Field(default=None, description="The class that turned out to be right.")
     score: ScoreColumn | None = Field(default=None, description="The model's score for the positive class.")
     human_score: ScoreColumn | None = Field(
         default=None, description="The person's final score for the positive class."
@@ -177,8 +202,22 @@ class Columns(SettingsModel):
     construct_: LabelColumn | None = Field(default=None, alias="construct", description="What a row's ratings are of.")
     text_origin: LabelColumn | None = Field(default=None, description="Who wrote the rated text: human or model.")
 
+    @property
+    def humans(self) -> dict[str, DecisionColumn]:
+        """Each column of `human`, by its role."""
+        columns = self.human if isinstance(self.human, tuple) else filter(None, [self.human])
+        return {human_role(place): column for place, column in enumerate(columns)}
+
     def mapped(self) -> dict[str, Column]:
-        return {role.rstrip("_"): column for role, column in self if column is not None}
+        mapped: dict[str, Column] = {}
+        for role, column in self:
+            if column is not None:
+                mapped |= self.humans if role == "human" else {role.rstrip("_"): column}
+        return mapped
+
+    def place_of(self, role: str) -> str:
+        """Its key in the settings."""
+        return f"columns.{role.replace('_', '.') if role in self.humans else role}"
 
     def score_of(self, subject: str) -> ScoreColumn | None:
         column: ScoreColumn | None = getattr(self, SCORE_ROLES[subject])

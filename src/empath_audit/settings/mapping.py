@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from empath_audit.settings.columns import Column, GroupColumn, LabelColumn
+from empath_audit.settings.columns import Column, DecisionColumn, GroupColumn, LabelColumn
 from empath_audit.settings.model import Settings
 
 
@@ -26,5 +26,7 @@ def _rules(column: Column) -> Iterator[str]:
     if isinstance(column, LabelColumn):
         yield from (f"“{value}” read as “{meaning}”" for value, meaning in column.values.items())
         yield from (f"“{value}” read as missing" for value in column.missing)
+    if isinstance(column, DecisionColumn) and column.clip:
+        yield "clipped to its scale"
     if isinstance(column, GroupColumn) and column.bins:
         yield f"cut at {', '.join(f'{edge:g}' for edge in column.bins)}"

@@ -14,6 +14,7 @@ from empath_audit.settings.columns import (
     BEHAVIOUR_ROLES,
     SCORE_ROLES,
     Columns,
+    DecisionColumn,
     GroupColumn,
     Label,
     LabelColumn,
@@ -40,6 +41,8 @@ from empath_audit.workspace import Workspace
 MAX_CLASSES = 50
 MAX_ATTRIBUTES = 10
 DEFAULT_LIMITS = {"impact_ratio": 0.8}
+#: Roles that tell of one person, and so have no place in a row that holds several people's decisions.
+_ONE_PERSON = ("reviewer", "human_initial", "human_score", "human_initial_score", "response_seconds", "confidence")
 
 PeriodKind = Literal["day", "week", "month", "quarter", "year"]
 Limited = Literal[
@@ -159,6 +162,12 @@ class Settings(SettingsModel):
         return "reviewer" in self.key
 
     @property
+    def reviewer_columns(self) -> tuple[str, ...]:
+        """The names of the columns of `human`, where each reviewer of a decision among classes has one."""
+        humans = self.columns.humans.values()
+        return tuple(column.name for column in humans) if len(humans) > 1 and not self.layout else ()
+
+    @property
     def searched_features(self) -> tuple[FeatureColumn, ...]:
         """Features are not even stored unless the scope permits the search."""
         return self.features if self.scope.allows("patterns") else ()
@@ -249,7 +258,9 @@ class Settings(SettingsModel):
         named += [("outcome_observed_when", name) for name in self.outcome_observed_when]
         for role, column in self.columns.mapped().items():
             if isinstance(column, LabelColumn):
-                named += [(f"columns.{role}.values", name) for name in column.values.values()]
+                named += [(f"{self.columns.place_of(role)}.values", name) for name in column.values.values()]
+            if isinstance(column, DecisionColumn) and column.clip:
+                yield f"{self.columns.place_of(role)}.clip: this is for ratings. Set `scale`, or remove it"
         for place, name in named:
             if name is not None and self.class_index(name) is None:
                 yield f"{place}: '{name}' is not one of the classes ({', '.join(self.class_names)}). List it in classes"
@@ -273,8 +284,22 @@ class Settings(SettingsModel):
         if self.needs_consent and self.columns.consent is None:
             yield "behaviour.basis: under consent, map columns.consent to the column that says who has given it"
 
+    def _reviewer_problems(self) -> Iterator[str]:
+        names, mapped = list(map(fold_name, self.reviewer_columns)), self.columns.mapped()
+        for role in filter(mapped.__contains__, _ONE_PERSON):
+            yield (
+                f"columns.{role}: each reviewer has a column here, so a row has no one reviewer. Remove it, or give "
+                "the log a row for each judgement"
+            )
+        if len(set(names)) < len(names):
+            yield "columns.human: a column is listed twice (case and spaces do not count). Keep one"
+        for role in ("model", "outcome"):
+            if role in mapped and fold_name(mapped[role].name) in names:
+                yield f"columns.{role}: this column is listed under columns.human too. Map each one once"
+
     def _role_problems(self) -> Iterator[str]:
         columns = self.columns
+        yield from self._reviewer_problems() if self.reviewer_columns else ()
         rated = set(self.layout.raters) if self.layout else set()
         if not (columns.human or columns.model or columns.score or columns.human_score or rated - {"outcome"}):
             yield "columns: map at least one of human, model and score"
@@ -282,7 +307,9 @@ class Settings(SettingsModel):
             yield "columns.model: this is the column of columns.human too. Map each decision-maker's own column"
         if "case_id" not in self.key:
             yield "key: use [case_id], or [case_id, reviewer] where several people judge a case"
-        if self.cases_repeat and not (columns.case_id and columns.reviewer):
+        if self.cases_repeat and len(columns.humans) > 1:
+            yield "key: each reviewer has a column here, so a row is one case. Remove it"
+        elif self.cases_repeat and not (columns.case_id and columns.reviewer):
             yield "key: [case_id, reviewer] needs both columns.case_id and columns.reviewer"
         if "construct" in self.key and not columns.construct_:
             yield "key: map columns.construct, which is then part of the key by itself"

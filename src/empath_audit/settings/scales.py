@@ -8,12 +8,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from empath_audit.settings.columns import Columns, LabelColumn, Name, SettingsModel, as_list
+from empath_audit.settings.columns import MAX_RATERS, Columns, DecisionColumn, Name, SettingsModel, as_list
 from empath_audit.settings.typed import AS_NUMBER
 from empath_audit.text import fold, fold_name
 
 MAX_CONSTRUCTS = 50
-MAX_RATERS = 20  # columns of human ratings for one construct
 
 RATERS = ("human", "model", "outcome")
 ORIGINS = ("human", "model")
@@ -61,18 +60,18 @@ class Rated(SettingsModel):
     """One construct. In a long log it has no columns of its own."""
 
     scale: Scale | None = Field(default=None, description="By default the audit's, or for a total its items' range.")
-    human: Annotated[tuple[LabelColumn, ...], BeforeValidator(as_list)] = Field(
+    human: Annotated[tuple[DecisionColumn, ...], BeforeValidator(as_list)] = Field(
         default=(), max_length=MAX_RATERS, description="A column for each rater, in one order throughout."
     )
-    model: LabelColumn | None = Field(default=None, description="The model's rating.")
-    outcome: LabelColumn | None = Field(default=None, description="The reference rating.")
+    model: DecisionColumn | None = Field(default=None, description="The model's rating.")
+    outcome: DecisionColumn | None = Field(default=None, description="The reference rating.")
     sum_of: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = Field(default=(), description="A total's items.")
     blanks: Literal["missing", "zero", "prorate"] = Field(default="missing", description="A blank item, in a total.")
     reliability: Annotated[float, Field(gt=0, le=1), AS_NUMBER] | None = Field(
         default=None, description="Of one human rater."
     )
 
-    def columns(self, role: str) -> tuple[LabelColumn, ...]:
+    def columns(self, role: str) -> tuple[DecisionColumn, ...]:
         return self.human if role == "human" else tuple(filter(None, [getattr(self, role)]))
 
 
@@ -83,13 +82,14 @@ class Slot:
     construct: str | None  # None in a long log
     role: str
     rater: int  # its place among the construct's human columns
-    column: LabelColumn
+    column: DecisionColumn
 
     @property
     def place(self) -> str:
+        own = f"{self.role}.{self.rater + 1}" if self.rater else self.role
         if self.construct is None:
-            return f"columns.{self.role}"
-        return f"constructs.{self.construct}.{self.role}{f'.{self.rater + 1}' if self.rater else ''}"
+            return f"columns.{own}"
+        return f"constructs.{self.construct}.{own}"
 
     @property
     def stored(self) -> str:
@@ -112,7 +112,8 @@ class Layout:
     @property
     def slots(self) -> list[Slot]:
         if not self.wide:
-            return [Slot(None, role, 0, column) for role in RATERS if (column := getattr(self.columns, role))]
+            humans = [Slot(None, "human", rater, column) for rater, column in enumerate(self.columns.humans.values())]
+            return humans + [Slot(None, role, 0, own) for role in RATERS[1:] if (own := getattr(self.columns, role))]
         return [
             Slot(name, role, rater, column)
             for name, rated in self.constructs.items()
@@ -171,7 +172,7 @@ class Layout:
                 yield f"constructs.{name}: with columns.construct, the ratings' columns go under `columns`. Move them"
             if self.wide and not (has_columns or rated.sum_of):
                 yield f"constructs.{name}: map its human, model or outcome column, or for a long log columns.construct"
-            if 0 < len(rated.human) < self.humans_per_row:
+            if self.wide and 0 < len(rated.human) < self.humans_per_row:
                 yield f"constructs.{name}.human: give {self.humans_per_row} columns, one per rater, as the others do"
         for role in filter(mapped.__contains__, RATERS if self.wide else ()):
             yield f"columns.{role}: in a wide log each construct maps its own. Move it, or map columns.construct"

@@ -44,8 +44,10 @@ def account(
     sql.execute(
         con, "warehouse/window/set_aside", {"loads": loads.filter("stands")["load_id"].to_list()}, window=window
     )
-    # A row of ratings may hold several judgements, or part of one.
+    # A row may hold several judgements, or for ratings part of one.
     current = {"decisions": "_log_rows" if warehouse.settings.layout else "judgements", "outcomes": "current_outcomes"}
+    if warehouse.settings.reviewer_columns:
+        current["decisions"] = "current_decisions"
     rows = {kind: _rows(con, kind, loads.filter(kind=kind), current[kind]) for kind in fingerprints}
     inputs = loads.unique(["kind", "source", "sha256"], keep="last", maintain_order=True)
     inputs = inputs.select("source", "kind", "sha256", "rows_read", "status", "message")

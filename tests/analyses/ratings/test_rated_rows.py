@@ -62,8 +62,8 @@ def test_each_construct_of_a_long_log_is_held_to_its_own_scale(rate):
     assert rows.select("case_id", "construct", "model", "generated").rows() == kept
     assert result.rows == {"read": 10, "added": 0, "filtered": 0, "accepted": 3, "duplicate": 1, "quarantined": 6}
     assert result.quarantine["reason"].to_list() == [
-        "the model rating of GAD is off its scale of 0 to 21",
-        "the model rating of phq is off its scale of 0 to 27",
+        "the model rating of GAD is off its scale of 0 to 21, without `clip`",
+        "the model rating of phq is off its scale of 0 to 27, without `clip`",
         "construct is not one of those in `constructs`",
         "construct is blank",
         "model is not a readable number",

@@ -46,7 +46,8 @@ class Split:
 def split(con: sql.Connection, settings: Settings, attributes: Sequence[Attribute]) -> Split | None:
     """From the table `judgements`. None if no case has a score."""
     groups = [f"g{index}" for index in range(len(attributes))]
-    shape = {"cases_repeat": settings.cases_repeat, "decides": settings.columns.decides("model")}
+    cases_repeat = settings.cases_repeat or bool(settings.reviewer_columns)
+    shape = {"cases_repeat": cases_repeat, "decides": settings.columns.decides("model")}
     sql.execute(con, "thresholds/cases", groups=groups, positive=settings.positive_index, **shape)
     scores = sql.select(con, "thresholds/scores", most=MOST_CUTS)
     if scores.is_empty():

@@ -9,12 +9,12 @@ from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations import custom, gate
 from empath_audit.ingest.fields import Field
-from empath_audit.ingest.scales import off_scale
+from empath_audit.ingest.scales import look_up, off_scale
 from empath_audit.ingest.staging.query import Result
 from empath_audit.ingest.values import number_sql, text_sql
 from empath_audit.settings.columns import NumberColumn, ScoreColumn
 from empath_audit.settings.scales import Layout
-from empath_audit.sql import quote_name
+from empath_audit.sql import quote_name, quote_text
 
 Meanings = Mapping[str, Mapping[str, str]]
 
@@ -29,6 +29,8 @@ def apply_gate(
     layout: Layout | None,
 ) -> None:
     labels = [field.stored for field in fields if field.kind == "label"]
+    if len(humans := [field.stored for field in fields if field.kind == "label" and field.role == "human"]) > 1:
+        labels = [role for role in labels if role not in humans]
     required = [field.stored for field in fields if field.stored in ("case_id", "decided_at")]
     ranges = {
         f.stored: f.column.bounds
@@ -37,7 +39,9 @@ def apply_gate(
     }
     keys = {"unreadable": "_rows._unreadable"}
     if layout:
-        keys["off_scale"] = off_scale(layout, [field.stored for field in fields], "_rows")
+        keys["off_scale"] = off_scale(layout, [field.stored for field in fields], "_rows", hint=True)
+    if len(humans) > 1:
+        keys["human"] = _first_stray(humans, meanings, classes)
     keys |= {role: f"_rows.{role}" for role in labels}
     keys |= {role: f"(case when _rows.{role} is not null then 'present' end)" for role in required}
     # Rows on either side of a bound are different kinds, so that a kind passes or fails whole.
@@ -51,6 +55,15 @@ def apply_gate(
     if reasons := gate.failures(kinds, classes, ranges):
         con.register("_reasons", pl.DataFrame({"kind": list(reasons), "reason": list(reasons.values())}))
         sql.execute(con, "ingest/staging/failures", keys=keys)
+
+
+def _first_stray(columns: Sequence[str], meanings: Meanings, classes: Sequence[str]) -> str:
+    """SQL for a row's first label that is no class. With a key for each reviewer, every row could be its own kind."""
+    stray = "null::varchar"
+    for stored in reversed(columns):
+        unknown = {own: quote_text(word) for own, word in meanings.get(stored, {}).items() if word not in classes}
+        stray = look_up(f"_rows.{stored}", unknown, stray)
+    return stray
 
 
 def apply_suite(con: sql.Connection, suite: custom.Suite, result: Result, label: str, decimal: str | None) -> list[str]:

@@ -18,6 +18,7 @@ _REMEDIES = {
     "readable number": "List words that mean 'no value' under that column's `missing`.",
     "declared range": "Check `range` against the scale of the log.",
     "off its scale": "Check `scale` against the log, or list a code for 'no value' under that column's `missing`.",
+    "without `clip`": "If ratings run a little past the ends, `clip: true` on that column brings them in.",
     "in `constructs`": "List it there, or drop its rows with a `query`.",
     "neither human nor model": "Say which each word stands for under that column's `values`.",
     "is blank": "Fill it in the export, or map another column.",

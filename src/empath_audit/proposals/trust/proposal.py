@@ -57,7 +57,7 @@ def propose(
         TITLE,
         _sentence(overall, parts, plan, settings),
         None if overall.person_right is None else _body(parts, settings),
-        list(_warnings(rows, overall, parts, biases, measured)),
+        [*_warnings(rows, overall, parts, biases, measured), *_one_column(parts, settings)],
         [table for table in tables if table["rows"]],
         figures={"overall": asdict(overall), "segments": segments, "expected": plan, "gaps": [*map(asdict, measured)]},
     )
@@ -70,7 +70,7 @@ def _body(parts: Sequence[Part], settings: Settings) -> dict[str, Any]:
         | {"advice": own.trust.advice}
         for own in parts
     ]
-    column, score, names = settings.columns.human, settings.columns.human_score, settings.class_names
+    column, score, names = settings.columns.humans.get("human"), settings.columns.human_score, settings.class_names
     if not any(own.person_chose for own in parts):
         return {"rules": rules}
     if column is None:
@@ -81,6 +81,11 @@ def _body(parts: Sequence[Part], settings: Settings) -> dict[str, Any]:
     meanings = meanings | {fold(value): meanings[fold(name)] for value, name in column.values.items()}
     values = {spelling: names[index] for spelling, index in meanings.items()}
     return {"human": {"column": column.name, "values": values}, "rules": rules}
+
+
+def _one_column(parts: Sequence[Part], settings: Settings) -> Iterator[str]:
+    if settings.reviewer_columns and any(own.person_chose for own in parts):
+        yield f"The policy reads one person's decision, from the column “{settings.reviewer_columns[0]}”."
 
 
 def _gaps(rows: pl.DataFrame, parts: Sequence[Part], settings: Settings) -> list[Gap]:

@@ -49,5 +49,10 @@ def forget(warehouse: Warehouse) -> None:
         stored = warehouse.con.table("decisions_versions").columns
         consent = warehouse.settings.needs_consent and "consent" in stored
         sql.execute(
-            warehouse.con, "warehouse/disagreements/forget", behaviour=BEHAVIOUR, stored=stored, consent=consent
+            warehouse.con,
+            "warehouse/disagreements/forget",
+            behaviour=BEHAVIOUR,
+            stored=stored,
+            consent=consent,
+            reviewer_columns=warehouse.settings.reviewer_columns,
         )

@@ -1,6 +1,6 @@
 """Turns the current versions in a window into the coded table `judgements`, under today's settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -58,12 +58,15 @@ def select_window(
 ) -> Selected:
     """`window` is None for all rows; `repeats` comes from `find_repeated`; `identify` adds where each row came from."""
     con, settings = warehouse.con, warehouse.settings
-    if settings.cases_repeat:  # grouping by case needs room beside the rows, or every query spills
+    cases_repeat = settings.cases_repeat or bool(settings.reviewer_columns)
+    if cases_repeat:  # grouping by case needs room beside the rows, or every query spills
         con.execute("set memory_limit = '1500MB'")
     for kind in kinds_of(settings):
         select_current(warehouse, kind, window if kind == "decisions" else None, repeats=repeats[kind])
     censuses = {name: take_census(con, "current_decisions", name, column) for name, column in settings.groups.items()}
     labels = [] if settings.layout else _code_labels(con, settings)
+    if settings.reviewer_columns:
+        _split_by_reviewer(con, settings)
     features = tuple(read_features(con, settings))
     categories, numbers = {}, {}
     for index, census in enumerate(censuses.values()):
@@ -88,6 +91,7 @@ def select_window(
         settings=settings,
         identify=identify,
         labels=labels,
+        reviewer_names=_reviewer_names(settings),
         scores={subject: role for subject, role in SCORE_ROLES.items() if columns.score_of(subject)},
         derived=[subject for subject in SCORE_ROLES if columns.derives(subject)],
         categories=categories,
@@ -99,8 +103,21 @@ def select_window(
         observed_when=observed_when,
     )
     show_as_judgements(con, "_judgements")
-    design = _design(con, settings, censuses, observed_when)
+    design = _design(con, settings, censuses, observed_when, cases_repeat=cases_repeat)
     return Selected(ratings.select(design) if ratings else design, censuses, features, ratings)
+
+
+def _split_by_reviewer(con: sql.Connection, settings: Settings) -> None:
+    shape = {"keyed": settings.columns.case_id is not None, "content": stored_types(fields_of(settings, "decisions"))}
+    sql.execute(con, "warehouse/window/by_reviewer", roles=list(settings.columns.humans), **shape)
+
+
+def _reviewer_names(settings: Settings) -> Sequence[str]:
+    """Where each reviewer has a column, its name stands for them: in a wide log of ratings, the first construct's."""
+    if (layout := settings.layout) is None:
+        return settings.reviewer_columns
+    humans = [slot.column.name for slot in layout.slots if slot.role == "human"]
+    return humans[: layout.humans_per_row] if layout.humans_per_row > 1 else ()
 
 
 def _store_codes(con: sql.Connection, name: str, codes: Mapping[str, int | None], dtype: pl.DataType) -> None:
@@ -109,7 +126,7 @@ def _store_codes(con: sql.Connection, name: str, codes: Mapping[str, int | None]
 
 
 def _code_labels(con: sql.Connection, settings: Settings) -> list[str]:
-    """Store the class of each spelling, for every role that holds labels. Returns those roles."""
+    """Store the class of each spelling, for every column that holds labels. Returns their roles."""
     labels = {role: own for role, own in settings.columns.mapped().items() if isinstance(own, LabelColumn)}
     for role, column in labels.items():
         found = spellings(con, "current_decisions", role)
@@ -119,15 +136,20 @@ def _code_labels(con: sql.Connection, settings: Settings) -> list[str]:
         codes = {spelling: vocabulary.meaning(spelling) for spelling in found}
         if unknown := [spelling for spelling, code in codes.items() if code == UNRECOGNISED]:
             raise SettingsError(
-                f"columns.{role}: the warehouse holds the label '{unknown[0]}', which is no longer a class. {_STALE}. "
-                "List the label under this column's `values` or `missing`."
+                f"{settings.columns.place_of(role)}: the warehouse holds the label '{unknown[0]}', which is no "
+                f"longer a class. {_STALE}. List the label under this column's `values` or `missing`."
             )
         _store_codes(con, role, codes, pl.Int8())
-    return list(labels)
+    return [role for role in labels if role == "human" or role not in settings.columns.humans]
 
 
 def _design(
-    con: sql.Connection, settings: Settings, censuses: Mapping[str, Census], observed_when: tuple[int, ...]
+    con: sql.Connection,
+    settings: Settings,
+    censuses: Mapping[str, Census],
+    observed_when: tuple[int, ...],
+    *,
+    cases_repeat: bool,
 ) -> Design:
     columns = settings.columns
     favourable = settings.class_index(settings.favourable)
@@ -143,8 +165,8 @@ def _design(
             if (score := columns.score_of(subject))
         },
         attributes=tuple(Attribute(name, tuple(census.sizes)) for name, census in censuses.items()),
-        cases_repeat=settings.cases_repeat,
-        has_reviewer=columns.reviewer is not None,
+        cases_repeat=cases_repeat,
+        has_reviewer=columns.reviewer is not None or bool(settings.reviewer_columns),
         outcome_observed_when=observed_when,
         traces=settings.scope.allows("traces"),
         influence=settings.scope.allows("influence"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from empath_audit import sql
 from empath_audit.errors import SettingsError
-from empath_audit.ingest.accounting import TotalCheck
+from empath_audit.ingest.accounting import Clipped, TotalCheck
 from empath_audit.ingest.fields import CONSTRUCT_SPELLING, fields_of
 from empath_audit.ingest.inputs import kinds_of
 from empath_audit.ingest.paths import natural_key
@@ -14,7 +14,7 @@ from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.design_ratings import Construct, Ratings
 from empath_audit.settings.model import Settings
-from empath_audit.settings.scales import MAX_CONSTRUCTS, RATERS, Layout, Rated
+from empath_audit.settings.scales import MAX_CONSTRUCTS, RATERS, Layout, Rated, Scale, Slot
 from empath_audit.text import fold, tidy
 from empath_audit.warehouse.counts.tables import count
 
@@ -26,6 +26,16 @@ class Screen:
     construct: str
     design: Design
     counts: Counts
+
+
+@dataclass(frozen=True)
+class Logged:
+    """One column's ratings of one construct, before any is clipped."""
+
+    slot: Slot
+    construct: str | None  # None if it is the only one
+    scale: Scale
+    value: str  # over `_log_rows`
 
 
 def show_as_judgements(con: sql.Connection, table: str) -> None:
@@ -87,6 +97,8 @@ class RatingsWindow:
             replaced=[*ratings, *(name for name in ("case_id", "construct_code") if name in coded)],
             coded=coded,
             parts=self._parts(),
+            clipped=[index for index, slot in enumerate(layout.slots) if slot.column.clip],
+            scales=list(map(layout.scale_of, self._names)),
         )
         if self._totals:
             sql.execute(
@@ -167,6 +179,26 @@ class RatingsWindow:
         show_as_judgements(self._con, "_judgements")
         self._con.execute("drop table if exists _other_screened")
         return tuple(screens)
+
+    def logged(self) -> list[Logged]:
+        layout, macros = self._layout, sql.macros("warehouse/window/macros")
+        return [
+            Logged(
+                slot,
+                self._construct(name).name,
+                layout.scale_of(name),
+                macros.of_construct(f"r{place}", index) if layout.columns.construct_ else f"r{place}",
+            )
+            for index, name in enumerate(self._names)
+            for place, slot in enumerate(layout.slots)
+            if slot.construct in (None, name)
+        ]
+
+    def clipped(self) -> tuple[Clipped, ...]:
+        """Of each column that has `clip`, even where no rating needed it."""
+        columns = [own for own in self.logged() if own.slot.column.clip]
+        counts = sql.fetch(self._con, "warehouse/window/ratings_clipped", columns=columns)[0] if columns else ()
+        return tuple(Clipped(own.slot.column.name, own.construct, *n) for own, n in zip(columns, counts, strict=True))
 
     def total_checks(self) -> tuple[TotalCheck, ...]:
         rows = sql.select(self._con, "warehouse/window/ratings_checks").rows() if self._totals else []
