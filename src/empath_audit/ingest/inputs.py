@@ -131,7 +131,7 @@ def _fingerprint_of(
     ]
     if layout := settings.layout:
         rules.append({"scales": off_scale(layout, [field.stored for field in fields], kind)})
-    options = source.model_dump(include={"encoding", "delimiter", "sheet"}, exclude_defaults=True)
+    options = source.model_dump(include={"encoding", "delimiter", "sheet", "header", "records"}, exclude_defaults=True)
     whole = digest([mapping, rules, options, sides, settings.class_names, settings.timezone, settings.max_bad_share])
     return SourceFingerprint(identity, lineage, mapping, whole, objects)
 

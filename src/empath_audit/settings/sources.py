@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from empath_audit.settings.columns import Name, Place, SettingsModel, as_list
+from empath_audit.text import fold_name
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
@@ -53,12 +54,20 @@ class Source(SettingsModel):
         default=None, description="The decimal mark, if the numbers leave it open."
     )
     sheet: Name | None = Field(default=None, description="Of xlsx files, if several hold the mapped columns.")
+    header: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = Field(
+        default=(), description="The name of every column, in order, for files that have no header."
+    )
+    records: Name | None = Field(
+        default=None, description="A list in each record: its items are the rows, with the record's other fields."
+    )
 
     @model_validator(mode="before")
     @classmethod
-    def _tab_as_word(cls, given: Any) -> Any:
+    def _white_space_as_word(cls, given: Any) -> Any:
         if isinstance(given, dict) and given.get("delimiter") == "\t":
             return given | {"delimiter": "tab"}  # white space would be stripped
+        if isinstance(given, dict) and given.get("delimiter") == " ":
+            return given | {"delimiter": "space"}
         return given
 
     @field_validator("url")
@@ -80,9 +89,18 @@ class Source(SettingsModel):
     def _one_character(cls, delimiter: str | None) -> str | None:
         if delimiter in ("tab", "\\t"):
             return "\t"
+        if delimiter == "space":
+            return " "
         if delimiter is not None and len(delimiter) != 1:
-            raise ValueError("give one character, or the word tab")
+            raise ValueError("give one character, or the word tab or space")
         return delimiter
+
+    @field_validator("header")
+    @classmethod
+    def _names_differ(cls, header: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(map(fold_name, header))) < len(header):
+            raise ValueError("two columns have one name (case and spaces do not count). Give each its own")
+        return header
 
     @field_validator("encoding")
     @classmethod

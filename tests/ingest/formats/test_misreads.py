@@ -36,7 +36,7 @@ def test_a_query_sees_a_parquet_number_with_the_declared_mark(read, cells, tmp_p
 @pytest.mark.parametrize("cell", ["©2026", "€", "ñ ñ", "½µg", "é"])
 def test_a_cell_need_not_look_like_prose_to_be_decoded(read, cells, cell, encoding):
     table = read(f"a\n{cell}\n".encode(encoding))
-    assert (cells(table), table.warning is not None) == ([(cell,)], encoding == "cp1252")
+    assert (cells(table), bool(table.warnings)) == ([(cell,)], encoding == "cp1252")
 
 
 def test_a_file_that_turns_from_windows_1252_to_utf8_is_refused(read, cells):

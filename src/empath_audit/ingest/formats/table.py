@@ -12,6 +12,8 @@ class ReadOptions:
     delimiter: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    header: tuple[str, ...] = ()
+    records: str | None = None
 
 
 def _no_lines(rows: Collection[int]) -> dict[int, int]:
@@ -32,4 +34,5 @@ class SourceTable:
     malformed: tuple[tuple[int, str], ...] = ()  # (line, reason) of rows that could not be split into cells
     lines: Callable[[Collection[int]], dict[int, int]] = field(default=_no_lines)  # `_row` -> line or sheet row
     header: tuple[str, ...] = ()  # every column name in the source, kept or not
-    warning: str | None = None  # why its text may have been misread
+    warnings: tuple[str, ...] = ()  # what was set aside or may have been misread; each starts with the file's label
+    is_document: bool = False  # the file is one JSON object, as a manifest or a schema is

@@ -64,7 +64,7 @@ def text_reader(read: Callable[[Request, TextFile], SourceTable]) -> Callable[[R
             warning
             and sql.select(request.con, "ingest/formats/beyond_ascii", view=table.name, columns=table.columns).height
         ):
-            return replace(table, warning=f"{request.label}: {warning}")
+            return replace(table, warnings=(f"{request.label}: {warning}", *table.warnings))
         return table
 
     return read_path

@@ -68,7 +68,9 @@ class Stager:
         """It must have been fetched."""
         source, path = self._source, part.path
         assert path
-        options = ReadOptions(source.encoding, source.delimiter, source.sheet, source.decimal)
+        options = ReadOptions(
+            source.encoding, source.delimiter, source.sheet, source.decimal, source.header, source.records
+        )
         return self._stage(part, lambda: self._read(part.label, path, "_log", options))
 
     def frame(self, frame: Any, label: str) -> Staged:
@@ -102,7 +104,7 @@ class Stager:
                 if table.malformed:  # dropping it would shift a positional join, or blank someone's group
                     line, reason = table.malformed[0]
                     raise DataError(f"Side table {label}, line {line}: {reason}. Correct that line.")
-            self._side_doubts += [table.warning for table in tables if table.warning]
+            self._side_doubts += [warning for table in tables for warning in table.warnings]
             query.expose(self._con, name, tables)
 
     def _stage(self, part: Part, read: Callable[[], SourceTable]) -> Staged:
@@ -128,7 +130,7 @@ class Stager:
         con, label, stem = self._con, staged.source, self._scratch / uuid.uuid4().hex
         result = query.run_query(con, self._query, table, label, self._wanted) if self._query else query.as_is(table)
         absent = self._absent(result)
-        warnings = [*filter(None, [table.warning]), *self._side_doubts, *self._id_doubts(result, label)]
+        warnings = [*table.warnings, *self._side_doubts, *self._id_doubts(result, label)]
         rows_path = stem.with_suffix(".rows.parquet")
         parser = self._parse(result, label, self._fields, rows_path)
         sql.execute(con, "ingest/staging/start", rows=sql.parquet(rows_path))
