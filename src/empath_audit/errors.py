@@ -11,6 +11,10 @@ class DataError(EmpathError):
     """The data was refused, or a check on it failed."""
 
 
+class NotALogError(DataError):
+    """The file holds no table of the expected kind. One that was merely found in a folder may be passed over."""
+
+
 class SettingsError(EmpathError):
     """The command or the settings are wrong."""
 

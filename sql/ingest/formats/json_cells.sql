@@ -16,5 +16,7 @@ from (
         json_type(json, [{{ pointers | map("text") | join(", ") }}]) as types,
 {% endif %}
         json is null as broken
-    from ({% include "ingest/formats/json_lines.sql" %})
+    from (
+{{ records }}
+    )
 )

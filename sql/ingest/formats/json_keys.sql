@@ -1,7 +1,9 @@
 -- Grain: one row per key that any record has, in the order that the commonest records give them.
 with layouts as (
     select json_keys(json) as keys, count(*) as records
-    from ({% include "ingest/formats/json_lines.sql" %})
+    from (
+{{ records }}
+    )
     group by keys
 ),
 

@@ -19,7 +19,7 @@ def read_feather(request, path):
 
 def test_a_new_format_is_one_module_and_one_entry(read, cells, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "empath_audit.ingest.formats.toy", SimpleNamespace(read=read_feather))
-    monkeypatch.setitem(FORMATS, ".feather", Format("toy", signature=b"ARROW1"))
+    monkeypatch.setitem(FORMATS, ".feather", Format("Feather", "toy", signature=b"ARROW1"))
     feather.write_feather(pa.table({"id": ["007", "8"], "score": [0.5, None]}), tmp_path / "log.feather")
     [path] = [part.path for part in find_parts(["."], tmp_path)]
     assert cells(read(path)) == [("007", 0.5), ("8", None)]

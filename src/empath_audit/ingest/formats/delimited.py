@@ -75,7 +75,7 @@ def _layout(request: view.Request, text: TextFile, declared: str | None) -> Dial
         )
     if start.lstrip().startswith(('{"', "[{", "[\n", "{\n", "<!", "<?xml", "<html", "<table")):
         raise DataError(
-            f"{request.label} holds JSON, HTML or XML, and not CSV. Export it as CSV, or name JSON Lines .jsonl."
+            f"{request.label} holds JSON, HTML or XML, and not CSV. Export it as CSV, or name JSON .json."
         )
     named = _SEP_LINE.match(start)
     known = dict.fromkeys(_DELIMITERS + (named[1] if named else ""))

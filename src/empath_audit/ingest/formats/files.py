@@ -10,8 +10,8 @@ import duckdb
 
 from empath_audit import sql
 from empath_audit.errors import DataError
-from empath_audit.ingest.formats import view
-from empath_audit.ingest.formats.registry import CSV, FORMATS, Format, suffix_of
+from empath_audit.ingest.formats import nested, view
+from empath_audit.ingest.formats.registry import CSV, FORMATS, Format, extensions, suffix_of
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 
 _XLS = b"\xd0\xcf\x11\xe0"
@@ -26,7 +26,6 @@ _SIGNATURES = {
     b"BZh91AY": "compressed with bzip2",
 }
 _TEXT = re.compile(rb"(?!PAR1)[^\x00-\x08]+|(?:\xff\xfe|\xfe\xff).*", re.DOTALL)
-_SUPPORTED = ".csv, .tsv, .jsonl (each also as .gz), .parquet or .xlsx"
 
 
 def read_file(
@@ -53,6 +52,7 @@ def read_file(
             start = file.read(16)
         reader = import_module(f"{__package__}.{_format(path, start, label).module}")
         table: SourceTable = reader.read(request, path) if start else view.empty(request)
+        table = nested.flatten(request, table)
     except OSError as error:
         cause = error.strerror or "it is damaged"
         raise DataError(f"{label} cannot be read: {cause}. Check the path, its permissions and the disk.") from None
@@ -66,13 +66,13 @@ def _format(path: Path, start: bytes, label: str) -> Format:
     suffix = suffix_of(path)
     kind = FORMATS.get(suffix) if suffix else CSV
     if kind is None:
-        raise DataError(f"{label}: {suffix} files are not read. Save or rename it as {_SUPPORTED}.")
+        raise DataError(f"{label}: {suffix} files are not read. Save or rename it as {extensions()}.")
     for signature, description in _SIGNATURES.items():
         if start.startswith(signature) and signature != kind.signature:
             remedy = (
                 "Save it without a password as .xlsx or CSV"
                 if signature == _XLS
-                else f"Save or rename it as {_SUPPORTED}"
+                else f"Save or rename it as {extensions()}"
             )
             raise DataError(f"{label} is {description}, despite its name. {remedy}.")
     if kind.signature and not start.startswith(kind.signature) and _TEXT.fullmatch(start):

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from empath_audit import sql
 from empath_audit.errors import DataError
-from empath_audit.ingest.formats import view
+from empath_audit.ingest.formats import nested, view
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 
 
@@ -24,15 +24,16 @@ def read_frame(
     expected: Collection[str],
     only: bool,
     decimal: str | None = None,
+    records: str | None = None,
 ) -> SourceTable:
     """Create or replace the temporary view `name`, as `read_file` does for a file."""
-    request = view.Request(con, name, label, expected, only, ReadOptions(decimal=decimal))
+    request = view.Request(con, name, label, expected, only, ReadOptions(decimal=decimal, records=records))
     view.release(con, name)
     header, columns, rows = _parts(frame, label)
     kept = sorted(at for positions in request.columns(header).values() for at in positions)
     arrays = {f"c{at}": _readable(_to_arrow(columns[at])) for at in kept}
     source = view.register(request, pa.table({**arrays, "_row": np.arange(1, rows + 1)}))
-    return view.create_typed_view(request, source, header, rows=rows)
+    return nested.flatten(request, view.create_typed_view(request, source, header, rows=rows))
 
 
 def _parts(frame: Any, label: str) -> tuple[list[str], Sequence[Any], int]:
@@ -82,6 +83,11 @@ def _readable(array: Any) -> Any:
     return array.cast(pa.string()) if pa.types.is_decimal256(array.type) else array
 
 
+def _plain(value: Any) -> Any:
+    """pandas holds the lists of a Parquet file as arrays."""
+    return value.tolist() if isinstance(value, np.ndarray | np.number | np.bool_) else str(value)
+
+
 def _text(value: Any) -> str | None:
     if value is None:
         return None
@@ -89,6 +95,6 @@ def _text(value: Any) -> str | None:
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
         return str(value).removesuffix(".0")
-    if isinstance(value, dict | list):
-        return json.dumps(value, default=str, ensure_ascii=False, separators=(",", ":"))
+    if isinstance(value, dict | list | np.ndarray):
+        return json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":"))
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)

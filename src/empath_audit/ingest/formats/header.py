@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from empath_audit.text import fold_name, tidy
@@ -20,6 +20,12 @@ class Header:
 def is_figure(cell: str) -> bool:
     """Whether a cell is a number or a date, which column names seldom are."""
     return _FIGURE.fullmatch(cell) is not None
+
+
+def among(header: Collection[str]) -> Callable[[str], bool]:
+    """A test of whether a name is in the header, however it is spelt."""
+    names = set(map(fold_name, header))
+    return lambda name: fold_name(name) in names
 
 
 def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> Header | None:

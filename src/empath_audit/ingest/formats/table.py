@@ -35,4 +35,5 @@ class SourceTable:
     lines: Callable[[Collection[int]], dict[int, int]] = field(default=_no_lines)  # `_row` -> line or sheet row
     header: tuple[str, ...] = ()  # every column name in the source, kept or not
     warnings: tuple[str, ...] = ()  # what was set aside or may have been misread; each starts with the file's label
+    hint: str | None = None  # a setting to suggest if mapped columns turn out to be absent
     is_document: bool = False  # the file is one JSON object, as a manifest or a schema is

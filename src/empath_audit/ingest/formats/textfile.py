@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 import zlib
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +19,8 @@ from empath_audit.ingest.formats.view import Request
 from empath_audit.settings.encodings import ASSUMED, encoding_of
 
 _GZIP = b"\x1f\x8b"
+_BEFORE_TEXT = BOM_UTF8 + BOM_UTF16 + b"\0 \t\r\n"
+_CONTINUATION = re.compile(rb"[\x80-\xbf]{0,3}")  # the rest of a letter of UTF-8
 _FROM_NON_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 _NON_ASCII_PAIR = re.compile(r"[\x80-\xff][\x80-\xff]")
 _LIKE_UTF8 = (
@@ -34,6 +36,7 @@ class TextFile:
     lines: int  # up to the last that is not empty
     padded_quotes: bool  # some quote follows several spaces, where DuckDB would take it for text
     has_bom: bool  # a line starts with a byte-order mark, as each of several joined files can
+    long_line: int | None  # the first that is too long for a row
 
     def open(self) -> io.TextIOWrapper:
         return self.path.open(encoding="utf-8-sig")
@@ -44,15 +47,18 @@ class TextFile:
             return any(chunk.strip(f"{characters} \t\n").strip() for chunk in iter(lambda: file.read(1 << 20), ""))
 
 
-def text_reader(read: Callable[[Request, TextFile], SourceTable]) -> Callable[[Request, Path], SourceTable]:
-    """Gives a reader of UTF-8 any text file, zipped or not, and warns where a cell depends on an unsure encoding."""
+def text_reader(read: Callable[[Request, TextFile], SourceTable], *, one_line_from: tuple[bytes, ...] = ()) -> Callable[[Request, Path], SourceTable]:
+    """Gives a reader of UTF-8 any text file, zipped or not, and warns where a cell depends on an unsure encoding.
+
+    A file that starts with any of `one_line_from` may have all its rows on one line.
+    """
 
     def read_path(request: Request, path: Path) -> SourceTable:
         if request.scratch:
             request.scratch.mkdir(parents=True, exist_ok=True)
         try:
             with tempfile.TemporaryDirectory(dir=request.scratch) as folder:
-                text, warning = _as_utf8(path, request.label, request.options.encoding, Path(folder))
+                text, warning = _as_utf8(path, request.label, request.options.encoding, Path(folder), one_line_from)
                 table = read(request, text)
         except UnicodeError:
             raise _undecodable(request.label) from None
@@ -70,9 +76,9 @@ def text_reader(read: Callable[[Request, TextFile], SourceTable]) -> Callable[[R
     return read_path
 
 
-def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path) -> tuple[TextFile, str | None]:
+def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path, one_line_from: tuple[bytes, ...]) -> tuple[TextFile, str | None]:
     """The file itself if it is plain UTF-8, else a copy in `scratch`; and any warning about its encoding."""
-    text, sample = _scan(path, label, scratch)
+    text, sample = _scan(path, label, scratch, one_line_from)
     found = encoding_of(sample + b" " * (len(sample) % 2))  # a line of bytes can end within a unit of UTF-16
     if not (encoding := declared or found):
         raise _undecodable(label)
@@ -94,7 +100,7 @@ def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path) -> tup
                 target.write(lines.removeprefix("\ufeff").replace("\n\ufeff", "\n"))
     except LookupError:
         raise SettingsError(f"{label}: `encoding: {encoding}` is not known. Use a name such as cp1250.") from None
-    return _scan(copy, label, scratch)[0], warning
+    return _scan(copy, label, scratch, one_line_from)[0], warning
 
 
 def _undecodable(label: str) -> DataError:
@@ -113,10 +119,12 @@ def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
     return gzip.open(path) if _start(path).startswith(_GZIP) else path.open("rb")
 
 
-def _scan(path: Path, label: str, scratch: Path) -> tuple[TextFile, bytes]:
+def _scan(path: Path, label: str, scratch: Path, one_line_from: tuple[bytes, ...]) -> tuple[TextFile, bytes]:
     """What one pass over the bytes shows, and the first text that is not ASCII, however late it comes."""
     breaks, trailing, padded_quotes, has_bom, sample = 0, 0, False, False, b""
+    long_line = None
     with _open(path) as file:
+        may_be_long = file.peek(1).lstrip(_BEFORE_TEXT).startswith(one_line_from)
         while chunk := file.read(MAX_ROW_BYTES):
             consumed = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             if file.tell() > max(MAX_GZIP_BYTES, MAX_GZIP_RATIO * consumed):
@@ -129,7 +137,10 @@ def _scan(path: Path, label: str, scratch: Path) -> tuple[TextFile, bytes]:
             rest = file.readline(MAX_ROW_BYTES)
             breaks += chunk.count(b"\n")
             if begun + len(rest) > MAX_ROW_BYTES and b"\r" not in chunk[-begun:] + rest[:-2]:
-                raise row_too_long(label, breaks + 1)
+                long_line = long_line or breaks + 1
+                if not may_be_long:
+                    raise row_too_long(label, long_line)
+                rest += file.read(len(_CONTINUATION.match(file.peek(3))[0]))  # type: ignore[index]
             breaks += rest.endswith(b"\n")
             chunk += rest
             trailing = chunk.count(b"\n", len(chunk.rstrip(b"\r\n")))
@@ -137,7 +148,7 @@ def _scan(path: Path, label: str, scratch: Path) -> tuple[TextFile, bytes]:
             if not chunk.isascii():
                 sample = sample or next(_FROM_NON_ASCII.finditer(chunk))[0]
                 has_bom = has_bom or chunk.startswith(BOM_UTF8) or b"\n" + BOM_UTF8 in chunk
-    return TextFile(path, scratch, breaks - trailing + 1, padded_quotes, has_bom), sample
+    return TextFile(path, scratch, breaks - trailing + 1, padded_quotes, has_bom, long_line), sample
 
 
 def _refuse_utf8_lines(path: Path, label: str) -> None:

@@ -16,6 +16,9 @@ from empath_audit.text import fold_name
 #: From positions among a source's records, counted from 1, to the lines that a user sees.
 Locate = Callable[[Collection[int]], dict[int, int]]
 
+#: Starts the name of a record's own field, where the items of `records` have one of that name too.
+OWN = "$."
+
 _MALFORMED = {"broken": "not a JSON object", "total": "a row of totals"}
 
 
@@ -38,23 +41,38 @@ class Request:
 
     @property
     def store(self) -> str:
-        return _store(self.name)
+        return part_name(self.name, "cells")
 
     def columns(self, header: Sequence[str]) -> dict[str, list[int]]:
         """The columns to keep, each with its positions in the header."""
         check_columns(len(header), self.label)
-        wanted = set(map(fold_name, self.expected))
-        return {name: at for name, at in name_columns(header).items() if not self.only or fold_name(name) in wanted}
+        needed = self.needed(header) if self.only else ()
+        return {name: at for name, at in name_columns(header).items() if not self.only or fold_name(name) in needed}
+
+    def needed(self, header: Sequence[str] = ()) -> set[str]:
+        """The expected names, folded, and the columns in which those that the header lacks may be nested."""
+        names = {fold_name(name) for name in (*self.expected, self.options.records) if name}
+        paths = [name.removeprefix(OWN).split(".") for name in names.difference(map(fold_name, header))]
+        return names | {".".join(path[: at + 1]) for path in paths for at in range(len(path))}
 
 
-def _store(name: str) -> str:
-    return f"{name}__cells"
+def part_name(name: str, part: str) -> str:
+    """Of a table or view behind the view `name`."""
+    return f"{name}__{part}"
+
+
+def set_apart(request: Request) -> str:
+    """Rename the view, so that another can be made over it."""
+    renamed = part_name(request.name, "outer")
+    sql.execute(request.con, "ingest/formats/set_apart", view=request.name, renamed=renamed)
+    return renamed
 
 
 def release(con: sql.Connection, name: str) -> None:
     """Drop the view `name` and free the rows behind it."""
     unregister(con, name)
-    sql.execute(con, "ingest/formats/release", view=name, store=_store(name))
+    stores = [part_name(name, part) for part in ("cells", "items", "flat")]
+    sql.execute(con, "ingest/formats/release", views=[name, part_name(name, "outer")], stores=stores)
 
 
 def register(request: Request, table: object) -> str:
@@ -64,7 +82,7 @@ def register(request: Request, table: object) -> str:
 
 
 def unregister(con: sql.Connection, name: str) -> None:
-    con.unregister(f"{_store(name)}_arrow")
+    con.unregister(part_name(name, "cells_arrow"))
 
 
 def past_gaps(gaps: Sequence[int]) -> Locate:
@@ -162,7 +180,7 @@ def create_view(
     )
 
 
-def create_typed_view(request: Request, source: str, header: Sequence[str], *, rows: int) -> SourceTable:
+def create_typed_view(request: Request, source: str, header: Sequence[str], *, rows: int, keyed: bool = False) -> SourceTable:
     """As `create_view`, for a source whose columns have types of their own and are read in place."""
     relation = request.con.sql(source)
     text = [name for name, kind in zip(relation.columns, relation.types, strict=True) if str(kind) == "VARCHAR"]
@@ -171,5 +189,5 @@ def create_typed_view(request: Request, source: str, header: Sequence[str], *, r
         for name, kind in zip(relation.columns, map(str, relation.types), strict=True):
             if is_number(kind) and "INT" not in kind:
                 cells[int(name[1:])] = text_sql(name, kind, comma=True)
-    table = create_view(request, source, header, rows=rows, cells=cells)
+    table = create_view(request, source, header, rows=rows, keyed=keyed, cells=cells)
     return replace(table, lines=lambda numbers: {number: number for number in numbers})

@@ -1,0 +1,2 @@
+-- Grain: one row.
+select count(*) from {{ relation | name }} where {{ test }}

@@ -1,0 +1,3 @@
+-- Grain: that of the source.
+create or replace temp table {{ store | name }} as
+{{ source }}
