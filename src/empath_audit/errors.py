@@ -19,3 +19,11 @@ class SettingsError(EmpathError):
     """The command or the settings are wrong."""
 
     exit_status = 2
+
+
+class AbsentColumnsError(SettingsError):
+    """A file lacks columns that the settings name."""
+
+    def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.names = names  # none where it is the query that names them

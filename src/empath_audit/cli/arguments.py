@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from empath_audit.ingest.formats.registry import titles
 from empath_audit.settings.export_formats import FORMATS
 from empath_audit.version import __version__
 
@@ -43,7 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
     demo.add_argument("--ratings", action="store_true", help="audit synthetic PHQ-9 and GAD-7 ratings instead")
 
     init = _command(commands, "init", "init.init", "write a commented audit.yaml, proposing roles from a log's header")
-    init.add_argument("log", type=Path, nargs="?", metavar="LOG", help="a CSV, JSON Lines, Parquet or xlsx file")
+    init.add_argument("log", type=Path, nargs="?", metavar="LOG", help=f"a {titles()} file")
     init.add_argument(
         "--declarations", action="store_true", help="write declarations.yaml, for exports, beside the settings"
     )

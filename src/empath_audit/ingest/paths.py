@@ -18,6 +18,11 @@ def natural_key(label: str) -> str:
     return re.sub(r"[0-9]+", sized, label.casefold()).replace("/", "\x02").replace(".", "\x03") + "\x01" + label
 
 
+def is_named(label: str, path: str) -> bool:
+    """Whether `path` names this file outright, and is not a folder or a glob that brought it."""
+    return re.split(r"[/\\]", path)[-1] == label.rpartition("/")[2]
+
+
 def stamp_of(path: Path) -> str:
     """Changes whenever the content may have. A copy that keeps its modification time still gets a new ctime."""
     status = path.stat()

@@ -105,7 +105,7 @@ def _parts(warehouse: Warehouse, kind: SourceKind, logs: Sequence[str], frame: A
 
 
 def _refuse_if_nothing_loaded(warehouse: Warehouse, staged: list[Staged]) -> None:
-    blocked = [item for item in staged if item.status == "blocked"]
+    blocked = [item for item in staged if item.status == "blocked" or item.settings_at_fault]
     if not blocked or any(item.status == "loaded" for item in staged):
         return
     message = f"{blocked[0].source}: {blocked[0].message}"

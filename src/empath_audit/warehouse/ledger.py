@@ -37,6 +37,8 @@ def account(
     loads = loads.join(pl.concat(versions.values()).cast({"load_id": pl.Int32}), "load_id", "left").filter(
         pl.col("kind").is_in(list(fingerprints))
     )
+    # A file that gave no rows has no days, so what is said of it holds for every period.
+    unread = loads.filter("stands", status="empty").select("source", "warnings").explode("warnings").drop_nulls()
     loads = loads.with_columns(pl.col("n").fill_null(0), stands=pl.col("stands") & _overlaps(window))
     if window:  # erased and expired rows belong to no period
         loads = loads.with_columns(pl.col("rows_filtered") - pl.col("rows_barred"))
@@ -61,7 +63,13 @@ def account(
         by_reason=_by_reason(con, rows["decisions"].quarantined),
         by_group=_by_group(warehouse, censuses),
         warnings=tuple(
-            dict.fromkeys([*_warnings(con, loads, fingerprints, window), *_split_groups(warehouse, censuses)])
+            dict.fromkeys(
+                [
+                    *_gathered(unread.rows()),
+                    *_warnings(con, loads, fingerprints, window),
+                    *_split_groups(warehouse, censuses),
+                ]
+            )
         ),
     )
 

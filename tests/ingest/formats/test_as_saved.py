@@ -143,9 +143,8 @@ def test_joined_files_lose_their_byte_order_marks(read, cells, file, line):
     assert cells(read(f"{header}{line}\ufeff{line}", ["id"], file=file)) == [("7",), ("7",)]
 
 
-def test_a_json_array_with_a_record_on_each_line_is_named(read):
-    with pytest.raises(DataError, match="no brackets around them"):
-        read('[\n{"a": 1},\n{"a": 2}\n]\n', file="log.jsonl")
+def test_a_json_array_with_a_record_on_each_line_is_read(read, cells):
+    assert cells(read('[\n{"a": 1},\n{"a": 2}\n]\n', file="log.jsonl")) == [("1",), ("2",)]
 
 
 def test_powershells_json_dates_are_instants(read, con):

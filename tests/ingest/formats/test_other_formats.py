@@ -61,10 +61,9 @@ def test_json_keys_that_contradict_each_other(read):
         read('{"a": 1, "a": 2}\n', file="log.jsonl")
 
 
-@pytest.mark.parametrize("content", ['[{"a": 1}]', '{\n  "a": 1\n}\n', "a,b\n1,2\n"])
-def test_other_text_is_not_json_lines(read, content):
-    with pytest.raises(DataError, match="is not JSON Lines"):
-        read(content, file="log.jsonl")
+def test_other_text_is_not_json_lines(read):
+    with pytest.raises(DataError, match="line 1: this is not valid JSON"):
+        read("a,b\n1,2\n", file="log.jsonl")
 
 
 def test_parquet_keeps_its_types_and_reads_as_the_same_text(read, con, tmp_path):

@@ -20,6 +20,7 @@ class Part:
     stamp: str  # changes whenever its content may have
     handle: Any = field(default=None, repr=False)  # whatever its connector needs to fetch it
     path: Path | None = None  # where it lies, if it needs no download
+    named: bool = True  # false where a folder or a glob brought it
     is_copy: bool = False  # `path` is in the scratch folder
     sha256: str = ""  # filled in when it is fetched
     cursor: str | None = None  # of a batch: the column that orders it,

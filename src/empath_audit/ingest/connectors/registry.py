@@ -15,7 +15,7 @@ from empath_audit.ingest.connectors.postgres import Postgres
 from empath_audit.ingest.connectors.protocol import BatchedTable, Connector, DatabaseConnector, Part, TableRequest
 from empath_audit.ingest.connectors.retries import with_retries
 from empath_audit.ingest.connectors.s3 import S3
-from empath_audit.ingest.paths import natural_key, sha256_of
+from empath_audit.ingest.paths import is_named, natural_key, sha256_of
 from empath_audit.settings.sources import VARIABLE, may_hold_secret, scheme_of
 
 CONNECTORS: list[Connector] = [LocalFiles(), S3(), Postgres()]
@@ -36,7 +36,7 @@ def find_parts(paths: Sequence[str], base: Path, *, each: bool = False) -> list[
     distinct: dict[Path | str, Part] = {}
     for part in sorted(found, key=lambda part: natural_key(part.label)):
         distinct.setdefault(part.path.resolve() if part.path else part.label, part)
-    return list(distinct.values())
+    return [replace(part, named=any(is_named(part.label, path) for path in paths)) for part in distinct.values()]
 
 
 def no_match(paths: Sequence[str], base: Path) -> str:

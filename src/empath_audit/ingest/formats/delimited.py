@@ -74,9 +74,7 @@ def _layout(request: view.Request, text: TextFile, declared: str | None) -> Dial
             "Save it as UTF-8, or declare `encoding: utf-16-le`."
         )
     if start.lstrip().startswith(('{"', "[{", "[\n", "{\n", "<!", "<?xml", "<html", "<table")):
-        raise DataError(
-            f"{request.label} holds JSON, HTML or XML, and not CSV. Export it as CSV, or name JSON .json."
-        )
+        raise DataError(f"{request.label} holds JSON, HTML or XML, and not CSV. Export it as CSV, or name JSON .json.")
     named = _SEP_LINE.match(start)
     known = dict.fromkeys(_DELIMITERS + (named[1] if named else ""))
     delimiters = [_declared(declared, request.label)] if declared else [d for d in known if d in start]

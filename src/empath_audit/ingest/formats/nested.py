@@ -95,7 +95,7 @@ class Paths:
         return (f"{value.path}.{key}" for value, keys in self._keys.items() for key in keys)
 
     def broken(self) -> Iterator[str]:
-        """A warning for each column that was looked into, and has JSON that is cut short or is Python's own notation."""
+        """A warning for each value that was looked into and is not always whole JSON."""
         for value, keys in self._keys.items():
             if keys and (n := self.count(_SQL.is_broken(value.sql)) if value.type.id == "varchar" else 0):
                 yield (
@@ -171,7 +171,9 @@ def _one_row_an_item(
     sql.execute(request.con, "ingest/formats/items", store=store, source=outer, **shape)
     warnings = [*table.warnings, *paths.broken()]
     if n := paths.count(_SQL.is_empty(items)):
-        fate = "Each is one row, with the items' fields blank; a `query` can drop them." if stays else "They give no row."
+        fate = (
+            "Each is one row, with the items' fields blank; a `query` can drop them." if stays else "They give no row."
+        )
         warnings.append(f"{request.label}: '{listed.path}' is empty or missing in {counted(n, 'record')}. {fate}")
     record_lines = table.lines
 

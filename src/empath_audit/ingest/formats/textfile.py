@@ -47,7 +47,9 @@ class TextFile:
             return any(chunk.strip(f"{characters} \t\n").strip() for chunk in iter(lambda: file.read(1 << 20), ""))
 
 
-def text_reader(read: Callable[[Request, TextFile], SourceTable], *, one_line_from: tuple[bytes, ...] = ()) -> Callable[[Request, Path], SourceTable]:
+def text_reader(
+    read: Callable[[Request, TextFile], SourceTable], *, one_line_from: tuple[bytes, ...] = ()
+) -> Callable[[Request, Path], SourceTable]:
     """Gives a reader of UTF-8 any text file, zipped or not, and warns where a cell depends on an unsure encoding.
 
     A file that starts with any of `one_line_from` may have all its rows on one line.
@@ -76,7 +78,9 @@ def text_reader(read: Callable[[Request, TextFile], SourceTable], *, one_line_fr
     return read_path
 
 
-def _as_utf8(path: Path, label: str, declared: str | None, scratch: Path, one_line_from: tuple[bytes, ...]) -> tuple[TextFile, str | None]:
+def _as_utf8(
+    path: Path, label: str, declared: str | None, scratch: Path, one_line_from: tuple[bytes, ...]
+) -> tuple[TextFile, str | None]:
     """The file itself if it is plain UTF-8, else a copy in `scratch`; and any warning about its encoding."""
     text, sample = _scan(path, label, scratch, one_line_from)
     found = encoding_of(sample + b" " * (len(sample) % 2))  # a line of bytes can end within a unit of UTF-16

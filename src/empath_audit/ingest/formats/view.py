@@ -180,7 +180,9 @@ def create_view(
     )
 
 
-def create_typed_view(request: Request, source: str, header: Sequence[str], *, rows: int, keyed: bool = False) -> SourceTable:
+def create_typed_view(
+    request: Request, source: str, header: Sequence[str], *, rows: int, keyed: bool = False
+) -> SourceTable:
     """As `create_view`, for a source whose columns have types of their own and are read in place."""
     relation = request.con.sql(source)
     text = [name for name, kind in zip(relation.columns, relation.types, strict=True) if str(kind) == "VARCHAR"]

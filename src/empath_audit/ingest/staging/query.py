@@ -3,17 +3,24 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import duckdb
 
 from empath_audit import sql
-from empath_audit.errors import SettingsError
+from empath_audit.errors import AbsentColumnsError, SettingsError
+from empath_audit.ingest.formats.header import among
+from empath_audit.ingest.formats.nested import Paths
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.values import text_sql
 from empath_audit.text import fold_name
 
 _WORD = re.compile(r'"((?:[^"]|"")+)"|(\w+)')
-_HELP = "Every column of `log` and the side tables is text: cast one to compare it as a number, as in age::int >= 18."
+_ALIAS = re.compile(r'\bas\s+"([^"]+)"', re.IGNORECASE)
+_HELP = (
+    "Every column of `log` and the side tables is text: cast one to compare it as a number, as in age::int >= 18. "
+    'Put a dotted path in double quotes, as in "response.label".'
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,12 @@ def words_in(query: str) -> set[str]:
     return {quoted.replace('""', '"') or bare for quoted, bare in _WORD.findall(query)}
 
 
+def paths_defined(query: str) -> set[str]:
+    """Dotted names that the query only gives to columns of its own, so `log` must not bring them too."""
+    used = among(words_in(_ALIAS.sub("", query)))
+    return {name for name in _ALIAS.findall(query) if "." in name and not used(name)}
+
+
 def expose(con: sql.Connection, name: str, tables: Sequence[SourceTable]) -> None:
     """Show files to the query as one all-text table, united by column name, in file order."""
     sql.execute(con, "ingest/query/exposed", name=name, tables=tables, as_text=text_sql)
@@ -68,17 +81,18 @@ def run_query(con: sql.Connection, query: str, log: SourceTable, label: str, wan
     """Keep the result's `wanted` columns."""
     expose(con, "log", [log])
     try:
-        relation = con.sql(query)
+        whole = _with_paths(con, query, label, wanted)
+        relation = con.sql(whole)
         names, types = relation.columns, [str(type_) for type_ in relation.types]
         places: dict[str, list[int]] = {}
         for index, name in enumerate(names):
             if fold_name(name) in {*map(fold_name, wanted), "_file", "_row"}:
                 places.setdefault(fold_name(name), []).append(index)
-        sql.execute(con, "ingest/query/view", query=query, width=len(names))
+        sql.execute(con, "ingest/query/view", query=whole, width=len(names))
         sql.execute(con, "ingest/query/answer", kept=[index for indexes in places.values() for index in indexes])
     except (duckdb.BinderException, duckdb.CatalogException) as error:
         repeated = f" Left out because they repeat: {', '.join(sorted(log.ambiguous))}." if log.ambiguous else ""
-        raise SettingsError(f"the query does not fit this file. {error}\n{_HELP}{repeated}") from None
+        raise AbsentColumnsError(f"the query does not fit this file. {error}\n{_HELP}{repeated}") from None
     except (duckdb.DataError, duckdb.InvalidInputException) as error:  # its text would quote a cell
         raise SettingsError(
             f"the query failed on a value ({type(error).__name__}). Where a column has blanks or words such as NA, "
@@ -96,6 +110,17 @@ def run_query(con: sql.Connection, query: str, log: SourceTable, label: str, wan
     header = [name for name in names if name not in ("_file", "_row")]
     added, filtered = rows - surviving, log.rows - surviving
     return Result("_result", "_position", columns, header, ambiguous, rows, added, filtered, bool(origin), queried=True)
+
+
+def _with_paths(con: sql.Connection, query: str, label: str, wanted: Collection[str]) -> str:
+    """The query, with a further column for each mapped path into a column of its result."""
+    dotted = [name for name in sorted(wanted) if "." in name]
+    if not (names := dotted and [*filterfalse(among(con.sql(query).columns), dotted)]):
+        return query
+    sql.execute(con, "ingest/query/unflattened", query=query)
+    paths = Paths(con, "_unflattened", label)
+    found = {name: values for name in names if (values := paths.find(name, paths.columns))}
+    return sql.render("ingest/query/with_paths", paths=found) if found else query
 
 
 def _refuse_uneven_positions(con: sql.Connection, query: str, rows: list[int]) -> None:

@@ -45,7 +45,11 @@ def absent_message(fields: Sequence[Field], header: Sequence[str], *, trusted: b
         hint = f" Did you mean '{close[0]}'?" if close else ""
         lines.append(f"{field.place}: there is no column '{field.column.name}'.{hint}")
     shown = ", ".join(name[:40] for name in header[:40]) + (", ..." if len(header) > 40 else "")
-    remedy = f"The columns found: {shown}." if trusted else "Check that the file has a header row."
+    remedy = (
+        f"The columns found: {shown}."
+        if trusted
+        else "Check that the file has a header row, or name its columns under `header`."
+    )
     return "\n".join([*lines, f"Correct the name. {remedy}"])
 
 

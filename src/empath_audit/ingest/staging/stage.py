@@ -10,18 +10,19 @@ from typing import Any, Self
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.errors import DataError, EmpathError, SettingsError
+from empath_audit.errors import AbsentColumnsError, DataError, EmpathError, NotALogError, SettingsError
 from empath_audit.expectations.custom import Suite
 from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.fields import Field, SourceKind, fields_of, key_of, optional_role, stored_types
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.frames import read_frame
-from empath_audit.ingest.formats.registry import CSV, FORMATS, suffix_of
+from empath_audit.ingest.formats.header import among
+from empath_audit.ingest.formats.registry import format_of
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 from empath_audit.ingest.inputs import side_files, source_of
-from empath_audit.ingest.paths import stamp_of
-from empath_audit.ingest.staging import checks, query, ties
+from empath_audit.ingest.paths import is_named, stamp_of
+from empath_audit.ingest.staging import checks, query, strays, ties
 from empath_audit.ingest.staging.parse import Parser
 from empath_audit.ingest.staging.reasons import absent_message, blocked_message
 from empath_audit.ingest.staging.repeated import note_repeated
@@ -50,6 +51,8 @@ class Stager:
         if self._suite:
             self._wanted |= self._suite.columns("text") | self._suite.columns("numbers")
         self._expected = self._wanted | query.words_in(self._query or "") | set(filter(None, [self._source.cursor]))
+        defined = among(query.paths_defined(self._query or ""))
+        self._expected = {name for name in self._expected if not defined(name)}
         self._scratch = scratch / uuid.uuid4().hex
         self._scratch.mkdir(parents=True)
         self._con = sql.connect(None, scratch=self._scratch)
@@ -77,7 +80,14 @@ class Stager:
         def read() -> SourceTable:
             only, decimal = not self._query, self._source.decimal
             return read_frame(
-                self._con, frame, name="_log", label=label, expected=self._expected, only=only, decimal=decimal
+                self._con,
+                frame,
+                name="_log",
+                label=label,
+                expected=self._expected,
+                only=only,
+                decimal=decimal,
+                records=self._source.records,
             )
 
         return self._stage(Part(label, ""), read)  # a table in memory has no bytes that anyone could hash again
@@ -97,39 +107,57 @@ class Stager:
     def _read_side_tables(self, scratch: Path) -> None:
         options = ReadOptions(decimal=self._source.decimal)
         for name, files in side_files(self._settings, self._kind, scratch).items():
-            tables = [
-                self._read(label, Path(path), f"_side_{name}_{at}", options) for at, (label, path) in enumerate(files)
-            ]
-            for (label, _), table in zip(files, tables, strict=True):
+            tables = []
+            for at, (label, path) in enumerate(files):
+                named = any(is_named(label, pattern) for pattern in self._source.tables[name])
+                doubtful = len(files) > 1 and strays.may_be_stray(label, named=named)
+                try:
+                    table = self._read(label, Path(path), f"_side_{name}_{at}", options)
+                    if doubtful and not strays.fits_side_table(table, self._expected):
+                        raise NotALogError
+                except NotALogError:
+                    if not doubtful:
+                        raise
+                    self._side_doubts.append(strays.warning(label, "it lacks the columns that the query joins."))
+                    continue
+                tables.append(table)
                 if table.malformed:  # dropping it would shift a positional join, or blank someone's group
                     line, reason = table.malformed[0]
                     raise DataError(f"Side table {label}, line {line}: {reason}. Correct that line.")
+            if not tables:
+                raise SettingsError(
+                    f"sources.{self._kind}.tables.{name}: no file has the columns that the query joins."
+                )
             self._side_doubts += [warning for table in tables for warning in table.warnings]
             query.expose(self._con, name, tables)
 
     def _stage(self, part: Part, read: Callable[[], SourceTable]) -> Staged:
         label = part.label
         staged = Staged(self._kind, label, part.sha256, "empty")
+        table, doubtful = None, strays.may_be_stray(label, named=part.named)
         try:
-            in_place = part.path if part.path and FORMATS.get(suffix_of(part.path), CSV).in_place else None
+            in_place = part.path if part.path and format_of(part.path).in_place else None
             stamp = in_place and stamp_of(in_place)
             table = read()
             count = table.rows + len(table.malformed)
             staged = replace(staged, rows=Rows(read=count, quarantined=count))
-            gated = self._gate(staged, table, part) if count else staged
+            gated = self._gate(staged, table, part) if count else replace(staged, warnings=table.warnings)
+            if doubtful and table.is_document and gated.status == "blocked":
+                return strays.passed_over(gated, "it is a single object, whose values do not fit.", document=True)
             if in_place and stamp_of(in_place) != stamp:  # it is scanned several times
                 raise DataError("it changed while it was read. Run again once it is written.")
             return gated
         except EmpathError as error:
             message = re.sub(rf"^{re.escape(label)}(?:[:,] |( ))", lambda m: "it " if m[1] else "", str(error))
-            return replace(
+            blocked = replace(
                 staged, status="blocked", message=message, settings_at_fault=isinstance(error, SettingsError)
             )
+            return strays.explained(blocked, error, table, doubtful=doubtful)
 
     def _gate(self, staged: Staged, table: SourceTable, part: Part) -> Staged:
         con, label, stem = self._con, staged.source, self._scratch / uuid.uuid4().hex
         result = query.run_query(con, self._query, table, label, self._wanted) if self._query else query.as_is(table)
-        absent = self._absent(result)
+        absent = self._absent(result, doubtful=strays.may_be_stray(label, named=part.named))
         warnings = [*table.warnings, *self._side_doubts, *self._id_doubts(result, label)]
         rows_path = stem.with_suffix(".rows.parquet")
         parser = self._parse(result, label, self._fields, rows_path)
@@ -167,15 +195,23 @@ class Stager:
         )
         return self._account(staged, table, result, part.span)
 
-    def _absent(self, result: query.Result) -> list[Field]:
-        """Files unite by column name, so one may lack a column; but not its key, its date or every decision."""
+    def _absent(self, result: query.Result, *, doubtful: bool) -> list[Field]:
+        """Files unite by column name, so one may lack a column; but not its key, its date or every decision.
+
+        One that may be no log at all must have most of them.
+        """
         absent = [field for field in self._fields if result.find(field.column.name) is None]
         present = {field.role for field in self._fields if field not in absent}
         substance = _SUBSTANCE if self._kind == "decisions" else ("outcome",)
-        if any(field.stored in (*self._key, "decided_at") for field in absent) or not present.intersection(substance):
-            raise SettingsError(absent_message(absent, result.header, trusted=bool(present)))
-        optional = optional_role(self._settings, self._kind)
-        return [field for field in absent if field.role != optional]
+        missed = [field for field in absent if field.role != optional_role(self._settings, self._kind)]
+        if (
+            any(field.stored in (*self._key, "decided_at") for field in absent)
+            or not present.intersection(substance)
+            or (doubtful and len(missed) >= len(self._fields) - len(absent))
+        ):
+            names = tuple(dict.fromkeys(field.column.name for field in absent))
+            raise AbsentColumnsError(absent_message(absent, result.header, trusted=bool(present)), names)
+        return missed
 
     def _id_doubts(self, result: query.Result, label: str) -> Iterator[str]:
         for field in self._fields:
