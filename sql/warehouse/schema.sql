@@ -38,6 +38,9 @@ create table loads (
 -- Grain: one row per time that a file was found touched but unchanged, so that it is not fetched and hashed again.
 create table stamps (load_id integer not null, stamp varchar not null);
 
+-- Grain: one row per source, with the warnings about its folders. It is replaced whenever the source is listed.
+create table listings (kind varchar not null, warnings varchar[] not null);
+
 -- Grain: one row per batch of a database table, with its last cursor value. `series` stands for the table and cursor.
 create table cuts (
     kind varchar not null,

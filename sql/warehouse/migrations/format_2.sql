@@ -6,3 +6,8 @@ create table withdrawals (
     reason varchar not null,
     versions bigint not null
 );
+
+create table listings (kind varchar not null, warnings varchar[] not null);
+
+-- Folders named key=value were not columns yet, so the files below them are read once more.
+update loads set reading = '' where regexp_matches(source, '=.*/');

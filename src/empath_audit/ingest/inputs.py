@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from empath_audit.errors import SettingsError
+from empath_audit.ingest.connectors.folders import Listing
 from empath_audit.ingest.connectors.protocol import BatchedTable, Part, TableRequest
-from empath_audit.ingest.connectors.registry import download, fetch, find_parts, no_match, read_table
+from empath_audit.ingest.connectors.registry import download, fetch, list_paths, no_match, read_table
 from empath_audit.ingest.fields import SourceKind, fields_of, key_of
+from empath_audit.ingest.own_files import own_files
+from empath_audit.ingest.partitions import Partition
 from empath_audit.ingest.paths import sha256_of
 from empath_audit.ingest.scales import off_scale
 from empath_audit.settings.model import Settings, digest
@@ -49,26 +52,30 @@ def list_source(
     scratch: Path,
     cuts: Mapping[str, Sequence[str]],
     wanted: Callable[[Part], bool],
-) -> tuple[Sequence[Part], BatchedTable | None]:
+) -> tuple[Listing, BatchedTable | None]:
     """Every part that is there now, and the table if they are its batches. Only `wanted` ones may be fetched."""
     source = source_of(settings, kind)
     if not source.url:
-        return find_parts(source.path, settings.base), None
+        return list_paths(source.path, settings.base, is_own=own_files(settings)), None
     columns = None if source.query or source.expectations else [f.column.name for f in fields_of(settings, kind)]
     table = read_table(source.url, TableRequest(source, f"sources.{kind}", columns, cuts, wanted, secret, scratch))
-    return table.batches, table
+    return Listing(list(table.batches)), table
 
 
-def side_files(settings: Settings, kind: SourceKind, scratch: Path) -> dict[str, list[tuple[str, str]]]:
-    """Labels and paths. The first call of a run fetches them. Later ones, on any worker, find them in `scratch`."""
+def side_files(settings: Settings, kind: SourceKind, scratch: Path) -> dict[str, list[tuple[str, str, Partition]]]:
+    """Labels, paths and partitions. A run's first call fetches them. Later ones, on any worker, look in `scratch`."""
     index = scratch / f"{kind}-tables.json"
     if not index.exists():
         tables = {
-            name: [(part.label, str(part.path or fetch(part, scratch).path)) for part in parts]
-            for name, parts in _sides(settings, kind).items()
+            name: [(part.label, str(part.path or fetch(part, scratch).path), part.partition) for part in listing.parts]
+            for name, listing in _sides(settings, kind).items()
         }
         index.write_text(json.dumps(tables))
     return dict(json.loads(index.read_text()))
+
+
+def side_warnings(settings: Settings, kind: SourceKind) -> list[str]:
+    return [warning for listing in _sides(settings, kind).values() for warning in listing.warnings]
 
 
 def remember_sides(settings: Settings, kind: SourceKind, fingerprint: SourceFingerprint) -> None:
@@ -82,18 +89,18 @@ def _remembered(settings: Settings, kind: SourceKind) -> dict[str, str]:
     return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
-def _sides(settings: Settings, kind: SourceKind) -> dict[str, list[Part]]:
+def _sides(settings: Settings, kind: SourceKind) -> dict[str, Listing]:
     tables = {}
     for name, patterns in source_of(settings, kind).tables.items():
-        tables[name] = find_parts(patterns, settings.base)
-        if not tables[name]:
+        tables[name] = list_paths(patterns, settings.base, is_own=own_files(settings))
+        if not tables[name].parts:
             raise SettingsError(f"sources.{kind}.tables.{name}: {no_match(patterns, settings.base)}")
     return tables
 
 
 def _side_hashes(settings: Settings, kind: SourceKind) -> tuple[dict[str, str], dict[str, str]]:
     """The hash of each side table's files and of the user's suite by label, and of the objects among them by stamp."""
-    files = [file for files in _sides(settings, kind).values() for file in files]
+    files = [file for listing in _sides(settings, kind).values() for file in listing.parts]
     if suite := source_of(settings, kind).expectations:
         if not settings.resolve(suite).is_file():
             raise SettingsError(

@@ -8,15 +8,18 @@ from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
 from empath_audit.ingest.changes import LastLoads
+from empath_audit.ingest.connectors.folders import FoundTable, Listing
 from empath_audit.ingest.connectors.protocol import BatchedTable, Part
 from empath_audit.ingest.connectors.registry import connector_of, fetch, no_match
+from empath_audit.ingest.connectors.tables import TableFormat
 from empath_audit.ingest.fields import SourceKind, fields_of, optional_role
 from empath_audit.ingest.inputs import SourceFingerprint, list_source, remember_sides, side_files, source_of
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold_name
-from empath_audit.warehouse.promote import promote, record, withdraw_moved
+from empath_audit.warehouse.listings import note_listing
+from empath_audit.warehouse.promote import disown, promote, record, withdraw_moved
 from empath_audit.warehouse.store import Warehouse
 
 #: Files that are staged together. They share one read of the side tables, and a crash repeats at most this many.
@@ -41,14 +44,20 @@ def load(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint,
     """Bring one source up to date. A backfill reads exactly what a night would."""
     settings = warehouse.settings
     remember_sides(settings, kind, fingerprint)
-    last, parts, table = _compare(warehouse, kind, fingerprint, fetching=True)
+    last, listing, table = _compare(warehouse, kind, fingerprint, fetching=True)
+    parts = listing.parts
+    note_listing(warehouse, kind, listing)
+    for found in listing.tables:
+        _refuse_lost_column(warehouse, kind, fingerprint, found, found.prefix)
     if table:
-        _refuse_lost_column(warehouse, kind, fingerprint, table)
+        _refuse_lost_column(warehouse, kind, fingerprint, table, f"{table.name}#")
         cuts = {"kind": kind, "series": table.series, "name": table.name, "cuts": list(table.cuts)}
         sql.execute(warehouse.con, "pipeline/intake/add_cuts", cuts)
     for label, status in last.gone(parts).items():
         if status in ("blocked", "loaded") and connector_of(label).missing_rows != "kept":
             promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
+        elif status in ("blocked", "loaded") and listing.disowns(label):
+            disown(warehouse, kind, label, fingerprint)
         elif status == "blocked":  # it no longer holds anything up
             record(warehouse, Staged(kind, label, "", "removed"), fingerprint)
     pending = _fetch_changed(warehouse, parts, last)
@@ -71,23 +80,27 @@ def load(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint,
 
 def preview(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> list[str]:
     """One line for each part that a backfill would read. It stores and downloads nothing."""
-    last, parts, _ = _compare(warehouse, kind, fingerprint, fetching=False)
-    changed = [part for part in parts if last.lacks(part) and not last.only_touched(part)]
+    last, listing, _ = _compare(warehouse, kind, fingerprint, fetching=False)
+    changed = [part for part in listing.parts if last.lacks(part) and not last.only_touched(part)]
     return [f"{part.label}{f', {part.rows:,} rows' if part.rows else ''} ({kind})" for part in changed]
 
 
 def _compare(
     warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, *, fetching: bool
-) -> tuple[LastLoads, Sequence[Part], BatchedTable | None]:
+) -> tuple[LastLoads, Listing, BatchedTable | None]:
     settings, con = warehouse.settings, warehouse.con
     loads = sql.select(con, "pipeline/intake/last_loads", {"kind": kind}).iter_rows(named=True)
     last = LastLoads({load["source"]: load for load in loads}, fingerprint.whole, settings.max_bad_share)
     cuts = dict(sql.select(con, "pipeline/intake/cuts", {"kind": kind}).rows())
     wanted = last.lacks if fetching else lambda _: False
-    parts, table = list_source(settings, kind, warehouse.secret, warehouse.scratch, cuts, wanted)
-    if kind == "decisions" and not (parts or table or last.by_label):
-        raise SettingsError(no_match(source_of(settings, kind).path or ["sources.decisions.path"], settings.base))
-    return last, parts, table
+    listing, table = list_source(settings, kind, warehouse.secret, warehouse.scratch, cuts, wanted)
+    if kind == "decisions" and not (listing.parts or listing.tables or table or last.by_label):
+        message = no_match(source_of(settings, kind).path or ["sources.decisions.path"], settings.base)
+        raise SettingsError(" ".join([message, *listing.warnings]))
+    for label, status in last.gone(listing.parts).items():
+        if status == "loaded" and isinstance(connector_of(label), TableFormat):
+            listing.refuse_if_table_lost(label)
+    return last, listing, table
 
 
 def _fetch_changed(warehouse: Warehouse, parts: Iterable[Part], last: LastLoads) -> Iterator[Part]:
@@ -107,12 +120,16 @@ def _read_before(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFing
 
 
 def _refuse_lost_column(
-    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, table: BatchedTable
+    warehouse: Warehouse,
+    kind: SourceKind,
+    fingerprint: SourceFingerprint,
+    table: BatchedTable | FoundTable,
+    prefix: str,
 ) -> None:
     """A renamed column changes every batch, and would be read as blank in the whole history."""
     if source_of(warehouse.settings, kind).query:  # the mapped columns are then the query's, not the table's
         return
-    read, present = _read_before(warehouse, kind, fingerprint, f"{table.name}#"), set(map(fold_name, table.columns))
+    read, present = _read_before(warehouse, kind, fingerprint, prefix), set(map(fold_name, table.columns))
     optional = optional_role(warehouse.settings, kind)
     for field in fields_of(warehouse.settings, kind):
         if field.stored != optional and field.place in read and fold_name(field.column.name) not in present:

@@ -12,10 +12,12 @@ from empath_audit.analyses.run import prepare
 from empath_audit.analyses.traces.per_reviewer import per_reviewer
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
+from empath_audit.ingest.connectors.folders import Listing
 from empath_audit.ingest.connectors.protocol import Part
-from empath_audit.ingest.connectors.registry import find_parts
+from empath_audit.ingest.connectors.registry import list_paths
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import fingerprints_of, list_source, source_of
+from empath_audit.ingest.own_files import own_files
 from empath_audit.ingest.staging.parts import stage_once
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
 from empath_audit.ingest.staging.staged import Staged
@@ -27,6 +29,7 @@ from empath_audit.reports.findings import find
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.warehouse.disagreements.export import write_parquet
+from empath_audit.warehouse.listings import note_listing
 from empath_audit.warehouse.promote import mount, record
 from empath_audit.warehouse.store import Warehouse, temporary_warehouse
 from empath_audit.warehouse.window.judgements import find_repeated
@@ -93,12 +96,19 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
 
 
 def _parts(warehouse: Warehouse, kind: SourceKind, logs: Sequence[str], frame: Any) -> Sequence[Part]:
+    listing = _listing(warehouse, kind, logs, frame)
+    note_listing(warehouse, kind, listing)
+    return listing.parts
+
+
+def _listing(warehouse: Warehouse, kind: SourceKind, logs: Sequence[str], frame: Any) -> Listing:
     settings, source = warehouse.settings, source_of(warehouse.settings, kind)
     if kind == "decisions":
         if frame is not None:
-            return []
+            return Listing()
         if logs or source.path:
-            return find_parts(logs or source.path, Path.cwd() if logs else settings.base, each=True)
+            base = Path.cwd() if logs else settings.base
+            return list_paths(logs or source.path, base, each=True, is_own=own_files(settings))
         if source.table is None:
             raise SettingsError("No log to audit. Name one, or set sources.decisions.path.")
     return list_source(settings, kind, warehouse.secret, warehouse.scratch, {}, lambda _: True)[0]

@@ -14,6 +14,7 @@ from empath_audit.pipeline.publishing import Built, output_of
 from empath_audit.proposals.approval import standing
 from empath_audit.proposals.proposal import read_proposals
 from empath_audit.reports.finding import Finding
+from empath_audit.warehouse.listings import listing_warnings
 from empath_audit.warehouse.publications import blocked_sources, last_checks, latest_publications
 from empath_audit.warehouse.store import Warehouse
 
@@ -97,5 +98,7 @@ def summarise(
         resolved=tuple(event.sentence for event in events if event.state == "resolved"),
         undelivered=tuple(undelivered),
         proposed=tuple(own.kind for own in read_proposals(settings) if own.body and not standing(settings, own)),
-        warnings=tuple(dict.fromkeys(warning for item in built for warning in item.warnings)),
+        warnings=tuple(
+            dict.fromkeys([*listing_warnings(warehouse), *(warning for item in built for warning in item.warnings)])
+        ),
     )

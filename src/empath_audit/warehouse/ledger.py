@@ -12,6 +12,7 @@ from empath_audit.metrics.design import UNKNOWN
 from empath_audit.periods import Window
 from empath_audit.prose import listed, quoted
 from empath_audit.text import fold
+from empath_audit.warehouse.listings import listing_warnings
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.groups import Census, look_alikes, take_census
 
@@ -66,6 +67,7 @@ def account(
             dict.fromkeys(
                 [
                     *_gathered(unread.rows()),
+                    *listing_warnings(warehouse),
                     *_warnings(con, loads, fingerprints, window),
                     *_split_groups(warehouse, censuses),
                 ]

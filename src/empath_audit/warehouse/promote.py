@@ -29,6 +29,13 @@ def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint
         _follow_rows(warehouse, staged, load_id)
 
 
+def disown(warehouse: Warehouse, kind: SourceKind, label: str, fingerprint: SourceFingerprint) -> None:
+    """Withdraw every row of a file that should never have been read."""
+    with warehouse.transaction():
+        load_id = record(warehouse, Staged(kind, label, "", "empty"), fingerprint)
+        sql.execute(warehouse.con, "warehouse/promote/disowned", {"load": load_id, "source": label}, kind=kind)
+
+
 def withdraw_moved(warehouse: Warehouse, kind: SourceKind, connector: Connector, keys: Path | None = None) -> None:
     """An update can move a row to any other batch of its table. The version that it left behind is then withdrawn.
 

@@ -11,9 +11,10 @@ from empath_audit.cli import terminal
 from empath_audit.cli.init.roles import propose
 from empath_audit.cli.init.template import render_proposal
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.registry import find_parts
+from empath_audit.ingest.connectors.registry import fetch, find_parts
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.table import ReadOptions
+from empath_audit.ingest.staging.partitions import with_partition
 from empath_audit.settings.declarations import template as questions
 from empath_audit.settings.schema import SCHEMA
 
@@ -40,13 +41,16 @@ def _settings(arguments: Namespace) -> None:
     config: Path = arguments.config
     if config.exists():
         raise SettingsError(f"{config} exists already. Move it, or name another file with -c.")
-    if not (files := [(part.label, part.path) for part in find_parts([str(arguments.log)], Path.cwd()) if part.path]):
+    if not (parts := find_parts([str(arguments.log)], Path.cwd())):
         raise SettingsError(f"No file matches {arguments.log}. Check the path.")
-    label, path = files[-1]
     with sql.scratch_connection() as (con, folder):
+        part = fetch(parts[-1], folder)
+        label, path = part.label, part.path
+        assert path
         table = read_file(
             con, path, name="log", label=label, expected=(), only=False, options=ReadOptions(), scratch=folder
         )
+        table = with_partition(con, table, part.partition, label)
         if not table.columns:
             raise DataError(f"{label} has no header row, so there are no columns to propose. Name a log with data.")
         proposal = propose(con, table, label)
@@ -54,7 +58,14 @@ def _settings(arguments: Namespace) -> None:
     config.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(SCHEMA, config.with_name(SCHEMA.name))
     config.write_text(
-        render_proposal(proposal, re.sub(r"[\d_\W]*(\.\w+)*$", "", path.name, count=1), relative), encoding="utf-8"
+        render_proposal(
+            proposal,
+            re.sub(
+                r"[\d_\W]*(\.\w+)*$", "", (arguments.log if part.in_table or part.partition else path).name, count=1
+            ),
+            relative,
+        ),
+        encoding="utf-8",
     )
     terminal.show(f"Wrote {config}. The roles are proposed from the columns' names, so check them:")
     for role, column in [*proposal.roles.items(), *(("group", group) for group in proposal.groups)]:

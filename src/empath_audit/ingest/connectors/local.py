@@ -2,44 +2,68 @@
 
 import glob
 import os
-from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from empath_audit.ingest.connectors.protocol import Connector, Part
-from empath_audit.ingest.formats.registry import FORMATS, suffix_of
+from empath_audit.ingest.connectors.protocol import Part
+from empath_audit.ingest.connectors.stores import Reach, Store, split_glob
 from empath_audit.ingest.paths import stamp_of
+from empath_audit.settings.sources import scheme_of
 from empath_audit.settings.typed import with_slashes
 
 
-class LocalFiles(Connector):
-    def list_parts(self, path: str, base: Path) -> list[Part]:
+@dataclass
+class _OnDisk(Reach):
+    base: Path
+    absolute: bool  # as the path was written
+
+    def label(self, address: str) -> str:
+        """It stays the same when the folder of the settings moves, since a source's label is its identity."""
+        if self.absolute and not Path(address).is_relative_to(self.base):
+            return address
+        return Path(os.path.relpath(address, self.base)).as_posix()
+
+    def address(self, label: str) -> str | None:
+        return None if scheme_of(label) else Path(os.path.normpath(self.base / label)).as_posix()
+
+    def locate(self, url: str) -> str | None:
+        path = url.removeprefix("file:").removeprefix("//")
+        return path if Path(path).is_absolute() else None
+
+    def names_in(self, folder: str) -> list[str] | None:
+        return glob.glob("*", root_dir=folder) if os.path.isdir(folder) else None  # noqa: PTH112, PTH207
+
+    def filesystem(self) -> Any:
+        from pyarrow import fs
+
+        return fs.LocalFileSystem()
+
+
+class LocalFiles(Store):
+    def reach(self, path: str, base: Path) -> Reach:
         base = Path(os.path.normpath(base.absolute()))
-        return [Part(_label(file, base, path), stamp_of(file), path=file) for file in _matches(path, base)]
-
-
-def _matches(pattern: str, base: Path) -> Iterable[Path]:
-    pattern = with_slashes(pattern, base)
-    pattern = os.path.expanduser(pattern)  # noqa: PTH111  (pathlib's raises on a name such as "~draft.csv")
-    # A name that exists wins over its reading as a glob; pathlib's glob would descend into hidden folders.
-    if os.path.exists(base / pattern):  # noqa: PTH110  (pathlib's raises on a name that is too long)
-        named = [base / pattern]
-    else:
-        named = [base / name for name in glob.glob(pattern, root_dir=base, recursive=True)]  # noqa: PTH207
+        pattern = os.path.expanduser(with_slashes(path, base))  # noqa: PTH111  (pathlib's raises on "~draft.csv")
+        # A name that exists wins over its reading as a glob; pathlib's glob would descend into hidden folders.
+        if os.path.exists(base / pattern):  # noqa: PTH110  (pathlib's raises on a name that is too long)
+            named = [base / pattern]
+            root, wanted = (named[0], "") if named[0].is_dir() else (named[0].parent, glob.escape(named[0].name))
+        else:
+            named = [base / name for name in glob.glob(pattern, root_dir=base, recursive=True)]  # noqa: PTH207
+            fixed, wanted = split_glob(pattern)
+            root = base / (fixed or Path(pattern).anchor)
         # `logs/*` means the files in logs, and not those in logs/archive.
-        named = [path for path in named if path.is_file()] or named
-    for path in named:
-        for file in _in_folder(path) if path.is_dir() else [path]:
-            if not file.name.startswith("~$"):
-                yield file.parent.resolve() / file.name if ".." in file.parts else file
+        files = [one for one in named if one.is_file()]
+        if is_folder := not files and (bool(named) or not wanted):
+            below = (one / name for one in named for name in glob.glob("**", root_dir=one, recursive=True))  # noqa: PTH207
+            files, wanted = [one for one in below if one.is_file()], f"{wanted}/**".lstrip("/")
+        parts: dict[str, Part] = {}
+        absolute = Path(path).is_absolute() or path.startswith("~/")
+        reach = _OnDisk(_plain(root).as_posix(), wanted, is_folder, parts, base, absolute)
+        for file in (_plain(one.parent) / one.name for one in files):
+            parts[file.as_posix()] = Part(reach.label(file.as_posix()), stamp_of(file), path=file)
+        return reach
 
 
-def _in_folder(folder: Path) -> list[Path]:
-    paths = (folder / name for name in glob.glob("**", root_dir=folder, recursive=True))  # noqa: PTH207
-    return [path for path in paths if suffix_of(path) in FORMATS and path.is_file()]
-
-
-def _label(path: Path, base: Path, pattern: str) -> str:
-    """It stays the same when the folder of the settings moves, since a source's label is its identity."""
-    if (Path(pattern).is_absolute() or pattern.startswith("~/")) and not path.is_relative_to(base):
-        return path.as_posix()
-    return Path(os.path.relpath(path, base)).as_posix()
+def _plain(folder: Path) -> Path:
+    return folder.resolve() if ".." in folder.parts else folder

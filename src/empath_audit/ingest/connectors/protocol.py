@@ -1,10 +1,13 @@
 """What a connector declares. The rest of the pipeline sees only the files that it brings."""
 
+import hashlib
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from empath_audit.ingest.partitions import Partition
 from empath_audit.settings.sources import Source
 
 
@@ -23,6 +26,8 @@ class Part:
     named: bool = True  # false where a folder or a glob brought it
     is_copy: bool = False  # `path` is in the scratch folder
     sha256: str = ""  # filled in when it is fetched
+    partition: Partition = ()  # the columns that its folders stand for
+    in_table: bool = False  # a table's log lists it, so it is Parquet once fetched, and never a second copy of a file
     cursor: str | None = None  # of a batch: the column that orders it,
     rows: int = 0  # its rows,
     span: int = 0  # and the rows that its share of bad ones is taken over
@@ -35,8 +40,7 @@ class Part:
 class Connector:
     """Reads a source's `path`. Each call is made again after a transient error."""
 
-    scheme = ""  # it takes the paths that start with `scheme://`,
-    signature = ""  # or else the folders, on any storage, in which this glob matches a file
+    scheme = ""  # it takes the paths that start with `scheme://`
     #: Rows that leave a part are kept in the audit; or kept unless they have moved to another part; or deleted.
     missing_rows: Literal["kept", "moved", "deleted"] = "kept"
 
@@ -47,6 +51,15 @@ class Connector:
     def fetch(self, part: Part) -> Iterable[bytes]:
         """The content of a part that has no `path`."""
         raise NotImplementedError
+
+    def save(self, part: Part, target: Path | None) -> str:
+        """Fetch it, into `target` if there is one. Returns the SHA-256 of the content."""
+        content = hashlib.sha256()
+        with (target or Path(os.devnull)).open("wb") as copy:
+            for chunk in self.fetch(part):
+                copy.write(chunk)
+                content.update(chunk)
+        return content.hexdigest()
 
     def explain(self, error: Exception, place: str) -> Exception | None:
         """A driver's error as a TransientError or a DataError, never in its own words, which can quote a secret."""

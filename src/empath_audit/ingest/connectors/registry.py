@@ -1,24 +1,30 @@
 """The list of connectors, and the calls that find the right one."""
 
-import hashlib
 import os
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from empath_audit import progress
 from empath_audit.errors import SettingsError
+from empath_audit.ingest.connectors.delta import Delta
+from empath_audit.ingest.connectors.folders import Listing, sort_out
+from empath_audit.ingest.connectors.iceberg import Iceberg
 from empath_audit.ingest.connectors.local import LocalFiles
 from empath_audit.ingest.connectors.postgres import Postgres
 from empath_audit.ingest.connectors.protocol import BatchedTable, Connector, DatabaseConnector, Part, TableRequest
 from empath_audit.ingest.connectors.retries import with_retries
 from empath_audit.ingest.connectors.s3 import S3
+from empath_audit.ingest.connectors.stores import Store
+from empath_audit.ingest.connectors.tables import Hudi, TableFormat
+from empath_audit.ingest.own_files import own_files
 from empath_audit.ingest.paths import is_named, natural_key, sha256_of
 from empath_audit.settings.sources import VARIABLE, may_hold_secret, scheme_of
 
-CONNECTORS: list[Connector] = [LocalFiles(), S3(), Postgres()]
+CONNECTORS: list[Connector] = [LocalFiles(), S3(), Delta(), Iceberg(), Hudi(), Postgres()]
 
 
 def connector_of(label: str) -> Connector:
@@ -26,32 +32,54 @@ def connector_of(label: str) -> Connector:
     return next((one for one in CONNECTORS if one.scheme and label.startswith(f"{one.scheme}:")), LocalFiles())
 
 
-def find_parts(paths: Sequence[str], base: Path, *, each: bool = False) -> list[Part]:
-    """Once each and in natural order. With `each`, every path must match something."""
-    found = []
+def find_parts(paths: Sequence[str], base: Path) -> list[Part]:
+    return list_paths(paths, base).parts
+
+
+def list_paths(
+    paths: Sequence[str], base: Path, *, each: bool = False, is_own: Callable[[Path], bool] | None = None
+) -> Listing:
+    """Its parts come once each and in natural order. With `each`, every path must match something."""
+    listing, formats = Listing(), [one for one in CONNECTORS if isinstance(one, TableFormat)]
     for path in paths:
-        found += (parts := _list(_connector_for(path, base), path, base))
-        if each and not parts:
-            raise SettingsError(no_match([path], base))
+        connector, before = _connector_for(path), len(listing.parts)
+        if isinstance(connector, Store):
+            reach = with_retries(connector, path, partial(connector.reach, path, base))
+            sort_out(listing, connector, reach, formats, is_own or own_files())
+        else:
+            listing.parts += _list(connector, path, base)
+        if each and len(listing.parts) == before:
+            listing.name_unread()
+            raise SettingsError(" ".join([no_match([path], base), *listing.warnings]))
     distinct: dict[Path | str, Part] = {}
-    for part in sorted(found, key=lambda part: natural_key(part.label)):
-        distinct.setdefault(part.path.resolve() if part.path else part.label, part)
-    return [replace(part, named=any(is_named(part.label, path) for path in paths)) for part in distinct.values()]
+    for part in sorted(listing.parts, key=lambda part: natural_key(part.label)):
+        distinct.setdefault(_identity(part), part)
+    listing.parts = [
+        replace(part, named=any(is_named(part.label, path) for path in paths)) for part in distinct.values()
+    ]
+    listing.name_unread()
+    return listing
+
+
+def _identity(part: Part) -> Path | str:
+    """The same for two ways to one file."""
+    if part.in_table and not scheme_of(part.label.partition(":")[2]):
+        return Path(part.handle[1].address).resolve()
+    return part.path.resolve() if part.path else part.label
 
 
 def no_match(paths: Sequence[str], base: Path) -> str:
     return f"No file matches {', '.join(paths)}{'' if all(map(scheme_of, paths)) else f' in {base}'}. Check the path."
 
 
-def _connector_for(path: str, base: Path) -> Connector:
-    stores = {one.scheme: one for one in CONNECTORS if not (one.signature or isinstance(one, DatabaseConnector))}
+def _connector_for(path: str) -> Connector:
+    stores = {one.scheme: one for one in CONNECTORS if not isinstance(one, TableFormat | DatabaseConnector)}
     if may_hold_secret(path) or not (store := stores.get(scheme_of(path))):
         raise SettingsError(
             f"A path is local, or starts with {' or '.join(f'{scheme}://' for scheme in stores if scheme)} and has its "
             "credentials only in the environment. For a database, give `url`, `table` and `cursor`."
         )
-    signed = (one for one in CONNECTORS if one.signature and _list(store, f"{path}/{one.signature}", base))
-    return next(signed, store)
+    return store
 
 
 def _list(connector: Connector, path: str, base: Path) -> list[Part]:
@@ -78,21 +106,13 @@ def fetch(part: Part, scratch: Path) -> Part:
     """The part with its `path` and `sha256`. It holds no connection, so it can go to any worker."""
     if part.path:
         return replace(part, handle=None, sha256=part.sha256 or sha256_of(part.label, part.path))
-    progress.say(f"Downloading {part.label}")
-    path = scratch / (uuid.uuid4().hex + "".join(PurePosixPath(part.label).suffixes[-2:])[-40:])
+    progress.say(f"{'Fetching' if part.in_table else 'Downloading'} {part.label}")
+    suffix = ".parquet" if part.in_table else "".join(PurePosixPath(part.label).suffixes[-2:])[-40:]
+    path = scratch / (uuid.uuid4().hex + suffix)
     return replace(part, handle=None, path=path, is_copy=True, sha256=download(part, path))
 
 
-def download(part: Part, target: Path = Path(os.devnull)) -> str:
+def download(part: Part, target: Path | None = None) -> str:
     """Returns the SHA-256 of the content."""
     connector = connector_of(part.label)
-
-    def attempt() -> str:
-        content = hashlib.sha256()
-        with target.open("wb") as copy:
-            for chunk in connector.fetch(part):
-                copy.write(chunk)
-                content.update(chunk)
-        return content.hexdigest()
-
-    return with_retries(connector, part.label, attempt)
+    return with_retries(connector, part.label, lambda: connector.save(part, target))

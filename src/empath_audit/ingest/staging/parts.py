@@ -38,14 +38,15 @@ def stage_once(
         if kind == "decisions" and frame is not None:
             return [stager.frame(frame, "table")]
         staged: list[Staged] = []
-        twins: dict[str, int] = {}  # without a key, only an identical file is a duplicate
+        twins: dict[object, int] = {}  # without a key, only an identical file of the same partition is a duplicate
         for number, part in enumerate((fetch(part, scratch) for part in parts), 1):
             progress.say(f"Reading {part.label} ({number} of {len(parts)})")
-            if rows := twins.get(part.sha256):
+            content = part.label if part.in_table else (part.sha256, part.partition)
+            if rows := twins.get(content):
                 staged.append(Staged(kind, part.label, part.sha256, "duplicate", Rows(rows, duplicate=rows)))
                 continue
             staged.append(stager.part(part))
             part.discard()
             if staged[-1].status == "loaded" and not key_of(settings, kind):
-                twins[part.sha256] = staged[-1].rows.read
+                twins[content] = staged[-1].rows.read
         return staged

@@ -21,9 +21,11 @@ from empath_audit.ingest.formats.header import among
 from empath_audit.ingest.formats.registry import format_of
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 from empath_audit.ingest.inputs import side_files, source_of
+from empath_audit.ingest.partitions import Partition
 from empath_audit.ingest.paths import is_named, stamp_of
 from empath_audit.ingest.staging import checks, query, strays, ties
 from empath_audit.ingest.staging.parse import Parser
+from empath_audit.ingest.staging.partitions import not_derived_in, with_partition
 from empath_audit.ingest.staging.reasons import absent_message, blocked_message
 from empath_audit.ingest.staging.repeated import note_repeated
 from empath_audit.ingest.staging.staged import Staged
@@ -74,7 +76,7 @@ class Stager:
         options = ReadOptions(
             source.encoding, source.delimiter, source.sheet, source.decimal, source.header, source.records
         )
-        return self._stage(part, lambda: self._read(part.label, path, "_log", options))
+        return self._stage(part, lambda: self._read(part.label, path, "_log", options, part.partition))
 
     def frame(self, frame: Any, label: str) -> Staged:
         def read() -> SourceTable:
@@ -92,8 +94,8 @@ class Stager:
 
         return self._stage(Part(label, ""), read)  # a table in memory has no bytes that anyone could hash again
 
-    def _read(self, label: str, path: Path, name: str, options: ReadOptions) -> SourceTable:
-        return read_file(
+    def _read(self, label: str, path: Path, name: str, options: ReadOptions, partition: Partition) -> SourceTable:
+        table = read_file(
             self._con,
             path,
             name=name,
@@ -103,16 +105,17 @@ class Stager:
             options=options,
             scratch=self._scratch,
         )
+        return with_partition(self._con, table, not_derived_in(self._query, partition), label, self._expected)
 
     def _read_side_tables(self, scratch: Path) -> None:
         options = ReadOptions(decimal=self._source.decimal)
         for name, files in side_files(self._settings, self._kind, scratch).items():
             tables = []
-            for at, (label, path) in enumerate(files):
+            for at, (label, path, partition) in enumerate(files):
                 named = any(is_named(label, pattern) for pattern in self._source.tables[name])
                 doubtful = len(files) > 1 and strays.may_be_stray(label, named=named)
                 try:
-                    table = self._read(label, Path(path), f"_side_{name}_{at}", options)
+                    table = self._read(label, Path(path), f"_side_{name}_{at}", options, partition)
                     if doubtful and not strays.fits_side_table(table, self._expected):
                         raise NotALogError
                 except NotALogError:
