@@ -1,4 +1,4 @@
-"""A real PostgreSQL server and an S3 stand-in, each on loopback and with invented credentials."""
+"""Real PostgreSQL and MariaDB servers and an S3 stand-in, each on loopback and with invented credentials."""
 
 import logging
 import os
@@ -7,7 +7,8 @@ import socket
 import subprocess
 import tempfile
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -93,6 +94,70 @@ def postgres_server():
         try:
             server.execute(f"create role auditor login password '{PASSWORD}'")
             server.reset()
+            yield server
+        finally:
+            server.stop()
+
+
+class MariaDB:
+    """`auditor` may only select. The server's zone and its limit on a select are ones that a reader must undo."""
+
+    def __init__(self, program, folder):
+        self.port = free_port()
+        shared = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=4M"]
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+            shared.append("--user=nobody")
+        install = ["mariadb-install-db", *shared, "--auth-root-authentication-method=normal", "--skip-name-resolve"]
+        subprocess.run(install, check=True, capture_output=True, timeout=120)
+        self._command = [program, *shared, "--bind-address=127.0.0.1", f"--port={self.port}", "--skip-name-resolve"]
+        self._command += [f"--socket={folder}/socket", f"--log-error={folder}/log", f"--tmpdir={folder}"]
+        self._command += ["--default-time-zone=+05:30", "--innodb-flush-log-at-trx-commit=0"]
+
+    def start(self):
+        import pymysql
+
+        self._process = subprocess.Popen(self._command, stderr=subprocess.DEVNULL)
+        for _ in range(600):
+            with suppress(pymysql.OperationalError):
+                return self.execute("create database if not exists loans", "set global sql_select_limit = 7", use=None)
+            time.sleep(0.1)
+        self.stop()
+        raise TimeoutError("MariaDB did not start")
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait(120)
+
+    def url(self, password=PASSWORD, database="loans", user="auditor"):
+        return f"mysql://{user}:{quote(password, safe='')}@127.0.0.1:{self.port}/{database}"
+
+    @contextmanager
+    def admin(self, use="loans"):
+        import pymysql
+
+        with pymysql.connect(host="127.0.0.1", port=self.port, user="root", database=use, autocommit=True) as connection:
+            yield connection.cursor()
+
+    def execute(self, *statements, use="loans"):
+        with self.admin(use) as cursor:
+            for statement in statements:
+                cursor.execute(statement)
+
+    def reset(self):
+        self.execute("drop database loans", "create database loans character set utf8mb4", use=None)
+
+
+@contextmanager
+def mariadb_server():
+    pytest.importorskip("pymysql", reason="the `mysql` extra is not installed")
+    if not (program := shutil.which("mariadbd") or shutil.which("/usr/sbin/mariadbd")):
+        pytest.skip("no MariaDB server is installed (on Debian: apt-get install mariadb-server-core mariadb-client-core)")
+    with tempfile.TemporaryDirectory(prefix="empath-mariadb-") as folder:
+        server = MariaDB(program, folder)
+        server.start()
+        try:
+            server.execute(f"grant select on loans.* to auditor@'127.0.0.1' identified by '{PASSWORD}'")
             yield server
         finally:
             server.stop()

@@ -58,8 +58,9 @@ def list_source(
     if not source.url:
         return list_paths(source.path, settings.base, is_own=own_files(settings)), None
     columns = None if source.query or source.expectations else [f.column.name for f in fields_of(settings, kind)]
-    table = read_table(source.url, TableRequest(source, f"sources.{kind}", columns, cuts, wanted, secret, scratch))
-    return Listing(list(table.batches)), table
+    request = TableRequest(source, f"sources.{kind}", columns, cuts, wanted, secret, scratch, settings.base)
+    table = read_table(source.url, request)
+    return Listing(list(table.batches), list(table.warnings)), table
 
 
 def side_files(settings: Settings, kind: SourceKind, scratch: Path) -> dict[str, list[tuple[str, str, Partition]]]:

@@ -11,6 +11,7 @@ from empath_audit.settings.columns import Name, Place, SettingsModel, as_list
 from empath_audit.text import fold_name
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+_SECRET_PARAMETER = re.compile(r"(password|passwd|pwd|secret|token|private_key|credentials_base64)=[^&;]", re.I)
 
 
 def scheme_of(path: str) -> str:
@@ -40,7 +41,7 @@ class Source(SettingsModel):
     bare = "path"
 
     path: Paths = Field(default=(), description="Files, folders or globs, relative to the settings file, or s3://...")
-    url: Name | None = Field(default=None, description="Of a PostgreSQL database, as ${DATABASE_URL}.")
+    url: Name | None = Field(default=None, description="Of a database, as ${DATABASE_URL}.")
     table: Name | None = Field(default=None, description="The table or view at `url`, named as in SQL.")
     cursor: Name | None = Field(default=None, description="The table's column that rises as rows are added.")
     tables: dict[Name, Paths] = Field(default={}, description="Side tables for the query, by name.")
@@ -78,7 +79,7 @@ class Source(SettingsModel):
         if not scheme_of(url):
             raise ValueError("give a variable that holds the database's URL, as in ${DATABASE_URL}")
         typed = VARIABLE.sub("", url).partition("://")[2]
-        if re.search(r":.+@", typed) or re.search(r"(password|secret)=[^&]", unquote(typed), re.IGNORECASE):
+        if re.search(r":.+@", typed) or _SECRET_PARAMETER.search(unquote(typed)):
             raise ValueError(
                 "a password must not be typed in the settings. Put the URL in the environment and write ${DATABASE_URL}"
             )

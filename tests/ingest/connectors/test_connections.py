@@ -9,6 +9,7 @@ import pytest
 
 from empath_audit import audit, progress
 from empath_audit.errors import DataError, EmpathError, SettingsError
+from empath_audit.ingest.connectors.postgres import Postgres
 from empath_audit.settings.load import load_settings
 from support.logs import random_log
 from support.nights import published
@@ -53,7 +54,7 @@ def test_permanent_faults_are_named_and_not_retried(database, refusal, monkeypat
         database.url(password="wrong-canary"): "refused the user or the password",
         database.url(database="absent"): "no such database",
         database.url().replace("%40", "%zz"): "could not be read",
-        database.url().replace("postgresql", "mysql"): "not a PostgreSQL URL",
+        database.url().replace("postgresql", "jdbc:postgresql"): "not a database's URL",
     }.items():
         monkeypatch.setenv("DATABASE_URL", url)
         assert cause in refusal()
@@ -62,19 +63,29 @@ def test_permanent_faults_are_named_and_not_retried(database, refusal, monkeypat
     assert "empath-audit[postgres]" in refusal()
 
 
+def test_a_statement_timeout_is_not_retried_and_names_its_remedy(database, refusal, monkeypatch):
+    database.execute("create view slow as select 1 as n from pg_sleep(60)")
+    monkeypatch.setenv("DATABASE_URL", f"{database.url()}?options=-cstatement_timeout%3D500")
+    assert "set statement_timeout" in refusal(table="slow")
+    in_mid_stream = OSError("[libpq] ERROR:  canceling statement due to statement timeout")  # it has no SQLSTATE
+    assert isinstance(Postgres().explain(in_mid_stream, "here"), DataError)
+
+
 @pytest.mark.parametrize(
     "source",
     [
         TABLE | {"url": "postgresql://auditor:canary@127.0.0.1/db"},
         TABLE | {"url": "postgresql://${USER}:can/ary#canary@127.0.0.1/db"},
         TABLE | {"url": "postgresql://127.0.0.1/db?user=a&password=canary"},
+        TABLE | {"url": "mssql:///?odbc_connect=Server%3D127.0.0.1%3BPWD%3Dcanary"},
+        TABLE | {"url": "databricks://127.0.0.1?access_token=canary"},
         TABLE | {"url": "host=127.0.0.1 password=canary"},
         "postgresql://auditor:canary@127.0.0.1/db",
         "s3://key:canary@bucket/logs",
         {"url": "${DATABASE_URL}", "table": "log"},
         TABLE | {"path": "logs"},
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_typed_secrets_and_half_given_sources_are_refused(project, source):
     project.configure(sources={"decisions": source})

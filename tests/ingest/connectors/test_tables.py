@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from empath_audit import DataError, audit
-from empath_audit.ingest.connectors import postgres
+from empath_audit.ingest.connectors import batches
 from empath_audit.ingest.inputs import list_source
 from empath_audit.pipeline import intake
 from empath_audit.pipeline.plan import plan_backfill
@@ -47,7 +47,7 @@ def test_only_new_rows_are_read_and_ties_nulls_and_late_commits_are_not_missed(d
 
 
 def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(database, project, monkeypatch):
-    monkeypatch.setattr(postgres, "BATCH_ROWS", 59)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 59)
     project.configure(sources={"decisions": TABLE | {"query": "from log where age::int > 0"}})
     database.insert("log", LOG)
     project.night(END)
@@ -71,7 +71,7 @@ def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(dat
 
 @pytest.mark.parametrize("size", [120, 1000])
 def test_versions_of_a_case_rank_by_the_cursor_however_they_are_batched(database, project, monkeypatch, size):
-    monkeypatch.setattr(postgres, "BATCH_ROWS", size)
+    monkeypatch.setattr(batches, "BATCH_ROWS", size)
     project.configure(sources={"decisions": TABLE}, max_bad_share=0.5)
     corrections = LOG[:10].with_columns(n=pl.col("n") + 200, sex=pl.lit("X"), outcome=None)
     contradictions = pl.concat([LOG[20:21].with_columns(n=pl.lit(300, pl.Int64), sex=pl.lit(sex)) for sex in "YZ"])
@@ -121,7 +121,7 @@ def test_new_settings_read_the_table_again_and_double_nothing(database, project)
 
 
 def test_a_backfill_resumes_after_a_crash_between_batches(database, project, monkeypatch):
-    monkeypatch.setattr(postgres, "BATCH_ROWS", 50)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 50)
     database.insert("log", LOG.drop("outcome"))
     database.execute("create table results (n serial, id text, outcome text)")
     database.insert("results", LOG.select("id", "outcome")[:50])

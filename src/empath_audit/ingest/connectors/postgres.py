@@ -1,23 +1,13 @@
-"""A PostgreSQL table as batches, each a range of its cursor column, which the pipeline treats as files.
+"""PostgreSQL. The server cuts and checksums the batches, so only those that are new or have changed are sent."""
 
-No cursor value is ever safe: a transaction can commit after any delay, and an update need not move the cursor. So the
-server checksums every batch, and only those that are new or have changed are sent.
-"""
-
-import hmac
 import re
-import uuid
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from empath_audit import progress, sql
+from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.protocol import BatchedTable, DatabaseConnector, Part, TableRequest, TransientError
-from empath_audit.settings.model import digest
-from empath_audit.text import fold_name
-
-BATCH_ROWS = 100_000
+from empath_audit.ingest.connectors.batches import cut_into_batches, find_cursor, needed_columns
+from empath_audit.ingest.connectors.protocol import BatchedTable, DatabaseConnector, TableRequest, TransientError
 
 _SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://")
 #: The URL's own parameters come later, and so win.
@@ -35,11 +25,15 @@ _PERMANENT = {
         "access is denied. Grant the user CONNECT on the database, USAGE on the schema and SELECT on the table"
     ),
     "^42602|^42601|^0A000": "`table` is not a name. Write it as in SQL, with double quotes round capitals and spaces",
+    "^57014|^25P04|(statement|transaction) timeout": (
+        "the server cancelled the read, as it does at its statement timeout. Raise the limit for this user, as in "
+        "`alter role ... set statement_timeout = '1h'`, or point `table` at a view of fewer rows"
+    ),
 }
 _TRANSIENT = {
     "^57P|starting up|shutting down|recovery mode|not yet accepting|terminating connection": "the server is restarting",
     "^53|too many clients|connection slots": "the server is out of connections or room",
-    "^40|^55P03|^57014": "the server cancelled the read, or the table is locked",
+    "^40|^55P03|lock timeout": "the table is locked, or the read conflicts with other work",
     "^08|refused|timeout|timed out|closed|reset by|no route|unreachable|temporary failure|no connection|EOF detected"
     "|on socket|not (send|receive) data": "the server does not answer",
 }
@@ -55,7 +49,7 @@ _FRACTIONS = {
 
 
 class Postgres(DatabaseConnector):
-    scheme, title = "postgresql", "PostgreSQL"
+    scheme = "postgresql"
 
     def accepts(self, url: str) -> bool:
         return bool(_SCHEME.match(url))
@@ -71,7 +65,7 @@ class Postgres(DatabaseConnector):
         address = f"{server}?{_DEFAULTS}&{parameters}".removesuffix("&")
         with dbapi.connect(address, autocommit=True) as connection, connection.cursor() as session:
             session.executescript(sql.render("ingest/postgres/session"))
-            return _read(session, request)
+            return cut_into_batches(self.scheme, _Snapshot(session, request), request)
 
     def explain(self, error: Exception, place: str) -> Exception | None:
         import pyarrow as pa
@@ -90,54 +84,62 @@ class Postgres(DatabaseConnector):
         )
 
 
-def _read(session: Any, request: TableRequest) -> BatchedTable:
-    def run(query: str, /, **shape: Any) -> Any:
-        session.execute(sql.render(f"ingest/postgres/{query}", **shape))
-        return session
+class _Snapshot:
+    def __init__(self, session: Any, request: TableRequest) -> None:
+        self._session, self._place = session, request.place
+        self._shape: dict[str, Any] = {}
+        if not (columns := self._run("columns", table=request.source.table).fetchall()):
+            raise SettingsError(
+                f"{request.place}.table: the database has no table or view {request.source.table}. Name its schema "
+                "too, and put double quotes round a name with capitals or spaces, as in 'audit.\"Loan Log\"'."
+            )
+        types = {name: type_ for _, name, type_ in columns}
+        self.name: str = columns[0][0]
+        self.columns: Sequence[str] = list(types)
+        self.cursor = _cursor(request, self.name, types)
+        self.order: str = types[self.cursor]
+        kept, decimal = needed_columns(request, types, self.cursor), request.source.decimal
+        self.layout: Sequence[Any] = [(name, types[name]) for name in kept]
+        self.warnings: list[str] = []
+        self._cells = {name: _text(name, types[name], decimal) if name in kept else "null::text" for name in types}
+        self._shape = {"table": self.name, "cursor": self.cursor, "type": self.order, "kept": kept}
 
-    if not (columns := run("columns", table=request.source.table).fetchall()):
-        raise SettingsError(
-            f"{request.place}.table: the database has no table or view {request.source.table}. Name its schema too, "
-            "and put double quotes round a name with capitals or spaces, as in 'audit.\"Loan Log\"'."
+    def _run(self, query: str, /, **shape: Any) -> Any:
+        self._session.execute(sql.render(f"ingest/postgres/{query}", **self._shape, **shape))
+        return self._session
+
+    def cuts_after(self, cuts: Sequence[str], size: int) -> list[str]:
+        return [cut for (cut,) in self._run("cuts", cuts=cuts, size=size, timed=self.order in _TIMES).fetchall()]
+
+    def checksums(self, cuts: Sequence[str]) -> list[tuple[int, int, str]]:
+        self._session.executescript(sql.render("ingest/postgres/refuse_policies"))
+        try:
+            return list(self._run("checksums", cuts=cuts).fetchall())
+        except Exception as error:
+            if getattr(error, "sqlstate", None) != "42501" and "row-level security" not in str(error):
+                raise
+        self._session.executescript(sql.render("ingest/postgres/allow_policies"))
+        checksums = list(self._run("checksums", cuts=cuts).fetchall())
+        self.warnings.append(
+            f"Row-level security applies to {self.name}, so the audit sees only the rows that its policies show this "
+            f"user, and may be missing others. Set {self._place}.url to a role that has BYPASSRLS; for a view, its "
+            "owner needs it too."
         )
-    table, types = columns[0][0], {name: type_ for _, name, type_ in columns}
-    cursor = _cursor(request, table, types)
-    needed = set(map(fold_name, types if request.columns is None else [*request.columns, cursor]))
-    kept = [name for name in types if fold_name(name) in needed]
-    series = digest([table, cursor, types[cursor]])
-    shape = {"table": table, "cursor": cursor, "type": types[cursor], "kept": kept}
-    cuts = list(request.cuts.get(series, ()))
-    cuts += [
-        cut for (cut,) in run("cuts", **shape, cuts=cuts, size=BATCH_ROWS, timed=types[cursor] in _TIMES).fetchall()
-    ]
-    progress.say(f"Looking for changes in {table}")
-    checksums = run("checksums", **shape, cuts=cuts).fetchall()
-    # Other columns come blank, so that a message can still suggest one for a misspelt name.
-    cells = {name: _text(name, types[name], request.source.decimal) if name in kept else "null::text" for name in types}
-    batches, remaining = [], sum(rows for _, rows, _ in checksums)
-    for number, rows, checksum in checksums:  # batch 0 holds the rows with no cursor value
-        content = digest([series, [(name, types[name]) for name in kept], rows, checksum])
-        stamp = hmac.digest(request.secret, content.encode(), "sha256").hex()
-        label, path = f"postgresql:{table}#{number}", request.scratch / f"{uuid.uuid4().hex}.parquet"
-        span = min(remaining, BATCH_ROWS)  # its rows and those after it
-        batches.append(Part(label, stamp, path=path, is_copy=True, sha256=stamp, cursor=cursor, rows=rows, span=span))
-        remaining -= rows
-        if request.wanted(batches[-1]):
-            progress.say(f"Fetching {label}")
-            _write(run("batch", **shape, cuts=cuts, cells=cells, number=number).fetch_record_batch(), batches[-1], path)
-    return BatchedTable(f"postgresql:{table}", list(types), series, cuts, batches)
+        return checksums
+
+    def rows(self, cuts: Sequence[str], number: int) -> Any:
+        return self._run("batch", cuts=cuts, cells=self._cells, number=number).fetch_record_batch()
 
 
 def _cursor(request: TableRequest, table: str, types: Mapping[str, str]) -> str:
-    given = (request.source.cursor or "").strip('"')
     fitting = [name for name, type_ in types.items() if type_ in (*_TIMES, *_NUMBERS)]
-    named = [name for name in fitting if fold_name(name) == fold_name(given)]
-    if not named:
+    if (cursor := find_cursor(request, fitting)) is None:
         raise SettingsError(
-            f"{request.place}.cursor: {table} has no column '{given}' that is a date, a timestamp, an integer or a "
-            f"numeric. {'Choose from: ' + ', '.join(fitting) if fitting else 'Add one, or a view that has one'}."
+            f"{request.place}.cursor: {table} has no column '{request.source.cursor}' that is a date, a timestamp, an "
+            "integer or a numeric. "
+            f"{'Choose from: ' + ', '.join(fitting) if fitting else 'Add one, or a view that has one'}."
         )
-    return given if given in named else named[0]
+    return cursor
 
 
 def _text(name: str, type_: str, decimal: str | None) -> str:
@@ -146,18 +148,3 @@ def _text(name: str, type_: str, decimal: str | None) -> str:
     if type_ not in _FRACTIONS:
         return f"{cell}::text"
     return f"replace({_FRACTIONS[type_].format(cell)}::text, '.', '{decimal or '.'}')"
-
-
-def _write(reader: Any, batch: Part, path: Path) -> None:
-    import pyarrow.parquet as pq
-
-    rows = 0
-    with path.open("wb") as file, pq.ParquetWriter(file, reader.schema) as writer:
-        for part in reader:
-            writer.write_batch(part)
-            rows += part.num_rows
-    if rows != batch.rows:
-        raise DataError(
-            f"{batch.label}: the server counted {batch.rows:,} rows and sent {rows:,}. If it is a view, make sure that "
-            "it gives the same rows each time."
-        )

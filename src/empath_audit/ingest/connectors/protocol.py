@@ -75,6 +75,7 @@ class TableRequest:
     wanted: Callable[[Part], bool]
     secret: bytes = field(repr=False)
     scratch: Path
+    base: Path  # where a relative path starts
 
 
 @dataclass(frozen=True)
@@ -84,12 +85,12 @@ class BatchedTable:
     series: str  # a fingerprint of the table and cursor that the cuts belong to
     cuts: Sequence[str]  # the last cursor value of each batch
     batches: Sequence[Part]  # those with rows
+    warnings: Sequence[str] = ()  # what holds for the table as it is now, whether or not a batch has changed
 
 
 class DatabaseConnector(Connector):
     """Reads a source's `url`, `table` and `cursor`. The first in the list that accepts the URL is used."""
 
-    title: str
     missing_rows = "moved"
 
     def accepts(self, url: str) -> bool:

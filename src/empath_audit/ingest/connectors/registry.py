@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from empath_audit import progress
 from empath_audit.errors import SettingsError
+from empath_audit.ingest.connectors.databases.connector import AnyDatabase
 from empath_audit.ingest.connectors.delta import Delta
 from empath_audit.ingest.connectors.folders import Listing, sort_out
 from empath_audit.ingest.connectors.iceberg import Iceberg
@@ -24,7 +25,7 @@ from empath_audit.ingest.own_files import own_files
 from empath_audit.ingest.paths import is_named, natural_key, sha256_of
 from empath_audit.settings.sources import VARIABLE, may_hold_secret, scheme_of
 
-CONNECTORS: list[Connector] = [LocalFiles(), S3(), Delta(), Iceberg(), Hudi(), Postgres()]
+CONNECTORS: list[Connector] = [LocalFiles(), S3(), Delta(), Iceberg(), Hudi(), Postgres(), AnyDatabase()]
 
 
 def connector_of(label: str) -> Connector:
@@ -96,8 +97,8 @@ def read_table(url: str, request: TableRequest) -> BatchedTable:
     databases = [one for one in CONNECTORS if isinstance(one, DatabaseConnector)]
     if not (database := next((one for one in databases if one.accepts(url)), None)):
         raise SettingsError(
-            f"{place}: {whole[0] if whole else 'this'} is not a {' or '.join(one.title for one in databases)} URL. "
-            f"Set it to {databases[0].scheme}://user@host/database."
+            f"{place}: {whole[0] if whole else 'this'} is not a database's URL. "
+            "Set it to one such as postgresql://user@host/database, mysql://user@host/database or sqlite:///log.db."
         )
     return with_retries(database, request.place, lambda: database.list_batches(url, request))
 

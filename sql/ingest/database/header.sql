@@ -1,0 +1,2 @@
+-- Grain: no rows, with every column of a table. For any database.
+select * from {{ table }} t where 1 = 0

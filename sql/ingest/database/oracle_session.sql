@@ -1,0 +1,2 @@
+-- Grain: no rows.
+set transaction read only
