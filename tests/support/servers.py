@@ -136,7 +136,9 @@ class MariaDB:
     def admin(self, use="loans"):
         import pymysql
 
-        with pymysql.connect(host="127.0.0.1", port=self.port, user="root", database=use, autocommit=True) as connection:
+        with pymysql.connect(
+            host="127.0.0.1", port=self.port, user="root", database=use, autocommit=True
+        ) as connection:
             yield connection.cursor()
 
     def execute(self, *statements, use="loans"):
@@ -152,7 +154,9 @@ class MariaDB:
 def mariadb_server():
     pytest.importorskip("pymysql", reason="the `mysql` extra is not installed")
     if not (program := shutil.which("mariadbd") or shutil.which("/usr/sbin/mariadbd")):
-        pytest.skip("no MariaDB server is installed (on Debian: apt-get install mariadb-server-core mariadb-client-core)")
+        pytest.skip(
+            "no MariaDB server is installed (on Debian: apt-get install mariadb-server-core mariadb-client-core)"
+        )
     with tempfile.TemporaryDirectory(prefix="empath-mariadb-") as folder:
         server = MariaDB(program, folder)
         server.start()

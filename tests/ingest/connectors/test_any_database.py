@@ -162,7 +162,11 @@ def test_an_empty_table_a_mistyped_year_and_a_change_from_null_to_blank(db, tmp_
     assert (before.cuts, [batch.rows for batch in before.batches]) == (["2026-01-01 00:00:00"], [1, 1, 1])
     db.execute("update log set sex = '' where decided > '2100-01-01'")
     after = listed(db.url(), tmp_path, cursor="Decided")
-    assert [old.stamp == new.stamp for old, new in zip(before.batches, after.batches, strict=True)] == [True, True, False]
+    assert [old.stamp == new.stamp for old, new in zip(before.batches, after.batches, strict=True)] == [
+        True,
+        True,
+        False,
+    ]
 
 
 @mariadb
@@ -251,7 +255,7 @@ def test_the_session_cannot_write_even_for_a_user_who_may(db, tmp_path):
     url = db.url() if isinstance(db, SQLite) else db.url(user="root", password="")
     with (
         drivers.open_session(parse_url(url, request_for(tmp_path)), "here") as session,
-        pytest.raises(Exception, match="(?i)read ?only"),
+        pytest.raises(Exception, match=r"(?i)read ?only"),
     ):
         session.execute("insert into log (n) values (1)")
 

@@ -37,9 +37,8 @@ _PERMANENT = {
 _TRANSIENT = {
     "^(1040|1203|1226)$|too many connections": "the server is out of connections",
     "^(1205|1213|1412|40001)$|is locked|deadlock|could not set lock": "the table is locked",
-    "^(1053|1927|2002|2003|2006|2013|08...)$|connection (refused|reset|timed out)|login timeout|unreachable|unavailable": (
-        "the server does not answer"
-    ),
+    "^(1053|1927|2002|2003|2006|2013|08...)$|connection (refused|reset|timed out)|login timeout|unreachable"
+    "|unavailable": "the server does not answer",
 }
 
 

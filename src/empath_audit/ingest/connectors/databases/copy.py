@@ -55,7 +55,9 @@ class TableCopy:
         schema = pa.schema((cell, pa.large_string()) for cell in self._cells.values())
         with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
             for columns in session.read(table, self.layout):
-                writer.write_table(pa.table([[spell(value, mark) for value in values] for values in columns], schema=schema))
+                writer.write_table(
+                    pa.table([[spell(value, mark) for value in values] for values in columns], schema=schema)
+                )
 
     def cuts_after(self, cuts: Sequence[str], size: int) -> list[str]:
         params = {"last": cuts[-1] if cuts else None, "size": size}
