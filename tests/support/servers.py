@@ -1,16 +1,21 @@
 """Real PostgreSQL and MariaDB servers and an S3 stand-in, each on loopback and with invented credentials."""
 
+import base64
 import logging
 import os
+import select
 import shutil
 import socket
+import socketserver
 import subprocess
 import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
+from datetime import datetime
+from ipaddress import ip_address
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import pytest
 
@@ -193,7 +198,7 @@ class Storage:
             self.client = boto3.Session().client("s3", "us-east-1", endpoint_url=self.environment["AWS_ENDPOINT_URL"])
 
     def point_here(self, monkeypatch):
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
+        for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
             monkeypatch.delenv(name)
         for name, value in self.environment.items():
             monkeypatch.setenv(name, value)
@@ -227,6 +232,63 @@ def storage_server():
         yield storage
     finally:
         storage.server.shutdown()
+
+
+@contextmanager
+def _serving(server):
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+@contextmanager
+def tls_endpoint(storage, folder):
+    """The same storage under a certificate that nobody trusts. Yields its URL and the certificate's file."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+    from werkzeug.serving import make_server
+
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=storage")
+    span = datetime(2020, 1, 1), datetime(2100, 1, 1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *span)
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    pem, files = serialization.Encoding.PEM, (folder / "certificate.pem", folder / "key.pem")
+    files[0].write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
+    files[1].write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
+    with _serving(
+        make_server("127.0.0.1", 0, storage._answer, threaded=True, ssl_context=tuple(map(str, files)))
+    ) as server:
+        yield f"https://127.0.0.1:{server.port}", files[0]
+
+
+@contextmanager
+def proxy_to(endpoint):
+    """A proxy that wants a password, and leads only to this endpoint on loopback. Yields its URL and what it is asked."""
+    asked, password = [], base64.b64encode(f"auditor:{PASSWORD}".encode())
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            head = self.request.recv(1 << 16)
+            if password not in head:
+                return self.request.sendall(b"HTTP/1.1 407 Who\r\nContent-Length: 0\r\n\r\n")
+            asked.append(head.split()[0].decode())
+            with socket.create_connection(("127.0.0.1", urlsplit(endpoint).port)) as storage, suppress(OSError):
+                if asked[-1] == "CONNECT":
+                    self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+                else:
+                    storage.sendall(head.replace(endpoint.encode(), b"", 1))
+                other = {storage: self.request, self.request: storage}
+                while data := (ready := select.select(list(other), [], [])[0][0]).recv(1 << 16):
+                    other[ready].sendall(data)
+
+    server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay)
+    server.daemon_threads = True
+    with _serving(server):
+        yield f"http://auditor:{quote(PASSWORD, safe='')}@127.0.0.1:{server.server_address[1]}", asked
 
 
 def holds_secret(*contents):

@@ -11,13 +11,14 @@ import pytest
 from empath_audit import audit
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.connectors import s3
-from empath_audit.ingest.connectors.registry import find_parts
+from empath_audit.ingest.connectors.registry import download, find_parts
 from empath_audit.pipeline.plan import plan_backfill
 from empath_audit.settings.load import load_settings
 from empath_audit.storage import csv_bytes
+from support.lakes import DeltaLake, IcebergLake
 from support.logs import random_log
 from support.nights import published
-from support.servers import free_port, holds_secret
+from support.servers import free_port, holds_secret, proxy_to, tls_endpoint
 
 LOG = random_log(120, days=31)
 END = "2026-01-31"
@@ -96,6 +97,51 @@ def test_transient_faults_are_retried_and_permanent_ones_are_not(storage, bucket
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(DataError, match="does not answer"):
         audit(path, project.config)
+
+
+def test_the_proxy_variables(storage, bucket, monkeypatch):
+    storage.put(f"{bucket}/1.csv", LOG)
+    with proxy_to(storage.environment["AWS_ENDPOINT_URL"]) as (url, asked):
+        for variables, used in [
+            ({"HTTP_PROXY": url}, True),
+            ({"all_proxy": url.removeprefix("http://"), "NO_PROXY": "example.test"}, True),
+            ({"HTTPS_PROXY": url}, False),
+            ({"http_proxy": url, "NO_PROXY": "example.test, 127.0.0.1"}, False),
+        ]:
+            with monkeypatch.context() as patch:
+                for name, value in variables.items():
+                    patch.setenv(name, value)
+                asked.clear()
+                assert len(find_parts([bucket], Path())) == 1 and bool(asked) == used
+        for wrong, cause in [
+            (url.replace("auditor", "other"), "proxy refused"),
+            (url.replace("http", "socks5"), "HTTP_PROXY is not"),
+        ]:
+            monkeypatch.setenv("HTTP_PROXY", wrong)
+            with pytest.raises((DataError, SettingsError), match=cause) as caught:
+                find_parts([bucket], Path())
+            assert not holds_secret(str(caught.value))
+
+
+def test_files_and_tables_through_a_proxy_and_under_a_private_certificate(storage, bucket, tmp_path, monkeypatch):
+    storage.put(f"{bucket}/1.csv", LOG)
+    for make in (DeltaLake, IcebergLake):
+        make(tmp_path / make.scheme, LOG).upload(storage, f"{bucket}/{make.scheme}")
+    with tls_endpoint(storage, tmp_path) as (endpoint, certificate), proxy_to(endpoint) as (url, asked):
+        monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
+        with pytest.raises(DataError, match="certificate is not trusted. Set AWS_CA_BUNDLE"):
+            find_parts([bucket], Path())
+        monkeypatch.setenv("AWS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+        with pytest.raises(SettingsError, match="AWS_CA_BUNDLE: there is no file"):
+            find_parts([bucket], Path())
+        monkeypatch.setenv("AWS_CA_BUNDLE", str(certificate))
+        monkeypatch.setenv("HTTPS_PROXY", url.replace("auditor", "other"))
+        with pytest.raises(DataError, match="proxy refused"):
+            find_parts([bucket], Path())
+        monkeypatch.setenv("HTTPS_PROXY", url)
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"https://127.0.0.1:{free_port()}")  # only the proxy can get through
+        assert len({download(part) for part in find_parts([bucket], Path())}) > 1 and set(asked) == {"CONNECT"}
+        assert [part.label.partition(":")[0] for part in find_parts([bucket], Path())] == ["delta", "iceberg", "s3"]
 
 
 @pytest.mark.parametrize(("given", "disabled"), [(None, "true"), ("", "true"), ("1", "true"), ("false", "false")])

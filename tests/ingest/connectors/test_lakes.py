@@ -1,0 +1,237 @@
+"""Delta and Iceberg tables, against what their own libraries read."""
+
+import shutil
+import uuid
+
+import polars as pl
+import pytest
+
+from empath_audit import audit
+from empath_audit.cli import main
+from empath_audit.errors import DataError, SettingsError
+from empath_audit.ingest.connectors import registry, tables
+from empath_audit.ingest.connectors.registry import fetch, find_parts, list_paths
+from empath_audit.storage import csv_bytes
+from support.lakes import DeltaLake, IcebergLake
+from support.logs import random_log
+from support.nights import Project, published
+from support.privacy import CASE, holding
+
+LOG = random_log(120, days=31)
+IDS = LOG["id"].to_list()
+END = "2026-01-31"
+
+
+@pytest.fixture(params=[DeltaLake, IcebergLake])
+def make(request):
+    return request.param
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path, sources={"decisions": "table"})
+
+
+def rows_at(path, base):
+    copies = [fetch(part, base).path for part in find_parts([path], base)]
+    return pl.concat(pl.read_parquet(copy) for copy in copies if copy.stat().st_size).sort("id")
+
+
+def same(rows, expected):
+    return rows.select(expected.columns).rows() == expected.sort("id").rows() and rows.width == expected.width
+
+
+@pytest.mark.parametrize("on_s3", [False, True])
+def test_five_nights_each_equal_what_the_library_reads(make, project, on_s3, request, bucket):
+    lake = make(project.folder / "table", LOG[:80])
+    storage = on_s3 and request.getfixturevalue("storage")
+    project.configure(sources={"decisions": f"{bucket}/table" if on_s3 else "table"})
+
+    def night(day):
+        if storage:
+            lake.upload(storage, f"{bucket}/table")
+            storage.taken()
+        summary = project.night(f"2026-02-0{day}")
+        assert project.metrics("2026-01") == project.one_off(lake.read())
+        assert not [warning for warning in summary.warnings if "table" in warning]
+        return [load.rows.read for load in summary.loads], [one for one in published(summary) if "2026-01" in one]
+
+    assert night(1) == ([80], ["2026-01/r1"])
+    lake.append(LOG[80:])
+    assert night(2) == ([40], ["2026-01/r2"])
+    assert not storage or len({key for key in storage.taken() if key.endswith(".parquet")}) == 1
+    lake.update(IDS[:20], human="approve", outcome=None)
+    assert night(3)[1] == ["2026-01/r3"]
+    lake.delete(IDS[70:90])
+    assert night(4)[1] == ["2026-01/r4"]
+    lake.compact()
+    assert night(5) == ([100], [])
+    assert csv_bytes(audit(None, project.config).metrics) == project.metrics("2026-01")
+
+
+def test_partition_values_and_added_columns(make, tmp_path):
+    rows = LOG.with_columns(sex=pl.Series(["a b/c%20=", None, "é#?"] * 40), day=pl.date(2026, 1, pl.col("age") % 2 + 1))
+    lake = make(tmp_path / "my table", rows[:60], partition=["sex", "day"])
+    lake.append(rows[60:].with_columns(extra=1.5))
+    assert same(rows_at("my table", tmp_path), lake.read()) and lake.read()["extra"].null_count() == 60
+
+
+@pytest.mark.parametrize("mode", ["name", "id"])
+def test_a_renamed_column_is_followed_and_stops_a_run_that_maps_its_old_name(make, project, mode):
+    lake = make(project.folder / "table", LOG, partition=["model"], **{"delta.columnMapping.mode": mode})
+    if mode == "name":
+        project.night(END)
+    lake.rename("sex", "gender")
+    assert same(rows_at("table", project.folder), LOG.rename({"sex": "gender"}))
+    if mode == "name":
+        with pytest.raises(DataError, match="table no longer has the column 'sex'"):
+            project.night(END)
+
+
+def test_rows_that_are_only_marked_as_deleted_leave(make, project):
+    lake = make(project.folder / "table", LOG, **{"delta.enableDeletionVectors": "true"})
+    project.night(END)
+    lake.mark_deleted(list(range(10, 40)))
+    assert same(lake.read(), LOG) is False and [load.rows.read for load in project.night(END).loads] == [90]
+    assert project.metrics("2026-01") == project.one_off(pl.concat([LOG[:10], LOG[40:]]))
+    lake.mark_deleted(list(range(120)))
+    assert fetch(*find_parts(["table"], project.folder), project.folder).path.read_bytes() == b""
+
+
+def test_an_inline_deletion_vector_and_an_unknown_feature(tmp_path):
+    lake = DeltaLake(tmp_path / "t", LOG, **{"delta.enableDeletionVectors": "true"})
+    lake.mark_deleted([0, 1, 119], inline=True)
+    assert same(rows_at("t", tmp_path), LOG[2:119])
+    features = {"readerFeatures": ["someDay"], "writerFeatures": ["someDay"]}
+    lake.commit({"protocol": {"minReaderVersion": 3, "minWriterVersion": 7, **features}})
+    with pytest.raises(DataError, match=r"Export it to Parquet|export it to Parquet"):
+        find_parts(["t"], tmp_path)
+
+
+def test_equality_deletes_are_refused(tmp_path):
+    IcebergLake(tmp_path / "t", LOG).mark_deleted([1], "EQUALITY_DELETES")
+    with pytest.raises(DataError, match="t has equality deletes"):
+        find_parts(["t"], tmp_path)
+
+
+@pytest.mark.parametrize("on_s3", [False, True])
+def test_no_path_reaches_the_loose_files(make, tmp_path, monkeypatch, on_s3, request, bucket):
+    lake = make(tmp_path / "lake/table", LOG)
+    lake.delete(IDS[:50])
+    data, start = "table/data" if make is IcebergLake else "table", f"{bucket}/lake" if on_s3 else "lake"
+    if on_s3:
+        lake.upload(request.getfixturevalue("storage"), f"{start}/table")
+    paths = [start, f"{start}/table/", f"{start}/{data}/*.parquet", f"{start}/**/*.parquet", f"{start}/{data}"]
+    for path in paths:
+        assert same(rows_at(path, tmp_path), LOG[50:]) and not list_paths([path], tmp_path).warnings
+    assert len(find_parts(paths, tmp_path)) == 1
+    monkeypatch.setattr(tables, "find_spec", lambda _: None)
+    for path in paths:
+        with pytest.raises(SettingsError, match=rf"Install empath-audit\[{make.scheme}\]"):
+            find_parts([path], tmp_path)
+
+
+def test_part_of_a_table_a_stray_file_and_a_link(make, tmp_path):
+    lake = make(tmp_path / "t", LOG, partition=["sex"])
+    lake.delete(IDS[:50])
+    [women] = tmp_path.glob("t/**/sex=F")
+    assert same(rows_at(str(women), tmp_path), LOG[50:].filter(sex="F"))
+    assert "leaves out 1 of 2 current files" in list_paths([str(women)], tmp_path).warnings[0]
+    LOG.write_csv(tmp_path / "t/export.csv")
+    assert same(rows_at("t", tmp_path), LOG[50:]) and "t/export.csv" in list_paths(["t"], tmp_path).warnings[0]
+    (tmp_path / "link").symlink_to(women)
+    with pytest.raises(SettingsError, match="is a link into the table t"):
+        find_parts(["link"], tmp_path)
+
+
+def test_a_workspace_that_loaded_the_loose_files_comes_right(make, project, monkeypatch):
+    lake = make(project.folder / "table", LOG[:80])
+    lake.append(LOG[80:])
+    lake.delete(IDS[:50])
+    project.configure(sources={"decisions": "table/**/*.parquet"})
+    with monkeypatch.context() as before:
+        before.setattr(registry, "CONNECTORS", [registry.LocalFiles()])
+        project.night(END)
+    assert project.metrics("2026-01") == project.one_off(LOG)
+    lake.compact()
+    assert published(project.night(END)) == ["2026-01/r2"]
+    assert project.metrics("2026-01") == project.one_off(LOG[50:])
+
+
+def test_a_table_that_has_gone_or_lost_a_file_restates_nothing(make, project):
+    lake = make(project.folder / "table", LOG[:80])
+    project.night(END)
+    before = set(lake.folder.rglob("*.parquet"))
+    lake.append(LOG[80:])
+    (set(lake.folder.rglob("*.parquet")) - before).pop().unlink()
+    with pytest.raises(DataError, match="a file of the table's current snapshot is missing"):
+        project.night(END)
+    for lost in (lake.folder / ("metadata" if make is IcebergLake else "_delta_log"), lake.folder):
+        shutil.rmtree(lost)
+        with pytest.raises(DataError, match="no longer there, or has lost its log"):
+            project.night(END)
+    assert project.latest("2026-01").name == "r1"
+
+
+def test_a_bad_file_is_blocked_and_an_erased_case_stays_out(make, project):
+    lake = make(project.folder / "table", LOG[:80].with_columns(pl.col("id").replace(IDS[5], CASE)))
+    lake.append(LOG[80:].with_columns(human=pl.lit("maybe")))
+    assert len(project.night(END).blocked) == 1 and holding(project, CASE)
+    assert main(["erase", "-c", str(project.config), "--case", CASE, "--yes"]) == 0
+    lake.update(IDS[80:], human="approve")
+    lake.compact()
+    assert project.night(END).blocked == ()
+    assert project.metrics("2026-01") == project.one_off(lake.read().filter(pl.col("id") != CASE))
+    shutil.rmtree(lake.folder)
+    assert not holding(project, CASE)
+
+
+def test_tables_as_outcomes_and_side_table_and_equal_files_with_no_key(make, project):
+    make(project.folder / "people", LOG.select("id", "sex")).update(IDS[:30], sex="X")
+    make(project.folder / "outcomes", LOG.select("id", "outcome"))
+    lake = make(project.folder / "table", LOG.drop("sex", "outcome"))
+    decisions = {"path": "table", "tables": {"people": "people"}, "query": "from log join people using (id)"}
+    project.configure(sources={"decisions": decisions, "outcomes": "outcomes"})
+    project.night(END)
+    assert project.metrics("2026-01") == project.one_off(
+        LOG.with_columns(sex=pl.Series(["X"] * 30).append(LOG["sex"][30:]))
+    )
+    lake.append(LOG.drop("sex", "outcome"))
+    project.configure({"case_id": None, "outcome": None}, sources={"decisions": decisions})
+    assert audit(None, project.config).metrics.filter(metric="agreement")["n"].max() == 240
+
+
+def test_which_iceberg_metadata_is_current(tmp_path):
+    lake = IcebergLake(tmp_path / "t", LOG[:60], **{"py-io-impl": "pyiceberg.io.pyarrow.PyArrowFileIO"})
+    lake.append(LOG[60:])
+    _, first, second = sorted(lake.folder.glob("metadata/*.json"))
+
+    def refused(rival):
+        with pytest.raises(DataError, match="not clear which metadata file is current") as caught:
+            find_parts(["t"], tmp_path)
+        return rival.name in str(caught.value)
+
+    lost_race = first.with_name(f"00002-{uuid.uuid4()}.metadata.json")
+    shutil.copy(first, lost_race)
+    assert refused(lost_race) and same(rows_at(f"t/metadata/{first.name}", tmp_path), LOG[:60])
+    lake.delete(IDS[:10])  # the next commit settles it
+    assert same(rows_at("t", tmp_path), LOG[10:])
+    (hint := lake.folder / "metadata/version-hint.text").write_text(second.name)
+    assert refused(hint)
+    hint.unlink()
+    shutil.copytree(lake.folder, tmp_path / "copy")
+    assert refused(sorted(IcebergLake(tmp_path / "t", LOG).folder.glob("metadata/00003*"))[0])  # dropped and made again
+    shutil.rmtree(lake.folder)
+    for number, file in enumerate(
+        sorted(set(tmp_path.glob("copy/metadata/*.json")) - {tmp_path / "copy/metadata" / lost_race.name}), 8
+    ):
+        file.rename(file.with_name(f"v{number}.metadata.json"))
+    (tmp_path / "copy/metadata/version-hint.text").write_text("10\n")
+    assert same(rows_at("copy", tmp_path), LOG[10:])
+
+
+def test_a_hudi_table_is_refused(tmp_path):
+    (tmp_path / "t/.hoodie").mkdir(parents=True)
+    LOG.write_parquet(tmp_path / "t/1.parquet")
+    with pytest.raises(SettingsError, match="t is a Hudi table"):
+        find_parts(["t/*.parquet"], tmp_path)
