@@ -267,7 +267,7 @@ def tls_endpoint(storage, folder):
 
 @contextmanager
 def proxy_to(endpoint):
-    """A proxy that wants a password, and leads only to this endpoint on loopback. Yields its URL and what it is asked."""
+    """A proxy that wants a password, and leads only to this endpoint on loopback. Yields its URL and its requests."""
     asked, password = [], base64.b64encode(f"auditor:{PASSWORD}".encode())
 
     class Relay(socketserver.BaseRequestHandler):

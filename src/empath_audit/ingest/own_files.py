@@ -45,7 +45,9 @@ def _kept_in(path: Path, workspace: Path) -> bool:
         kept.signing_key.parent,
         *map(kept.side_tables, ("decisions", "outcomes")),
     ]
-    return path.is_relative_to(workspace) and any(place != workspace and path.is_relative_to(place) for place in places)
+    return path.is_relative_to(workspace) and (
+        path.suffix == ".lock" or any(place != workspace and path.is_relative_to(place) for place in places)
+    )
 
 
 def _outputs_in(folder: Path) -> set[str]:

@@ -92,10 +92,13 @@ def test_rows_that_are_only_marked_as_deleted_leave(make, project):
     lake = make(project.folder / "table", LOG, **{"delta.enableDeletionVectors": "true"})
     project.night(END)
     lake.mark_deleted(list(range(10, 40)))
-    assert same(lake.read(), LOG) is False and [load.rows.read for load in project.night(END).loads] == [90]
+    assert lake.read().height == 90 and [load.rows.read for load in project.night(END).loads] == [90]
     assert project.metrics("2026-01") == project.one_off(pl.concat([LOG[:10], LOG[40:]]))
     lake.mark_deleted(list(range(120)))
-    assert fetch(*find_parts(["table"], project.folder), project.folder).path.read_bytes() == b""
+    assert [load.status for load in project.night(END).loads] == ["empty"]
+    lake.append(LOG[:30])
+    project.night(END)
+    assert project.metrics("2026-01") == project.one_off(LOG[:30])
 
 
 def test_an_inline_deletion_vector_and_an_unknown_feature(tmp_path):
@@ -202,7 +205,7 @@ def test_tables_as_outcomes_and_side_table_and_equal_files_with_no_key(make, pro
 
 
 def test_which_iceberg_metadata_is_current(tmp_path):
-    lake = IcebergLake(tmp_path / "t", LOG[:60], **{"py-io-impl": "pyiceberg.io.pyarrow.PyArrowFileIO"})
+    lake = IcebergLake(tmp_path / "t", LOG[:60])
     lake.append(LOG[60:])
     _, first, second = sorted(lake.folder.glob("metadata/*.json"))
 

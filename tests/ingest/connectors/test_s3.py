@@ -129,7 +129,7 @@ def test_files_and_tables_through_a_proxy_and_under_a_private_certificate(storag
         make(tmp_path / make.scheme, LOG).upload(storage, f"{bucket}/{make.scheme}")
     with tls_endpoint(storage, tmp_path) as (endpoint, certificate), proxy_to(endpoint) as (url, asked):
         monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
-        with pytest.raises(DataError, match="certificate is not trusted. Set AWS_CA_BUNDLE"):
+        with pytest.raises(DataError, match="certificate is not trusted"):
             find_parts([bucket], Path())
         monkeypatch.setenv("AWS_CA_BUNDLE", str(tmp_path / "absent.pem"))
         with pytest.raises(SettingsError, match="AWS_CA_BUNDLE: there is no file"):

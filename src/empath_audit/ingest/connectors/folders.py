@@ -11,7 +11,7 @@ from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.connectors.retries import with_retries
 from empath_audit.ingest.connectors.stores import Reach, Store
 from empath_audit.ingest.connectors.tables import TableFolder, TableFormat, TableSnapshot
-from empath_audit.ingest.formats.registry import FORMATS, suffix_of
+from empath_audit.ingest.formats.registry import FORMATS, suffix_of, titles
 from empath_audit.ingest.partitions import partition_of
 from empath_audit.ingest.paths import natural_key
 from empath_audit.prose import counted, listed
@@ -85,8 +85,8 @@ class Listing:
         self.unread -= read
         if unread := sorted(self.unread, key=natural_key):
             self.warnings.append(
-                f"Not read, though in a source's folder: {listed(unread, most=10)}. Save any log among them as CSV, "
-                "JSON Lines, Parquet or xlsx, outside any table. Move the others, or narrow `path` with a glob."
+                f"Not read, though in a source's folder: {listed(unread, most=10)}. A log must be {titles()}, and lie "
+                "outside any table. Move what is no log, or narrow `path` with a glob."
             )
         if skipped := [one for one in sorted(self.skipped) if not any(label.startswith(f"{one}/") for label in read)]:
             self.warnings.append(
@@ -110,7 +110,7 @@ def sort_out(
         )
         return FoundTable(format_, TableFolder(store, reach, folder)) if format_ else table_at(_parent(folder))
 
-    by_name = not reach.is_folder and not re.search(r"[*?]|\[.[^\]]", reach.pattern)
+    by_name = reach.names == "file"
     tables = {table.folder.root: table} if not reach.files and (table := table_at(reach.root)) else {}
     for address, part in reach.files.items():
         name, table = address.rpartition("/")[2], table_at(_parent(address))
@@ -123,7 +123,7 @@ def sort_out(
             if by_name and address == f"{table.folder.root}/{table.format.log}/{name}":
                 table = replace(table, folder=replace(table.folder, named=name))
             tables[table.folder.root] = table
-        elif reach.is_folder and (table or suffix_of(Path(name)) not in FORMATS):
+        elif reach.names == "folders" and (table or suffix_of(Path(name)) not in FORMATS):
             listing.unread.add(part.label)
         elif part.path and (linked := table_at(_parent(real := part.path.resolve().as_posix()))) and linked.owns(real):
             raise SettingsError(f"{part.label} is a link into the table {linked.name}. Give the table as the path.")

@@ -4,7 +4,7 @@ import glob
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.connectors.stores import Reach, Store, split_glob
@@ -44,22 +44,24 @@ class LocalFiles(Store):
     def reach(self, path: str, base: Path) -> Reach:
         base = Path(os.path.normpath(base.absolute()))
         pattern = os.path.expanduser(with_slashes(path, base))  # noqa: PTH111  (pathlib's raises on "~draft.csv")
+        names: Literal["file", "folders", "glob"]
         # A name that exists wins over its reading as a glob; pathlib's glob would descend into hidden folders.
         if os.path.exists(base / pattern):  # noqa: PTH110  (pathlib's raises on a name that is too long)
-            named = [base / pattern]
+            named, names = [base / pattern], "file"
             root, wanted = (named[0], "") if named[0].is_dir() else (named[0].parent, glob.escape(named[0].name))
         else:
             named = [base / name for name in glob.glob(pattern, root_dir=base, recursive=True)]  # noqa: PTH207
             fixed, wanted = split_glob(pattern)
-            root = base / (fixed or Path(pattern).anchor)
+            root, names = base / (fixed or Path(pattern).anchor), "glob"
         # `logs/*` means the files in logs, and not those in logs/archive.
         files = [one for one in named if one.is_file()]
-        if is_folder := not files and (bool(named) or not wanted):
+        if not files and (named or not wanted):
+            names = "folders"
             below = (one / name for one in named for name in glob.glob("**", root_dir=one, recursive=True))  # noqa: PTH207
             files, wanted = [one for one in below if one.is_file()], f"{wanted}/**".lstrip("/")
         parts: dict[str, Part] = {}
         absolute = Path(path).is_absolute() or path.startswith("~/")
-        reach = _OnDisk(_plain(root).as_posix(), wanted, is_folder, parts, base, absolute)
+        reach = _OnDisk(_plain(root).as_posix(), wanted, names, parts, base, absolute)
         for file in (_plain(one.parent) / one.name for one in files):
             parts[file.as_posix()] = Part(reach.label(file.as_posix()), stamp_of(file), path=file)
         return reach

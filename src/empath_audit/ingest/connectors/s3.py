@@ -88,14 +88,16 @@ class S3(Store):
         storage = _connect(bucket := root.partition("/")[0])
         if not wanted and root != bucket and (info := storage.get_file_info(root)).is_file:
             named = {info.path: Part(f"s3://{info.path}", _stamp(info), storage)}
-            return _InBucket(root.rpartition("/")[0], info.base_name, False, named, storage, None)
+            return _InBucket(root.rpartition("/")[0], info.base_name, "file", named, storage, None)
         deep = wanted in ("", "**") or "/" in wanted
         listed = storage.get_file_info(FileSelector(root, recursive=deep, allow_not_found=True))
         if not listed and storage.get_file_info(bucket).type.name == "NotFound":
             raise DataError(f"{path}: {_PERMANENT['NO_SUCH_BUCKET']}.")
         walked: dict[str, set[str]] = {}
         files: dict[str, Part] = {}
-        reach = _InBucket(root, wanted or "**", not wanted, files, storage, walked if deep else None)
+        reach = _InBucket(
+            root, wanted or "**", "glob" if wanted else "folders", files, storage, walked if deep else None
+        )
         for info in (info for info in listed if info.is_file):
             walked.setdefault(info.path.rpartition("/")[0], set()).add(info.base_name)
             if reach.covers(info.path) and "/~$" not in info.path:

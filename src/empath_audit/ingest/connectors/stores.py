@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from wcmatch import glob
 
@@ -20,7 +20,7 @@ class Reach:
 
     root: str  # the address of the deepest folder that the path names outright
     pattern: str  # the glob below it
-    is_folder: bool  # it names folders, so a file's format decides whether it is read
+    names: Literal["file", "folders", "glob"]  # in folders, a file's format decides whether it is read
     files: Mapping[str, Part]  # every match, by address
 
     def label(self, address: str) -> str:
