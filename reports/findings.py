@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from empath_audit.reports.content import ReportInput
+from empath_audit.reports.doubts import cautioned
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import SEVERITIES, Finding
 from empath_audit.reports.record import findings as data_findings
@@ -21,6 +22,7 @@ def find(content: ReportInput) -> list[Finding]:
         findings += _at_cutoff(evidence, found) if report.of_classes else found
     for report in chosen:
         findings = report.afterwards(findings, evidence) if report.afterwards else findings
+    findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
     return sorted(findings, key=lambda finding: list(SEVERITIES).index(finding.severity))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from empath_audit.analyses.seam import Analysis
 from empath_audit.reports.blocks import Chart, Section, Table, Text
 from empath_audit.reports.blocks.omissions import lacking
+from empath_audit.reports.doubts import beside
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.record import changes, method, rows
 from empath_audit.reports.registry import reports
@@ -42,7 +43,8 @@ def _sections(evidence: Evidence, analysis: Analysis[Any], report: Report) -> li
     if report.left_out and not analysis.runs_on(evidence.design):
         title, what = report.left_out
         return [Section(analysis.name, title, list(filter(None, [lacking(evidence, what, *analysis.needs)])))]
-    built = [section for builder in report.sections if (section := builder(evidence))]
+    doubts = evidence.content.accounting.doubts
+    built = [beside(section, doubts) for builder in report.sections if (section := builder(evidence))]
     return [_at_cutoff(evidence, section) for section in built] if report.of_classes else built
 
 

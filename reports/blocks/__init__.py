@@ -1,6 +1,6 @@
 """What a report is built of, in no particular format. Every string is plain text, except a panel's SVG."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -89,6 +89,13 @@ class Section:
     key: str
     title: str
     blocks: Sequence[Block]
+
+
+def cells(section: Section) -> Iterator[Cell]:
+    """Those of every table, the charts' too."""
+    for block in section.blocks:
+        for table in block.tables if isinstance(block, Chart) else [block] if isinstance(block, Table) else []:
+            yield from (entry for row in table.rows for entry in row)
 
 
 def words(text: str, *details: str) -> Cell:

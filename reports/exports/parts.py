@@ -1,7 +1,7 @@
 """The parts that the general and the EU assessment share. Evidence comes from the report's own sections."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,6 @@ from empath_audit.prose import counted
 from empath_audit.reports.blocks import (
     Block,
     Cell,
-    Chart,
     Declared,
     Omission,
     Points,
@@ -18,6 +17,7 @@ from empath_audit.reports.blocks import (
     Table,
     Text,
     cell,
+    cells,
     listing,
     words,
 )
@@ -172,10 +172,3 @@ class Parts:
             Section("approval", "Approval and review", approval),
             replace(method, blocks=[block for block in method.blocks if not isinstance(block, Table) or block.rows]),
         ]
-
-
-def cells(section: Section) -> Iterator[Cell]:
-    """Those of every table, the charts' too."""
-    for block in section.blocks:
-        for table in block.tables if isinstance(block, Chart) else [block] if isinstance(block, Table) else []:
-            yield from (entry for row in table.rows for entry in row)

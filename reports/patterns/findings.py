@@ -6,6 +6,7 @@ from empath_audit.analyses.patterns.rules import Pattern, Search
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.prose import listed
 from empath_audit.reports.disparities import rate_behind
+from empath_audit.reports.doubts import cautioned, of_rule
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
 
@@ -39,7 +40,9 @@ def added_to(earlier: list[Finding], evidence: Evidence) -> list[Finding]:
     for pattern in sorted(apart, key=lambda own: own is not best[own.kind])[:MOST_FINDINGS]:
         title, action = _TOLD[pattern.kind]
         title += f", by {listed(_features(pattern))}"
-        found.append(Finding("note" if pattern.hard_cases else "warning", title, pattern.sentence, action, "patterns"))
+        finding = Finding("note" if pattern.hard_cases else "warning", title, pattern.sentence, action, "patterns")
+        doubts = evidence.content.accounting.doubts
+        found.append(cautioned(finding, doubts, of_rule(_features(pattern), doubts)))
     if search.feature_notes:
         action = "Correct the export, or that entry of `features`."
         said = " ".join(search.feature_notes[:3])

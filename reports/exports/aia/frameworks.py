@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from empath_audit.reports.blocks import Block, Declared, Section, Table, Text, words
-from empath_audit.reports.exports.parts import cells
+from empath_audit.reports.blocks import Block, Declared, Section, Table, Text, cells, words
 
 #: Each item: its reference, its topic, the declarations that answer it, and the sections whose figures bear on it.
 _FRAMEWORKS = {

@@ -10,7 +10,7 @@ import polars as pl
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.snapshot import Snapshot
 from empath_audit.bundles.suppression import LEAST, Release, is_small, release
-from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
+from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Doubt, Input, Rows
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Results
@@ -19,6 +19,10 @@ from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput
 
 _REASON = f"It could reveal a count of 1 to {LEAST - 1}."
 _NOT_COUNTS = "A public export shows only figures that follow from its protected counts."
+_DOUBT = (
+    "There is a warning about the data behind these figures, which is withheld.",
+    "there is a warning about the data behind it, which is withheld",
+)
 
 _COUNTED = [metric for metric, own in DEFINITIONS.items() if own.discloses is not None]
 _COMPARING = [metric for metric, own in DEFINITIONS.items() if own.compares_groups]
@@ -177,4 +181,6 @@ def _accounting(accounting: Accounting, judgements: int) -> Accounting:
         by_reason=QUARANTINE_BY_REASON.to_frame(),
         by_group=QUARANTINE_BY_GROUP.to_frame(),
         warnings=("There are warnings about the data, which are withheld.",) if accounting.warnings else (),
+        # Only their places: their words hold counts, and the names of groups.
+        doubts=tuple(Doubt(*_DOUBT, own.roles, own.attribute, own.feature) for own in accounting.doubts),
     )

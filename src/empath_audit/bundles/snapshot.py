@@ -13,7 +13,7 @@ import polars as pl
 
 from empath_audit.analyses.registry import ANALYSES
 from empath_audit.bundles.upgrades import upgraded
-from empath_audit.ingest.accounting import Accounting, Clipped, Input, Rows, TotalCheck
+from empath_audit.ingest.accounting import Accounting, Clipped, Doubt, Input, Rows, TotalCheck
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.design_ratings import Construct, Ratings
 from empath_audit.metrics.results import Results
@@ -45,6 +45,7 @@ CLASSES: dict[str, type] = {
     "reports.content.Restatement": Restatement,
     "warehouse.accounting.Accounting": Accounting,
     "warehouse.accounting.Clipped": Clipped,
+    "warehouse.accounting.Doubt": Doubt,
     "warehouse.accounting.Input": Input,
     "warehouse.accounting.Rows": Rows,
     "warehouse.accounting.TotalCheck": TotalCheck,

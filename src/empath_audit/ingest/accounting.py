@@ -1,6 +1,7 @@
 """Where every row that was read ended up."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import polars as pl
@@ -12,6 +13,9 @@ QUARANTINE_BY_REASON = pl.Schema({"reason": pl.String, "n": pl.Int64})
 QUARANTINE_BY_GROUP = pl.Schema(
     {"attribute": pl.String, "group": pl.String, "accepted": pl.Int64, "quarantined": pl.Int64}
 )
+
+#: Stands among a doubt's roles for the figures of ratings on their whole scale, as against those at a cut-off.
+WHOLE_SCALE = "scale"
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,17 @@ class Clipped:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A warning with a place: it is shown beside the figures that rest on any of its roles, attribute or feature."""
+
+    sentence: str  # the cause, and the setting that mends it
+    brief: str  # a clause that reminds the reader of it, for a finding
+    roles: tuple[str, ...] = ()  # as under `columns`, or WHOLE_SCALE
+    attribute: str | None = None
+    feature: str | None = None
+
+
+@dataclass(frozen=True)
 class Accounting:
     rows: Rows  # of the decisions source
     inputs: tuple[Input, ...]
@@ -72,3 +87,8 @@ class Accounting:
     warnings: tuple[str, ...] = ()  # plain sentences about the data that a reader must see
     totals: tuple[TotalCheck, ...] = ()
     clipped: tuple[Clipped, ...] = ()
+    doubts: tuple[Doubt, ...] = ()  # those of `warnings` that bear on certain figures
+
+    def doubting(self, doubts: Iterable[Doubt]) -> "Accounting":
+        added = tuple(doubts)
+        return replace(self, warnings=(*self.warnings, *(own.sentence for own in added)), doubts=self.doubts + added)

@@ -22,6 +22,10 @@ from empath_audit.settings.mapping import mapping_of
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
 from empath_audit.warehouse.counts.tables import count
+from empath_audit.warehouse.doubts.not_given import not_given
+from empath_audit.warehouse.doubts.placeholders import much_clipped, placeholders
+from empath_audit.warehouse.doubts.reviewers import dropped_reviewers
+from empath_audit.warehouse.doubts.scores import earlier_scores, score_doubts
 from empath_audit.warehouse.ledger import account
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import select_window
@@ -54,6 +58,7 @@ def count_window(
     keep_rows: bool = False,
 ) -> Counted:
     """`keep_rows` also writes these judgements into the disagreement data set."""
+    earlier = earlier_scores(warehouse, window, repeats=repeats["decisions"])
     selected = select_window(warehouse, window, repeats, identify=keep_rows)
     accounting = account(warehouse, window, selected.censuses, fingerprints.by_kind, fingerprints.sides)
     [(first_day, last_day)] = warehouse.con.sql("select min(day), max(day) from judgements").fetchall()
@@ -62,6 +67,15 @@ def count_window(
     if selected.ratings:
         accounting = replace(accounting, totals=selected.ratings.total_checks(), clipped=selected.ratings.clipped())
     settings, design = warehouse.settings, selected.design
+    codes = list(placeholders(warehouse.con, settings, selected))
+    accounting = accounting.doubting(
+        [
+            *dropped_reviewers(warehouse.con, settings, repeats=repeats["decisions"]),
+            *codes,
+            *much_clipped(selected, accounting.clipped),
+            *score_doubts(warehouse.con, settings, earlier, codes),
+        ]
+    )
     own = count_each(
         Counting(warehouse.con, settings, design, counts, selected.features, first_day is not None, window is None)
     )
@@ -74,11 +88,12 @@ def count_window(
 
 def derive(counted: Counted) -> ReportInput:
     settings, mapped = counted.settings, mapping_of(counted.settings)
+    results = analyse(counted.design, counted.counts, counted.own, counted.screens)
     return ReportInput(
         system=settings.system,
         design=counted.design,
-        results=analyse(counted.design, counted.counts, counted.own, counted.screens),
-        accounting=counted.accounting,
+        results=results,
+        accounting=counted.accounting.doubting(not_given(counted.design, results.figures)),
         timezone=settings.timezone,
         version=__version__,
         settings_hash=settings.hash,

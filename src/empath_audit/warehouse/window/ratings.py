@@ -13,6 +13,7 @@ from empath_audit.ingest.staging.spellings import spellings
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.design_ratings import Construct, Ratings
+from empath_audit.prose import quoted
 from empath_audit.settings.model import Settings
 from empath_audit.settings.scales import MAX_CONSTRUCTS, RATERS, Layout, Rated, Scale, Slot
 from empath_audit.text import fold, tidy
@@ -36,6 +37,12 @@ class Logged:
     construct: str | None  # None if it is the only one
     scale: Scale
     value: str  # over `_log_rows`
+    screened: bool  # the two-class sections are about this construct, or about its total
+
+    @property
+    def name(self) -> str:
+        of = f" of {self.construct}" if self.construct else ""
+        return f"the ratings{of} in {quoted(self.slot.column.name)}"
 
 
 def show_as_judgements(con: sql.Connection, table: str) -> None:
@@ -182,12 +189,15 @@ class RatingsWindow:
 
     def logged(self) -> list[Logged]:
         layout, macros = self._layout, sql.macros("warehouse/window/macros")
+        lead = self._lead()
+        items = () if lead is None else layout.constructs.get(self._names[lead] or "", Rated()).sum_of
         return [
             Logged(
                 slot,
                 self._construct(name).name,
                 layout.scale_of(name),
                 macros.of_construct(f"r{place}", index) if layout.columns.construct_ else f"r{place}",
+                index == lead or name in items,
             )
             for index, name in enumerate(self._names)
             for place, slot in enumerate(layout.slots)

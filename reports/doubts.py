@@ -1,0 +1,101 @@
+"""Puts each warning that has a place beside the figures that it bears on."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from empath_audit.analyses.ratings.analysis import ANALYSIS as RATINGS
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
+from empath_audit.ingest.accounting import WHOLE_SCALE, Doubt
+from empath_audit.metrics.design import TRACE_PREFIX
+from empath_audit.reports.blocks import Declared, Omission, Section, Text, cells
+from empath_audit.reports.finding import Finding
+from empath_audit.settings.columns import SCORE_ROLES
+from empath_audit.text import fold_name
+
+_PAIR, _TRACES = ("human", "model"), ("response_seconds", "confidence")
+#: By section, the roles behind what it shows besides rows of metrics.csv. Those rows speak for themselves.
+_ROLES = {
+    "agreement": _PAIR,
+    "calibration": tuple(SCORE_ROLES.values()),
+    "patterns": (*_PAIR, "outcome", "score", *_TRACES),
+    "scoring": ("score",),
+    "thresholds": ("model", "score"),
+    "trends": _PAIR,
+}
+#: The sections that read every attribute, even where they name none.
+_ALL_GROUPS = ("fairness", "patterns", "thresholds")
+#: The metrics that are made from a role which neither their subject nor their attribute names.
+_MADE_FROM = {
+    "median_response_seconds": ("response_seconds",),
+    "short_review_rate": ("response_seconds",),
+    "quick_agreement_when_model_wrong": ("response_seconds",),
+    "overconfidence": ("confidence",),
+    "weight_of_advice": tuple(SCORE_ROLES.values()),
+    "auc_against_human": ("human",),
+}
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What some figures rest on."""
+
+    roles: Collection[str] = ()
+    attributes: Collection[str] = ()
+    features: Collection[str] = ()
+
+    def meets(self, doubt: Doubt) -> bool:
+        named = doubt.attribute in self.attributes or doubt.feature in self.features
+        return named or any(role in self.roles for role in doubt.roles)
+
+
+def beside(section: Section, doubts: Sequence[Doubt]) -> Section:
+    """With the warnings that bear on it at its head, unless it has them already or shows nothing."""
+    if not doubts or all(isinstance(block, Omission | Declared) for block in section.blocks):
+        return section
+    shown = {(own.metric, own.subject, own.attribute or "") for cell in cells(section) if (own := cell.figure)}
+    bases = [_of_section(section.key, doubts), *(_of_figure(*figure) for figure in shown)]
+    found = (Text(doubt.sentence, caution=True) for doubt in doubts if any(basis.meets(doubt) for basis in bases))
+    return replace(
+        section, blocks=[*(own for own in dict.fromkeys(found) if own not in section.blocks), *section.blocks]
+    )
+
+
+def cautioned(finding: Finding, doubts: Sequence[Doubt], basis: Basis | None = None) -> Finding:
+    """With a reminder of each warning about what it rests on: by default, the row of metrics.csv that it names."""
+    basis = basis or _of_finding(finding, doubts)
+    briefs = dict.fromkeys(doubt.brief for doubt in doubts if basis.meets(doubt))
+    return replace(finding, sentence=f"{finding.sentence} Caution: {'; '.join(briefs)}.") if briefs else finding
+
+
+def of_rule(names: Iterable[str], doubts: Sequence[Doubt]) -> Basis:
+    """The basis of a rule that tests these features, attributes or traces."""
+    tested = set(map(fold_name, names))
+    named = [name for own in doubts for name in (own.attribute, own.feature) if name and fold_name(name) in tested]
+    return Basis({*_PAIR, *tested.intersection(_TRACES), *["score"] * ("uncertainty" in tested)}, named, named)
+
+
+def _of_section(key: str, doubts: Sequence[Doubt]) -> Basis:
+    attributes = [own.attribute for own in doubts if own.attribute and key in _ALL_GROUPS]
+    return Basis(_ROLES.get(key, ()), attributes, [own.feature for own in doubts if own.feature and key == "patterns"])
+
+
+def _of_finding(finding: Finding, doubts: Sequence[Doubt]) -> Basis:
+    if finding.section in ("patterns", "rows"):  # a pattern gives its own basis, and the accounting has none
+        return Basis()
+    basis = _of_figure(finding.metric, finding.subject or "pair", finding.attribute)
+    return basis if finding.attribute else replace(basis, attributes=_of_section(finding.section, doubts).attributes)
+
+
+def _of_figure(metric: str, subject: str, attribute: str) -> Basis:
+    roles = list(_PAIR if subject == "pair" else [subject])
+    if metric in SCORES.metrics:
+        roles = [SCORE_ROLES[own] for own in roles]
+    if metric in RATINGS.metrics:
+        roles.append(WHOLE_SCALE)
+    definition = DEFINITIONS.get(metric)
+    roles += [*((definition and definition.discloses) or ()), *_MADE_FROM.get(metric, ())]
+    if attribute.startswith(TRACE_PREFIX):
+        return Basis([*roles, attribute.removeprefix(TRACE_PREFIX)])
+    # An export's own figures have categories of their own.
+    return Basis(roles, attribute.split(" & ") if definition or not metric else ())
