@@ -240,7 +240,7 @@ def design_for(scenario, replicates, batch):
 
 def subject_rates(counts, groups, subject):
     cells = Cells(groups, counts.model_decisions if subject == "model" else counts.decisions)
-    wanted = formulas.decider_rates(cells[subject], cells["outcome"], 1, 1)
+    wanted = formulas.decider_rates(cells[subject], cells["outcome"], 1, [1])
     return {metric: Rate.of(cells, which) for metric, which in wanted.items()}
 
 
@@ -249,7 +249,7 @@ def whole_figures(design, counts, replicates):
     cells, classes = Cells(replicates, counts.decisions), len(design.classes)
     for subject in design.deciders:
         yield from (rate.figure(name, subject) for name, rate in subject_rates(counts, replicates, subject).items())
-    for metric, which in formulas.pair_rates(cells["human"], cells["model"], cells["outcome"], 1).items():
+    for metric, which in formulas.pair_rates(cells["human"], cells["model"], cells["outcome"], [1]).items():
         yield Rate.of(cells, which).figure(metric, "pair")
     yield from (agreement.kappa(cells, classes), agreement.error_consistency(cells))
     yield from agreement.accuracy_differences(cells, selective=False)

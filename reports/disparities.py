@@ -45,7 +45,8 @@ def disparities(evidence: Evidence) -> list[Disparity]:
 
 def rate_behind(evidence: Evidence, gap: str) -> str | None:
     """The rate that a gap is told in. A rate and its complement have the same gap, so take the one that people feel."""
-    two_sided = evidence.design.favourable is not None and len(evidence.design.classes) == 2
+    design = evidence.design
+    two_sided = bool(design.favourables) and (len(design.classes) == 2 or design.unfavourables == (design.positive,))
     chosen = "favourable_rate" if two_sided else "selection_rate"
     rates = {
         "selection_rate_gap": chosen,

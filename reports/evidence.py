@@ -3,7 +3,6 @@
 from itertools import combinations
 
 from empath_audit.metrics.results import Detail
-from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.figures import Figures
 from empath_audit.settings.scales import RATERS
@@ -26,20 +25,16 @@ class Evidence:
         self.roles = dict(content.columns).keys()
         self.attributes = [attribute.name for attribute in design.attributes]
         self.pairs = {f"{first} & {second}": (first, second) for first, second in combinations(self.attributes, 2)}
-        self.positive = self._class(design.positive)
-        self.negative = self._other_than(design.positive)
-        self.favourable = self._class(design.favourable)
-        self.unfavourable = self._other_than(design.favourable)
+        self.positive, self.negative = ("", "") if design.positive is None else design.sides([design.positive])
+        self.favourable, self.unfavourable = design.sides(design.favourables) if design.favourables else ("", "")
 
     @property
     def harmful_error(self) -> str | None:
         """The error rate that costs a person the favourable decision, `fpr` or `fnr`, if either does."""
-        design = self.design
-        if design.favourable is None or design.positive is None:
-            return None
-        if design.favourable == design.positive:
-            return "fnr"
-        return "fpr" if len(design.classes) == 2 else None
+        positive = (self.design.positive,)
+        return (
+            "fnr" if self.design.favourables == positive else "fpr" if self.design.unfavourables == positive else None
+        )
 
     def detail(self, kind: type[Detail]) -> Detail:
         """An analysis's detail, or an empty one if it was not run or is withheld."""
@@ -67,13 +62,3 @@ class Evidence:
             return "such decisions"
         right = {"fpr": self.negative, "fnr": self.positive}.get(metric)
         return f"cases where {right} was right" if right else "cases"
-
-    def _class(self, index: int | None) -> str:
-        return "" if index is None else quoted(self.design.classes[index])
-
-    def _other_than(self, index: int | None) -> str:
-        if index is None:
-            return ""
-        if len(self.design.classes) == 2:
-            return self._class(1 - index)
-        return f"a class other than {self._class(index)}"

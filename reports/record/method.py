@@ -62,6 +62,13 @@ def method(evidence: Evidence, shown: Collection[str] = DEFINITIONS) -> Section:
 def _settings(evidence: Evidence) -> list[tuple[str, str]]:
     content, design = evidence.content, evidence.design
     favourable = f"{evidence.favourable}: the decision that a person would want."
+    if len(design.favourables) > 1:
+        favourable += " A change between these is no reversal, but it counts against agreement and accuracy."
+        if design.has_outcome and not evidence.harmful_error:
+            favourable += (
+                " Error rates are about the positive class alone, so the rate of wrongly refusing all of these is left "
+                "out. Merge them with values to get it."
+            )
     settings = [
         ("Classes", listed([quoted(name) for name in design.classes], most=20)),
         (

@@ -16,9 +16,10 @@ select
     case
         when j.human = j.model then 'agree'
         when j.human is null or j.model is null then null
-{% if favourable is not none %}
-        when j.human = {{ favourable }} then 'to_favourable'
-        when j.model = {{ favourable }} then 'to_unfavourable'
+{% if favourable %}
+{% set good = "(" ~ favourable | join(", ") ~ ")" %}
+        when j.human in {{ good }} and j.model not in {{ good }} then 'to_favourable'
+        when j.model in {{ good }} and j.human not in {{ good }} then 'to_unfavourable'
 {% endif %}
         else 'other'
     end as direction,

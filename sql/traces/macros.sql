@@ -1,8 +1,8 @@
 {# Macros: expressions over `judgements`. Each is null for a row that it does not apply to. #}
 {% from "warehouse/counts/macros.sql" import scaled %}
 
-{% macro people_chose(class) %}
-human = {{ class }}
+{% macro people_chose(classes) %}
+human in ({{ classes | join(", ") }})
 {%- endmacro %}
 
 {% macro faster_than(seconds) %}

@@ -47,11 +47,12 @@ COUNTS = pl.Schema(
 )
 
 
-def selected_classes(design: Design) -> list[int]:
-    """The favourable one of two classes. Otherwise the tool is a classifier, and each class has its tables."""
-    if len(design.classes) == 2 and design.favourable is not None:
-        return [design.favourable]
-    return list(range(len(design.classes)))
+def selections(design: Design) -> dict[str, tuple[int, ...]]:
+    """What counts as selection, by name: the favourable one of two classes. Otherwise the tool is a classifier, and
+    each class has its tables, after those for any of several favourable classes."""
+    favourable, each = design.favourables, [(index,) for index in range(len(design.classes))]
+    chosen = [favourable] if favourable and len(each) == 2 else [favourable] * (len(favourable) > 1) + each
+    return {" or ".join(design.classes[index] for index in own): own for own in chosen}
 
 
 class PeopleCounts(OwnCounts):
@@ -99,9 +100,9 @@ class PeopleCounts(OwnCounts):
                 by_pattern=bool(declared.person),
                 repeats=design.cases_repeat or bool(declared.person),
             )
-            for bit in [0] if scored else selected_classes(design):
-                measure = ("scoring", None) if scored else ("selection", design.classes[bit])
-                tallied = _tally(cells, bit)
+            for name, bits in [(None, (0,))] if scored else selections(design).items():
+                measure = ("scoring" if scored else "selection", name)
+                tallied = _tally(cells, sum(1 << bit for bit in bits))
                 rows += [(subject, *measure, *row, False, cells["median"].max()) for row in tallied]
         return self.adjusted(pl.DataFrame(rows, COUNTS, orient="row"), declarations)
 
@@ -133,7 +134,7 @@ def _check_pattern(con: sql.Connection, pattern: str, case: str) -> None:
         )
 
 
-def _tally(cells: pl.DataFrame, bit: int) -> Iterator[tuple[str, str, int, int | None]]:
+def _tally(cells: pl.DataFrame, selected: int) -> Iterator[tuple[str, str, int, int | None]]:
     assessed = cells.drop_nulls("given")
     people: Counter[tuple[str, str]] = Counter()
     events: Counter[tuple[str, str]] = Counter()
@@ -142,7 +143,7 @@ def _tally(cells: pl.DataFrame, bit: int) -> Iterator[tuple[str, str, int, int |
         race = UNKNOWN if race_code is None else list(RACES)[race_code]
         for place in zip(TABLES, (sex, race, UNKNOWN if UNKNOWN in (sex, race) else f"{sex} & {race}"), strict=True):
             people[place] += n
-            events[place] += n * (given >> bit & 1)
+            events[place] += n * bool(given & selected)
     total = int(assessed["people"].sum())
     for table, categories in TABLES.items():
         for category in categories:

@@ -9,7 +9,7 @@ from empath_audit.prose import plain, quoted
 from empath_audit.reports.blocks import Block, Declared, Omission, Points, Section, Table, Text, count, words
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.nyc.categories import Matched, match
-from empath_audit.reports.exports.nyc.counts import TOTALS, PeopleCounts
+from empath_audit.reports.exports.nyc.counts import TOTALS, PeopleCounts, selections
 from empath_audit.reports.exports.nyc.questions import NycDeclarations
 from empath_audit.reports.exports.nyc.tables import WHOSE, tables
 from empath_audit.reports.exports.parts import Parts
@@ -105,9 +105,12 @@ def _declarations(dossier: Dossier) -> Section:
 
 
 def _selection(design: Design, name: str) -> str:
-    text = f"A selection rate is the share of a category's applicants who were given {quoted(name)}."
-    if design.favourable is not None and design.classes[design.favourable] == name:
+    classes = selections(design)[name]
+    text = f"A selection rate is the share of a category's applicants who were given {design.sides(classes)[0]}."
+    if classes == design.favourables:
         return f"{text} An impact ratio is that rate over the highest in its table."
+    if classes[0] in design.favourables:
+        return f"{text} It is one of several favourable classes, so a low impact ratio need not be a disadvantage."
     return f"{text} This class is not declared favourable, so a low impact ratio need not be a disadvantage."
 
 
@@ -120,7 +123,7 @@ def _scoring(design: Design, counts: pl.DataFrame, figures: pl.DataFrame) -> Sec
         return Section("scoring", title, [omission])
     text = f"A scoring rate is the share of a category's applicants who scored above the median, {plain(median)}."
     blocks: list[Block] = [Text(text)]
-    if design.positive is not None and design.positive != design.favourable:
+    if design.positive is not None and design.positive not in design.favourables:
         text = (
             f"A higher score points to {quoted(design.classes[design.positive])}, which is not declared favourable. "
             "The rule's arithmetic is kept, so the highest rate may be the worst treatment, not the best."

@@ -55,7 +55,7 @@ class Breakdown:
         for subject in design.deciders:
             cells = Cells(self.groups, self.shared.counts.model_decisions) if subject == "model" else self.cells
             outcome = cells["outcome"] if design.has_outcome else None
-            wanted = decider_rates(cells[subject], outcome, design.positive, design.favourable)
+            wanted = decider_rates(cells[subject], outcome, design.positive, design.favourables)
             found[subject] = {metric: Rate.of(cells, which) for metric, which in wanted.items()}
         return found
 

@@ -1,10 +1,11 @@
 """What an audit has to work with: its classes, groups and roles. Figures depend on nothing else but the counts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from empath_audit.metrics.design_ratings import Ratings
+from empath_audit.prose import listed, quoted
 
 UNKNOWN = "(unknown)"
 #: Starts the `attribute` of a figure by band of a trace. No protected attribute may start with it.
@@ -38,7 +39,7 @@ class Design:
 
     classes: tuple[str, ...]
     positive: int | None
-    favourable: int | None
+    favourable: int | tuple[int, ...] | None  # as it is stored: a tuple only for several. Read `favourables`
     deciders: tuple[str, ...]  # those of "human", "model" and "human_initial" that have a decision
     has_outcome: bool
     scores: Mapping[str, Score] = field(default_factory=dict)  # by subject; a subject may have only a score
@@ -53,6 +54,21 @@ class Design:
     tone: str | None = None  # the classifier that scores tone, "" for the lexicon, or None if nothing does
     limits: Mapping[str, float] = field(default_factory=dict)  # a floor for impact_ratio, a ceiling for each *_gap
     ratings: Ratings | None = None  # set where the log holds ratings on a scale
+
+    @property
+    def favourables(self) -> tuple[int, ...]:
+        return (self.favourable,) if isinstance(self.favourable, int) else tuple(self.favourable or ())
+
+    @property
+    def unfavourables(self) -> tuple[int, ...]:
+        """Empty where no class is favourable."""
+        return tuple(index for index in range(len(self.classes)) if self.favourables and index not in self.favourables)
+
+    def sides(self, chosen: Sequence[int]) -> tuple[str, str]:
+        """In words, these classes and the rest."""
+        one = listed([quoted(self.classes[index]) for index in chosen], most=len(chosen), joiner="or")
+        rest = [quoted(name) for index, name in enumerate(self.classes) if index not in chosen]
+        return one, rest[0] if len(rest) == 1 else f"a class other than {one}"
 
     def has(self, role: Role) -> bool:
         return {

@@ -3,7 +3,7 @@
 Class counts and shares have the classes on their first axis; any further axes (groups, draws) are carried along.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import rel_entr
@@ -15,15 +15,15 @@ RateCells = tuple[Mask, Mask]
 
 
 def decider_rates(
-    decision: Ints, outcome: Ints | None, positive: int | None, favourable: int | None
+    decision: Ints, outcome: Ints | None, positive: int | None, favourable: Sequence[int]
 ) -> dict[str, RateCells]:
     """The rates of one decision-maker, from each cell's classes (-1 if missing): one class against the rest."""
     decided = decision >= 0
     rates = {}
     if positive is not None:
         rates["selection_rate"] = (decision == positive, decided)
-    if favourable is not None:
-        rates["favourable_rate"] = (decision == favourable, decided)
+    if favourable:
+        rates["favourable_rate"] = (np.isin(decision, favourable), decided)
     if outcome is None:
         return rates
     known = decided & (outcome >= 0)
@@ -37,13 +37,14 @@ def decider_rates(
     return rates
 
 
-def pair_rates(human: Ints, model: Ints, outcome: Ints | None, favourable: int | None) -> dict[str, RateCells]:
+def pair_rates(human: Ints, model: Ints, outcome: Ints | None, favourable: Sequence[int]) -> dict[str, RateCells]:
     """The rates that compare the human with the model."""
     both = (human >= 0) & (model >= 0)
     rates = {"agreement": (human == model, both)}
-    if favourable is not None:
-        rates["override_to_favourable"] = (human == favourable, both & (model != favourable))
-        rates["override_to_unfavourable"] = (human != favourable, both & (model == favourable))
+    if favourable:
+        by_human, by_model = np.isin(human, favourable), np.isin(model, favourable)
+        rates["override_to_favourable"] = (by_human, both & ~by_model)
+        rates["override_to_unfavourable"] = (~by_human, both & by_model)
     if outcome is not None:
         complete, human_right, model_right = both & (outcome >= 0), human == outcome, model == outcome
         rates["override_accuracy"] = (human_right, complete & (human != model))

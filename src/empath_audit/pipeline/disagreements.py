@@ -40,7 +40,7 @@ def keep(warehouse: Warehouse, window: Window | None, selected: Selected, search
             con,
             "pipeline/disagreement_rows",
             classes=design.classes,
-            favourable=design.favourable,
+            favourable=design.favourables,
             categories=categories,
             numbers=numbers,
             patterns=_tests(search.patterns, variables) if search and search.kinds else {},

@@ -79,7 +79,7 @@ def breaches(figures: pl.DataFrame) -> int:
 def _manifest(content: ReportInput, files: Mapping[str, bytes], facts: Mapping[str, str]) -> bytes:
     accounting = content.accounting
     manifest = {
-        "format": FORMAT,
+        "format": FORMAT if len(content.design.favourables) > 1 else 1,
         "system": content.system,
         "synthetic": content.synthetic,
         "period": content.period,

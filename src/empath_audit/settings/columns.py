@@ -1,5 +1,6 @@
 """How a log's columns map to roles."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -22,8 +23,16 @@ def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float | Path | dict) else value
 
 
+def _unlisted(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        raise ValueError("give a class, or a list of classes such as [a, b]")
+    return next(iter(value), None) if isinstance(value, list | tuple) and len(value) < 2 else value
+
+
 Label = Annotated[str, BeforeValidator(_as_label)]
 Labels = Annotated[tuple[Label, ...], BeforeValidator(as_list)]
+#: One label, or several. A list of one is that label, and an empty one is none.
+OneOrMore = Annotated[Label | tuple[Label, ...] | None, BeforeValidator(_unlisted)]
 Name = Annotated[Label, Field(min_length=1)]
 Place = Annotated[Name, BeforeValidator(as_path)]
 

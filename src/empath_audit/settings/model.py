@@ -20,6 +20,7 @@ from empath_audit.settings.columns import (
     LabelColumn,
     Labels,
     Name,
+    OneOrMore,
     Place,
     SettingsModel,
     as_list,
@@ -77,7 +78,7 @@ class Settings(SettingsModel):
         default=(), max_length=MAX_CLASSES, description="The decisions. Optional for 0/1, true/false and yes/no."
     )
     positive: Label | None = Field(default=None, description="The class that the score predicts.")
-    favourable: Label | None = Field(default=None, description="The class that a person would want.")
+    favourable: OneOrMore = Field(default=None, description="The class that a person would want, or a list of them.")
     key: Annotated[tuple[Literal["case_id", "reviewer", "construct"], ...], BeforeValidator(as_list)] = Field(
         default=("case_id",),
         description="What identifies a row: [case_id, reviewer] where several people judge a case.",
@@ -142,11 +143,19 @@ class Settings(SettingsModel):
     def class_names(self) -> tuple[str, ...]:
         if self.layout:
             return SIDES
-        named = {fold(name) for name in (self.positive, self.favourable) if name}
+        named = {fold(name) for name in (self.positive, *self._favourable_names) if name}
         return self.classes or next((pair for pair in YES_NO if named & set(pair)), YES_NO[0])
 
     def class_index(self, name: str | None) -> int | None:
         return None if name is None else class_meanings(self.class_names).get(fold(name))
+
+    @property
+    def _favourable_names(self) -> tuple[str, ...]:
+        return (self.favourable,) if isinstance(self.favourable, str) else self.favourable or ()
+
+    @property
+    def favourable_indexes(self) -> tuple[int, ...]:
+        return tuple(sorted({i for name in self._favourable_names if (i := self.class_index(name)) is not None}))
 
     @property
     def positive_index(self) -> int | None:
@@ -232,7 +241,7 @@ class Settings(SettingsModel):
         for key in ("classes", "positive", "outcome_observed_when"):
             if getattr(self, key):
                 yield f"{key}: this is for decisions among classes, and the log holds ratings on a scale. Remove it"
-        if self.favourable and self.class_index(self.favourable) is None:
+        if self.favourable and not (isinstance(self.favourable, str) and self.favourable_indexes):
             yield f"favourable: for ratings, give '{SIDES[0]}' or '{SIDES[1]}'"
         scales = filter(None, [self.scale, *(rated.scale for rated in self.constructs.values())])
         if all(scale.cutoff is None for scale in scales):
@@ -254,7 +263,11 @@ class Settings(SettingsModel):
         if self.classes and not 2 <= len(set(map(fold, self.classes))) == len(self.classes):
             yield "classes: list two or more different classes (case and spaces do not count)"
             return
-        named = [("positive", self.positive), ("favourable", self.favourable)]
+        if len(self.favourable_indexes) == len(self.class_names):
+            yield "favourable: every class is listed, so no decision would be worse than another. Leave one out"
+        if len(self.favourable_indexes) < sum(self.class_index(name) is not None for name in self._favourable_names):
+            yield "favourable: a class is listed twice (case and spaces do not count). Keep one"
+        named = [("positive", self.positive), *(("favourable", name) for name in self._favourable_names)]
         named += [("outcome_observed_when", name) for name in self.outcome_observed_when]
         for role, column in self.columns.mapped().items():
             if isinstance(column, LabelColumn):

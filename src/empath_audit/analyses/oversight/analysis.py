@@ -14,7 +14,7 @@ from empath_audit.metrics.rates import Rate
 def _figures(by: Breakdown) -> Iterator[FigureSet]:
     design, cells = by.design, by.cells
     outcome = cells["outcome"] if design.has_outcome else None
-    for metric, which in pair_rates(cells["human"], cells["model"], outcome, design.favourable).items():
+    for metric, which in pair_rates(cells["human"], cells["model"], outcome, design.favourables).items():
         yield Rate.of(cells, which).figure(metric, "pair")
     yield agreement.kappa(cells, len(design.classes))
     if not design.has_outcome:

@@ -1,6 +1,6 @@
 """The rates that are searched, which follow from what the log holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -66,7 +66,7 @@ def targets_of(design: Design, sample: Sample, observation: Observation) -> tupl
                     "The settings name no favourable class, so no error counts as overcautious or overlenient."
                 )
             else:
-                targets += maker.human_errors(design.favourable)
+                targets += maker.human_errors(design.favourables)
             targets += [maker.shared_error()] if model else []
     if known.any() and model:
         if "model" in design.scores:
@@ -107,18 +107,13 @@ class _Maker:
     def _rate(self, rows: Mask, event: Mask, strata: Ints) -> TargetRate:
         return TargetRate(rows, event, strata, self._sample.clusters)
 
-    def _names(self, index: int) -> tuple[str, str]:
-        """A class, and the rest."""
-        names = [quoted(name) for name in self._design.classes]
-        return names[index], names[1 - index] if len(names) == 2 else f"a class other than {names[index]}"
-
-    def human_errors(self, favourable: int) -> Iterator[Target]:
+    def human_errors(self, favourable: Sequence[int]) -> Iterator[Target]:
         sample = self._sample
-        good, bad = self._names(favourable)
+        good, bad = self._design.sides(favourable)
 
         def wrong(decisions: Ints, deserved: bool) -> TargetRate:
-            rows = (sample.outcome >= 0) & ((sample.outcome == favourable) == deserved) & (sample.human >= 0)
-            return self._rate(rows & (decisions >= 0), (decisions == favourable) != deserved, self._flat)
+            rows = (sample.outcome >= 0) & (np.isin(sample.outcome, favourable) == deserved) & (sample.human >= 0)
+            return self._rate(rows & (decisions >= 0), np.isin(decisions, favourable) != deserved, self._flat)
 
         kinds: dict[Kind, tuple[bool, str, str]] = {
             "overcautious": (True, good, bad),
@@ -155,7 +150,7 @@ class _Maker:
             predicted = np.where(sample.model == design.positive, 1 - sample.chance, sample.chance)
         for index in (None, 0, 1) if two else (None,):
             rows = scored if index is None else scored & (sample.model == index)
-            chose = "" if index is None else self._names(index)[0]
+            chose = "" if index is None else quoted(design.classes[index])
             yield Target(
                 "model_blind_spot",
                 "model",
@@ -170,13 +165,14 @@ class _Maker:
     def overrides(self) -> Iterator[Target]:
         sample, design = self._sample, self._design
         rows = (sample.human >= 0) & (sample.model >= 0)
-        index = design.favourable if design.favourable is not None else 1 if len(design.classes) == 2 else None
-        if index is None:
+        chosen = design.favourables or ((1,) if len(design.classes) == 2 else ())
+        if not chosen:
             rate = self._rate(rows, sample.human != sample.model, self._bands)
             yield Target("override", "pair", "cases", rate, barred=("score",))
             return
-        reversed_ = (sample.human == index) != (sample.model == index)
-        one, rest = self._names(index)
-        for side, advised, chose in ((sample.model == index, one, rest), (sample.model != index, rest, one)):
+        by_model = np.isin(sample.model, chosen)
+        reversed_ = np.isin(sample.human, chosen) != by_model
+        one, rest = design.sides(chosen)
+        for side, advised, chose in ((by_model, one, rest), (~by_model, rest, one)):
             rate = self._rate(rows & side, reversed_, self._bands)
             yield Target("override", "pair", f"cases where the model chose {advised}", rate, chose, barred=("score",))

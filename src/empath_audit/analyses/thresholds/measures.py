@@ -30,9 +30,7 @@ class Scales:
         self.asked, self.split, self._least = settings.thresholds, split, settings.min_group
         self.allowed = 1 - self.asked.ratio if self.asked.by_ratio else self.asked.gap
         self._behind = np.array(_BEHIND[self.asked.constraint])
-        self._counted = int(
-            not self.asked.by_ratio or settings.class_index(settings.favourable) == settings.positive_index
-        )
+        self._counted = int(not self.asked.by_ratio or settings.positive_index in settings.favourable_indexes)
         costs = self.asked.costs
         self.prices = np.array([[0, 0], [0, costs.false_positive], [costs.false_negative, 0]])  # by outcome, decision
         self.hits = np.array([[0, 0], [1, 0], [0, 1]])

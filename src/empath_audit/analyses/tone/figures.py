@@ -57,12 +57,12 @@ def tone_figures(design: Design, counted: ToneCounts) -> Iterator[FigureSet]:
         return
     yield _share("tone_scored", counted.scored, counted.texts)
     yield _share("tone_words_known", counted.known, counted.words)
-    chosen = design.positive if design.favourable is None else design.favourable
+    chosen = design.favourables or (() if design.positive is None else (design.positive,))
     for subject, own in counted.tallies.items():
         cells = _by_band(own)
         decision, outcome = cells["decision"], cells["outcome"]
-        if chosen is not None:
-            rate = Rate.of(cells, (decision == chosen, decision >= 0))
+        if chosen:
+            rate = Rate.of(cells, (np.isin(decision, chosen), decision >= 0))
             yield replace(rate.figure("tone_decision_rate", subject), why_undefined="No decision has this tone.")
         if design.has_outcome:
             rate = Rate.of(cells, (decision != outcome, (decision >= 0) & (outcome >= 0)))

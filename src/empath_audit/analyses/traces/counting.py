@@ -101,7 +101,7 @@ class _Counter:
         if design.cases_repeat:
             found = replace(found, ratings=sql.select(con, "traces/ratings", classes=len(design.classes)))
         if design.has_reviewer and design.favourable is not None:
-            event = self._sql.people_chose(design.favourable)
+            event = self._sql.people_chose(design.favourables)
             found = replace(found, leniency=reviewers.count(con, design, event, self._selective).drop("reviewer"))
         return found
 

@@ -33,7 +33,7 @@ def per_reviewer(con: sql.Connection, settings: Settings, design: Design, counts
         return None
     selective = observe(design, counts.decisions).selection is not None
     chose = sql.macros("traces/macros").people_chose
-    events = {} if design.favourable is None else {"favourable_rate": chose(design.favourable)}
+    events = {} if design.favourable is None else {"favourable_rate": chose(design.favourables)}
     events |= {"override_rate": "human <> model", "error_rate": "human <> outcome"}
     pseudonyms = dict(con.sql("select code, spelling from _reviewer_codes").fetchall())
     tables = [_COLUMNS.to_frame()]

@@ -37,7 +37,8 @@ def count_days(con: sql.Connection, design: Design) -> pl.DataFrame:
     counts = sql.select(
         con,
         "trends/daily",
-        {"positive": design.positive, "favourable": design.favourable},
+        {"positive": design.positive},
+        favourable=design.favourables,
         groups=group_columns(design),
         cases_repeat=design.cases_repeat,
     )

@@ -57,7 +57,7 @@ def propose(
         TITLE,
         _sentence(overall, parts, plan, settings),
         None if overall.person_right is None else _body(parts, settings),
-        [*_warnings(rows, overall, parts, biases, measured), *_one_column(parts, settings)],
+        [*_warnings(rows, overall, parts, biases, measured), *_limits(parts, settings)],
         [table for table in tables if table["rows"]],
         figures={"overall": asdict(overall), "segments": segments, "expected": plan, "gaps": [*map(asdict, measured)]},
     )
@@ -83,7 +83,9 @@ def _body(parts: Sequence[Part], settings: Settings) -> dict[str, Any]:
     return {"human": {"column": column.name, "values": values}, "rules": rules}
 
 
-def _one_column(parts: Sequence[Part], settings: Settings) -> Iterator[str]:
+def _limits(parts: Sequence[Part], settings: Settings) -> Iterator[str]:
+    if settings.groups and len(settings.class_names) > 2 and any(own.trust.advice == FOLLOW_MODEL for own in parts):
+        yield "What this advice does to gaps between groups is left out: that is measured only for two classes."
     if settings.reviewer_columns and any(own.person_chose for own in parts):
         yield f"The policy reads one person's decision, from the column “{settings.reviewer_columns[0]}”."
 

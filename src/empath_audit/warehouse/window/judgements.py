@@ -152,11 +152,11 @@ def _design(
     cases_repeat: bool,
 ) -> Design:
     columns = settings.columns
-    favourable = settings.class_index(settings.favourable)
+    favourable = settings.favourable_indexes
     return Design(
         classes=settings.class_names,
         positive=settings.positive_index,
-        favourable=favourable,
+        favourable=favourable if len(favourable) > 1 else next(iter(favourable), None),
         deciders=tuple(subject for subject in SCORE_ROLES if columns.decides(subject)),
         has_outcome=columns.outcome is not None,
         scores={
