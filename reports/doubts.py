@@ -83,6 +83,8 @@ def _of_section(key: str, doubts: Sequence[Doubt]) -> Basis:
 def _of_finding(finding: Finding, doubts: Sequence[Doubt]) -> Basis:
     if finding.section in ("patterns", "rows"):  # a pattern gives its own basis, and the accounting has none
         return Basis()
+    if finding.severity == "undecided" and not finding.metric:  # it says that something was not checked
+        return Basis()
     basis = _of_figure(finding.metric, finding.subject or "pair", finding.attribute)
     return basis if finding.attribute else replace(basis, attributes=_of_section(finding.section, doubts).attributes)
 

@@ -10,7 +10,6 @@ from polars.testing import assert_frame_equal
 from empath_audit import SettingsError, audit
 from empath_audit.analyses.trends.daily import Days
 from empath_audit.cli import main
-from empath_audit.settings.sections.governance import PURPOSES
 from support.logs import full_settings, random_log, settings
 from support.nights import Project
 from support.privacy import empath, stored
@@ -44,7 +43,7 @@ def log():
 @pytest.fixture(scope="module")
 def both(log):
     columns, top = {"score": None, "text": "note"}, {"features": ["age"], "behaviour": {"basis": "legal_obligation"}}
-    top |= {"scope": {"purposes": list(PURPOSES)}}
+    top |= {"scope": {"analyses": ["traces", "patterns", "tone"]}}
     return (
         audit(log, full_settings(columns, **top, **SEVERAL)),
         audit(log, full_settings(columns | MERGED, **top, positive="decline")),
@@ -60,7 +59,7 @@ def test_figures_are_those_of_the_merged_log(both, metric):
 
 def test_leniency_counts_any_favourable_decision(log):
     """Cases are alike by the model's own class, so only people's classes differ here."""
-    columns = {"score": None, "outcome": None, "model": MERGED["model"]}
+    log, columns = log.with_columns(pl.col("model").replace("conditional", "approve")), {"score": None, "outcome": None}
     several = audit(log, full_settings(columns, **SEVERAL)).metrics.filter(metric="leniency_spread")
     merged = audit(log, full_settings(columns | {"human": MERGED["human"]})).metrics.filter(metric="leniency_spread")
     assert several["value"].item() > 0
