@@ -70,7 +70,8 @@ def _opening(table: TableFolder, delta: Any) -> list[dict[str, Any]]:
     features = set(protocol.reader_features or ())
     if unknown := sorted(features - _OF_FILES - _OF_LOG):
         raise DataError(f"{table.label} uses the Delta feature {unknown[0]}, which is not read. Export it to Parquet.")
-    mapping = {key: value for key, value in metadata.configuration.items() if key.startswith("delta.columnMapping.")}
+    mapped = protocol.min_reader_version == 2 or "columnMapping" in features
+    mapping = {key: value for key, value in metadata.configuration.items() if mapped and ".columnMapping." in key}
     listed = sorted(features & _OF_FILES | {"deletionVectors"} | ({"columnMapping"} if mapping else set()))
     schema["fields"] = [field for field in schema["fields"] if field["name"] not in metadata.partition_columns]
     description = {"id": metadata.id, "format": {"provider": "parquet", "options": {}}, "partitionColumns": []}

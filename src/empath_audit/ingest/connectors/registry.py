@@ -53,20 +53,21 @@ def list_paths(
             listing.name_unread()
             raise SettingsError(" ".join([no_match([path], base), *listing.warnings]))
     distinct: dict[Path | str, Part] = {}
-    for part in sorted(listing.parts, key=lambda part: natural_key(part.label)):
+    for part in sorted(listing.parts, key=lambda part: (not part.in_table, natural_key(part.label))):
         distinct.setdefault(_identity(part), part)
     listing.parts = [
-        replace(part, named=any(is_named(part.label, path) for path in paths)) for part in distinct.values()
+        replace(part, named=any(is_named(part.label, path) for path in paths))
+        for part in sorted(distinct.values(), key=lambda part: natural_key(part.label))
     ]
     listing.name_unread()
     return listing
 
 
 def _identity(part: Part) -> Path | str:
-    """The same for two ways to one file."""
-    if part.in_table and not scheme_of(part.label.partition(":")[2]):
-        return Path(part.handle[1].address).resolve()
-    return part.path.resolve() if part.path else part.label
+    """The same for two ways to one file, of which one may be through a table."""
+    label = part.label.partition(":")[2] if part.in_table else part.label
+    path = Path(part.handle[1].address) if part.in_table and not scheme_of(label) else part.path
+    return path.resolve() if path else label
 
 
 def no_match(paths: Sequence[str], base: Path) -> str:
