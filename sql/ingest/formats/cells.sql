@@ -26,13 +26,9 @@ select
             end
         )[1]
 {% endif %}
-{% if not keyed %}
-        when list_position(['Total', 'TOTAL', 'Totals', 'Grand Total'], c0) > 0
-        then case when list_position([c{{ range(width) | join(", c") }}], '') > 0 then 'total' end
-{% endif %}
         when c0 >= '!' then null
         when trim(concat(c{{ range(width) | join(", c") }}), {{ padding }}) = '' then 'blank'
-    end)::enum('blank', 'header', 'reordered', 'broken', 'total') as mark
+    end)::enum('blank', 'header', 'reordered', 'broken') as mark
 from (
 {{ source }}
 )

@@ -93,7 +93,8 @@ def test_a_row_of_totals_need_not_be_computed(read, cells, sheet):
             log.write_row(at, 0, row)
 
     table = read(sheet(fill), ["id", "n"])
-    assert (cells(table), table.malformed) == ([("a", "F", "2")], ((3, "a row of totals"),))
+    assert (cells(table), table.malformed) == ([("a", "F", "2")], ())
+    assert "“Total”" in table.warnings[0]
 
 
 def test_rows_that_a_spreadsheet_saved_as_one_cell_are_named(read):

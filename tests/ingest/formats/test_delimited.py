@@ -119,7 +119,8 @@ def test_a_shifted_row_is_malformed_even_if_its_last_cell_is_empty(read, cells):
 
 def test_a_last_row_of_totals_is_not_data(read, cells):
     table = read("id,human,score\n1,yes,2\nTotal,,2\n,,\n")
-    assert (cells(table), table.malformed) == ([("1", "yes", "2")], ((3, "a row of totals"),))
+    assert (cells(table), table.malformed) == ([("1", "yes", "2")], ())
+    assert "“Total”" in table.warnings[0]
     assert cells(read("surgery,outcome\nTotal,\nPartial,1\n")) == [("Total", None), ("Partial", "1")]
 
 

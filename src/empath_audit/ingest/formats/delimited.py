@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -12,8 +13,8 @@ import duckdb
 
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.formats import view
-from empath_audit.ingest.formats.header import find_header, is_figure
+from empath_audit.ingest.formats import margins, text_edits, view
+from empath_audit.ingest.formats.header import find_header, is_figure, own_header, wrong_width
 from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_COLUMNS, MAX_ROW_BYTES, check_columns, row_too_long
 from empath_audit.ingest.formats.records import Dialect, Rewriter, unclosed_quote
 from empath_audit.ingest.formats.table import SourceTable
@@ -33,6 +34,31 @@ def read(request: view.Request, text: TextFile) -> SourceTable:
     if layout is None:
         return view.empty(request)
     check_columns(len(layout.header), request.label)
+    if layout.aligned:
+        text = text_edits.without_alignment(text)
+    layout, head = _past_labels(text, layout)
+    text, foot = text_edits.without_summary(text, layout)
+    table = _read_rows(request, text, layout)
+    return replace(table, warnings=(*head.warnings(request.label), *foot.warnings(request.label)))
+
+
+def _past_labels(text: TextFile, layout: Dialect) -> tuple[Dialect, margins.Margin]:
+    with text.open() as file:
+        records = []
+        with suppress(csv.Error):  # a quote that is never closed is reported with the rows
+            for record in islice(_records(islice(file, layout.lines, None), layout.delimiter), HEADER_ROWS):
+                records.append(record)
+    margin = margins.under_header([cells for cells, _ in records])
+    return replace(layout, lines=layout.lines + records[margin.rows - 1][1]) if margin.rows else layout, margin
+
+
+def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[list[str], int]]:
+    """Each with the line on which it ends."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
+    return ((cells[: MAX_COLUMNS + 1], reader.line_num) for cells in reader)
+
+
+def _read_rows(request: view.Request, text: TextFile, layout: Dialect) -> SourceTable:
     with suppress(duckdb.InvalidInputException):
         # One record for each line proves that no row was dropped, or swallowed by a quote.
         below = text.lines - layout.lines
@@ -79,6 +105,8 @@ def _layout(request: view.Request, text: TextFile, declared: str | None) -> Dial
     known = dict.fromkeys(_DELIMITERS + (named[1] if named else ""))
     delimiters = [_declared(declared, request.label)] if declared else [d for d in known if d in start]
     try:
+        if request.options.header:
+            return _declared_layout(request, lines, delimiters if declared else [*delimiters, " "], bool(named))
         options = [option for d in delimiters or "," if (option := _try_delimiter(request, lines, d))]
     except csv.Error:
         raise row_too_long(request.label, 1 + lines.index(max(lines, key=len))) from None
@@ -97,6 +125,26 @@ def _layout(request: view.Request, text: TextFile, declared: str | None) -> Dial
     return layout
 
 
+def _declared_layout(
+    request: view.Request, lines: Sequence[str], delimiters: Sequence[str], sep_line: bool
+) -> Dialect | None:
+    """Under the first delimiter that splits the most rows into as many cells as `header` has names."""
+    names, options = request.options.header, []
+    for delimiter, aligned in [(one, False) for one in delimiters] + [(" ", True)] * (" " in delimiters):
+        records = list(_records(map(text_edits.single_spaced, lines) if aligned else lines, delimiter))[sep_line:]
+        rows = [cells for cells, _ in records if "".join(cells).strip()]
+        trailing = not any(len(cells) == len(names) for cells in rows)
+        widths = Counter(len(cells) - (trailing and len(cells) > len(names) and not cells[-1]) for cells in rows)
+        options.append((widths, records, Dialect(delimiter, names, int(sep_line), trailing, False, aligned)))
+    widths, records, layout = max(options, key=lambda option: option[0][len(names)])
+    if not options[0][0]:
+        return None
+    if 2 * widths[len(names)] < widths.total() or not widths:
+        raise wrong_width(request.label, names, options[0][0].most_common(1)[0][0])
+    own = own_header([cells for cells, _ in records], names, request.label)
+    return layout if own is None else replace(layout, lines=records[own][1])
+
+
 def _declared(delimiter: str, label: str) -> str:
     if delimiter.lower() in _TAB:
         return "\t"
@@ -109,8 +157,7 @@ def _try_delimiter(
     request: view.Request, lines: Sequence[str], delimiter: str
 ) -> tuple[tuple[int, ...], Dialect] | None:
     """The layout under one delimiter, after a rank that is higher the better it fits."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
-    records = [(cells[: MAX_COLUMNS + 1], reader.line_num) for cells in reader]
+    records = list(_records(lines, delimiter))
     unwrapped = [[_WRAPPED.sub(r"\1", cell) if cell[:1] == "=" else cell for cell in cells] for cells, _ in records]
     found = find_header(unwrapped, request.expected)
     if found is None:

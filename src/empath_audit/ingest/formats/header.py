@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from empath_audit.errors import AbsentColumnsError, SettingsError
+from empath_audit.prose import counted
 from empath_audit.text import fold_name, tidy
 
 _FIGURE = re.compile(r"\s*[+-]?\d[\d.,:/ TZ%+-]*")
@@ -48,6 +50,34 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> Hea
     # In joined exports a later header can hold a name more. The rows above it are data, not titles.
     earlier = (one for one in candidates if one.index < best.index - 1 and one.matches > max(1, best.matches / 2))
     return next(earlier, best)
+
+
+def own_header(rows: Sequence[Sequence[str]], names: Sequence[str], label: str) -> int | None:
+    """The row that heads a file after all, although its columns are declared. It may differ in a name or two."""
+    declared = list(map(fold_name, names))
+    wide = [(at, list(map(fold_name, row))) for at, row in enumerate(rows) if sum(map(bool, row)) > len(names) // 2]
+    if not wide:
+        return None
+    (index, first), below = wide[0], [row for _, row in wide[1:] if row != wide[0][1]]
+    if first[: len(declared)] == declared:
+        return index
+    shared = {cell for cell in first if cell in declared and not any(cell in row for row in below)}
+    if len(shared) < 2 or any(map(is_figure, first)):
+        return None
+    if any(first.index(name) != declared.index(name) for name in shared):
+        raise SettingsError(
+            f"{label} has a header of its own, with its columns in another order than `header` gives. "
+            "Take `header` out of the settings, or correct it."
+        )
+    return index
+
+
+def wrong_width(label: str, names: Sequence[str], cells: int) -> AbsentColumnsError:
+    return AbsentColumnsError(
+        f"{label}: `header` gives {counted(len(names), 'name')}, but its rows have {counted(cells, 'cell')}. "
+        "Name every column, in order, and check `delimiter`.",
+        tuple(names),
+    )
 
 
 def _first_wide(rows: Sequence[Sequence[str]], filled: Sequence[Sequence[str]]) -> int:

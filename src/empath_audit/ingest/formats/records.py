@@ -21,6 +21,7 @@ class Dialect:
     lines: int  # up to the end of the header
     trailing_delimiters: bool  # rows end in delimiters that the header lacks
     wrapped: bool  # every cell is written ="so", to keep a spreadsheet from retyping it
+    aligned: bool = False  # runs of spaces part the cells
 
 
 def unclosed_quote(label: str, line: int) -> DataError:

@@ -21,10 +21,14 @@ CSV = Format("CSV", "delimited")
 
 FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], CSV),
+    ".data": Format("CSV", "delimited", incidental=True),
     ".json": Format("JSON", "json_files", incidental=True),
     **dict.fromkeys([".jsonl", ".ndjson"], Format("JSON Lines", "json_files")),
     **dict.fromkeys([".parquet", ".pq"], Format("Parquet", "parquet", signature=b"PAR1\x15", in_place=True)),
     **dict.fromkeys([".xlsx", ".xlsm"], Format("Excel", "workbook", signature=b"PK\x03\x04")),
+    **dict.fromkeys([".sav", ".zsav"], Format("SPSS", "statistical", incidental=True)),
+    ".dta": Format("Stata", "statistical", incidental=True),
+    **dict.fromkeys([".sas7bdat", ".xpt"], Format("SAS", "statistical", incidental=True)),
 }
 
 

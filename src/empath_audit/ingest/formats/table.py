@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
+from empath_audit.ingest.values.value_labels import LabelReading
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -14,6 +16,7 @@ class ReadOptions:
     decimal: str | None = None
     header: tuple[str, ...] = ()
     records: str | None = None
+    labelled: Mapping[str, LabelReading] = field(default_factory=dict)  # by folded column name
 
 
 def _no_lines(rows: Collection[int]) -> dict[int, int]:

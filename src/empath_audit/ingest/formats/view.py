@@ -19,8 +19,6 @@ Locate = Callable[[Collection[int]], dict[int, int]]
 #: Starts the name of a record's own field, where the items of `records` have one of that name too.
 OWN = "$."
 
-_MALFORMED = {"broken": "not a JSON object", "total": "a row of totals"}
-
 
 @dataclass(frozen=True)
 class Request:
@@ -123,15 +121,12 @@ def create_cells_view(request: Request, header: Sequence[str], locate: Locate, *
     records, skipped, first = request.con.sql(sql.render("ingest/formats/extent", store=request.store)).fetchall()[0]
     check_skipped_rows(skipped, records - skipped, request.label)
     marked = request.con.sql(sql.render("ingest/formats/marked", store=request.store, first=first)).fetchall()
-    if any(mark == "total" for _, mark in marked):
-        sql.execute(request.con, "ingest/formats/unmark_totals", store=request.store)
-        marked = request.con.sql(sql.render("ingest/formats/marked", store=request.store, first=first)).fetchall()
     if reordered := [record for record, mark in marked if mark == "reordered"][:1]:
         raise DataError(
             f"{request.label}, line {locate(reordered)[reordered[0]]}: the header is repeated with its columns in "
             "another order. Keep each export in a file of its own; files are united by column name."
         )
-    reasons = {record: _MALFORMED[mark] for record, mark in marked if mark in _MALFORMED}
+    reasons = {record: "not a JSON object" for record, mark in marked if mark == "broken"}
     records_of = past_gaps([record for record, _ in marked])
 
     def lines(rows: Collection[int]) -> dict[int, int]:

@@ -9,8 +9,8 @@ import fastexcel
 import polars as pl
 
 from empath_audit.errors import DataError
-from empath_audit.ingest.formats import view
-from empath_audit.ingest.formats.header import Header, find_header
+from empath_audit.ingest.formats import margins, view
+from empath_audit.ingest.formats.header import Header, find_header, own_header, wrong_width
 from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_SHEET_CELLS, check_columns
 from empath_audit.ingest.formats.sheet_parts import Outline, outlines
 from empath_audit.ingest.formats.table import SourceTable
@@ -32,17 +32,32 @@ def read(request: view.Request, path: Path) -> SourceTable:
     found = _header(cells, request)
     if found is None:
         return view.empty(request)
-    header = [cell or "" for cell in cells.row(found.index)]
+    header, last = [cell or "" for cell in cells.row(found.index)], found.index  # the last row above the data
+    if names := request.options.header:
+        if cells.width != len(names):
+            raise wrong_width(request.label, names, cells.width)
+        own = own_header(_rows(cells.head(found.index + HEADER_ROWS)), names, request.label)
+        header, last = list(names), _first_filled(cells) - 1 if own is None else own
+    head = margins.under_header(_rows(cells.slice(last + 1, HEADER_ROWS)))
+    last += head.rows
+    foot = margins.at_foot(_rows(cells.slice(last + 1).tail(margins.FOOT_ROWS)))
+    cells = cells.head(cells.height - foot.rows)
     outline = sheets.get(name or "", Outline())
-    has_totals = "total" in (cells.item(-1, 0) or "").lower()
-    _refuse_uncomputed(
-        request, header, outline, range(found.index + 1, cells.height - 1 if has_totals else MAX_SHEET_CELLS), left
-    )
-    cells = _unmerged(cells, outline, found.index, left)
-    body = cells.slice(found.index + 1).select(_without_unused_parts(pl.col(at)).fill_null("") for at in cells.columns)
+    _refuse_uncomputed(request, header, outline, range(last + 1, cells.height if foot.rows else MAX_SHEET_CELLS), left)
+    cells = _unmerged(cells, outline, last, left)
+    body = cells.slice(last + 1).select(_without_unused_parts(pl.col(at)).fill_null("") for at in cells.columns)
     view.store_cells(request, view.register(request, body.to_arrow()), header)
     view.unregister(request.con, request.name)
-    return view.create_cells_view(request, header, lambda records: {at: at + found.index + 1 for at in records})
+    table = view.create_cells_view(request, header, lambda records: {at: at + last + 1 for at in records})
+    return replace(table, warnings=(*head.warnings(request.label), *foot.warnings(request.label)))
+
+
+def _rows(cells: pl.DataFrame) -> list[tuple[str, ...]]:
+    return cells.fill_null("").rows()
+
+
+def _first_filled(cells: pl.DataFrame) -> int:
+    return (cells.select(pl.any_horizontal(pl.all().is_not_null()).arg_max()).item() if cells.width else 0) or 0
 
 
 def _refuse_uncomputed(request: view.Request, header: list[str], outline: Outline, data: range, left: int) -> None:
@@ -99,9 +114,9 @@ def _listed(names: list[str]) -> str:
 
 
 def _header(cells: pl.DataFrame, request: view.Request) -> Header | None:
-    above = cells.select(pl.any_horizontal(pl.all().is_not_null()).arg_max()).item() if cells.width else 0
-    found = find_header(cells.slice(above or 0, HEADER_ROWS).fill_null("").rows(), request.expected)
-    return found and Header(found.index + (above or 0), found.matches)
+    above = _first_filled(cells)
+    found = find_header(_rows(cells.slice(above, HEADER_ROWS)), request.expected)
+    return found and Header(found.index + above, found.matches)
 
 
 def _cells(book: fastexcel.ExcelReader, name: str, request: view.Request) -> tuple[pl.DataFrame, int]:

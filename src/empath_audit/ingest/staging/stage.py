@@ -31,6 +31,7 @@ from empath_audit.ingest.staging.repeated import note_repeated
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.ingest.tombstones import Tombstones, define_mark
 from empath_audit.ingest.values.ids import check_rounding
+from empath_audit.ingest.values.value_labels import readings_of
 from empath_audit.settings.model import Settings
 
 #: A file without any of these roles' columns is some other file.
@@ -102,7 +103,7 @@ class Stager:
             label=label,
             expected=self._expected,
             only=not self._query,
-            options=options,
+            options=replace(options, labelled=readings_of(self._fields, self._settings.class_names)),
             scratch=self._scratch,
         )
         return with_partition(self._con, table, not_derived_in(self._query, partition), label, self._expected)

@@ -18,7 +18,8 @@ def may_be_stray(label: str, *, named: bool) -> bool:
 
 def explained(blocked: Staged, error: EmpathError, table: SourceTable | None, *, doubtful: bool) -> Staged:
     """A file that failed, with what its reading showed; or, if it is `doubtful` and seems no log, passed over."""
-    if isinstance(error, AbsentColumnsError) and table:
+    if isinstance(error, AbsentColumnsError):
+        table = table or SourceTable("", {}, 0)
         hints = [table.hint] if table.hint else []
         also = [f"Also, {doubt}" for doubt in table.warnings]
         blocked = replace(blocked, message="\n".join([str(blocked.message), *hints, *also]))
