@@ -40,7 +40,11 @@ def under_header(rows: Sequence[Row]) -> Margin:
     """The first rows below a header, if they label the columns again."""
     for count, row in enumerate(rows[:3], start=1):
         filled = [cell.strip() for cell in row if cell.strip()]
-        if filled and all(map(_IMPORT_ID.match, filled)) and not any(is_figure(c) for r in rows[: count - 1] for c in r):
+        if (
+            filled
+            and all(map(_IMPORT_ID.match, filled))
+            and not any(is_figure(c) for r in rows[: count - 1] for c in r)
+        ):
             what = "the questions and their ImportId" if count > 1 else "each question's ImportId"
             return Margin(count, (f"set aside, as a survey tool's header: {_first(count)}, with {what}.",))
     for count in (2, 1):

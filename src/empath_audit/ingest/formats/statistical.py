@@ -19,7 +19,13 @@ from empath_audit.text import fold_name, tidy
 #: How many cells are in memory at once.
 SLICE_CELLS = 1_000_000
 
-_READERS = {".sav": "read_sav", ".zsav": "read_sav", ".dta": "read_dta", ".sas7bdat": "read_sas7bdat", ".xpt": "read_xport"}
+_READERS = {
+    ".sav": "read_sav",
+    ".zsav": "read_sav",
+    ".dta": "read_dta",
+    ".sas7bdat": "read_sas7bdat",
+    ".xpt": "read_xport",
+}
 
 
 def read(request: view.Request, path: Path) -> SourceTable:
@@ -67,7 +73,9 @@ def _store(request: view.Request, load: Callable[..., Any], kept: Mapping[int, s
             # A date is stored as a number, so the type of a column shows only with its first value.
             for name, kind in cells.schema.items():
                 if kind.is_temporal() and name not in typed:
-                    sql.execute(request.con, "ingest/formats/retype", store=request.store, column=name, type=_name(kind))
+                    sql.execute(
+                        request.con, "ingest/formats/retype", store=request.store, column=name, type=_name(kind)
+                    )
             sql.append(request.con, request.store, cells)
         typed |= {name for name, kind in cells.schema.items() if kind != pl.Null}
         rows += cells.height
