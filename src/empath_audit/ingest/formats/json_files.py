@@ -92,15 +92,21 @@ def _read_wrapped(request: view.Request, text: TextFile) -> SourceTable | None:
 def _read_copy(request: view.Request, copy: Path, lines: Sequence[int]) -> SourceTable:
     if not (header := _store(request, copy)):
         if lines:
-            raise NotALogError(f"{request.label} holds no records. Export a list of objects, one {{...}} for each row.")
+            raise _no_records(request.label)
         return view.empty(request)
     return view.create_cells_view(request, header, lambda at: {n: lines[n - 1] for n in at}, keyed=True)
+
+
+def _no_records(label: str) -> NotALogError:
+    return NotALogError(f"{label} holds no records. Export a list of objects, one {{...}} for each row.")
 
 
 def _read_lines(request: view.Request, text: TextFile) -> SourceTable:
     if text.long_line:
         raise row_too_long(request.label, text.long_line)
     if not (header := _store(request, text.path)):
+        if text.holds_more_than("{}[]"):
+            raise _no_records(request.label)
         return view.empty(request)
     records = sql.count(request.con, request.store)
     check_skipped_rows(text.lines - records, records, request.label)
