@@ -1,6 +1,7 @@
 """What a run did. It holds counts and sentences, never rows, so Prefect may store it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -84,6 +85,8 @@ def summarise(
         report = output_of(settings) / period / folders[period] / "report.html"
         return Publication(period, folders[period], report, checks[period]["breaches"], findings)
 
+    # A file that gave no rows opens no period, so no report may speak for it tonight.
+    told: Sequence[Built | Staged] = built or [item for item in staged if item.status == "empty"]
     periods = [p for p in map(parse_period, folders) if p.start <= day and p.kind in settings.periods]
     return Summary(
         system=settings.system,
@@ -98,7 +101,5 @@ def summarise(
         resolved=tuple(event.sentence for event in events if event.state == "resolved"),
         undelivered=tuple(undelivered),
         proposed=tuple(own.kind for own in read_proposals(settings) if own.body and not standing(settings, own)),
-        warnings=tuple(
-            dict.fromkeys([*listing_warnings(warehouse), *(warning for item in built for warning in item.warnings)])
-        ),
+        warnings=tuple(dict.fromkeys([*listing_warnings(warehouse), *(one for item in told for one in item.warnings)])),
     )

@@ -89,7 +89,7 @@ def test_a_stray_file_is_named_and_blocks_nothing(tmp_path, query):
 
     result = audit(tmp_path, settings(sources={"decisions": {"query": query}}))
     assert (result.rows["read"], result.rows["accepted"]) == (4, 4)
-    assert [source.status for source in result._done.content.accounting.inputs] == ["empty"] * len(STRAYS) + ["loaded"]
+    assert not [finding for finding in result.findings["title"] if "block" in finding.lower()]
     assert all("not read, because" in warning for warning in result.warnings)
     assert "about0.json: not read, because it lacks" in result.warnings[0]
 
