@@ -1,6 +1,7 @@
 """Accounts for the rows of one window, from the record of loads."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 import polars as pl
 
@@ -66,7 +67,7 @@ def account(
         warnings=tuple(
             dict.fromkeys(
                 [
-                    *_gathered(unread.rows()),
+                    *_gathered(unread.rows(), partial(listed, most=10)),
                     *listing_warnings(warehouse),
                     *_warnings(con, loads, fingerprints, window),
                     *_split_groups(warehouse, censuses),
@@ -134,13 +135,13 @@ def _some(sources: Sequence[str]) -> str:
     return sources[0] + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
 
 
-def _gathered(warnings: Sequence[tuple[str, str]]) -> Iterator[str]:
+def _gathered(warnings: Sequence[tuple[str, str]], some: Callable[[Sequence[str]], str] = _some) -> Iterator[str]:
     """Warnings that differ only in the file that they start with become one."""
     files: dict[str, list[str]] = {}
     for source, warning in warnings:
         rest = warning.removeprefix(f"{source}: ")
         files.setdefault(rest, []).extend([source] if rest != warning else [])
-    return (f"{_some(sources)}: {rest}" if sources else rest for rest, sources in files.items())
+    return (f"{some(sources)}: {rest}" if sources else rest for rest, sources in files.items())
 
 
 def _warnings(

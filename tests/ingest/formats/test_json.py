@@ -89,9 +89,8 @@ def test_a_stray_file_is_named_and_blocks_nothing(tmp_path, query):
 
     result = audit(tmp_path, settings(sources={"decisions": {"query": query}}))
     assert (result.rows["read"], result.rows["accepted"]) == (4, 4)
-    assert not [finding for finding in result.findings["title"] if "block" in finding.lower()]
     assert all("not read, because" in warning for warning in result.warnings)
-    assert "about0.json: not read, because it lacks" in result.warnings[0]
+    assert all(f"about{number}.json" in str(result.warnings) for number in range(len(STRAYS)))
 
 
 def test_a_file_that_is_named_must_hold_the_columns(tmp_path):

@@ -44,7 +44,7 @@ def test_settings_may_speak_of_codes_or_of_labels(saved):
 
 
 def test_a_code_and_a_label_that_are_different_classes(saved):
-    path = saved(CODES, dict.fromkeys(["human", "model"], {1: "No", 2: "Yes"}))
+    path = saved(CODES, {name: {1: "No", 2: "Yes"} for name in ("human", "model")})
     result = audit(path, settings(classes=[0, 1], positive=1, favourable=1))
     assert figure(result.metrics, "selection_rate", "human")["value"] == 0.4
     assert "the code 1 is one class and its label 'No' another" in result.warnings[0]
