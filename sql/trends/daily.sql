@@ -1,7 +1,7 @@
 -- Grain: one row per day, metric, subject, and either a model version or a group of one attribute. The metric `score`
 -- has a row for each band too. Figures for everyone are the sums over versions.
 -- A band is a score rounded down to two significant digits, so it is the same whichever window a day is counted in.
-{% set good = "(" ~ (favourable | join(", ") or "null::tinyint") ~ ")" %}
+{% macro favours(decision) %}list_contains($favourable::tinyint[], {{ decision }}){% endmacro %}
 {% set columns = (["day", "model_version", "model", "model_score"] + groups) | join(", ") %}
 with units as (
 {% if cases_repeat %}
@@ -53,11 +53,11 @@ rates as (
         {metric: 'agreement', subject: 'pair', event: human = model},
         {
             metric: 'override_to_favourable', subject: 'pair',
-            event: case when model not in {{ good }} then human in {{ good }} end
+            event: case when not {{ favours("model") }} then {{ favours("human") }} end
         },
         {
             metric: 'override_to_unfavourable', subject: 'pair',
-            event: case when model in {{ good }} then human not in {{ good }} end
+            event: case when {{ favours("model") }} then not {{ favours("human") }} end
         }
     ], recursive := true)
     from cells

@@ -87,7 +87,7 @@ def judgements(run_sql, columns, shape=None, top=None, **tables):
     """In the log, `human` is 1 for yes and 0 for no."""
     given = Settings.model_validate(settings({"case_id": "id", "model": None} | columns, **top or {}))
     usual = {"labels": ["human"], "scores": {}, "derived": [], "categories": {}, "numbers": {}, "observed_when": []}
-    usual |= {"settings": given, "identify": True, "toned": False, "timed": False}
+    usual |= {"settings": given, "identify": True, "toned": False, "timed": False, "reviewer_names": ()}
     run_sql.con.execute("create table current_decisions as from decisions_versions")
     run_sql.con.execute("create table _human_codes as from (values ('1', 1), ('0', 0)) as codes(spelling, code)")
     run_sql.con.execute("alter table current_decisions add column human varchar")

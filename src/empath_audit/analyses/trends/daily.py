@@ -37,8 +37,7 @@ def count_days(con: sql.Connection, design: Design) -> pl.DataFrame:
     counts = sql.select(
         con,
         "trends/daily",
-        {"positive": design.positive},
-        favourable=design.favourables,
+        {"positive": design.positive, "favourable": list(design.favourables) or None},
         groups=group_columns(design),
         cases_repeat=design.cases_repeat,
     )
