@@ -69,9 +69,16 @@ def test_a_case_leaves_the_bytes_and_no_reread_restates_or_restores_it(project, 
 
     project.put("c.csv", LOG[100].with_columns(id=pl.lit("late")))
     assert published(project.night("2026-01-31")) == ["2026-01/r2"]
-    assert "erased since is left out" in (project.latest("2026-01") / "report.html").read_text()
+    report = (project.latest("2026-01") / "report.html").read_text()
+    assert "erased since is left out" in report
+    assert "<svg" in report and "3 to 10 s" in report  # what is searched has its charts, and its figures on behaviour
+    assert not holding(project, CASE) and not holding(project, WORDS)
     rows = json.loads((project.latest("2026-01") / "manifest.json").read_text())["rows"]
     assert rows == {"read": 239, "added": 0, "filtered": 0, "accepted": 120, "duplicate": 119, "quarantined": 0}
+
+
+def test_the_search_reaches_reports_and_compressed_files(project):
+    assert {"report.html", "metrics.csv", "metrics.parquet"} <= set(holding(project, "3 to 10 s"))
 
 
 def test_the_byte_search_fails_without_the_rewrite(project, monkeypatch):

@@ -32,9 +32,14 @@ def behaviour_log(n=120, **options):
 
 
 def holding(project, text):
-    """The files of the workspace and the output whose bytes hold this text."""
+    """The files of the workspace and the output whose bytes hold this text, or whose values do if they are Parquet."""
     files = [path for folder in (".empath", "published") for path in (project.folder / folder).rglob("*")]
-    return [path.name for path in files if path.is_file() and text.encode() in path.read_bytes()]
+    return [path.name for path in files if path.is_file() and text.encode() in _content(path)]
+
+
+def _content(path):
+    values = str(pl.read_parquet(path).rows()) if path.suffix == ".parquet" else ""
+    return path.read_bytes() + values.encode()
 
 
 def stored(project, query):

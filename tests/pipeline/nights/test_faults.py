@@ -20,15 +20,23 @@ FINAL = LOG.with_columns(outcome=pl.col("outcome").reverse())
 DAY = "2026-02-14"
 
 
-@pytest.fixture
-def midway(project):
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
     """A project whose next night rewrites a file, loads two, restates January and replaces a provisional February."""
+    project = Project(tmp_path_factory.mktemp("prepared"))
     project.put("1.csv", LOG[:300])
     project.night("2026-02-03")
     project.put("1.csv", FINAL[:300])
     project.put("2.csv", FINAL[300:350])
     project.put("3.csv", FINAL[350:])
     project.expected = {month: project.one_off(in_month(FINAL, month)) for month in ("2026-01", "2026-02")}
+    return project
+
+
+@pytest.fixture
+def midway(prepared, tmp_path):
+    project = Project(shutil.copytree(prepared.folder, tmp_path, dirs_exist_ok=True))
+    project.expected = prepared.expected
     return project
 
 
