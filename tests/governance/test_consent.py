@@ -62,11 +62,17 @@ def test_without_consent_behaviour_reaches_no_file_and_cannot_quarantine_the_dec
     ]
 
 
-@pytest.mark.parametrize(("way", "left"), [("newer row", 119), ("reviewer", 117), ("unmapped", None)])
-def test_a_withdrawal_clears_the_bytes_and_survives_a_reread(tmp_path, way, left):
-    project, columns, top = Project(tmp_path, COLUMNS, **CONSENT), COLUMNS, CONSENT
+@pytest.fixture(scope="module")
+def january(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("january"), COLUMNS, **CONSENT)
     project.put("a.csv", LOG)
     project.night("2026-01-31")
+    return project
+
+
+@pytest.mark.parametrize(("way", "left"), [("newer row", 119), ("reviewer", 117), ("unmapped", None)])
+def test_a_withdrawal_clears_the_bytes_and_survives_a_reread(january, tmp_path, way, left):
+    project, columns, top = january.copy(tmp_path), COLUMNS, CONSENT
     assert holding(project, WORDS)
     if way == "newer row":
         project.put("b.csv", LOG[5].with_columns(agreed=pl.lit("no")))

@@ -1,6 +1,5 @@
 import io
 import json
-import shutil
 import signal
 import sqlite3
 from contextlib import closing
@@ -35,8 +34,7 @@ def january(tmp_path_factory):
 
 @pytest.fixture
 def project(january, tmp_path):
-    shutil.copytree(january.folder, tmp_path, dirs_exist_ok=True)
-    return Project(tmp_path, BEHAVIOUR, **GIVEN)
+    return january.copy(tmp_path)
 
 
 def events(project):

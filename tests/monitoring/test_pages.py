@@ -65,7 +65,8 @@ def test_index_links_every_revision_draws_trends_and_is_left_alone_when_nothing_
     report = (project.latest("2026-01") / "report.html").read_text()
     for own in (page, report):
         assert "Agreement, by version" in own and "<b>v2" not in own and "<script" not in own
-        assert own.count('role="img" aria-label="Line chart by day.') == own.count("<svg") > 6
+        [trends] = re.findall(r'<section id="trends">.*?</section>', own, re.DOTALL)
+        assert trends.count('role="img" aria-label="Line chart by day.') == trends.count("<svg") > 6
         ids = re.findall(r' id="(.*?)"', own)
         assert len(ids) == len(set(ids))
     first = (

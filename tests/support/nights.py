@@ -1,5 +1,6 @@
 """A project folder that tests run nights on, without Prefect."""
 
+import shutil
 from datetime import date
 
 import polars as pl
@@ -19,6 +20,13 @@ class Project:
     def configure(self, columns=None, **top):
         self.given = full_settings(columns, **({"sources": {"decisions": {"path": "logs/*.csv"}}} | top))
         self.config = write_settings(self.folder, self.given)
+
+    def copy(self, folder):
+        """So that tests can share a night that is costly to run."""
+        twin = Project(folder)
+        shutil.copytree(self.folder, folder, dirs_exist_ok=True)
+        twin.given = self.given
+        return twin
 
     def put(self, name, rows, into="logs"):
         (self.folder / into).mkdir(exist_ok=True)

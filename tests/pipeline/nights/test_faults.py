@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 import signal
 import time
 
@@ -35,7 +34,7 @@ def prepared(tmp_path_factory):
 
 @pytest.fixture
 def midway(prepared, tmp_path):
-    project = Project(shutil.copytree(prepared.folder, tmp_path, dirs_exist_ok=True))
+    project = prepared.copy(tmp_path)
     project.expected = prepared.expected
     return project
 
@@ -57,7 +56,7 @@ def finish(process):
 
 def test_sigkill_at_twenty_random_moments(midway, tmp_path_factory):
     def copy():
-        return Project(shutil.copytree(midway.folder, tmp_path_factory.mktemp("copy"), dirs_exist_ok=True))
+        return midway.copy(tmp_path_factory.mktemp("copy"))
 
     timed = start_night(copy().config, DAY)
     started = time.monotonic()

@@ -8,11 +8,28 @@ import pytest
 
 from empath_audit import SettingsError
 from support.logs import random_log
-from support.nights import in_month, published
+from support.nights import Project, in_month, published
 
 LOG = random_log(300)
 JANUARY, FEBRUARY = in_month(LOG, "2026-01"), in_month(LOG, "2026-02")
 FLIPPED = pl.col("human").replace({"approve": "decline", "decline": "approve"})
+
+
+def after_a_night(folder, name, rows, day):
+    project = Project(folder)
+    project.put(name, rows)
+    project.night(day)
+    return project
+
+
+@pytest.fixture(scope="module")
+def january(tmp_path_factory):
+    return after_a_night(tmp_path_factory.mktemp("january"), "jan.csv", JANUARY, "2026-01-31")
+
+
+@pytest.fixture(scope="module")
+def february(tmp_path_factory):
+    return after_a_night(tmp_path_factory.mktemp("february"), "1.csv", LOG, "2026-02-28")
 
 
 def report(project, period):
@@ -52,9 +69,8 @@ def test_late_outcome_restates_only_its_period_and_leaves_the_earlier_revision(p
     assert f"Outcomes that arrived or changed: {JANUARY.height}, from outcomes/late.csv" in report(project, "2026-01")
 
 
-def test_correction_that_moves_a_decision_restates_both_periods(project):
-    project.put("1.csv", LOG)
-    project.night("2026-02-28")
+def test_correction_that_moves_a_decision_restates_both_periods(february, tmp_path):
+    project = february.copy(tmp_path)
     moved = LOG.head(1).with_columns(decided=pl.lit("2026-02-02T08:00:00"))
     project.put("2.csv", moved)
     assert published(project.night("2026-02-28")) == ["2026-01/r2", "2026-02/r2"]
@@ -143,9 +159,8 @@ def test_days_follow_the_audits_zone_across_a_clock_change(project):
     assert accepted == {"2026-03-28": 1, "2026-03-29": 3, "2026-03-30": 1}
 
 
-def test_blocked_file_changes_nothing_holds_up_nothing_and_is_retried(project):
-    project.put("jan.csv", JANUARY)
-    project.night("2026-01-31")
+def test_blocked_file_changes_nothing_holds_up_nothing_and_is_retried(january, tmp_path):
+    project = january.copy(tmp_path)
     project.put("jan.csv", JANUARY.with_columns(human=FLIPPED.replace({"decline": "refuse"})))
     project.put("feb.csv", FEBRUARY)
     summary = project.night("2026-02-28")
@@ -167,9 +182,8 @@ def test_blocked_file_that_is_taken_away_stops_blocking(project):
 
 
 @pytest.mark.parametrize("mistake", [{"groups": ["sx"]}, {"columns": {"case_id": "nope"}}])
-def test_mistake_in_the_settings_restates_nothing(project, mistake):
-    project.put("jan.csv", JANUARY)
-    project.night("2026-01-31")
+def test_mistake_in_the_settings_restates_nothing(january, tmp_path, mistake):
+    project = january.copy(tmp_path)
     before = project.files()
     project.configure(**mistake)
     with pytest.raises(SettingsError, match="there is no column"):
@@ -187,17 +201,15 @@ def test_backfill_publishes_its_range_as_the_nights_would_and_leaves_them_their_
     assert published(project.night("2026-01-20")) == ["2026-01/provisional"]
 
 
-def test_change_that_a_backfill_loaded_outside_its_range_is_restated_by_the_next_night(project):
-    project.put("1.csv", LOG)
-    project.night("2026-02-28")
+def test_change_that_a_backfill_loaded_outside_its_range_is_restated_by_the_next_night(february, tmp_path):
+    project = february.copy(tmp_path)
     project.put("2.csv", JANUARY.with_columns(FLIPPED))
     assert published(project.backfill("2026-02-01", "2026-02-28")) == []
     assert published(project.night("2026-02-28")) == ["2026-01/r2"]
 
 
-def test_lost_revision_is_published_again_under_a_new_number(project):
-    project.put("jan.csv", JANUARY)
-    project.night("2026-01-31")
+def test_lost_revision_is_published_again_under_a_new_number(january, tmp_path):
+    project = january.copy(tmp_path)
     shutil.rmtree(project.output)
     assert published(project.night("2026-01-31")) == ["2026-01/r2"]
 
