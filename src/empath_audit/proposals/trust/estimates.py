@@ -44,7 +44,7 @@ class Trust:
 
 
 @dataclass(frozen=True)
-class Part:
+class SegmentTrust:
     """The judgements that one rule of a policy decides."""
 
     name: str
@@ -102,7 +102,9 @@ def _mean(rows: pl.DataFrame, column: str) -> float:
     return float(np.average(rows[column].to_numpy(), weights=rows["recency"].to_numpy())) if len(rows) else 0.0
 
 
-def by_part(rows: pl.DataFrame, segments: Sequence[Segment], *, by_decision: bool) -> tuple[list[Part], pl.DataFrame]:
+def by_part(
+    rows: pl.DataFrame, segments: Sequence[Segment], *, by_decision: bool
+) -> tuple[list[SegmentTrust], pl.DataFrame]:
     """Each judgement counts in the first segment that it lies in. The rows come back with `segment` and `doubt`.
 
     `by_decision` keeps the person's decisions apart, so that one whose outcomes are seen does not speak for another.
@@ -118,7 +120,9 @@ def by_part(rows: pl.DataFrame, segments: Sequence[Segment], *, by_decision: boo
             if len(piece):
                 trust = estimate(piece)
                 parts.append(
-                    Part(name if chose is None else f"{name}, where the person chose {chose}", segment, chose, trust)
+                    SegmentTrust(
+                        name if chose is None else f"{name}, where the person chose {chose}", segment, chose, trust
+                    )
                 )
                 open_ = max(min(trust.high - 0.5, 0.5 - trust.low), 0) + (trust.high - trust.low) / 10
                 pieces.append(piece.with_columns(segment=pl.lit(parts[-1].name), doubt=trust.disagreements * open_))

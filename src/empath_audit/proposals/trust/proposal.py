@@ -12,7 +12,7 @@ from empath_audit.proposals.log_columns import spec_of
 from empath_audit.proposals.proposal import Proposal
 from empath_audit.proposals.rows import one_per_case
 from empath_audit.proposals.segments import Segment
-from empath_audit.proposals.trust.estimates import Part, Trust, estimate
+from empath_audit.proposals.trust.estimates import SegmentTrust, Trust, estimate
 from empath_audit.proposals.trust.policy import FOLLOW_MODEL, FOLLOW_PERSON, SECOND_REVIEW
 from empath_audit.prose import capital, counted, listed, percent, share
 from empath_audit.settings.labels import class_meanings
@@ -24,7 +24,11 @@ _COLUMNS = ["Disagreements", "Settled by an outcome", "Settled by a verdict", "P
 
 
 def propose(
-    rows: pl.DataFrame, parts: Sequence[Part], shown: Sequence[Segment], biases: Sequence[Bias], settings: Settings
+    rows: pl.DataFrame,
+    parts: Sequence[SegmentTrust],
+    shown: Sequence[Segment],
+    biases: Sequence[Bias],
+    settings: Settings,
 ) -> Proposal:
     """`rows` are those of `by_part`. `shown` are segments that get an estimate but no rule."""
     overall, plan, measured = estimate(rows), _plan(parts), _gaps(rows, parts, settings)
@@ -63,7 +67,7 @@ def propose(
     )
 
 
-def _body(parts: Sequence[Part], settings: Settings) -> dict[str, Any]:
+def _body(parts: Sequence[SegmentTrust], settings: Settings) -> dict[str, Any]:
     rules = [
         {"segment": own.name, "conditions": list(own.segment.conditions) if own.segment else []}
         | ({} if own.person_chose is None else {"person_chose": own.person_chose})
@@ -83,7 +87,7 @@ def _body(parts: Sequence[Part], settings: Settings) -> dict[str, Any]:
     return {"human": {"column": column.name, "values": values}, "rules": rules}
 
 
-def _gaps(rows: pl.DataFrame, parts: Sequence[Part], settings: Settings) -> list[Gap]:
+def _gaps(rows: pl.DataFrame, parts: Sequence[SegmentTrust], settings: Settings) -> list[Gap]:
     """Following the model brings in its disparities. A second review is taken to leave the person's decision."""
     overruled = [own.name for own in parts if own.trust.advice == FOLLOW_MODEL]
     if not overruled or len(settings.class_names) != 2:
@@ -92,7 +96,7 @@ def _gaps(rows: pl.DataFrame, parts: Sequence[Part], settings: Settings) -> list
     return list(gaps(one_per_case(rows).with_columns(model="human", corrected=advised), settings))
 
 
-def _plan(parts: Sequence[Part]) -> dict[str, Any]:
+def _plan(parts: Sequence[SegmentTrust]) -> dict[str, Any]:
     """Shares of all judgements. The accuracies are of the share `covered`, in which there is evidence."""
     trusts = [own.trust for own in parts]
     total = sum(own.judgements for own in trusts)
@@ -127,7 +131,7 @@ def _expectations(plan: dict[str, Any]) -> list[list[str]]:
     ]
 
 
-def _sentence(overall: Trust, parts: Sequence[Part], plan: dict[str, Any], settings: Settings) -> str:
+def _sentence(overall: Trust, parts: Sequence[SegmentTrust], plan: dict[str, Any], settings: Settings) -> str:
     if not overall.disagreements:
         return "People and the model have not disagreed, so there is nothing to choose between."
     if overall.person_right is None:
@@ -161,7 +165,7 @@ def _span(ends: Sequence[float] | None) -> str:
 
 
 def _warnings(
-    rows: pl.DataFrame, overall: Trust, parts: Sequence[Part], biases: Sequence[Bias], measured: Sequence[Gap]
+    rows: pl.DataFrame, overall: Trust, parts: Sequence[SegmentTrust], biases: Sequence[Bias], measured: Sequence[Gap]
 ) -> Iterator[str]:
     if wider := widened(measured):
         yield f"Compared with what people decided, this advice would widen the gap in {wider}."
