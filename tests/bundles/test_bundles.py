@@ -207,22 +207,6 @@ def test_period_past_retention_is_exported_from_its_revision_and_never_counted_i
     assert (status, "Retention has deleted rows" in said) == (1, True)
 
 
-def test_a_revision_with_a_format_that_has_its_own_counts_verifies_them_too(tmp_path, empath):
-    project = Project(tmp_path, groups=["sex"], exports=["nyc-ll144"])
-    project.put("log.csv", random_log(60, days=28))
-    project.night("2026-01-31")
-    revision = project.output / "2026-01/r1"
-    assert empath("verify", revision)[0] == 0
-    path = revision / "nyc-ll144.metrics.csv"
-    figures = pl.read_csv(path)
-    figures[0, "ci_low"] /= 2
-    figures.write_csv(path)
-    sign_again(revision)
-    status, said = empath("verify", revision)
-    assert status == 1
-    assert "nyc-ll144.metrics.csv: ll144_selection_rate" in said and "nyc-ll144.json: ll144_selection_rate" in said
-
-
 def test_public_ll144_holds_only_its_own_counts_and_keeps_them_through_an_erasure(tmp_path, empath):
     (tmp_path / "declared.yaml").write_text("nyc: {auditor: Example Audits}\n")
     project = Project(tmp_path, groups=["sex", "race"], declarations="declared.yaml")

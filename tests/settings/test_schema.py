@@ -107,6 +107,7 @@ def test_each_shorthand_that_the_loader_takes_fits(tmp_path, text):
         "limits: {fpr: 0.1}",
         "scale: phq8",
         "exports: [pdf]",
+        "exports: [eu-fria]",
         "thresholds: {gap: 0.1}",
         "sources: {decision: a.csv}",
     ],

@@ -18,7 +18,6 @@ from empath_audit.errors import DataError
 
 if TYPE_CHECKING:
     from empath_audit.bundles.recompute import Recomputation
-    from empath_audit.reports.exports.filing import OwnCounts
 
 
 @dataclass
@@ -114,32 +113,21 @@ def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
     from empath_audit.reports.exports.catalogue import EXPORTS
     from empath_audit.storage import csv_bytes
 
-    def check(prefix: str, own: "OwnCounts | None") -> tuple[pl.DataFrame, "Recomputation"]:
-        """One table of figures against its counts."""
-        table = recompute.read_table(files[f"{prefix}metrics.csv"].read_bytes(), FIGURES)
-        counts, design = files[f"{prefix}counts.csv"].read_bytes(), result.manifest["design"]
-        if own:
+    try:
+        stated, counts = files["metrics.csv"].read_bytes(), files["counts.csv"].read_bytes()
+        exported, design = result.manifest.get("export", ""), result.manifest["design"]
+        if own := EXPORTS[exported].counts if exported in EXPORTS else None:
             expected = own.figures(recompute.read_table(counts, own.schema))
         else:
             expected = recompute.from_counts(design, counts) if counts.count(b"\n") > 1 else FIGURES.to_frame()
-        found = recompute.compare(table, expected, design["limits"], own.closed_form if own else ())
-        result.problems += [f"{prefix}metrics.csv: {problem}" for problem in found.problems]
-        return table, found
-
-    try:
-        exported = result.manifest.get("export", "")
-        counted = {name: export.counts for name, export in EXPORTS.items() if export.counts}
-        main, result.figures = check("", counted.get(exported))
-        for name in sorted(name for name in {*EXPORTS, exported} if f"{name}.json" in files):
-            # In a revision, an export's own tables stand beside the audit's.
-            table = check(f"{name}.", counted[name])[0] if name in counted and name != exported else main
-            sections = json.loads(files[f"{name}.json"].read_bytes())["sections"]
-            result.problems += [f"{name}.json: {problem}" for problem in recompute.unstated(sections, table)]
+        table = recompute.read_table(stated, FIGURES)
+        result.figures = recompute.compare(table, expected, design["limits"], own.closed_form if own else ())
+        result.problems += [f"metrics.csv: {problem}" for problem in result.figures.problems]
+        for name in sorted({f"{name}.json" for name in (*EXPORTS, exported)} & files.keys()):
+            sections = json.loads(files[name].read_bytes())["sections"]
+            result.problems += [f"{name}: {problem}" for problem in recompute.unstated(sections, table)]
         parquet = files.get("metrics.parquet")
-        if (
-            parquet
-            and csv_bytes(pl.read_parquet(io.BytesIO(parquet.read_bytes()))) != files["metrics.csv"].read_bytes()
-        ):
+        if parquet and csv_bytes(pl.read_parquet(io.BytesIO(parquet.read_bytes()))) != stated:
             result.problems.append("metrics.parquet: its figures are not those of metrics.csv.")
     except (pl.exceptions.PolarsError, LookupError, ValueError, TypeError):
         result.problems.append(

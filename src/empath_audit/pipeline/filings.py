@@ -1,6 +1,6 @@
 """Turns a period's snapshot into the files of one export format."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from datetime import date
 
 import polars as pl
@@ -43,16 +43,14 @@ def count_own(
 
 
 def counts_to_keep(warehouse: Warehouse, counted: Counted, repeats: dict[SourceKind, bool]) -> dict[str, pl.DataFrame]:
-    """A revision's `own_counts`: those of each export that is published with it, or whose questions have an answer."""
+    """A revision's `own_counts`: those of each export that asks nothing, or whose questions have an answer."""
     kept: dict[str, pl.DataFrame] = {}
     for name, export in EXPORTS.items():
-        if not (export.counts and counted.counts.judgements):
-            continue
-        published = name in warehouse.settings.exports.publish
-        with nullcontext() if published else suppress(SettingsError):  # a mistake stops that export, not the night
-            declarations = declarations_of(warehouse.settings)
-            if published or not export.questions or declarations.section(export.questions).model_fields_set:
-                kept |= count_own(warehouse, counted, repeats, name, declarations)
+        if export.counts and counted.counts.judgements:
+            with suppress(SettingsError):  # a mistake stops that export, not the night
+                declarations = declarations_of(warehouse.settings)
+                if not export.questions or declarations.section(export.questions).model_fields_set:
+                    kept |= count_own(warehouse, counted, repeats, name, declarations)
     return kept
 
 
@@ -61,9 +59,9 @@ def snapshot_of(content: ReportInput, counts: Counts) -> Snapshot:
 
 
 def make_filing(
-    settings: Settings, name: str, snapshot: Snapshot, audience: Audience, *, made_on: date, prefix: str = ""
+    settings: Settings, name: str, snapshot: Snapshot, audience: Audience, *, made_on: date
 ) -> tuple[Filing, dict[str, bytes]]:
-    """`snapshot` is already protected for the audience. An export's own two tables get `prefix` before their names."""
+    """`snapshot` is already protected for the audience."""
     from empath_audit.reports.exports.render import render  # Typst is loaded only if a document is wanted
 
     fonts = [settings.resolve(folder) for folder in settings.exports.fonts]
@@ -74,7 +72,7 @@ def make_filing(
     if own := EXPORTS[name].counts:
         counts = own.adjusted(snapshot.own_counts[own.stored_as(name, declarations)], declarations)
         counts = own.for_public(counts) if audience == "public" else counts
-        tables = {f"{prefix}metrics.csv": csv_bytes(own.figures(counts)), f"{prefix}counts.csv": csv_bytes(counts)}
+        tables = {"metrics.csv": csv_bytes(own.figures(counts)), "counts.csv": csv_bytes(counts)}
     findings = find(content) if content.results.figures.height else []
     dossier = Dossier(content, findings, declarations, audience, safeguards(settings), counts)
     filing = build(name, dossier)

@@ -149,9 +149,7 @@ def build_period(job_path: Path) -> Built:
         job_path.with_suffix(".snapshot").write_bytes(pack(snapshot))
         for export in settings.exports.publish if built.judgements else ():
             # Dated by its period, so that no clock shows in a revision's bytes.
-            files |= make_filing(
-                settings, export, snapshot, "regulator", made_on=job.due.period.end, prefix=f"{export}."
-            )[1]
+            files |= make_filing(settings, export, snapshot, "regulator", made_on=job.due.period.end)[1]
     write_outputs(_unfinished(settings) / name / job.revision, content, findings, files)
     return replace(built, revision=job.revision)
 

@@ -1,6 +1,6 @@
 """The list of exports. It imports nothing, since `empath --help` and the settings need the names alone."""
 
-#: Each name for `--format` and `exports.publish`, with its folder in reports/exports/ and its words in `--help`.
+#: Each name for `--format`, with its folder in reports/exports/ and its words in `--help`.
 FORMATS = {
     "aia": ("aia", "a general impact assessment"),
     "eu-fria": ("eu_fria", "the EU AI Act's"),

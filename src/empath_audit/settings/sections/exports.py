@@ -5,15 +5,12 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from empath_audit.settings.columns import Place, SettingsModel, as_list
-from empath_audit.settings.export_formats import FORMATS
-
-Format = Literal[*FORMATS]  # type: ignore[valid-type]
 
 
 class Exports(SettingsModel):
     bare = "publish"
 
-    publish: Annotated[tuple[Format, ...], BeforeValidator(as_list)] = Field(
+    publish: Annotated[tuple[Literal["aia"], ...], BeforeValidator(as_list)] = Field(
         default=(), description="Formats that the flows add to each new revision of a closed period."
     )
     fonts: Annotated[tuple[Place, ...], BeforeValidator(as_list)] = Field(
