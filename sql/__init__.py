@@ -48,6 +48,7 @@ _templates = jinja2.Environment(
     auto_reload=False,
 )
 _templates.filters.update(name=quote_name, text=quote_text, double=lambda value: f"'{float(value)!r}'::double")
+_templates.filters["leading"] = lambda columns: "".join(f"{column}, " for column in columns)  # others follow them
 
 
 def render(query: str, /, **shape: Any) -> str:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from empath_audit.analyses.ratings.bands import band_starts
 from empath_audit.metrics.design_ratings import Construct
 from empath_audit.prose import plain
 from empath_audit.reports.evidence import Evidence
@@ -45,7 +44,7 @@ class ConstructFigures:
         return f"{self.construct.name}: {title[0].lower()}{title[1:]}" if self.construct.name else title
 
     def bands(self) -> list[str]:
-        starts = band_starts(self.construct)
+        starts = self.construct.band_starts
         return [f"under {plain(starts[0])}", *(f"from {plain(start)}" for start in starts)]
 
 

@@ -2,9 +2,7 @@
 -- A case is known only by a hash, which tells which rows belong together. Adding 0 turns -0 into 0.
 select
     construct,
-{% for column in groups %}
-    {{ column }},
-{% endfor %}
+    {{ groups | leading }}
     {{ "hash(case_id)" if cases_repeat else "null::ubigint" }} as "case",
     {{ "reviewer" if reviewers else "null::integer" }} as reviewer,
     human + 0 as human,

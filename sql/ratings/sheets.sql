@@ -2,9 +2,7 @@
 select
     hash(case_id) as "case",
     reviewer,
-{% for column in groups %}
-    {{ column }},
-{% endfor %}
+    {{ groups | leading }}
 {% for side in sides %}
 {% for construct in constructs %}
     min(case when construct = {{ construct }} then {{ side }} end) as {{ side }}_{{ construct }},

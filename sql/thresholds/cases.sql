@@ -3,9 +3,7 @@
 {% macro side(code) %}coalesce(({{ code }} = {{ positive }})::tinyint, -1){% endmacro %}
 create or replace temp view threshold_cases as
 select
-{% for group in groups %}
-    {{ group }},
-{% endfor %}
+    {{ groups | leading }}
     model_score as score,
     {{ side("model") }} as model,
 {% if cases_repeat %}

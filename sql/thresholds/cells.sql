@@ -7,9 +7,7 @@ select
     model,
     human,
     outcome,
-{% for group in groups %}
-    {{ group }},
-{% endfor %}
+    {{ groups | leading }}
     count(*) as n
 from threshold_cases
 asof join cuts on score >= cut

@@ -2,9 +2,7 @@
 -- Values lie in 0-1 and are added as whole numbers, so the order of rows cannot change a sum.
 create or replace temp table count_cells as
 select
-{% for column in groups %}
-    {{ column }},
-{% endfor %}
+    {{ groups | leading }}
     count(*) as n,
     sum((value * $unit)::bigint) as total,
     sum((value * value * $unit)::bigint) as squares

@@ -4,7 +4,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from empath_audit.proposals.review.shapes import QUEUE
+from empath_audit.proposals.review.queue import QUEUE
 from empath_audit.settings.load import load_settings
 from support.dashboard import Visitor, serving
 from support.logs import random_log

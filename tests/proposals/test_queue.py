@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from empath_audit.proposals import refresh
-from empath_audit.proposals.review.shapes import QUEUE
+from empath_audit.proposals.review.queue import QUEUE
 from support.learning import Loans, month_of_loans
 from support.privacy import empath, holding, stored
 

@@ -12,16 +12,14 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.errors import SettingsError
 from empath_audit.metrics.design import UNKNOWN, Design
-from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.results import FIGURES
-from empath_audit.metrics.slices import Groups
 from empath_audit.reports.exports.filing import OwnCounts
 from empath_audit.reports.exports.nyc.categories import CATEGORIES, RACES, SEXES, match
 from empath_audit.reports.exports.nyc.questions import NycDeclarations
 from empath_audit.settings.declarations import Declarations
 from empath_audit.settings.model import digest
 from empath_audit.stats.clustering import Precision
-from empath_audit.stats.contrasts import ratio_intervals
+from empath_audit.stats.contrasts import Rates, ratio_intervals
 from empath_audit.stats.intervals import one_rate_interval
 
 TABLES = {
@@ -189,7 +187,7 @@ def _ratio_bounds(compared: list[dict[str, Any]]) -> dict[str, dict[str, float]]
         return {}
     names, places = tuple(row["category"] for row in compared), np.arange(len(compared))
     events, n = (np.array([row[name] for row in compared]) for name in ("events", "n"))
-    rate = Rate(Groups(0, None, names, places, n > 0, {}), events, events / n, Precision(n))
+    rate = Rates(events / n, Precision(n))
     ends = zip(names, *ratio_intervals(rate, places, places[:0]), strict=True)
     return {name: {"ci_low": float(low), "ci_high": float(high)} for name, low, high in ends}
 

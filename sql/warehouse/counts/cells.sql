@@ -1,9 +1,7 @@
 -- Grain: one row per combination of groups and values that occurs. A missing value is -1.
 create or replace temp table count_cells as
 select
-{% for column in groups %}
-    {{ column }},
-{% endfor %}
+    {{ groups | leading }}
 {% for name, expression in values.items() %}
     coalesce({{ expression }}, -1)::tinyint as {{ name }},
 {% endfor %}

@@ -7,9 +7,7 @@
 with members as {{ "materialized" if few else "not materialized" }} (
     select
         {{ cluster if few else "case when case_id is not null then hash(case_id) end" }} as cluster,
-{% for column in groups %}
-        {{ column }},
-{% endfor %}
+        {{ groups | leading }}
 {% for name, expression in values.items() %}
         coalesce({{ expression }}, -1)::tinyint as {{ name }},
 {% endfor %}

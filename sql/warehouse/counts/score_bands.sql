@@ -8,9 +8,7 @@ with scaled as (
     where {{ score }} is not null
 )
 select
-{% for column in groups %}
-    {{ column }},
-{% endfor %}
+    {{ groups | leading }}
     -- The nudge keeps a value on an edge, such as 0.3, in the upper band despite binary rounding.
     least(floor(p * 20 + 1e-12), 19)::tinyint as band,
     coalesce(label, -1) as label,

@@ -4,9 +4,7 @@
 select
     slicing,
     key,
-{% for column in by %}
-    {{ column }},
-{% endfor %}
+    {{ by | leading }}
 {% for column in counts %}
     sum({{ column }})::bigint as {{ column }},
 {% endfor %}

@@ -24,11 +24,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     module, function = arguments.handler.split(".")
     try:
         with explained(), terminal.showing_progress():
-            status: int = getattr(import_module(f"empath_audit.cli.{module}"), function)(arguments)
+            status: int | None = getattr(import_module(f"empath_audit.cli.{module}"), function)(arguments)
     except EmpathError as error:
         terminal.complain(str(error))
         return error.exit_status
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return INTERRUPTED
-    return status
+    return status or 0  # only a command with several ways to succeed returns one

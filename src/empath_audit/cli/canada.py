@@ -10,7 +10,7 @@ from empath_audit.reports.exports.canada.questionnaire import read_questionnaire
 from empath_audit.reports.exports.canada.scoring import read_form
 
 
-def score(arguments: argparse.Namespace) -> int:
+def score(arguments: argparse.Namespace) -> None:
     form = read_form(arguments.answers, read_questionnaire(arguments.questionnaire))
     if stale := form.stale:
         terminal.complain(f"Not scored: {counted(len(stale), 'answer')} to hidden questions ({listed(stale)}).")
@@ -19,4 +19,3 @@ def score(arguments: argparse.Namespace) -> int:
             f"The level is provisional: {counted(len(unanswered), 'question')} unanswered ({listed(unanswered)})."
         )
     terminal.show(json.dumps(asdict(form.scores)))
-    return 0

@@ -12,7 +12,7 @@ from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.export import check_target, within_reach, write_parquet
 
 
-def cases(arguments: Namespace) -> int:
+def cases(arguments: Namespace) -> None:
     from empath_audit.pipeline.export import open_existing  # slow to import, and `empath audit` does not need it
 
     settings = load_settings(arguments.config)
@@ -23,7 +23,6 @@ def cases(arguments: Namespace) -> int:
         trail.record(settings, "export", format="cases", period=period.name if period else "all", rows=rows)
     terminal.show(f"Wrote {counted(rows, 'judgement')} to {arguments.out}.")
     warn_of_copy(settings, arguments.out)
-    return 0
 
 
 def warn_of_copy(settings: Settings, path: Path) -> None:

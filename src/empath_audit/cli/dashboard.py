@@ -10,7 +10,7 @@ from empath_audit.errors import SettingsError
 from empath_audit.settings.load import load_settings
 
 
-def dashboard(arguments: Namespace) -> int:
+def dashboard(arguments: Namespace) -> None:
     settings, token = load_settings(arguments.config), secrets.token_urlsafe(32)
     with _listening(arguments.host, arguments.port) as listener:
         bound, port = listener.getsockname()[:2]
@@ -27,7 +27,6 @@ def dashboard(arguments: Namespace) -> int:
         from empath_audit.dashboard.app import server  # slow to import; a browser that is quicker waits on the socket
 
         server(settings, token, name, port).run([listener])
-    return 0
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -15,7 +15,7 @@ from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
 
 
-def erase(arguments: Namespace) -> int:
+def erase(arguments: Namespace) -> None:
     settings = load_settings(arguments.config)
     kind, identity = _whom(arguments)
     with open_warehouse(settings) as warehouse:
@@ -30,7 +30,6 @@ def erase(arguments: Namespace) -> int:
         terminal.show("Published reports are unchanged. Your source logs and backups are yours to clear.")
         if any(found.values()):
             note_what_remains(warehouse, fingerprints_of(settings))
-    return 0
 
 
 def _whom(arguments: Namespace) -> tuple[Erasure, str]:

@@ -10,7 +10,7 @@ from empath_audit.pipeline.export import export_period, open_existing
 from empath_audit.settings.load import load_settings
 
 
-def export(arguments: Namespace) -> int:
+def export(arguments: Namespace) -> None:
     settings, period = load_settings(arguments.config), parse_period(arguments.period)
     for line in export_period(settings, period, arguments.format, arguments.audience, arguments.out):
         terminal.show(line)
@@ -19,10 +19,8 @@ def export(arguments: Namespace) -> int:
             f"{arguments.config} names no declarations. `empath init --declarations` writes the questions. Answer "
             f"them, add `declarations: declarations.yaml` to {arguments.config}, and export to a new folder."
         )
-    return 0
 
 
-def public_key(arguments: Namespace) -> int:
+def public_key(arguments: Namespace) -> None:
     with open_existing(load_settings(arguments.config)) as warehouse:
         terminal.show(pem(signing_key(warehouse).public_key()).decode().rstrip())
-    return 0

@@ -41,7 +41,7 @@ def backfill(arguments: Namespace) -> int:
     return terminal.BREACHED if arguments.fail_on_breach and summary.breached else 0
 
 
-def serve(arguments: Namespace) -> int:
+def serve(arguments: Namespace) -> None:
     settings = _prepare(arguments.config)
     try:
         CronSim(settings.schedule, datetime(2000, 1, 1))
@@ -53,7 +53,6 @@ def serve(arguments: Namespace) -> int:
         terminal.show(f"{settings.system} runs on the schedule '{settings.schedule}' in {settings.timezone}. {note}")
         terminal.show("Nothing runs before the next scheduled time; `empath run` makes a run now. Stop with Ctrl+C.")
         serve_nightly(arguments.config.absolute(), settings)
-    return 0
 
 
 def run_night(config: Path, day: date | None) -> Summary:

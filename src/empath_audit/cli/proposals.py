@@ -12,7 +12,7 @@ from empath_audit.settings.load import load_settings
 from empath_audit.text import tidy
 
 
-def proposals(arguments: Namespace) -> int:
+def proposals(arguments: Namespace) -> None:
     settings = load_settings(arguments.config)
     found = read_proposals(settings)
     if not found:
@@ -30,10 +30,9 @@ def proposals(arguments: Namespace) -> int:
         terminal.show()
     for own in decisions(settings):
         terminal.show(f"{own['kind']} {own['proposal_id']}: {told(own)}" + f", as {own['policy']}" * own["approved"])
-    return 0
 
 
-def approve(arguments: Namespace) -> int:
+def approve(arguments: Namespace) -> None:
     settings = load_settings(arguments.config)
     proposal = current(settings, arguments.kind)
     path = decide(settings, proposal.kind, arguments.id or proposal.id, approve=not arguments.reject, by=arguments.by)
@@ -42,7 +41,6 @@ def approve(arguments: Namespace) -> int:
         for warning in proposal.warnings:
             terminal.show(f"Warning: {warning}")
         terminal.show(f"Wrote {path}. Nothing changes until your own system applies it.")
-    return 0
 
 
 def _lines(table: Mapping[str, Any]) -> Iterator[str]:

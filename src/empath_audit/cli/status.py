@@ -19,7 +19,7 @@ from empath_audit.settings.load import load_settings
 _MOST = 6  # lines under a heading that is only history
 
 
-def status(arguments: Namespace) -> int:
+def status(arguments: Namespace) -> None:
     settings = load_settings(arguments.config)
     if (tombstones := read_tombstones(settings)).unfinished:
         with open_warehouse(settings):
@@ -27,8 +27,7 @@ def status(arguments: Namespace) -> int:
     log = trail.check(settings)
     privacy = {"log": asdict(log), "frozen_before": tombstones.before and str(tombstones.before)}
     state = read_status(settings) | privacy
-    for line in [json.dumps(state, indent=2)] if arguments.json else _lines(state):
-        terminal.show(line)
+    terminal.show(json.dumps(state, indent=2) if arguments.json else "\n".join(_lines(state)))
     for warning in retention_warnings(settings):
         terminal.complain(warning)
     if log.fault:
@@ -36,7 +35,6 @@ def status(arguments: Namespace) -> int:
             f"{settings.paths.trail} is not intact: {log.fault}. Find out who changed it, and put back what it "
             "held from a backup."
         )
-    return 0
 
 
 def _lines(state: dict[str, Any]) -> Iterator[str]:

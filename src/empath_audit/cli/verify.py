@@ -10,7 +10,7 @@ from empath_audit.errors import DataError, SettingsError
 _MOST_FIGURES = 20
 
 
-def verify(arguments: Namespace) -> int:
+def verify(arguments: Namespace) -> None:
     if not arguments.folder.is_dir():
         raise SettingsError(f"{arguments.folder} is not a folder. Name the folder that holds manifest.json.")
     pinned = None
@@ -23,9 +23,7 @@ def verify(arguments: Namespace) -> int:
         shown = result.problems[:_MOST_FIGURES] if result.figures else result.problems
         more = [f"And {len(result.problems) - len(shown):,} more."] * (len(shown) < len(result.problems))
         raise DataError("\n  ".join([f"{arguments.folder} failed verification.", *shown, *more]))
-    for line in _account(result, pinned=pinned is not None):
-        terminal.show(line)
-    return 0
+    terminal.show("\n".join(_account(result, pinned=pinned is not None)))
 
 
 def _account(result: bundles.Verification, *, pinned: bool) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from empath_audit.metrics.draws import CountTable, draw_intervals
+from empath_audit.metrics.draws import CountTable, signed_interval
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.slices import Cells
 from empath_audit.stats.arrays import Ints, Mask, ratio
@@ -20,20 +20,6 @@ def mean_lead(metric: str, cells: Cells, lead: Ints, used: Mask, reason: str) ->
     """The mean of a value that is 1 where one side wins a row, -1 where the other does, and otherwise 0."""
     table = CountTable([lead + 1], 3, used, np.arange(3)[None], 0.5)
     precision = cells.precision(lead, used)
-    low, high = draw_intervals(
-        metric, cells, table, lambda shares: shares[:, 2] - shares[:, 0], precision.effective()[None]
-    )
     value = ratio(cells.total(used & (lead > 0)) - cells.total(used & (lead < 0)), precision.n)
-    groups = cells.groups
-    return FigureSet(
-        metric,
-        "pair",
-        groups.attribute,
-        groups.names,
-        value,
-        np.maximum(low[0], -1),
-        np.minimum(high[0], 1),
-        precision.n,
-        reason,
-        n_effective=precision.published(),
-    )
+    ends = signed_interval(metric, cells, table, lambda shares: shares[:, 2] - shares[:, 0], precision)
+    return FigureSet.of(metric, "pair", cells.groups, value, ends, precision, reason)

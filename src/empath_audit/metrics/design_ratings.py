@@ -11,6 +11,8 @@ Its rows are the table `ratings`, one per case, human rater and construct:
 
 from dataclasses import dataclass
 
+_FEW_POINTS, _EQUAL_BANDS = 10, 5
+
 
 @dataclass(frozen=True)
 class Construct:
@@ -24,6 +26,16 @@ class Construct:
     reliability: float | None = None  # of one human rater, as declared
     is_total: bool = False  # the sum of other constructs, so it says nothing about telling them apart
     lacks: tuple[str, ...] = ()  # raters that other constructs of a wide log map, and this one does not
+
+    @property
+    def band_starts(self) -> tuple[float, ...]:
+        """Where each band but the lowest starts. Without declared bands: each point of a short scale, else fifths."""
+        if self.bands:
+            return self.bands
+        low, span = self.low, self.high - self.low
+        if low == int(low) and span == int(span) and 2 <= span <= _FEW_POINTS:
+            return tuple(low + point for point in range(1, int(span) + 1))
+        return tuple(round(low + span * part / _EQUAL_BANDS, 12) for part in range(1, _EQUAL_BANDS))
 
 
 @dataclass(frozen=True)

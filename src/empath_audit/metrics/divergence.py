@@ -1,6 +1,7 @@
 """Empathic Divergence, its three terms and its verdict."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -55,21 +56,11 @@ def divergence_figures(cells: Cells, classes: int) -> Iterator[FigureSet]:
     low, high = draw_intervals("empathic_divergence", cells, table, _statistics, effective)
     low[1:_LEAN] = np.maximum(low[1:_LEAN], 0)
     low, high = np.minimum(low, values), np.maximum(high, values)
+    note, verdicts = choose((smoothed, _SMOOTHED)), _verdicts(low > 0, high < 0, precisions[0].n > 0)
     for index, metric in enumerate(DIVERGENCES):
-        yield FigureSet(
-            metric,
-            "pair",
-            cells.groups.attribute,
-            cells.groups.names,
-            values[index],
-            low[index],
-            high[index],
-            precisions[index].n,
-            NO_COMPLETE_ROWS,
-            note=choose((smoothed, _SMOOTHED)),
-            verdict=None if index else _verdicts(low > 0, high < 0, precisions[0].n > 0),
-            n_effective=precisions[index].published(),
-        )
+        ends, rows = (low[index], high[index]), precisions[index]
+        figure = FigureSet.of(metric, "pair", cells.groups, values[index], ends, rows, NO_COMPLETE_ROWS, note=note)
+        yield figure if index else replace(figure, verdict=verdicts)
 
 
 def _verdicts(above: Mask, below: Mask, defined: Mask) -> list[str | None]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from empath_audit.metrics.slices import Cells
 from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress
+from empath_audit.stats.clustering import Precision
 from empath_audit.stats.intervals import ALPHA, Bounds
 
 # One less than a multiple of 40, so that the 2.5% point is exactly one of the draws.
@@ -64,6 +65,12 @@ def draw_intervals(name: str, cells: Cells, table: CountTable, statistic: Statis
             values = statistic(_shares(seed, places[own], weights, table, draws))[figures]
             low[figures, index], high[figures, index] = _ends(values)
     return low, high
+
+
+def signed_interval(name: str, cells: Cells, table: CountTable, statistic: Statistic, rows: Precision) -> Bounds:
+    """By group, for one figure that lies between −1 and 1."""
+    low, high = draw_intervals(name, cells, table, statistic, rows.effective()[None])
+    return np.maximum(low[0], -1), np.minimum(high[0], 1)
 
 
 def _merged(cells: Cells, table: CountTable, groups: Ints) -> tuple[Numbers, ...]:

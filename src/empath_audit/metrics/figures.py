@@ -9,7 +9,10 @@ import polars as pl
 
 from empath_audit.metrics.definition import Definition
 from empath_audit.metrics.results import FIGURES
+from empath_audit.metrics.slices import Groups
 from empath_audit.stats.arrays import Floats, Ints, Mask
+from empath_audit.stats.clustering import Precision
+from empath_audit.stats.intervals import Bounds
 
 SUBJECTS = ("human", "model", "human_initial", "pair")
 NO_COMPLETE_ROWS = "No row has a human decision, a model decision and an outcome."
@@ -39,6 +42,22 @@ class FigureSet:
     high_group: Text = None
     low_group: Text = None
     testable: Mask | bool = True  # whether the interval allows for this group when it is held against a limit
+
+    @classmethod
+    def of(
+        cls, metric: str, subject: str, by: Groups, value: Floats, ends: Bounds, rows: Precision, why: Text, **more: Any
+    ) -> "FigureSet":
+        """For each group of a slicing. `more` sets the optional fields."""
+        more.setdefault("n_effective", rows.published())
+        return cls(metric, subject, by.attribute, by.names, value, *ends, rows.n, why, **more)
+
+    @classmethod
+    def single(
+        cls, metric: str, subject: str, attribute: str | None, numbers: Sequence[float], n: int, why: Text, **more: Any
+    ) -> "FigureSet":
+        """One row, of no group. `numbers` is the value and the two ends of its interval."""
+        value, low, high = np.array(numbers, float)[:, None]
+        return cls(metric, subject, attribute, [None], value, low, high, np.array([n]), why, **more)
 
     def undefined(self, reason: str) -> "FigureSet":
         blank = np.full(len(self.groups), np.nan)

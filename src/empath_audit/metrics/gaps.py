@@ -18,10 +18,9 @@ def eligible(rate: Rate, min_group: int) -> Ints:
 
 def across(metric: str, subject: str, rate: Rate, groups: Ints, min_group: int) -> FigureSet:
     """The row for a whole attribute, as yet undefined."""
-    blank = np.array([np.nan])
     reason = f"Fewer than two known groups have at least {max(min_group, 1)} of the rows that this figure needs."
-    n = rate.precision.n[groups].sum(keepdims=True)
-    figure = FigureSet(metric, subject, rate.groups.attribute, [None], blank, blank, blank, n, reason)
+    n = rate.precision.n[groups].sum()
+    figure = FigureSet.single(metric, subject, rate.groups.attribute, [np.nan] * 3, n, reason)
     if len(groups) < 2:
         return figure
     values, names = rate.value[groups], rate.groups.names

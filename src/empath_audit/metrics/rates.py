@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from empath_audit.metrics.figures import NO_COMPLETE_ROWS, FigureSet
 from empath_audit.metrics.formulas import RateCells
 from empath_audit.metrics.slices import Cells, Groups
-from empath_audit.stats.arrays import Floats, Ints, ratio
-from empath_audit.stats.clustering import Precision
+from empath_audit.stats.arrays import Ints, ratio
+from empath_audit.stats.contrasts import Rates
 from empath_audit.stats.intervals import rate_interval
 
 NO_PAIRED_ROWS = "No row has both a human and a model decision."
@@ -26,28 +26,17 @@ _WHY_EMPTY = {
 
 
 @dataclass(frozen=True)
-class Rate:
+class Rate(Rates):
     groups: Groups
     events: Ints
-    value: Floats
-    precision: Precision
 
     @classmethod
     def of(cls, cells: Cells, which: RateCells) -> "Rate":
         event, used = which
         events, precision = cells.total(event & used), cells.precision(event, used)
-        return cls(cells.groups, events, ratio(events, precision.n), precision)
+        return cls(ratio(events, precision.n), precision, cells.groups, events)
 
-    def figure(self, metric: str, subject: str) -> FigureSet:
-        return FigureSet(
-            metric,
-            subject,
-            self.groups.attribute,
-            self.groups.names,
-            self.value,
-            *rate_interval(self.value, self.precision.effective()),
-            self.precision.n,
-            _WHY_EMPTY.get(metric, NO_COMPLETE_ROWS),
-            events=self.events,
-            n_effective=self.precision.published(),
-        )
+    def figure(self, metric: str, subject: str, why_empty: str | None = None) -> FigureSet:
+        ends = rate_interval(self.value, self.precision.effective())
+        why = why_empty or _WHY_EMPTY.get(metric, NO_COMPLETE_ROWS)
+        return FigureSet.of(metric, subject, self.groups, self.value, ends, self.precision, why, events=self.events)

@@ -9,7 +9,7 @@ import polars as pl
 from empath_audit.monitoring.alerts import Alert
 from empath_audit.prose import quoted
 from empath_audit.reports.html import environment
-from empath_audit.reports.trends import section as section_trends
+from empath_audit.reports.trends.section import blocks
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
 
@@ -29,17 +29,14 @@ def render_index(settings: Settings, periods: Sequence[Listed], alerts: Sequence
     """`periods` come newest first."""
     recent = daily.filter(pl.col("day") > pl.max("day") - timedelta(DAYS_DRAWN))
     positive = quoted(settings.positive_name or "")
-    return (
-        environment()
-        .get_template("index.html.jinja")
-        .render(
-            system=settings.system,
-            synthetic=settings.synthetic,
-            timezone=settings.timezone,
-            version=__version__,
-            last_day=daily["day"].max(),
-            periods=periods,
-            alerts=[alert for alert in alerts if alert.is_open],
-            trends=section_trends.blocks(recent, positive, settings.min_group) if recent.height else [],
-        )
+    page = environment().get_template("index.html.jinja")
+    return page.render(
+        system=settings.system,
+        synthetic=settings.synthetic,
+        timezone=settings.timezone,
+        version=__version__,
+        last_day=daily["day"].max(),
+        periods=periods,
+        alerts=[alert for alert in alerts if alert.is_open],
+        trends=blocks(recent, positive, settings.min_group) if recent.height else [],
     )

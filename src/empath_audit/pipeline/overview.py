@@ -19,12 +19,7 @@ from empath_audit.monitoring.status import empty_status
 from empath_audit.periods import DAY, parse_period
 from empath_audit.pipeline.publishing import output_of
 from empath_audit.storage import parquet_bytes, write_atomically
-from empath_audit.warehouse.publications import (
-    blocked_sources,
-    last_checks,
-    last_night,
-    published_folders,
-)
+from empath_audit.warehouse.publications import blocked_sources, last_checks, last_night, published_folders
 from empath_audit.warehouse.store import Warehouse
 
 RECENT_LOADS = 20

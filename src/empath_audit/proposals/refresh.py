@@ -17,16 +17,16 @@ from empath_audit.proposals.review.verdicts import import_verdicts, standing_ver
 from empath_audit.proposals.rows import Extent, find_extent, is_selective, read_rows
 from empath_audit.proposals.segments import Segment, distinct, for_policies, read_segments
 from empath_audit.proposals.thresholds import proposal as thresholds
-from empath_audit.proposals.trust import estimates as trust
 from empath_audit.proposals.trust import proposal as trust_proposal
-from empath_audit.reports.thresholds import section as section_thresholds
+from empath_audit.proposals.trust.estimates import by_part, with_evidence
+from empath_audit.reports.thresholds import section
 from empath_audit.settings.model import digest
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.publications import basis
 from empath_audit.warehouse.store import Warehouse
 
 _TITLES: dict[Kind, str] = {
-    "thresholds": section_thresholds.TITLE,
+    "thresholds": section.TITLE,
     "correction": correction_proposal.TITLE,
     "trust": trust_proposal.TITLE,
 }
@@ -120,8 +120,8 @@ class _Round:
             raise Unfit("Trust and the review queue need both a human decision and the model's. Map them.")
         segments = distinct(self.permitted, rows)
         shown = distinct([own for own in self.segments if own not in self.permitted], rows)
-        evidence = trust.with_evidence(rows, standing_verdicts(self.warehouse), settings)
-        parts, evidence = trust.by_part(evidence, segments, by_decision=is_selective(rows, settings))
+        evidence = with_evidence(rows, standing_verdicts(self.warehouse), settings)
+        parts, evidence = by_part(evidence, segments, by_decision=is_selective(rows, settings))
         proposal = trust_proposal.propose(evidence, parts, shown, find_biases(rows, segments, settings), settings)
         write_queue(self.warehouse, evidence, self.correction)
         write_proposal(settings, replace(proposal, warnings=[*self.warnings, *proposal.warnings]))

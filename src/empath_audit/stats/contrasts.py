@@ -6,7 +6,6 @@ of groups gets an interval, at a level that makes all of them hold together, and
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -18,14 +17,12 @@ from empath_audit.stats.intervals import ALPHA, Bounds, rate_interval
 _ALL_PAIRS = 64
 
 
-class Rates(Protocol):
+@dataclass(frozen=True)
+class Rates:
     """One rate, by group."""
 
-    @property
-    def value(self) -> Floats: ...
-
-    @property
-    def precision(self) -> Precision: ...
+    value: Floats
+    precision: Precision
 
 
 @dataclass(frozen=True)

@@ -100,10 +100,8 @@ class Jackknife:
                 unsteadiness = np.fmax(variance - between, 0) ** 2 / spread.freedom
                 unsteadiness += np.minimum(between, variance) ** 2 / np.nan_to_num(reviewers.freedom, nan=1)
                 spread = Spread(variance, np.minimum(ratio(variance**2, unsteadiness, 1), spread.freedom))
-            margin = spread.margin
-            return centre + np.min(extra, axis=0, initial=0) - margin, centre + np.max(
-                extra, axis=0, initial=0
-            ) + margin
+            down, up, margin = np.min(extra, axis=0, initial=0), np.max(extra, axis=0, initial=0), spread.margin
+            return centre + down - margin, centre + up + margin
 
     def _spread(self, statistic: Statistic, centre: Floats, kind: str, imagined: Sequence[Floats]) -> Spread:
         terms, copies, group = (self._terms, self._copies, self._rows.group) if kind == "row" else self._units(kind)

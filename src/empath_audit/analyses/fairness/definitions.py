@@ -1,6 +1,11 @@
 """The metrics that compare groups."""
 
+from functools import partial
+
 from empath_audit.metrics.definition import DECISION, GAP, OUTCOME, Definition, gap
+
+_outcome_gap = partial(gap, discloses=OUTCOME)
+_error_gap = partial(gap, discloses=OUTCOME, artefact_for="human")
 
 METRICS = {
     "impact_ratio": Definition(
@@ -22,32 +27,26 @@ METRICS = {
         discloses=DECISION,
         observed_only=False,
     ),
-    "accuracy_gap": gap(
+    "accuracy_gap": _outcome_gap(
         "Accuracy gap",
         "accuracy",
         "How much more often one group gets a wrong decision than another. Equal accuracy can hide opposite errors.",
-        discloses=OUTCOME,
     ),
-    "tpr_gap": gap(
+    "tpr_gap": _error_gap(
         "True positive rate gap",
         "true positive rate",
         "How much more often truly positive cases are missed in one group than in another.",
-        discloses=OUTCOME,
-        artefact_for="human",
     ),
-    "fpr_gap": gap(
+    "fpr_gap": _error_gap(
         "False positive rate gap",
         "false positive rate",
         "How much more often truly negative cases are called positive in one group than in another.",
-        discloses=OUTCOME,
-        artefact_for="human",
     ),
-    "ppv_gap": gap(
+    "ppv_gap": _outcome_gap(
         "Predictive value gap",
         "positive predictive value",
         "Whether a positive decision means the same in every group. Where groups' outcomes differ, an imperfect "
         "decision-maker cannot close both this gap and the error rate gaps.",
-        discloses=OUTCOME,
     ),
     "equalized_odds_gap": Definition(
         "Equalized odds gap",

@@ -7,7 +7,7 @@ import numpy as np
 
 from empath_audit.metrics import formulas
 from empath_audit.metrics.agreement import complete, mean_lead, paired
-from empath_audit.metrics.draws import CountTable, draw_intervals, neighbours
+from empath_audit.metrics.draws import CountTable, neighbours, signed_interval
 from empath_audit.metrics.figures import NO_COMPLETE_ROWS, FigureSet, choose
 from empath_audit.metrics.rates import NO_PAIRED_ROWS
 from empath_audit.metrics.slices import Cells
@@ -44,19 +44,9 @@ def _kappa(
     value = statistic(shares)[0]
     chance = shares[1, first, cells.group] + shares[0, second, cells.group]
     precision = cells.precision((first == second) - (1 - value[cells.group]) * chance, used)
-    low, high = draw_intervals(metric, cells, table, statistic, precision.effective()[None])
-    return FigureSet(
-        metric,
-        "pair",
-        cells.groups.attribute,
-        cells.groups.names,
-        value,
-        np.maximum(low[0], -1),
-        np.minimum(high[0], 1),
-        precision.n,
-        choose((precision.n == 0, reasons[0]), otherwise=reasons[1]),
-        n_effective=precision.published(),
-    )
+    ends = signed_interval(metric, cells, table, statistic, precision)
+    why = choose((precision.n == 0, reasons[0]), otherwise=reasons[1])
+    return FigureSet.of(metric, "pair", cells.groups, value, ends, precision, why)
 
 
 def accuracy_differences(cells: Cells, *, selective: bool) -> Iterator[FigureSet]:

@@ -90,8 +90,7 @@ def _measure(found: Confirmed, design: Design, observation: Observation) -> Patt
         p_value=found.p_value,
         chose=target.chose,
     )
-    sentence = wording.sentence(pattern, target.chose, scored="model" in design.scores, leans=leans)
-    return replace(pattern, sentence=sentence)
+    return replace(pattern, sentence=wording.sentence(pattern, scored="model" in design.scores, leans=leans))
 
 
 def _keeps_pace(other: SegmentRates, own: SegmentRates) -> bool:

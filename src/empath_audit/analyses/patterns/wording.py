@@ -36,9 +36,9 @@ def times(comparison: SegmentRates) -> str:
     return f"{stated} (95% interval {comparison.ratio_low:.1f} to {comparison.ratio_high:.1f})"
 
 
-def sentence(pattern: Pattern, chose: str, *, scored: bool, leans: bool) -> str:
-    """`chose` is the decision that the rate counts; `scored` says whether cases were compared at like scores."""
-    where, figures = segment(pattern.conditions), pattern.figures
+def sentence(pattern: Pattern, *, scored: bool, leans: bool) -> str:
+    """`scored` says whether cases were compared at like scores."""
+    where, figures, chose = segment(pattern.conditions), pattern.figures, pattern.chose
     what = {
         "overcautious": f"they wrongly choose {chose}",
         "overlenient": f"they wrongly choose {chose}",

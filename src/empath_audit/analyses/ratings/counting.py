@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.analyses.ratings.bands import band_starts
 from empath_audit.metrics.counts import MIN_REVIEWERS, Tally
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.design_ratings import Ratings
@@ -48,7 +47,7 @@ def count(con: sql.Connection, design: Design) -> RatingCounts | None:
         if ratings.constructs[index].lacks:
             continue
         sql.execute(con, "ratings/complete", construct=index)
-        starts = band_starts(ratings.constructs[index])
+        starts = ratings.constructs[index].band_starts
         values = {name: sql.macros("warehouse/counts/macros").band(name, starts) for name in RATERS}
         clusters = ["case_id"] * (index in repeated) + ["reviewer"] * (index in many)
         found = tally(con, design, "complete_ratings", values, clusters)

@@ -1,13 +1,11 @@
 """The metrics of ratings on a scale."""
 
+from functools import partial
+
 from empath_audit.metrics.definition import Definition
 
 _JACKKNIFE = "Jackknife over cases, and over reviewers where there are enough"
-
-
-def _scale(title: str, formula: str, reading: str) -> Definition:
-    return Definition(title, formula, reading, _JACKKNIFE, "number")
-
+_scale = partial(Definition, interval=_JACKKNIFE, unit="number")
 
 METRICS = {
     "weighted_kappa": _scale(

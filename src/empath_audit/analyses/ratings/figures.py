@@ -8,7 +8,6 @@ from functools import partial
 import polars as pl
 
 from empath_audit.analyses.ratings.agreement import COMPARISONS, CONFLICT, Comparison
-from empath_audit.analyses.ratings.bands import band_starts
 from empath_audit.analyses.ratings.ceiling import RaterPanel
 from empath_audit.analyses.ratings.collapse import Sheets
 from empath_audit.analyses.ratings.counting import RatingCounts
@@ -59,7 +58,7 @@ def analyse_ratings(design: Design, counts: RatingCounts) -> Derived:
         if ratings.has_text_origin and {"model", "outcome"} <= raters:
             figures += [f for groups in singles for f in generation_figures(construct, cases, groups)]
         for groups in singles if index in counts.bands else ():
-            figures += _divergences(Cells(groups, counts.bands[index]), len(band_starts(construct)) + 1)
+            figures += _divergences(Cells(groups, counts.bands[index]), len(construct.band_starts) + 1)
         by_construct.append((construct.name, figures))
     matrix = MATRIX.to_frame()
     if counts.sheets is not None and counts.sheets.height:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from empath_audit.analyses.ratings.bands import band_of, band_starts
 from empath_audit.analyses.ratings.sample import Coded, figure
 from empath_audit.metrics.design_ratings import Construct
 from empath_audit.metrics.figures import FigureSet, choose
@@ -32,9 +31,9 @@ def _figures(sums: Floats) -> Floats:
 
 def generation_figures(construct: Construct, cases: pl.DataFrame, groups: Groups) -> Iterator[FigureSet]:
     cases = cases.drop_nulls("generated")
-    bands, span = len(band_starts(construct)) + 1, construct.high - construct.low
+    bands, span = len(construct.band_starts) + 1, construct.high - construct.low
     errors = Coded.of((cases["model"] - cases["outcome"]).abs())
-    stratum = column(cases, "generated") * bands + band_of(construct, cases["outcome"].to_numpy())
+    stratum = column(cases, "generated") * bands + np.digitize(cases["outcome"], construct.band_starts)
     cells, cell = compress((errors.code * 2 * bands + stratum) * len(groups) + groups.of_rows(cases))
     rest, group = np.divmod(cells, len(groups))
     code, stratum = np.divmod(rest, 2 * bands)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from empath_audit.analyses.ratings.bands import band_of
 from empath_audit.metrics.design_ratings import Construct
 from empath_audit.stats.arrays import Floats, Ints
 
@@ -29,7 +28,9 @@ class RatingTables:
 
 
 def band_table(construct: Construct, x: Floats, y: Floats, n: Ints) -> pl.DataFrame:
-    return _counted({"first": band_of(construct, x), "second": band_of(construct, y)}, n)
+    return _counted(
+        {"first": np.digitize(x, construct.band_starts), "second": np.digitize(y, construct.band_starts)}, n
+    )
 
 
 def difference_table(construct: Construct, x: Floats, y: Floats, n: Ints) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from empath_audit.metrics.design import Design, Score
 from empath_audit.metrics.figures import FigureSet, choose
 from empath_audit.metrics.slices import Cells, Groups, column
 from empath_audit.stats.arrays import Floats, Mask, ratio
+from empath_audit.stats.clustering import Precision
 from empath_audit.stats.intervals import auc_interval, bounded_mean_interval, calibration_interval
 
 BINS = 10
@@ -95,22 +96,16 @@ def _auc(groups: Groups, ranking: Ranking, effects: Effects) -> FigureSet:
     delong = ratio(ratio(positive_squares, 4 * negatives**2 * positives) - area**2, positives - 1, 0)
     delong += ratio(ratio(negative_squares, 4 * positives**2 * negatives) - (1 - area) ** 2, negatives - 1, 0)
     n = (positives + negatives).astype(np.int64)
-    by_outcome = ranking.against == "outcome"
-    label = "an outcome" if by_outcome else "a human decision"
-    return FigureSet(
-        "auc" if by_outcome else "auc_against_human",
-        ranking.subject if by_outcome else "pair",
-        groups.attribute,
-        groups.names,
-        area,
-        *auc_interval(area, positives, negatives, delong, effects.auc),
-        n,
-        choose(
-            (n == 0, f"No row has this score and {label}."),
-            otherwise=f"The rows with this score and {label} are all positive or all negative.",
-        ),
-        n_effective=n / effects.auc if effects.clustered else None,
+    ends = auc_interval(area, positives, negatives, delong, effects.auc)
+    metric, subject, label = "auc", ranking.subject, "an outcome"
+    if ranking.against != "outcome":
+        metric, subject, label = "auc_against_human", "pair", "a human decision"
+    why = choose(
+        (n == 0, f"No row has this score and {label}."),
+        otherwise=f"The rows with this score and {label} are all positive or all negative.",
     )
+    worth = n / effects.auc if effects.clustered else None
+    return FigureSet.of(metric, subject, groups, area, ends, Precision(n), why, n_effective=worth)
 
 
 def _calibration_figures(groups: Groups, subject: str, sums: Calibration, effects: Effects) -> Iterator[FigureSet]:
@@ -119,18 +114,10 @@ def _calibration_figures(groups: Groups, subject: str, sums: Calibration, effect
     brier_bounds = bounded_mean_interval(brier, ratio(sums.loss_squared.sum(axis=0), n), n / effects.brier)
     ece = ratio(np.abs(sums.events - sums.probability).sum(axis=0), n)
     ece_bounds = calibration_interval(sums.n, sums.events, sums.probability, effects.ece)
+    rows, why = Precision(n.astype(np.int64)), "No row has this score and an outcome."
     for metric, value, bounds, effect in (
         ("brier", brier, brier_bounds, effects.brier),
         ("ece", ece, ece_bounds, effects.ece),
     ):
-        yield FigureSet(
-            metric,
-            subject,
-            groups.attribute,
-            groups.names,
-            value,
-            *bounds,
-            n.astype(np.int64),
-            "No row has this score and an outcome.",
-            n_effective=n / effect if effects.clustered else None,
-        )
+        worth = n / effect if effects.clustered else None
+        yield FigureSet.of(metric, subject, groups, value, bounds, rows, why, n_effective=worth)

@@ -13,6 +13,7 @@ from empath_audit.analyses.thresholds.search import SLACK, best_cuts
 from empath_audit.analyses.thresholds.study import Choice, Estimate, Option, Study
 from empath_audit.metrics.design import UNKNOWN, Attribute
 from empath_audit.metrics.selection import depends_on_decision
+from empath_audit.prose import listed, quoted
 from empath_audit.settings.model import Settings
 from empath_audit.stats.arrays import Ints
 
@@ -180,8 +181,10 @@ class _Fit:
 
     def _warnings(self, study: Study, selective: bool) -> Iterator[str]:
         scales, later = self.scales, self.split.later
-        if study.attribute:
-            yield cautions.UNLAWFUL if study.per_group else wording.too_many_groups(study.attribute, MOST_GROUPS)
+        if study.per_group:
+            yield cautions.UNLAWFUL
+        elif name := study.attribute:
+            yield f"No per-group thresholds were sought: {name} has over {MOST_GROUPS} groups. Merge some with values."
         yield from wording.stray_single(study)
         if selective:
             yield cautions.UNSEEN
@@ -189,15 +192,21 @@ class _Fit:
         for name in study.across:
             groups = np.array(self.split.attributes[name])
             if small := groups[~scales.compared[name] & (groups != UNKNOWN)].tolist():
-                yield wording.left_out(name, small, self.settings.min_group)
+                yield (
+                    f"The constraint does not protect these groups of {name}, which have under "
+                    f"{self.settings.min_group:,} earlier cases behind a rate: {listed([*map(quoted, small)])}."
+                )
         if study.recommended:
             new = self._decided(study.recommended, later)
             for name in self.split.attributes:
                 estimate, change = scales.estimate(later, name, new), scales.widening(name, later.model, new)
                 if name in self.across and estimate and estimate.low > scales.allowed:
-                    yield wording.still_unmet(name)
+                    yield f"On the later cases, the proposal clearly still falls short of the constraint across {name}."
                 elif name not in self.across and change and change.low > 0:
-                    yield wording.worse_elsewhere(study, name)
+                    yield (
+                        f"The proposal clearly worsens the {wording.measured(study)} across {name}, which the "
+                        "constraint does not cover."
+                    )
 
 
 def _rarer(cases: Cases, decided: Ints) -> float:

@@ -11,12 +11,10 @@ import numpy as np
 from empath_audit.analyses.thresholds.cases import Cases, Split
 from empath_audit.analyses.thresholds.study import Estimate
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.metrics.rates import Rate
-from empath_audit.metrics.slices import Groups
 from empath_audit.settings.model import Settings
 from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, ratio
 from empath_audit.stats.clustering import Precision
-from empath_audit.stats.contrasts import gap_interval, ratio_intervals
+from empath_audit.stats.contrasts import Rates, gap_interval, ratio_intervals
 from empath_audit.stats.intervals import ALPHA, one_rate_interval
 
 _DRAWS = 2_000
@@ -90,8 +88,7 @@ class Scales:
         ends = []
         for rates, n in zip(*self.rates(table), strict=True):
             used = np.flatnonzero(self.compared[attribute] & (n >= self._least))
-            groups = Groups(0, attribute, self.split.attributes[attribute], np.arange(len(n)), n > 0, {})
-            rate = Rate(groups, np.rint(np.nan_to_num(rates) * n).astype(int), rates, Precision(n.astype(int)))
+            rate = Rates(rates, Precision(n.astype(int)))
             if self.asked.by_ratio:
                 lows, highs = ratio_intervals(rate, used, used[:0])
                 ends.append((1 - highs.min(), 1 - lows.min()))

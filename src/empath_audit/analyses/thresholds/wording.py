@@ -1,6 +1,6 @@
 """The sentences of a threshold proposal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal
 
 from empath_audit.analyses.thresholds.study import Choice, Study
@@ -55,17 +55,6 @@ def too_few_groups(study: Study, least: int) -> str:
     return f"{_NONE}: {listed(study.across)} must have two groups with {least:,} earlier cases behind each rate."
 
 
-def too_many_groups(attribute: str, most: int) -> str:
-    return f"No per-group thresholds were sought: {attribute} has over {most} groups. Merge some with values."
-
-
-def left_out(attribute: str, groups: Sequence[str], least: int) -> str:
-    return (
-        f"The constraint does not protect these groups of {attribute}, which have under {least:,} earlier cases behind "
-        f"a rate: {listed([quoted(group) for group in groups])}."
-    )
-
-
 def stray_single(study: Study) -> Iterator[str]:
     """The single cut must meet the constraint alone, which can drive it far from what suits any group."""
     own = [cut for name, cut in (study.per_group or {}).items() if name not in study.on_single]
@@ -75,16 +64,6 @@ def stray_single(study: Study) -> Iterator[str]:
             f"{plain(study.single)}, which is {'below' if study.single < min(own) else 'above'} every group's own. "
             f"Leaving {study.attribute} blank can therefore change a decision."
         )
-
-
-def still_unmet(attribute: str) -> str:
-    return f"On the later cases, the proposal clearly still falls short of the constraint across {attribute}."
-
-
-def worse_elsewhere(study: Study, attribute: str) -> str:
-    return (
-        f"The proposal clearly worsens the {measured(study)} across {attribute}, which the constraint does not cover."
-    )
 
 
 def measured(study: Study) -> str:

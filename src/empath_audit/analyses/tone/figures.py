@@ -12,7 +12,6 @@ from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.gaps import gap
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Cells, Groups
-from empath_audit.stats.arrays import ratio
 from empath_audit.warehouse.counts.slicing import tally
 
 ATTRIBUTE = "tone"
@@ -63,15 +62,14 @@ def tone_figures(design: Design, counted: ToneCounts) -> Iterator[FigureSet]:
         decision, outcome = cells["decision"], cells["outcome"]
         if chosen is not None:
             rate = Rate.of(cells, (decision == chosen, decision >= 0))
-            yield replace(rate.figure("tone_decision_rate", subject), why_undefined="No decision has this tone.")
+            yield rate.figure("tone_decision_rate", subject, "No decision has this tone.")
         if design.has_outcome:
             rate = Rate.of(cells, (decision != outcome, (decision >= 0) & (outcome >= 0)))
-            yield replace(rate.figure("tone_error_rate", subject), why_undefined="No outcome has this tone.")
+            yield rate.figure("tone_error_rate", subject, "No outcome has this tone.")
             yield gap("tone_error_gap", subject, rate, design.min_group)
 
 
 def _share(metric: str, events: int, n: int) -> FigureSet:
     """It describes these rows, so it has no interval."""
-    part, whole, blank = np.array([events]), np.array([n]), np.array([np.nan])
-    value = ratio(part, whole)
-    return FigureSet(metric, "pair", ATTRIBUTE, [None], value, blank, blank, whole, "No text has a word.", events=part)
+    numbers = (events / n if n else np.nan, np.nan, np.nan)
+    return FigureSet.single(metric, "pair", ATTRIBUTE, numbers, n, "No text has a word.", events=np.array([events]))

@@ -23,11 +23,8 @@ def find_model(name: str, folder: Path) -> tuple[Path, Path]:
         if name.startswith((".", "/", "~")):
             raise SettingsError(f"tone.model: there is no folder {folder}. Check the path.")
         folder = _from_hub(name)
-    return folder, folder / _choose(name, _present(folder))
-
-
-def _present(folder: Path) -> list[str]:
-    return [file for file in (*WEIGHTS, "config.json") if (folder / file).is_file()]
+    present = [file for file in (*WEIGHTS, "config.json") if (folder / file).is_file()]
+    return folder, folder / _choose(name, present)
 
 
 def _choose(name: str, files: Container[str]) -> str:

@@ -25,18 +25,9 @@ def alpha_figure(ratings: Ints, cases: Ints) -> FigureSet:
     if profiles.shape[1] > 1:
         value = float(_alpha(profiles, copies[None])[0])
         low, high = _interval(profiles, copies)
-    return FigureSet(
-        "krippendorff_alpha",
-        "human",
-        None,
-        [None],
-        np.array([value]),
-        np.array([low]),
-        np.array([high]),
-        np.array([n]),
-        "Everyone always chose the same one class." if n else "No case was judged by two people.",
-        note="The interval holds for other cases judged by these reviewers.",
-    )
+    why = "Everyone always chose the same one class." if n else "No case was judged by two people."
+    note = "The interval holds for other cases judged by these reviewers."
+    return FigureSet.single("krippendorff_alpha", "human", None, (value, low, high), n, why, note=note)
 
 
 def _alpha(profiles: Floats, copies: Floats) -> Floats:

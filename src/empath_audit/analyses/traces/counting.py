@@ -15,6 +15,7 @@ from empath_audit.metrics.selection import observe
 from empath_audit.settings.columns import NumberColumn
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.counts.slicing import UNIT, group_columns, roll_up, tally
+from empath_audit.warehouse.counts.tables import fill_cases
 
 #: Each half of a shorter span would not hold every day of the week.
 MIN_DRIFT_DAYS = 14
@@ -80,7 +81,7 @@ def scores_compare(design: Design) -> bool:
 
 class _Counter:
     def __init__(self, con: sql.Connection, design: Design, counts: Counts) -> None:
-        self._con, self._design, self._counts = con, design, counts
+        self._con, self._design = con, design
         self._sql = sql.macros("traces/macros")
         self._whole = replace(design, attributes=())
         self._clusters = list(counts.decisions.profiles)
@@ -144,23 +145,12 @@ class _Counter:
         if not design.has_outcome or not set(stated) - {"model"}:
             return
         for subject, certainty in stated.items():
-            source = self._cases() if subject == "model" else "judgements"
+            source = "judgements"
+            if subject == "model" and design.cases_repeat:
+                fill_cases(self._con, design)
+                source = "count_case_decisions"
             value = self._sql.overconfidence(design, subject, certainty)
             yield subject, self._mean(self._whole, value, source, clustered=subject != "model")
-
-    def _cases(self) -> str:
-        """The table in which each case is one row."""
-        if not self._design.cases_repeat:
-            return "judgements"
-        columns = [*group_columns(self._design), "model", "model_score"]
-        sql.execute(self._con, "warehouse/counts/cases", columns=columns)
-        sql.execute(
-            self._con,
-            "warehouse/counts/case_decisions",
-            columns=columns,
-            any_differ=self._counts.inconsistent_cases > 0,
-        )
-        return "count_case_decisions"
 
     def _mean(self, design: Design, value: str, source: str = "judgements", *, clustered: bool = True) -> Mean:
         con = self._con

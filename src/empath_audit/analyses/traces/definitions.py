@@ -1,6 +1,13 @@
 """The metrics of influence and of behavioural traces."""
 
+from functools import partial
+
 from empath_audit.metrics.definition import DIFFERENCE, DRAWS, MEAN, Definition, rate
+
+_agreement_difference = partial(Definition, interval=DIFFERENCE, unit="points", observed_only=False)
+_spread = partial(
+    Definition, interval="Simultaneous Newcombe intervals over all pairs of bands", unit="points", closed_form=True
+)
 
 METRICS = {
     "agreement_when_model_wrong": rate(
@@ -46,30 +53,21 @@ METRICS = {
         "number",
         observed_only=False,
     ),
-    "advice_agreement_effect": Definition(
+    "advice_agreement_effect": _agreement_difference(
         "Agreement gained by showing the advice",
         "Agreement where the advice was shown minus agreement where it was withheld",
         "How much more people agree with the model when they see it. It shows a cause only if the split was random.",
-        DIFFERENCE,
-        "points",
-        observed_only=False,
     ),
-    "agreement_drift": Definition(
+    "agreement_drift": _agreement_difference(
         "Change in agreement",
         "Agreement in the later half of the days minus agreement in the earlier half",
         "Whether people and the model grew more alike. A better model or easier cases would also raise it.",
-        DIFFERENCE,
-        "points",
-        observed_only=False,
     ),
-    "adjusted_agreement_drift": Definition(
+    "adjusted_agreement_drift": _agreement_difference(
         "Change in agreement on like cases",
         "The change in agreement within each kind of case, averaged with Mantel-Haenszel weights",
         "Above 0, people agreed more than before on the same kinds of case. A change in the model, the cases or the "
         "staff that the log does not record could still explain it.",
-        DIFFERENCE,
-        "points",
-        observed_only=False,
     ),
     "median_response_seconds": Definition(
         "Median review time, in seconds",
@@ -90,13 +88,10 @@ METRICS = {
         "Wrong decisions / human decisions with an outcome, in one band of a trace; for the model, on those rows",
         "When errors happen. The model does not tire or hurry, so where its rate rises too, the cases are harder.",
     ),
-    "error_rate_spread": Definition(
+    "error_rate_spread": _spread(
         "Spread of the error rate",
         "People's highest error rate in a band of a trace minus their lowest",
         "Whether errors go with the trace at all. It does not show that the trace causes them.",
-        "Simultaneous Newcombe intervals over all pairs of bands",
-        "points",
-        closed_form=True,
     ),
     "override_rate": rate(
         "Override rate",
@@ -104,14 +99,11 @@ METRICS = {
         "When people depart from the model. It does not say whether they were right to.",
         observed_only=False,
     ),
-    "override_rate_spread": Definition(
+    "override_rate_spread": _spread(
         "Spread of the override rate",
         "The highest override rate in a band of a trace minus the lowest",
         "Whether overrides go with the trace at all. It does not show that the trace causes them.",
-        "Simultaneous Newcombe intervals over all pairs of bands",
-        "points",
         observed_only=False,
-        closed_form=True,
     ),
     "overconfidence": Definition(
         "Overconfidence",

@@ -38,16 +38,5 @@ def agreement_difference(metric: str, cells: Cells, side: str, within: Sequence[
     kept = ratio(precision.effective(), precision.n)
     (low1, high1), (low0, high0) = (rate_interval(rate, n * kept) for rate, n in zip(rates, worth, strict=True))
     value = np.where(precision.n > 0, rates[0] - rates[1], np.nan)
-    return FigureSet(
-        metric,
-        "pair",
-        cells.groups.attribute,
-        cells.groups.names,
-        value,
-        value - np.hypot(rates[0] - low1, high0 - rates[1]),
-        value + np.hypot(high1 - rates[0], rates[1] - low0),
-        precision.n,
-        why,
-        note,
-        n_effective=precision.published(),
-    )
+    down, up = np.hypot(rates[0] - low1, high0 - rates[1]), np.hypot(high1 - rates[0], rates[1] - low0)
+    return FigureSet.of(metric, "pair", cells.groups, value, (value - down, value + up), precision, why, note=note)

@@ -11,7 +11,7 @@ from empath_audit.analyses.traces.alpha import alpha_figure
 from empath_audit.analyses.traces.bands import Bands
 from empath_audit.analyses.traces.counting import Drift, Mean, TraceCounts
 from empath_audit.analyses.traces.differences import agreement_difference
-from empath_audit.analyses.traces.influence import ONE_DECISION_OBSERVED, one_decision_observed, share
+from empath_audit.analyses.traces.influence import ONE_DECISION_OBSERVED, one_decision_observed
 from empath_audit.analyses.traces.reviewers import leniency_spread
 from empath_audit.metrics.counts import Counts, Tally
 from empath_audit.metrics.design import Design
@@ -74,40 +74,29 @@ def _by_band(design: Design, bands: Bands, banded: Tally) -> Iterator[FigureSet]
     paired, has_outcome = "model" in design.deciders, cells["human_right"] >= 0
     if paired:
         rate = Rate.of(cells, (cells["agreed"] == 0, cells["agreed"] >= 0))
-        yield replace(rate.figure("override_rate", "pair"), why_undefined=NO_PAIRED_ROWS)
+        yield rate.figure("override_rate", "pair", NO_PAIRED_ROWS)
         yield gap("override_rate_spread", "pair", rate, design.min_group)
     for subject in ("human", "model")[: 1 + paired] if design.has_outcome else ():
         right = cells[f"{subject}_right"]
         rate = Rate.of(cells, (right == 0, has_outcome & (right >= 0)))
-        yield replace(rate.figure("error_rate", subject), why_undefined="No row has this decision and an outcome.")
+        yield rate.figure("error_rate", subject, "No row has this decision and an outcome.")
         if subject == "human":
             yield gap("error_rate_spread", subject, rate, design.min_group)
 
 
 def _review_times(design: Design, cells: Cells, times: pl.DataFrame, *, hidden: bool) -> Iterator[FigureSet]:
     short, timed = cells["short"] == 1, cells["short"] >= 0
-    yield share("short_review_rate", cells, short, timed, "No decision has a review time.", "human")
+    yield Rate.of(cells, (short, timed)).figure("short_review_rate", "human", "No decision has a review time.")
     # Woodruff: the interval of a share of one half, read off the distribution.
     precision = cells.precision(cells["below_median"], timed)
     shares = [np.array([0.5]), *rate_interval(np.array([0.5]), precision.effective())]
     reached = np.cumsum(column(times, "n")) / precision.n
     value, low, high = (times["seconds"].to_numpy()[np.searchsorted(reached, at)] for at in shares)
-    yield FigureSet(
-        "median_response_seconds",
-        "human",
-        None,
-        [None],
-        value,
-        low,
-        high,
-        precision.n,
-        None,
-        n_effective=precision.published(),
-    )
+    yield FigureSet.of("median_response_seconds", "human", cells.groups, value, (low, high), precision, None)
     if design.influence and design.has_outcome and "model" in design.deciders:
         why = "The model is wrong in no very short review with an outcome."
         wrong = short & (cells["model_right"] == 0)
-        figure = share("quick_agreement_when_model_wrong", cells, cells["agreed"] == 1, wrong, why)
+        figure = Rate.of(cells, (cells["agreed"] == 1, wrong)).figure("quick_agreement_when_model_wrong", "pair", why)
         yield figure.undefined(ONE_DECISION_OBSERVED) if hidden else figure
 
 
@@ -119,19 +108,8 @@ def _mean(metric: str, subject: str, groups: Groups, mean: Mean, why: str) -> Fi
         ratio(np.bincount(group, rows[name].fill_null(0).to_numpy(), len(groups)), precision.n)
         for name in ("total", "squares")
     )
-    low, high = bounded_mean_interval(value, square, precision.effective())
-    return FigureSet(
-        metric,
-        subject,
-        groups.attribute,
-        groups.names,
-        value,
-        low,
-        high,
-        precision.n,
-        why,
-        n_effective=precision.published(),
-    )
+    ends = bounded_mean_interval(value, square, precision.effective())
+    return FigureSet.of(metric, subject, groups, value, ends, precision, why)
 
 
 def _drift(cells: Cells, drift: Drift) -> Iterator[FigureSet]:

@@ -1,7 +1,6 @@
 """The figures on the model's influence that follow from the table of decisions alone."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,41 +18,30 @@ ONE_DECISION_OBSERVED = (
 
 
 def influence_figures(design: Design, cells: Cells) -> Iterator[FigureSet]:
+    def share(metric: str, event: Mask, used: Mask, why_empty: str) -> FigureSet:
+        return Rate.of(cells, (event, used)).figure(metric, "pair", why_empty)
+
     first, final, model = cells["human_initial"], cells["human"], cells["model"]
     both = (first >= 0) & (final >= 0)
     differed = both & (model >= 0) & (first != model)
     has_first = "human_initial" in design.deciders
     if has_first:
-        yield share("switch_rate", cells, final == model, differed, "No first decision differed from the model's.")
+        yield share("switch_rate", final == model, differed, "No first decision differed from the model's.")
     if not design.has_outcome:
         return
     outcome = cells["outcome"]
     wrong = complete(cells) & (model != outcome)
-    figures = [
-        share("agreement_when_model_wrong", cells, final == model, wrong, "The model is wrong in no complete row.")
-    ]
+    figures = [share("agreement_when_model_wrong", final == model, wrong, "The model is wrong in no complete row.")]
     if has_first:
         right = "No first decision differed from the model's where {} was right."
         gain = (final == outcome).astype(np.int64) - (first == outcome)
         figures += [
-            share(
-                "relative_ai_reliance", cells, final == model, differed & (model == outcome), right.format("the model")
-            ),
-            share(
-                "relative_self_reliance",
-                cells,
-                final == first,
-                differed & (first == outcome),
-                right.format("the person"),
-            ),
+            share("relative_ai_reliance", final == model, differed & (model == outcome), right.format("the model")),
+            share("relative_self_reliance", final == first, differed & (first == outcome), right.format("the person")),
             mean_lead("advice_effect", cells, gain, both & (outcome >= 0), "No row has both decisions and an outcome."),
         ]
     hidden = one_decision_observed(design, cells)
     yield from (figure.undefined(ONE_DECISION_OBSERVED) if hidden else figure for figure in figures)
-
-
-def share(metric: str, cells: Cells, event: Mask, used: Mask, why_empty: str, subject: str = "pair") -> FigureSet:
-    return replace(Rate.of(cells, (event, used)).figure(metric, subject), why_undefined=why_empty)
 
 
 def one_decision_observed(design: Design, cells: Cells) -> bool:

@@ -81,8 +81,6 @@ class Departures:
 
 
 def leniency_spread(table: pl.DataFrame) -> FigureSet:
-    ends = Departures.of(table).spread() if table.height >= MIN_REVIEWERS else (np.nan,) * 3
-    value, low, high = np.array(ends)[:, None]
+    numbers = Departures.of(table).spread() if table.height >= MIN_REVIEWERS else (np.nan,) * 3
     note = f"Between the {table.height:,} reviewers with at least {MIN_DECISIONS} decisions."
-    n = np.array([table["n"].sum()])
-    return FigureSet("leniency_spread", "human", None, [None], value, low, high, n, TOO_FEW, note)
+    return FigureSet.single("leniency_spread", "human", None, numbers, int(table["n"].sum()), TOO_FEW, note=note)

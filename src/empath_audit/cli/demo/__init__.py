@@ -13,7 +13,7 @@ from empath_audit.errors import SettingsError
 _LAST_DAY = date(2026, 3, 31)
 
 
-def demo(arguments: Namespace) -> int:
+def demo(arguments: Namespace) -> None:
     out = arguments.out or Path("empath-demo-ratings" if arguments.ratings else "empath-demo")
     existing = out / "audit.yaml"
     system = b"synthetic-symptom-ratings" if arguments.ratings else b"synthetic-loan-approvals"
@@ -23,4 +23,3 @@ def demo(arguments: Namespace) -> int:
     config = (ratings if arguments.ratings else lending).write_log(out)
     run_night(config, _LAST_DAY)
     terminal.show(f"The log is synthetic: no person or decision in it is real. Its settings: {config}")
-    return 0

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from scipy.special import expit
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from empath_audit.stats.arrays import Floats, Mask
 
 APPLICATIONS = 24_000
 UNDERWRITERS = 40
@@ -100,11 +99,11 @@ def simulate(seed: int) -> pl.DataFrame:
 
     on_file = rng.normal(1.2, 1.8, n)
     merit = on_file + INTERVIEW_WEIGHT * rng.normal(size=n)
-    repaid = rng.random(n) < _logistic(merit)
+    repaid = rng.random(n) < expit(merit)
 
     # Averaging over the interview, which the model cannot see, flattens the odds by about this factor.
     calibrated = on_file / np.sqrt(1 + np.pi * INTERVIEW_WEIGHT**2 / 8)
-    score = _logistic(calibrated - AGE_PENALTY * (age < UNDERSCORED_BELOW_AGE)).round(3)
+    score = expit(calibrated - AGE_PENALTY * (age < UNDERSCORED_BELOW_AGE)).round(3)
     model_approves = score >= 0.5
 
     leniency = rng.normal(0, 0.2, UNDERWRITERS)[underwriter]
@@ -145,13 +144,9 @@ def _details(rng: np.random.Generator, on_file: Floats, margin: Floats, human: M
             "channel": rng.choice(["branch", "online", "broker"], n),
             "first_call": np.where(human ^ came_round, "approve", "decline"),
             "review_seconds": seconds.round().astype(np.int64),
-            "confidence": (100 * _logistic(np.abs(margin) + BRAVADO)).round().astype(np.int64),
+            "confidence": (100 * expit(np.abs(margin) + BRAVADO)).round().astype(np.int64),
         }
     )
-
-
-def _logistic(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def _office_hours(rng: np.random.Generator, n: int) -> list[str]:

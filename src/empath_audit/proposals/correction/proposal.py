@@ -77,17 +77,8 @@ def _obstacle(overall: Gain, worst: float | None, measured: Sequence[Gap]) -> st
 
 
 def _cells(own: Gain) -> list[str]:
-    change, low, high = _points(own.corrected - own.current, own.low, own.high)
-    return [
-        f"{own.cases:,}",
-        percent(own.current),
-        percent(own.corrected),
-        f"{change} ({low} to {high})",
-    ]
-
-
-def _points(*values: float) -> list[str]:
-    return [amount(value, "points") for value in values]
+    change, low, high = (amount(value, "points") for value in (own.corrected - own.current, own.low, own.high))
+    return [f"{own.cases:,}", percent(own.current), percent(own.corrected), f"{change} ({low} to {high})"]
 
 
 def _warnings(correction: Correction, measured: Sequence[Gap], settings: Settings, *, selective: bool) -> Iterator[str]:

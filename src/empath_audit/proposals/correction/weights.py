@@ -52,11 +52,11 @@ def find_biases(rows: pl.DataFrame, segments: Sequence[Segment], settings: Setti
         band=(pl.col("model_score").rank("min") * _SCORE_BANDS // (pl.len() + 1)).over("model"),
     )
     tests = [(name, test) for name in settings.groups for test in _tests(advised, name).to_dicts()]
-    tombstone = normal_quantile(2 * _ALPHA / max(len(tests), 1))
+    critical = normal_quantile(2 * _ALPHA / max(len(tests), 1))
     found = [
         Bias(name, test["group"], test["model"], test["ratio"])
         for name, test in tests
-        if test["events"] >= _FEWEST_EVENTS and test["ratio"] >= _LEAST_RATIO and test["z"] > tombstone
+        if test["events"] >= _FEWEST_EVENTS and test["ratio"] >= _LEAST_RATIO and test["z"] > critical
     ]
     return [bias for bias in found if not _corrects_the_model(bias, rows)]
 

@@ -9,13 +9,31 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.analyses.patterns.wording import HEADS, label, segment
 from empath_audit.proposals.correction.fit import Correction
-from empath_audit.proposals.review.shapes import QUEUE
 from empath_audit.proposals.segments import stored_rule
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.disagreements.table import FEATURE, GROUP
 from empath_audit.warehouse.store import Warehouse
 
 _ONE_RANDOM_IN = 3
+
+#: What each run offers for review, in the order to review it. Cases with a verdict are left out.
+#: Reviewers' verdicts come back through sql/proposals/inbox.sql.
+QUEUE: dict[str, Any] = {
+    "item": pl.String,  # names one judgement, the same in every run, and tells nothing about it
+    "case_id": pl.String,
+    "day": pl.Date,
+    "why": pl.String,  # informative or random
+    "human": pl.String,
+    "model": pl.String,
+    "model_score": pl.Float64,
+    "rationale": pl.String,  # the model's, as logged
+    "text": pl.String,
+    "groups": pl.List(pl.Struct({"name": pl.String, "value": pl.String})),
+    "features": pl.List(pl.Struct({"name": pl.String, "value": pl.String})),
+    "patterns": pl.List(pl.String),
+    # The correction model's, in log-odds of the positive class.
+    "contributions": pl.List(pl.Struct({"name": pl.String, "value": pl.Float64})),
+}
 
 
 def write_queue(warehouse: Warehouse, rows: pl.DataFrame, correction: Correction | None) -> None:

@@ -13,7 +13,7 @@ from empath_audit.proposals.proposal import Proposal
 from empath_audit.proposals.rows import for_version, of_latest_version
 from empath_audit.proposals.thresholds.policy import body_of
 from empath_audit.reports.blocks import Table
-from empath_audit.reports.thresholds import section as section_thresholds
+from empath_audit.reports.thresholds import section
 from empath_audit.reports.thresholds.charts import panels
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import GROUP
@@ -23,7 +23,7 @@ from empath_audit.warehouse.window.groups import in_order
 def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
     """`rows` are those of the disagreement data set for the window."""
     if settings.thresholds is None:
-        return Proposal("thresholds", section_thresholds.TITLE, "Set `thresholds` to have cuts of the score proposed.")
+        return Proposal("thresholds", section.TITLE, "Set `thresholds` to have cuts of the score proposed.")
     version = None
     if settings.columns.model_version:
         rows, version = of_latest_version(rows.drop_nulls("model_score"))
@@ -32,10 +32,10 @@ def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
         con.register("judgements", judgements)
         study = study_thresholds(con, settings, attributes)
     assert study is not None
-    tables = section_thresholds.tables(study) if study.options else []
+    tables = section.tables(study) if study.options else []
     return Proposal(
         "thresholds",
-        section_thresholds.TITLE,
+        section.TITLE,
         study.sentence,
         body_of(study, settings) if study.recommended else None,
         [*study.warnings, *([for_version(version)] if version else [])],

@@ -40,7 +40,9 @@ def _count(con: sql.Connection, design: Design) -> Counts:
     judgements = int(decisions.cells.filter(slicing=0)["n"].sum())
     counts = Counts(judgements, judgements, decisions, replace(decisions, profiles={}), reviewers=reviewers)
     if design.cases_repeat:
-        counts = _with_cases(con, design, counts)
+        total, inconsistent = fill_cases(con, design)
+        by_case = tally(con, design, cases, _MODEL_DECISIONS)
+        counts = replace(counts, cases=total, inconsistent_cases=inconsistent, model_decisions=by_case)
     for subject in design.scores:
         counts = _with_bands(con, design, counts, subject, cases if subject == "model" else "judgements")
     group_sizes = decisions.cells.group_by("slicing", "key", maintain_order=True).agg(pl.sum("n"))
@@ -58,13 +60,13 @@ def _reviewers(con: sql.Connection) -> tuple[int, bool]:
     return reviewers, reviewers > 0 and judgements**2 >= MIN_REVIEWERS * squares
 
 
-def _with_cases(con: sql.Connection, design: Design, counts: Counts) -> Counts:
+def fill_cases(con: sql.Connection, design: Design) -> tuple[int, int]:
+    """Make the view `count_case_decisions`. Returns how many cases there are, and how many contradict themselves."""
     columns = [*group_columns(design), "model", "model_score"]
     sql.execute(con, "warehouse/counts/cases", columns=columns)
     cases, inconsistent = sql.select(con, "warehouse/counts/case_totals").row(0)
     sql.execute(con, "warehouse/counts/case_decisions", columns=columns, any_differ=inconsistent > 0)
-    model_decisions = tally(con, design, "count_case_decisions", _MODEL_DECISIONS)
-    return replace(counts, cases=cases, inconsistent_cases=inconsistent, model_decisions=model_decisions)
+    return cases, inconsistent
 
 
 def _with_bands(con: sql.Connection, design: Design, counts: Counts, subject: str, source: str) -> Counts:

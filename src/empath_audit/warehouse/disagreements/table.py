@@ -1,7 +1,6 @@
 """The stored rows of the data set and the view over them, kept within what the settings permit."""
 
 from empath_audit import sql
-from empath_audit.settings.model import Settings
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.judgements import TRACES
@@ -11,10 +10,6 @@ BEHAVIOUR = (*TRACES, "tone")
 
 #: What the columns of a group, and of a feature that is a category or a number, start with.
 GROUP, FEATURE, NUMBER = "group_", "feature_", "numeric_feature_"
-
-
-def exists(warehouse: Warehouse) -> bool:
-    return bool(warehouse.con.execute("from duckdb_tables() where table_name = ?", [TABLE]).fetchall())
 
 
 def define(warehouse: Warehouse) -> None:
@@ -32,20 +27,16 @@ def define(warehouse: Warehouse) -> None:
         "warehouse/disagreements/view",
         per_reviewer=settings.scope.allows("per_reviewer"),
         patterns=settings.scope.allows("patterns"),
-        behaviour=_permitted(settings),
+        behaviour=dict.fromkeys(TRACES, settings.scope.allows("traces")) | {"tone": scores_tone(settings)},
         groups=groups,
         features=features,
         categorical=[name for name in features if sql.fetch(con, "warehouse/disagreements/is_filled", column=name)],
     )
 
 
-def _permitted(settings: Settings) -> dict[str, bool]:
-    return dict.fromkeys(TRACES, settings.scope.allows("traces")) | {"tone": scores_tone(settings)}
-
-
 def forget(warehouse: Warehouse) -> None:
     """Called after every erasure, withdrawal and expiry, before the file is rewritten."""
-    if exists(warehouse):
+    if warehouse.con.execute("from duckdb_tables() where table_name = ?", [TABLE]).fetchall():
         stored = warehouse.con.table("decisions_versions").columns
         consent = warehouse.settings.needs_consent and "consent" in stored
         sql.execute(
