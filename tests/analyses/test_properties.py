@@ -67,9 +67,10 @@ def test_row_order_threads_and_reviewer_codes_change_no_bit(rows):
     log = clustered_log(rows)
     shuffled = log.sample(fraction=1, shuffle=True, seed=2).with_columns(reviewer=pl.col("reviewer") * 7 % 11 + 40)
     first, second = analyse_rows(design, log), analyse_rows(design, shuffled, threads=4)
-    for field in fields(first):
-        one, other = getattr(first, field.name), getattr(second, field.name)
-        assert one.equals(other) if isinstance(one, pl.DataFrame) else one == other, field.name
+    for ours, theirs in zip((first, *first.details), (second, *second.details), strict=True):
+        for name in {field.name for field in fields(ours)} - {"details"}:
+            one, other = getattr(ours, name), getattr(theirs, name)
+            assert one.equals(other) if isinstance(one, pl.DataFrame) else one == other, name
 
 
 @pytest.mark.filterwarnings("error")
