@@ -40,7 +40,7 @@ def disparities(evidence: Evidence) -> list[Disparity]:
             breached = any(singles[name].breach for name in parents if name in singles)
             if story and ((story.breach and not breached) or _exceeds(evidence, story.lead, parents)):
                 found.append(story)
-    return sorted(found, key=lambda story: (not story.breach, -_width(story.lead)))
+    return sorted(found, key=lambda story: (not story.breach, -width(story.lead)))
 
 
 def rate_behind(evidence: Evidence, gap: str) -> str | None:
@@ -123,6 +123,6 @@ def _exceeds(evidence: Evidence, lead: Figure, parents: tuple[str, str]) -> bool
     return lead.high < prod(singles) if lead.metric == "impact_ratio" else lead.low > sum(singles)
 
 
-def _width(figure: Figure) -> float:
+def width(figure: Figure) -> float:
     """How far from parity the interval shows the figure to be at the least."""
     return 1 - figure.high if figure.metric == "impact_ratio" else figure.low

@@ -1,8 +1,7 @@
 """Look-ups in the tidy table of figures, and how one figure is written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
 
 import polars as pl
 
@@ -55,6 +54,10 @@ class Figure:
         return DEFINITIONS[self.metric].title
 
     @property
+    def reading(self) -> str:
+        return DEFINITIONS[self.metric].reading
+
+    @property
     def unit(self) -> str:
         return DEFINITIONS[self.metric].unit
 
@@ -88,21 +91,44 @@ class Figure:
         return f"{self.text} ({'; '.join(filter(None, notes))})" if any(notes) else self.text
 
 
-_COLUMNS = [field.name for field in fields(Figure) if field.name not in ("limit", "construct")]
+Row = tuple[str, Sequence[Figure]]  # of a table or a chart, with its heading
+Wanted = Sequence[tuple[str, str]]  # the metric and subject of each column
+
 _KEPT_WHEN_WITHHELD = ("metric", "subject", "attribute", "group", "status", "reason")
+
+
+def read_figures(rows: pl.DataFrame, limits: Mapping[str, float] = {}) -> list[Figure]:
+    """From rows of `metrics.csv`."""
+    rows = rows.select(field.name for field in fields(Figure) if field.name in rows.columns)
+    return [
+        Figure(**{name: row[name] for name in _KEPT_WHEN_WITHHELD})
+        if row["status"] == "withheld"
+        else Figure(**row, limit=limits.get(row["metric"]))
+        for row in rows.with_columns(pl.col("observed_only").fill_null(False)).iter_rows(named=True)
+    ]
+
+
+def largest(sizes: pl.DataFrame, most: int) -> list[str]:
+    """The `group`s with the largest `n`, largest first."""
+    return sizes.sort("n", descending=True, maintain_order=True)["group"].head(most).to_list()
+
+
+def cut_short(attribute: str, groups: int, most: int) -> list[str]:
+    """The note under a table that shows only the largest groups, if it needs one."""
+    return [f"{attribute}: the {most} largest of {groups:,} groups. All are in metrics.csv."] * (groups > most)
 
 
 class Figures:
     """Rows by group stay in Polars until they are asked for, since pairs of attributes can have millions."""
 
     def __init__(self, content: ReportInput, construct: str | None = None) -> None:
-        table = content.results.figures.filter(pl.col("construct").eq_missing(construct)).select(_COLUMNS)
-        self._construct = construct
-        self._limits: Mapping[str, float] = content.design.limits
+        table = content.results.figures.filter(pl.col("construct").eq_missing(construct))
+        self._limits = content.design.limits
+        self._attributes = [attribute.name for attribute in content.design.attributes]
         self._by_attribute = table.filter(pl.col("group").is_not_null()).partition_by("attribute", as_dict=True)
         self._summaries = {
             (figure.metric, figure.subject, figure.attribute): figure
-            for figure in self._read(table.filter(pl.col("group").is_null()))
+            for figure in read_figures(table.filter(pl.col("group").is_null()), self._limits)
         }
         self._none = table.clear()
         self.metrics = frozenset(table["metric"].unique())
@@ -116,9 +142,13 @@ class Figures:
     def has(self, metric: str, subject: str, attribute: str | None = None) -> bool:
         return (metric, subject, attribute) in self._summaries
 
+    def present(self, metrics: Iterable[str], *subjects: str) -> list[Figure]:
+        """Those of these overall figures that the table holds."""
+        return [self.get(metric, subject) for metric in metrics for subject in subjects if self.has(metric, subject)]
+
     def by_group(self, metric: str, subject: str, attribute: str, groups: Sequence[str]) -> list[Figure]:
         rows = self.rows(metric, subject, attribute).filter(pl.col("group").is_in(list(groups)))
-        found = {figure.group: figure for figure in self._read(rows)}
+        found = {figure.group: figure for figure in read_figures(rows, self._limits)}
         return [found.get(group, Figure(metric, subject, attribute, group)) for group in groups]
 
     def rows(self, metric: str, subject: str, attribute: str) -> pl.DataFrame:
@@ -131,11 +161,19 @@ class Figures:
         shown = pl.col("n").filter(pl.col("status") != "withheld")
         return rows.group_by("group", maintain_order=True).agg(shown.max().fill_null(0))
 
-    def _read(self, rows: pl.DataFrame) -> list[Figure]:
-        return [self._figure(row) for row in rows.iter_rows(named=True)]
+    def table(self, wanted: Wanted, attribute: str, groups: Sequence[str]) -> list[Row]:
+        columns = [self.by_group(metric, subject, attribute, groups) for metric, subject in wanted]
+        return [(group, row) for group, *row in zip(groups, *columns, strict=True)]
 
-    def _figure(self, row: dict[str, Any]) -> Figure:
-        if row["status"] == "withheld":
-            return Figure(**{name: row[name] for name in _KEPT_WHEN_WITHHELD})
-        row["observed_only"] = bool(row["observed_only"])
-        return Figure(**row, limit=self._limits.get(row["metric"]), construct=self._construct)
+    def of_large_groups(
+        self, wanted: Wanted, most: int, sizes: Callable[[str], pl.DataFrame]
+    ) -> tuple[list[Row], list[str]]:
+        """A row for the `most` largest groups of every attribute, and a note on each attribute that is cut short."""
+        rows: list[Row] = []
+        notes = []
+        for attribute in self._attributes:
+            own = sizes(attribute)
+            groups = own.filter(pl.col("group").is_in(largest(own, most)))["group"].to_list()
+            rows += [(f"{attribute}: {group}", row) for group, row in self.table(wanted, attribute, groups)]
+            notes += cut_short(attribute, own.height, most)
+        return rows, notes

@@ -1,7 +1,10 @@
 """One thing that a reader must know."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from empath_audit.reports.figures import Figure
 
 Severity = Literal["serious", "warning", "undecided", "note", "clear"]
 
@@ -32,3 +35,9 @@ class Finding:
     @property
     def label(self) -> str:
         return SEVERITIES[self.severity]
+
+    def on(self, figure: "Figure", group: str = "") -> "Finding":
+        """The same, resting on this figure."""
+        return replace(
+            self, metric=figure.metric, subject=figure.subject, attribute=figure.attribute or "", group=group
+        )

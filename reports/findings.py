@@ -5,7 +5,7 @@ from dataclasses import replace
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import SEVERITIES, Finding
-from empath_audit.reports.record import findings as data_findings
+from empath_audit.reports.record import findings as of_log
 from empath_audit.reports.registry import reports
 
 _FIRST = ("ratings", "decisions", "fairness", "oversight", "traces")
@@ -14,10 +14,10 @@ _FIRST = ("ratings", "decisions", "fairness", "oversight", "traces")
 def find(content: ReportInput) -> list[Finding]:
     """Never empty. At equal severity data problems come first, because they cast doubt on the rest."""
     evidence = Evidence(content)
-    findings = data_findings.find(evidence)
+    findings = of_log.find(evidence)
     chosen = [report for _, report in reports(_FIRST)] if content.results.judgements else []
     for report in chosen:
-        found = [finding for finder in report.findings for finding in finder(evidence)]
+        found = [finding for finder in report.findings for finding in finder(evidence) if finding]
         findings += _at_cutoff(evidence, found) if report.of_classes else found
     for report in chosen:
         findings = report.afterwards(findings, evidence) if report.afterwards else findings

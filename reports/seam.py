@@ -1,6 +1,6 @@
 """What an analysis declares about its part of the report, as `REPORT` in `reports/<name>/report.py`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from empath_audit.reports.blocks import Section
@@ -15,7 +15,7 @@ Builder = Callable[[Evidence], Section | None]
 class Report:
     sections: Sequence[Builder] = ()
     #: They are asked even where the analysis was not run. A figure that is absent is undefined, and supports no claim.
-    findings: Sequence[Callable[[Evidence], list[Finding]]] = ()
+    findings: Sequence[Callable[[Evidence], Iterable[Finding | None]]] = ()
     #: A title and a subject, for the section that stands in for the others and says why they are left out, where the
     #: log lacks what the analysis needs. Without it, the sections say so themselves.
     left_out: tuple[str, str] | None = None

@@ -1,10 +1,12 @@
 """What a report is built of, in no particular format. Every string is plain text, except a panel's SVG."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import ClassVar
 
-from empath_audit.reports.figures import Figure
+from empath_audit.prose import amount, rounded
+from empath_audit.reports.figures import Figure, Row
 
 OBSERVED_ONLY = "†"
 
@@ -15,6 +17,15 @@ class Cell:
     details: tuple[str, ...] = ()  # smaller lines under the text
     state: str = "ok"  # a figure's status, "breach", or "text" for words
     figure: Figure | None = field(default=None, compare=False)  # behind the text, for files that hold full precision
+    digits: Decimal | None = None  # of the text if it is one number, which a workbook then holds as a number
+    unit: str = "number"  # of the digits
+    precision: str = ""  # a figure's interval and rows
+    observed_only: bool = False
+
+    @property
+    def lines(self) -> list[str]:
+        """All that stands in small print."""
+        return list(filter(None, (self.precision, *self.details)))
 
 
 @dataclass(frozen=True)
@@ -90,27 +101,51 @@ class Section:
     title: str
     blocks: Sequence[Block]
 
+    @property
+    def tables(self) -> Iterator[Table]:
+        """The charts' too."""
+        for block in self.blocks:
+            yield from block.tables if isinstance(block, Chart) else [block] if isinstance(block, Table) else []
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [entry for table in self.tables for row in table.rows for entry in row]
+
 
 def words(text: str, *details: str) -> Cell:
     return Cell(text, details, "text")
 
 
-def count(number: int | None) -> Cell:
-    return Cell("withheld", state="withheld") if number is None else Cell(f"{number:,}")
+def count(n: int | None) -> Cell:
+    return Cell("withheld", state="withheld") if n is None else Cell(f"{n:,}", digits=Decimal(n))
+
+
+def number(value: float | None, unit: str, *details: str) -> Cell:
+    """An amount that is no row of `metrics.csv`."""
+    if value is None:
+        return Cell("undefined")
+    return Cell(amount(value, unit), details, digits=rounded(value, unit), unit=unit)
+
+
+def unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def cell(figure: Figure, *details: str, n: bool = True, interval: bool = True) -> Cell:
     """A figure with its interval, its rows and whatever qualifies it."""
     if not figure.known:
         return Cell(figure.text, state=figure.status, figure=figure)
-    rows = f"n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{figure.n:,}" if n and figure.n is not None else ""
-    lines = (
-        ", ".join(filter(None, (figure.interval.replace(" ", "\N{NO-BREAK SPACE}") * interval, rows))),
-        *details,
-        "small sample" if figure.status == "small_sample" else _verdict(figure),
+    rows = f"n = {figure.n:,}" if n and figure.n is not None else ""
+    return Cell(
+        figure.text + OBSERVED_ONLY * figure.observed_only,
+        tuple(filter(None, (*details, "small sample" if figure.status == "small_sample" else _verdict(figure)))),
+        "breach" if figure.verdict == "breach" else figure.status,
+        figure,
+        rounded(figure.point, figure.unit, limit=figure.limit),
+        figure.unit,
+        ", ".join(unbroken(part) for part in (figure.interval * interval, rows) if part),
+        figure.observed_only,
     )
-    state = "breach" if figure.verdict == "breach" else figure.status
-    return Cell(figure.text + OBSERVED_ONLY * figure.observed_only, tuple(filter(None, lines)), state, figure)
 
 
 def _verdict(figure: Figure) -> str:
@@ -134,25 +169,28 @@ def notes(figures: Iterable[Figure]) -> list[str]:
     return [f"{OBSERVED_ONLY} Holds only for cases whose outcome was observed."] * observed + list(reasons)
 
 
-def grid(
-    caption: str, columns: Sequence[str], rows: Sequence[tuple[str, Sequence[Figure]]], *remarks: str, n: bool = True
-) -> Table:
+def grid(caption: str, columns: Sequence[str], rows: Sequence[Row], *remarks: str, n: bool = True) -> Table:
     """A table with a heading and some figures in each row."""
     cells = [[words(heading), *(cell(figure, n=n) for figure in figures)] for heading, figures in rows]
     footnotes = [*filter(None, remarks), *notes(figure for _, figures in rows for figure in figures)]
     return Table(caption, columns, cells, footnotes, dense=len(columns) > 5)
 
 
-def listing(caption: str, rows: Sequence[tuple[Figure, str]]) -> Table:
-    """A table with one figure in each row, and what it means."""
+def listing(caption: str, rows: Sequence[Figure | tuple[Figure, str]], whose: Mapping[str, str] = {}) -> Table:
+    """A table with one figure in each row, and what it means: as given, or else as it is defined.
+
+    `whose` has a line to go under the figure's name, by subject.
+    """
+    explained = [(row, row.reading) if isinstance(row, Figure) else row for row in rows]
     cells = [
         [
-            words(figure.title),
+            words(figure.title, *filter(None, [whose.get(figure.subject)])),
             cell(figure, n=False, interval=False),
             Cell(figure.interval),
-            Cell("" if figure.n is None else f"{figure.n:,}"),
+            Cell("") if figure.n is None else count(figure.n),
             words(meaning),
         ]
-        for figure, meaning in rows
+        for figure, meaning in explained
     ]
-    return Table(caption, ["Figure", "Value", "95% interval", "n", "Meaning"], cells, notes(row[0] for row in rows))
+    columns = ["Figure", "Value", "95% interval", "n", "Meaning"]
+    return Table(caption, columns, cells, notes(figure for figure, _ in explained))

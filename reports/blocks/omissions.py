@@ -39,8 +39,13 @@ def withheld(what: str) -> Omission:
     return Omission(what, "It is withheld from the public version, because it could reveal small counts.")
 
 
-def out_of_scope(what: str, analysis: str) -> Omission:
-    return Omission(what, "The scope policy does not allow it.", f"Add `{analysis}` to `scope.analyses`.")
+def not_allowed(evidence: Evidence, what: str, analysis: str, *needs: Role, in_scope: bool) -> Omission | None:
+    """Why the settings, the scope policy or a public version leave `what` out, or None if none does."""
+    if omission := lacking(evidence, what, *needs):
+        return omission
+    if not in_scope:
+        return Omission(what, "The scope policy does not allow it.", f"Add `{analysis}` to `scope.analyses`.")
+    return withheld(what) if evidence.content.protected else None
 
 
 def no_rows(what: str, needed: str) -> Omission:

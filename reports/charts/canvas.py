@@ -125,14 +125,14 @@ class Canvas:
 
 
 @contextmanager
-def drawing(key: str) -> Iterator[None]:
-    """Settings for one panel, whatever the user's own are. Its ids derive from `key`, which must be unique."""
+def drawing(key: str, width: float, height: float, **margins: float) -> Iterator[Canvas]:
+    """One panel's canvas, unmoved by the user's own settings. Its ids derive from `key`, which must be unique."""
     with _SETTINGS_LOCK, mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update({**_STYLE, "svg.hashsalt": key})
         # The reader's browser supplies the glyphs; Matplotlib only measures the text.
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not support")
-        yield
+        yield Canvas(width, height, **margins)
 
 
 def marker(subject: str, *, hollow: bool = False, size: float = 6) -> dict[str, Any]:

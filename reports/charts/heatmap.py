@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from matplotlib import colormaps
 
+from empath_audit.reports.blocks import Panel
 from empath_audit.reports.charts.canvas import (
     CHARACTER,
     INK,
@@ -25,28 +26,25 @@ class Tile:
     shade: float | None = None  # from 0, light, to 1, dark; None leaves the tile white
 
 
-def heatmap(key: str, across: tuple[str, Sequence[str]], down: str, rows: Sequence[tuple[str, Sequence[Tile]]]) -> str:
+def heatmap(
+    key: str, title: str, alt: str, across: tuple[str, Sequence[str]], down: str, rows: Sequence[tuple[str, list[Tile]]]
+) -> Panel:
     """`across` is the title and labels of the columns, and `down` the title of the rows' labels."""
-    title, labels = across
-    wide = is_wide(len(labels))
+    heading, labels = across
+    wide = len(labels) > 3
     names = [clipped(name, 30 if wide else 16) for name, _ in rows]
     left = max(columns(name) for name in (*names, down)) * CHARACTER + 12
     step = 22 if wide else 46
-    with drawing(key):
-        canvas = Canvas(WIDE if wide else NARROW, 42 + step * len(rows), left=left, top=38, right=4, bottom=4)
+    with drawing(key, WIDE if wide else NARROW, 42 + step * len(rows), left=left, top=38, right=4, bottom=4) as canvas:
         width = (canvas.right - left) / len(labels)
-        canvas.text((left + canvas.right) / 2, 9, title, size=10, ha="center", color=MUTED)
+        canvas.text((left + canvas.right) / 2, 9, heading, size=10, ha="center", color=MUTED)
         canvas.text(left - 8, 28, down, size=10, ha="right", color=MUTED)
         for column, label in enumerate(labels):
             canvas.text(left + (column + 0.5) * width, 28, clipped(label, int(width / 5.2)), size=10, ha="center")
         for row, name in enumerate(names):
             canvas.text(left - 8, canvas.top + (row + 0.5) * step, name, ha="right")
         _tiles(canvas, [tiles for _, tiles in rows], width, step, size=10 if wide else 13)
-        return canvas.svg()
-
-
-def is_wide(column_count: int) -> bool:
-    return column_count > 3
+        return Panel(title, canvas.svg(), alt, wide)
 
 
 def _tiles(canvas: Canvas, rows: Sequence[Sequence[Tile]], width: float, step: float, size: float) -> None:

@@ -17,9 +17,7 @@ from empath_audit.reports.charts.canvas import (
     ticks,
 )
 from empath_audit.reports.evidence import LABELS
-from empath_audit.reports.figures import Figure
-
-Row = tuple[str, Sequence[Figure]]
+from empath_audit.reports.figures import Figure, Row
 
 LONGEST_BESIDE = 17  # longer labels go above their row
 LONGEST_ABOVE = 54
@@ -29,50 +27,48 @@ LINE = 11  # points between one subject's marker and the next
 def interval_panel(key: str, title: str, rows: Sequence[Row], reference: tuple[float, str] | None = None) -> Panel:
     """All figures share one unit. `reference` is the position and name of a dashed line."""
     figures = [figure for _, row in rows for figure in row]
-    with drawing(key):
-        svg = _draw(rows, figures, reference)
+    svg = _draw(key, rows, figures, reference)
     observed = any(figure.observed_only and figure.known for figure in figures)
     return Panel(title + f" {OBSERVED_ONLY} observed outcomes only" * observed, svg, _alt(title, rows))
 
 
-def _draw(rows: Sequence[Row], figures: Sequence[Figure], reference: tuple[float, str] | None) -> str:
+def _draw(key: str, rows: Sequence[Row], figures: Sequence[Figure], reference: tuple[float, str] | None) -> str:
     longest = max(columns(label) for label, _ in rows)
     above = 14 if longest > LONGEST_BESIDE else 0
     step = above + LINE * max(len(row) for _, row in rows) + 12
     left = 14 if above else longest * CHARACTER + 16
     unit = figures[0].unit
     bottom = 36 if unit == "points" else 20
-    canvas = Canvas(NARROW, 22 + step * len(rows) + bottom, left=left, top=22, right=18, bottom=bottom)
-
     ends = [0.0, *(end for f in figures for end in (f.value, f.ci_low, f.ci_high) if end is not None)]
     ends += [reference[0]] if reference else []
     scale = ticks(min(ends), max(ends) if any(ends) else 1, unit, most=4 if 0 < max(map(abs, ends)) < 0.01 else 5)
-    canvas.x_axis(scale, "percentage points" * (unit == "points"))
-    canvas.view.intervaly = (canvas.bottom, canvas.top)  # so that y is in points, as for text
+    with drawing(key, NARROW, 22 + step * len(rows) + bottom, left=left, top=22, right=18, bottom=bottom) as canvas:
+        canvas.x_axis(scale, "percentage points" * (unit == "points"))
+        canvas.view.intervaly = (canvas.bottom, canvas.top)  # so that y is in points, as for text
 
-    placed = []
-    for index, (label, row) in enumerate(rows):
-        top = canvas.top + index * step
-        if above:
-            canvas.text(left + 3, top + 9, clipped(label, LONGEST_ABOVE))
-        else:
-            canvas.text(left - 9, top + step / 2, label, ha="right")
-        placed += [(figure, top + above + 6 + LINE * (line + 0.5)) for line, figure in enumerate(row)]
-    _stripes(canvas, step, len(rows))
-    _marks(canvas, placed)
-    _values(canvas, [(figure, y) for figure, y in placed if figure.subject == "pair" and figure.interval])
+        placed = []
+        for index, (label, row) in enumerate(rows):
+            top = canvas.top + index * step
+            if above:
+                canvas.text(left + 3, top + 9, clipped(label, LONGEST_ABOVE))
+            else:
+                canvas.text(left - 9, top + step / 2, label, ha="right")
+            placed += [(figure, top + above + 6 + LINE * (line + 0.5)) for line, figure in enumerate(row)]
+        _stripes(canvas, step, len(rows))
+        _marks(canvas, placed)
+        _values(canvas, [(figure, y) for figure, y in placed if figure.subject == "pair" and figure.interval])
 
-    subjects = dict.fromkeys(figure.subject for figure in figures if figure.subject in LABELS)
-    legend = [(LABELS[subject], marker(subject)) for subject in subjects]
-    if any(figure.status == "small_sample" for figure in figures):
-        legend.append(("Small sample", marker(figures[0].subject, hollow=True) | {"color": MUTED}))
-    if reference:
-        dashed = {"color": INK, "linewidth": 1, "linestyle": (0, (3, 2))}
-        tops = [canvas.top + index * step for index in range(len(rows))]
-        canvas.lines([((reference[0], top + above), (reference[0], top + step)) for top in tops], **dashed)
-        legend.append((reference[1], dashed))
-    canvas.legend(legend)
-    return canvas.svg()
+        subjects = dict.fromkeys(figure.subject for figure in figures if figure.subject in LABELS)
+        legend = [(LABELS[subject], marker(subject)) for subject in subjects]
+        if any(figure.status == "small_sample" for figure in figures):
+            legend.append(("Small sample", marker(figures[0].subject, hollow=True) | {"color": MUTED}))
+        if reference:
+            dashed = {"color": INK, "linewidth": 1, "linestyle": (0, (3, 2))}
+            tops = [canvas.top + index * step for index in range(len(rows))]
+            canvas.lines([((reference[0], top + above), (reference[0], top + step)) for top in tops], **dashed)
+            legend.append((reference[1], dashed))
+        canvas.legend(legend)
+        return canvas.svg()
 
 
 def _stripes(canvas: Canvas, step: float, rows: int) -> None:

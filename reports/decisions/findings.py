@@ -12,9 +12,8 @@ NEARLY_ALL = 0.95
 _SCORES = {"model": "the model's score", "human": "people's score", "human_initial": "people's score before advice"}
 
 
-def find(evidence: Evidence) -> list[Finding]:
-    checks = (_backwards, _wrong_scale, _inconsistent_cases)
-    return [finding for check in checks if (finding := check(evidence))]
+def find(evidence: Evidence) -> list[Finding | None]:
+    return [_backwards(evidence), _wrong_scale(evidence), _inconsistent_cases(evidence)]
 
 
 def _backwards(evidence: Evidence) -> Finding | None:

@@ -1,9 +1,9 @@
 """A filing as plain data, in the shape of filing.schema.json. Every kind of file is written from it."""
 
-import math
-from dataclasses import asdict
 from datetime import date
 from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from empath_audit.periods import PROVISIONAL, parse_period
 from empath_audit.reports.blocks import Block, Cell, Chart, Points, Table
@@ -35,7 +35,7 @@ _FIGURE = ("metric", "subject", "attribute", "group", "value", "ci_low", "ci_hig
 def document(name: str, filing: Filing, dossier: Dossier, made_on: date) -> Document:
     content = dossier.content
     missing = {block.key: block.label for block in filing.missing}
-    return {
+    parts = {
         "$schema": SCHEMA,
         "schema_version": SCHEMA_VERSION,
         "format": name,
@@ -46,11 +46,11 @@ def document(name: str, filing: Filing, dossier: Dossier, made_on: date) -> Docu
         "audience": dossier.audience,
         "period": content.period,
         "revision": content.revision,
-        "first_day": content.first_day and content.first_day.isoformat(),
-        "last_day": content.last_day and content.last_day.isoformat(),
+        "first_day": content.first_day,
+        "last_day": content.last_day,
         "timezone": content.timezone,
         "synthetic": content.synthetic,
-        "made_on": made_on.isoformat(),
+        "made_on": made_on,
         "software": f"Empath Audit {content.version}",
         "standing": _STANDING,
         "draft": bool(missing),
@@ -59,8 +59,10 @@ def document(name: str, filing: Filing, dossier: Dossier, made_on: date) -> Docu
             {"key": section.key, "title": section.title, "blocks": [_block(block) for block in section.blocks]}
             for section in filing.sections
         ],
-        "data": _finite(dict(filing.data)),
+        "data": dict(filing.data),
     }
+    plain: Document = to_jsonable_python(parts, inf_nan_mode="null")
+    return plain
 
 
 def cover(document: Document) -> dict[str, Any]:
@@ -95,34 +97,20 @@ def _dated(document: Document) -> str:
 
 
 def _block(block: Block) -> dict[str, Any]:
+    own = {"kind": block.kind, **vars(block)}
     if isinstance(block, Table):
-        rows = [[_cell(cell) for cell in row] for row in block.rows]
-        own = {"caption": block.caption, "columns": list(block.columns), "rows": rows, "notes": list(block.notes)}
-        return {"kind": block.kind, **own}
-    if isinstance(block, Chart):
-        words = {name: getattr(block, name) for name in ("kind", "title", "shows", "reading", "action")}
-        panels = [asdict(panel) for panel in block.panels]
-        return words | {"panels": panels, "tables": [_block(table) for table in block.tables]}
-    if isinstance(block, Points):
-        items = [{"lead": lead, "text": text} for lead, text in block.items]
-        return {"kind": block.kind, "title": block.title, "items": items}
-    return {"kind": block.kind, **asdict(block)}
+        own["rows"] = [[_cell(cell) for cell in row] for row in block.rows]
+        del own["dense"]
+    elif isinstance(block, Chart):
+        own["tables"] = [_block(table) for table in block.tables]
+    elif isinstance(block, Points):
+        own["items"] = [{"lead": lead, "text": text} for lead, text in block.items]
+    return own
 
 
 def _cell(cell: Cell) -> dict[str, Any]:
-    plain = {"text": cell.text, "details": list(cell.details), "state": cell.state}
+    plain = {"text": cell.text, "details": cell.lines, "state": cell.state}
     if not cell.figure:
         return plain
     names = _FIGURE + ("construct",) * bool(cell.figure.construct)
-    return plain | {"figure": {name: _finite(getattr(cell.figure, name)) for name in names}}
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN, infinity or date."""
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    if isinstance(value, date):
-        return value.isoformat()
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return plain | {"figure": {name: getattr(cell.figure, name) for name in names}}

@@ -42,10 +42,13 @@ class Filing:
     files: Mapping[str, bytes] = field(default_factory=dict)  # further files, by name
 
     @property
+    def declared(self) -> list[Declared]:
+        return [block for section in self.sections for block in section.blocks if isinstance(block, Declared)]
+
+    @property
     def missing(self) -> list[Declared]:
         """Any of these makes the filing a draft."""
-        blocks = [block for section in self.sections for block in section.blocks]
-        return [block for block in blocks if isinstance(block, Declared) and block.text is None]
+        return [block for block in self.declared if block.text is None]
 
 
 class OwnCounts(ABC):

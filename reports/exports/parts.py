@@ -1,16 +1,13 @@
 """The parts that the general and the EU assessment share. Evidence comes from the report's own sections."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.prose import counted
 from empath_audit.reports.blocks import (
     Block,
-    Cell,
-    Chart,
     Declared,
     Omission,
     Points,
@@ -18,21 +15,23 @@ from empath_audit.reports.blocks import (
     Table,
     Text,
     cell,
+    count,
     listing,
     words,
 )
 from empath_audit.reports.blocks.omissions import lacking
-from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.evidence import LABELS, NAMES, Evidence
 from empath_audit.reports.exports.filing import Dossier
 from empath_audit.reports.fairness.section import LARGEST
-from empath_audit.reports.record import changes as section_changes
-from empath_audit.reports.record import method as section_method
-from empath_audit.reports.record import rows as section_rows
+from empath_audit.reports.figures import cut_short, largest
+from empath_audit.reports.ratings.section import section as ratings_section
+from empath_audit.reports.record import changes, method, rows
 from empath_audit.reports.seam import Builder
 from empath_audit.reports.sections import build_one, exported
 from empath_audit.reports.traces.influence import CHECKING, RELIANCE, REVIEW_TIMES
 
-_REVERSALS = ("agreement", "override_to_favourable", "override_to_unfavourable", "override_accuracy")
+SIGN_OFF = ("sign_off.name", "sign_off.role", "sign_off.date")
+REVERSALS = ("agreement", "override_to_favourable", "override_to_unfavourable", "override_accuracy")
 _RELIANCE = (*RELIANCE, "advice_agreement_effect")
 
 
@@ -47,7 +46,8 @@ class Parts:
         for key in keys:
             outer, _, name = key.rpartition(".")
             holder: Any = getattr(self.dossier.declarations, outer) if outer else self.dossier.declarations
-            blocks.append(Declared(key, type(holder).model_fields[name].title, getattr(holder, name)))
+            answer = getattr(holder, name)
+            blocks.append(Declared(key, type(holder).model_fields[name].title, str(answer) if answer else None))
         return blocks
 
     def borrowed(self, builder: Builder) -> list[Block]:
@@ -56,6 +56,9 @@ class Parts:
             return [Omission("the log's evidence", "This export holds no decisions.")]
         section = build_one(self.evidence, builder)
         return list(section.blocks) if section else []
+
+    def ratings(self, title: str) -> list[Section]:
+        return [Section("ratings", title, self.borrowed(ratings_section))] if self.evidence.design.ratings else []
 
     def further(self) -> list[Section]:
         """The sections of the analyses that no assessment places by itself."""
@@ -68,8 +71,7 @@ class Parts:
         blocks: list[Block] = [Text(self.volume())]
         blocks += [Points("Findings, worst first", findings)] * bool(findings)
         blocks += [Points("Bear in mind", cautions)] * bool(cautions)
-        changes = section_changes.section(self.evidence)
-        return [Section("summary", "What the log shows", blocks), *filter(None, [changes])]
+        return [Section("summary", "What the log shows", blocks), *filter(None, [changes.section(self.evidence)])]
 
     def volume(self) -> str:
         content = self.dossier.content
@@ -80,7 +82,7 @@ class Parts:
         return f"The evidence rests on {counted(content.results.judgements, 'logged decision')}{days}."
 
     def rows(self) -> list[Block]:
-        return list(section_rows.section(self.evidence).blocks)
+        return list(rows.section(self.evidence).blocks)
 
     def groups(self) -> list[Block]:
         """How many decisions concern each group: the rows behind its rate of decisions."""
@@ -92,36 +94,19 @@ class Parts:
         metric = next((name for name in rates if name in evidence.figures.metrics), None)
         if metric is None:
             return [Omission(what, "No rate by group was computed.")]
-        rows, notes = [], []
+        listed, notes = [], []
         for name in evidence.attributes:
             sizes = evidence.figures.sizes(name)
-            largest = sizes.sort("n", descending=True, maintain_order=True)["group"].head(LARGEST).to_list()
-            for figure in evidence.figures.by_group(metric, subject, name, largest):
-                size = cell(figure) if figure.n is None else Cell(f"{figure.n:,}")
-                rows.append([words(name), words(figure.group or ""), size])
-            if sizes.height > LARGEST:
-                notes.append(f"{name}: the {LARGEST} largest of {sizes.height:,} groups. All are in metrics.csv.")
-        whose = "people" if subject == "human" else "the model"
-        return [Table("Groups in the log", ["Attribute", "Group", f"Decisions by {whose}"], rows, notes)]
+            for figure in evidence.figures.by_group(metric, subject, name, largest(sizes, LARGEST)):
+                size = cell(figure) if figure.n is None else count(figure.n)
+                listed.append([words(name), words(figure.group or ""), size])
+            notes += cut_short(name, sizes.height, LARGEST)
+        return [Table("Groups in the log", ["Attribute", "Group", f"Decisions by {NAMES[subject]}"], listed, notes)]
 
     def figures(self, caption: str, metrics: Iterable[str]) -> list[Block]:
         """A table of those of these overall figures that there are, or nothing."""
-        figures = self.evidence.figures
-        rows = [
-            (figures.get(metric, subject), DEFINITIONS[metric].reading)
-            for metric in metrics
-            for subject in ("pair", "model", "human")
-            if metric in DEFINITIONS and figures.has(metric, subject)
-        ]
-        if not rows:
-            return []
-        table = listing(caption, rows)
-        whose = {"model": ("Model",), "human": ("People",)}
-        named = [
-            [words(figure.title, *whose.get(figure.subject, ())), *row[1:]]
-            for (figure, _), row in zip(rows, table.rows, strict=True)
-        ]
-        return [replace(table, rows=named)]
+        found = self.evidence.figures.present(metrics, "pair", "model", "human")
+        return [listing(caption, found, whose=LABELS)] if found else []
 
     def reversals(self) -> list[Block]:
         if omission := lacking(self.evidence, "how often people overrule the model", "human", "model"):
@@ -130,25 +115,21 @@ class Parts:
             "High agreement proves nothing alone: a good model and a rubber stamp both produce it. Reversals show that "
             "people can overrule the model, and their accuracy shows whether that helps."
         )
-        table = self.figures("Agreement and reversals", _REVERSALS)
+        table = self.figures("Agreement and reversals", REVERSALS)
         return [caution, *table] if table else []
 
     def reliance(self) -> list[Block]:
         """Whether people follow the model, and how long they take; or what the log lacks to show it."""
-        return [
-            *self.figures("Errors of the model that people let through", CHECKING),
-            *(
-                self.figures("Reliance on the model", _RELIANCE)
-                or [self._absent("reliance on the model", "human_initial", "what people decided before seeing it")]
-            ),
-            *(
-                self.figures("Review times", REVIEW_TIMES)
-                or [self._absent("review times", "response_seconds", "how long each review took")]
-            ),
+        reliance = self.figures("Reliance on the model", _RELIANCE) or [
+            self._absent("reliance on the model", "human_initial", "what people decided before seeing it")
         ]
+        times = self.figures("Review times", REVIEW_TIMES) or [
+            self._absent("review times", "response_seconds", "how long each review took")
+        ]
+        return [*self.figures("Errors of the model that people let through", CHECKING), *reliance, *times]
 
     def _absent(self, what: str, role: str, needed: str) -> Omission:
-        if role in dict(self.dossier.content.columns):
+        if role in self.evidence.roles:
             return Omission(what, f"The log records {needed}, but this export holds no figure on it.")
         return Omission(what, f"The log, as it is mapped, does not record {needed}.", f"It needs `columns.{role}`.")
 
@@ -158,9 +139,9 @@ class Parts:
 
     def closing(self, body: Sequence[Section]) -> list[Section]:
         """Limits, approval, and the method of just the figures that `body` shows."""
-        shown = {entry.figure.metric for section in body for entry in cells(section) if entry.figure}
-        method = section_method.method(self.evidence, shown)
-        approval = self.declared("sign_off.name", "sign_off.role", "sign_off.date", "next_review")
+        shown = {entry.figure.metric for section in body for entry in section.cells if entry.figure}
+        made = method.method(self.evidence, shown)
+        approval = self.declared(*SIGN_OFF, "next_review")
         signed = re.match(r"\d{4}-\d\d-\d\d", self.dossier.declarations.sign_off.date or "")
         if signed and (last := self.dossier.content.last_day) and signed[0] < last.isoformat():
             stale = f"The approval is dated before the last decision, {last}, so it did not rest on all this evidence."
@@ -168,14 +149,7 @@ class Parts:
                 stale = f"The approval is dated before the period's end, {last}, so it may not cover all this evidence."
             approval.append(Text(stale, caution=True))
         return [
-            replace(section_method.limits(self.evidence), title="Limits of the evidence"),
+            replace(method.limits(self.evidence), title="Limits of the evidence"),
             Section("approval", "Approval and review", approval),
-            replace(method, blocks=[block for block in method.blocks if not isinstance(block, Table) or block.rows]),
+            replace(made, blocks=[block for block in made.blocks if not isinstance(block, Table) or block.rows]),
         ]
-
-
-def cells(section: Section) -> Iterator[Cell]:
-    """Those of every table, the charts' too."""
-    for block in section.blocks:
-        for table in block.tables if isinstance(block, Chart) else [block] if isinstance(block, Table) else []:
-            yield from (entry for row in table.rows for entry in row)

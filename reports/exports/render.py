@@ -22,7 +22,7 @@ def render(name: str, filing: Filing, dossier: Dossier, *, made_on: date, fonts:
         f"{name}.html": page.encode(),
         f"{name}.pdf": pdf(plain, fonts),
         f"{name}.json": json_bytes(plain, indent=1),
-        f"{name}.xlsx": workbook(plain),
+        f"{name}.xlsx": workbook(plain, filing),
         SCHEMA: files("empath_audit.reports.exports").joinpath(SCHEMA).read_bytes(),
         **filing.files,
     }

@@ -1,10 +1,9 @@
 """Findings on who is treated worse."""
 
-from empath_audit.prose import capital, counted, listed, measure, plain, quoted
+from empath_audit.prose import capital, counted, listed, measure, plain, quoted, uncapital
 from empath_audit.reports.disparities import Disparity, breaching, contrast, disparities, rate_behind
 from empath_audit.reports.evidence import NAMES, Evidence
-from empath_audit.reports.fairness import quiet as findings_quiet
-from empath_audit.reports.fairness import withheld as findings_withheld
+from empath_audit.reports.fairness import quiet, withheld
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 
@@ -33,10 +32,10 @@ def find(evidence: Evidence) -> list[Finding]:
     findings = [_told(evidence, *own) for own in stories[:MOST_TOLD]]
     if untold := [own[0] for own in stories[MOST_TOLD:]]:
         findings.append(_others(untold))
-    in_part = findings_withheld.attributes(evidence)
-    findings += [findings_withheld.finding(evidence, name) for name in in_part]
+    in_part = withheld.attributes(evidence)
+    findings += [withheld.finding(evidence, name) for name in in_part]
     named = {attribute for attribute, _ in by_group} | set(in_part)
-    return findings + findings_quiet.find(evidence, [name for name in evidence.attributes if name not in named])
+    return findings + quiet.find(evidence, [name for name in evidence.attributes if name not in named])
 
 
 def _told(evidence: Evidence, story: Disparity, echo: Disparity | None = None) -> Finding:
@@ -57,17 +56,9 @@ def _told(evidence: Evidence, story: Disparity, echo: Disparity | None = None) -
         action = f"Check first whether the groups' cases really differ, which this figure does not allow for. {action}"
     elif lead.metric == "impact_ratio":
         action += " A low ratio calls for an explanation; it is not a legal finding."
-    return Finding(
-        "serious" if story.breach else "warning",
-        _title(evidence, story, "People and the model" if alike else capital(NAMES[lead.subject])),
-        " ".join(sentences),
-        action,
-        "fairness",
-        lead.metric,
-        lead.subject,
-        lead.attribute or "",
-        story.group,
-    )
+    title = _title(evidence, story, "People and the model" if alike else capital(NAMES[lead.subject]))
+    finding = Finding("serious" if story.breach else "warning", title, " ".join(sentences), action, "fairness")
+    return finding.on(lead, story.group)
 
 
 def _title(evidence: Evidence, story: Disparity, who: str) -> str:
@@ -78,12 +69,7 @@ def _title(evidence: Evidence, story: Disparity, who: str) -> str:
     if evidence.harmful_error is None and [gap.metric for gap in story.figures] == ["fpr_gap", "tpr_gap"]:
         return f"{who} made errors unevenly by {lead.attribute}"  # nothing says which error is the worse one
     often = "more often" if rate in ("fpr", "fnr") else "less often"
-    return f"{who} {_did(evidence, rate)} {often} for {lead.attribute} {quoted(story.group)}"
-
-
-def _did(evidence: Evidence, rate: str) -> str:
-    heading = evidence.heading(rate)
-    return heading[0].lower() + heading[1:]
+    return f"{who} {uncapital(evidence.heading(rate))} {often} for {lead.attribute} {quoted(story.group)}"
 
 
 def _lead(evidence: Evidence, story: Disparity) -> str:
@@ -112,7 +98,7 @@ def _gap(evidence: Evidence, gap: Figure) -> str:
     first, second = rates if rate in ("fpr", "fnr") else reversed(rates)
     ends = {first.group, second.group} == {gap.high_group, gap.low_group}
     return (
-        f"For {gap.attribute} {quoted(first.group or '')}, {NAMES[gap.subject]} {_did(evidence, rate)} in "
+        f"For {gap.attribute} {quoted(first.group or '')}, {NAMES[gap.subject]} {uncapital(evidence.heading(rate))} in "
         f"{first.text} of {evidence.among(rate)}, against {second.text} for {quoted(second.group or '')}"
         f"{': a' if ends else '; across all groups there is a'} "
         f"{_GAP_NAMES.get(gap.metric, '')}gap of {gap.stated}{past}."
@@ -140,10 +126,5 @@ def _not_checked(evidence: Evidence) -> Finding:
         if evidence.attributes
         else ("No protected attributes are set", "List them under `groups` in the settings.")
     )
-    return Finding(
-        "undecided",
-        "Fairness was not checked",
-        f"{lacking}, so this audit cannot say whether any group is treated worse.",
-        remedy,
-        "fairness",
-    )
+    sentence = f"{lacking}, so this audit cannot say whether any group is treated worse."
+    return Finding("undecided", "Fairness was not checked", sentence, remedy, "fairness")

@@ -43,11 +43,7 @@ def _set_aside(evidence: Evidence, attribute: str) -> Finding | None:
             if group == UNKNOWN
             else "Read this group's cases, and audit a longer period.",
             "fairness",
-            "impact_ratio",
-            subject,
-            attribute,
-            group,
-        )
+        ).on(ratio, group)
     return None
 
 

@@ -9,13 +9,12 @@ from empath_audit.prose import plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, grid, notes, words
 from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.charts.intervals import interval_panel
-from empath_audit.reports.disparities import GAPS, breaching, contrast
+from empath_audit.reports.disparities import GAPS, breaching, contrast, width
 from empath_audit.reports.evidence import LABELS, NAMES, Evidence
-from empath_audit.reports.figures import Figure
+from empath_audit.reports.figures import Figure, largest
 
 TITLE = "Who is treated worse"
 LARGEST = 12  # groups shown for an attribute, besides those that a gap or a finding names
-TITLE = "Who is treated worse"
 LARGEST_OF_PAIR = 8
 MOST_PAIRS = 3  # listed group by group
 
@@ -77,17 +76,15 @@ def _attribute(evidence: Evidence, key: str, name: str) -> list[Block]:
 def _metrics(evidence: Evidence) -> tuple[list[str], list[str]]:
     """The rates of what was chosen, and those that need the outcome, that this log allows."""
     chosen = ["favourable_rate", "impact_ratio"] if evidence.design.favourable is not None else ["selection_rate"]
-    present = evidence.figures.metrics
-    return [name for name in chosen if name in present], [
-        name for name in ("fpr", "fnr", "accuracy") if name in present
-    ]
+    errors, present = ("fpr", "fnr", "accuracy"), evidence.figures.metrics
+    return [name for name in chosen if name in present], [name for name in errors if name in present]
 
 
 def _shown(evidence: Evidence, name: str) -> tuple[list[str], str]:
     """The groups to show, in the table's order, and a sentence if any are left out."""
     sizes = evidence.figures.sizes(name)
     most = LARGEST_OF_PAIR if name in evidence.pairs else LARGEST
-    keep = set(sizes.sort("n", descending=True, maintain_order=True)["group"].head(most))
+    keep: set[str | None] = set(largest(sizes, most))
     if len(keep) < sizes.height:
         for subject in evidence.deciders:
             ratio = evidence.figures.get("impact_ratio", subject, name)
@@ -104,18 +101,10 @@ def _heading(evidence: Evidence, metric: str) -> str:
     return DEFINITIONS[metric].title if metric == "impact_ratio" else evidence.heading(metric)
 
 
-def _rows(
-    evidence: Evidence, name: str, groups: Sequence[str], columns: Sequence[tuple[str, str]]
-) -> list[tuple[str, Sequence[Figure]]]:
-    """For each group, its figure for each (metric, subject)."""
-    figures = [evidence.figures.by_group(metric, subject, name, groups) for metric, subject in columns]
-    return list(zip(groups, zip(*figures, strict=True), strict=True))
-
-
 def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metric: str) -> Panel:
     limit = evidence.design.limits.get(metric)
     title = _heading(evidence, metric) + (f" ({DEFINITIONS[metric].title.lower()})" if metric in ("fpr", "fnr") else "")
-    rows = _rows(evidence, name, groups, [(metric, subject) for subject in evidence.deciders])
+    rows = evidence.figures.table([(metric, subject) for subject in evidence.deciders], name, groups)
     return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
 
 
@@ -123,7 +112,7 @@ def _by_group(evidence: Evidence, name: str, groups: Sequence[str], metrics: Seq
     columns = [(metric, subject) for metric in metrics for subject in evidence.deciders]
     headings = [f"{_heading(evidence, metric)}: {LABELS[subject].lower()}" for metric, subject in columns]
     caption = f"{_CAPTIONS.get(metrics[-1], 'Decisions')} by {name}"
-    return grid(caption, ["Group", *headings], _rows(evidence, name, groups, columns), cut)
+    return grid(caption, ["Group", *headings], evidence.figures.table(columns, name, groups), cut)
 
 
 def _reversals(evidence: Evidence, name: str, groups: Sequence[str]) -> Table:
@@ -134,7 +123,7 @@ def _reversals(evidence: Evidence, name: str, groups: Sequence[str]) -> Table:
         "override_accuracy": "People right when they disagreed",
     }
     metrics = [metric for metric in headings if metric in evidence.figures.metrics]
-    rows = _rows(evidence, name, groups, [(metric, "pair") for metric in metrics])
+    rows = evidence.figures.table([(metric, "pair") for metric in metrics], name, groups)
     return grid(f"People against the model, by {name}", ["Group", *(headings[metric] for metric in metrics)], rows)
 
 
@@ -170,7 +159,7 @@ def _pairs(evidence: Evidence) -> list[Block]:
 
     def spread(pair: str) -> float:
         leads = [get(lead, subject, pair) for subject in evidence.deciders]
-        return max((1 - f.high if lead == "impact_ratio" else f.low for f in leads if f.interval), default=-1.0)
+        return max((width(figure) for figure in leads if figure.interval), default=-1.0)
 
     widest = sorted(evidence.pairs, key=spread, reverse=True)[:MOST_PAIRS]
     cut = f"The {MOST_PAIRS} pairs that differ most follow; all are in metrics.csv." * (len(rows) > MOST_PAIRS)

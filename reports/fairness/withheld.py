@@ -3,7 +3,7 @@
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import quoted
+from empath_audit.prose import quoted, uncapital
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
 
@@ -26,9 +26,9 @@ def finding(evidence: Evidence, attribute: str) -> Finding:
             ends = rows.sort("value", maintain_order=True)["group"].gather([0, -1]).to_list()
             low, high = evidence.figures.by_group(metric, subject, attribute, ends)
             if low.high < high.low:
-                apart, heading = True, evidence.heading(metric)
+                apart, did = True, uncapital(evidence.heading(metric))
                 sentences.append(
-                    f"Among the groups shown, {NAMES[subject]} {heading[0].lower()}{heading[1:]} in {low.stated} of "
+                    f"Among the groups shown, {NAMES[subject]} {did} in {low.stated} of "
                     f"{evidence.among(metric)} for {quoted(ends[0])}, and in {high.stated} for {quoted(ends[1])}."
                 )
     return Finding(

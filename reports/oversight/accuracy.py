@@ -1,7 +1,7 @@
 """Who was right when people and the model disagreed."""
 
 from empath_audit.analyses.registry import DEFINITIONS
-from empath_audit.reports.blocks import Block, Chart, Section, Table, Text, grid, listing
+from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, Text, grid, listing
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import LABELS, Evidence
@@ -22,19 +22,21 @@ _VERDICTS = {
 
 
 def section(evidence: Evidence) -> Section:
-    what = "who was right when people and the model disagreed"
-    blocks: list[Block]
-    if omission := lacking(evidence, what, "human", "model", "outcome"):
-        blocks = [omission]
-    elif evidence.figures.get("both_right", "pair").status == "withheld":
-        blocks = [withheld(what)]
-    elif evidence.figures.get("both_right", "pair").status == "undefined":
-        blocks = [no_rows(what, "a human decision, the model's decision and an outcome")]
-    else:
-        blocks = _comparison(evidence)
-    if not any(isinstance(block, Chart) for block in blocks) and (rates := _rates(evidence)).rows:
-        blocks.append(rates)
-    return Section("who-was-right", "Who was right", blocks)
+    omission = not_compared(evidence, "who was right when people and the model disagreed", "both_right")
+    if not omission:
+        return Section("who-was-right", "Who was right", _comparison(evidence))
+    rates = _rates(evidence)
+    return Section("who-was-right", "Who was right", [omission, rates] if rates.rows else [omission])
+
+
+def not_compared(evidence: Evidence, what: str, metric: str) -> Omission | None:
+    """Why `what` is left out, if it is. It rests on this figure of people and the model against the outcome."""
+    reasons = {
+        "withheld": withheld(what),
+        "undefined": no_rows(what, "a human decision, the model's decision and an outcome"),
+    }
+    status = evidence.figures.get(metric, "pair").status
+    return lacking(evidence, what, "human", "model", "outcome") or reasons.get(status)
 
 
 def verdict(evidence: Evidence) -> str:
@@ -56,7 +58,7 @@ def _comparison(evidence: Evidence) -> list[Block]:
         "accuracy_difference_max": "If the model was right in every one of those.",
         "error_consistency": "0 if their mistakes are unrelated, 1 if they always err on the same cases.",
     }
-    compared = [(figures.get(metric, "pair"), text) for metric, text in meanings.items() if figures.has(metric, "pair")]
+    compared = [(figure, meanings[figure.metric]) for figure in figures.present(meanings, "pair")]
     chart = Chart(
         "People and the model against the outcome",
         "Every case with both decisions and an outcome, sorted by who got it right, and how often each side erred.",
@@ -97,6 +99,6 @@ def _rates(evidence: Evidence) -> Table:
             [figures.get(metric, subject) for subject in subjects],
         )
         for metric in _RATES
-        if any(figures.has(metric, subject) for subject in subjects) and not (same and metric == "favourable_rate")
+        if figures.present([metric], *subjects) and not (same and metric == "favourable_rate")
     ]
     return grid("Each decision-maker, overall", ["Figure", *(LABELS[subject] for subject in subjects)], rows)

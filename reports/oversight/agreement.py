@@ -3,9 +3,9 @@
 from collections import Counter
 
 from empath_audit.prose import quoted
-from empath_audit.reports.blocks import Block, Chart, Panel, Section, Table, count, listing, words
+from empath_audit.reports.blocks import Block, Chart, Section, Table, count, listing, words
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
-from empath_audit.reports.charts.heatmap import Tile, heatmap, is_wide
+from empath_audit.reports.charts.heatmap import Tile, heatmap
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.oversight import score_bands
@@ -47,17 +47,14 @@ def _decisions(evidence: Evidence) -> Chart:
         "override_to_favourable": f"Of the model's {evidence.unfavourable}, the share that people reversed.",
         "override_to_unfavourable": f"Of the model's {evidence.favourable}, the share that people reversed.",
     }
-    listed = [(figures.get(metric, "pair"), text) for metric, text in meanings.items() if figures.has(metric, "pair")]
+    listed = [(figure, meanings[figure.metric]) for figure in figures.present(meanings, "pair")]
     alt = f"Heatmap of people's decisions by the model's. Agreement is {figures.get('agreement', 'pair').stated}."
-    svg = heatmap("decisions", ("The model chose", classes), "People chose", tiles)
-    panels = [Panel("Number of decisions", svg, alt, is_wide(len(classes)))]
+    panels = [heatmap("decisions", "Number of decisions", alt, ("The model chose", classes), "People chose", tiles)]
     if figures.has("override_to_favourable", "pair"):
+        better, worse = evidence.favourable, evidence.unfavourable
         overrides = [
-            (f"From {evidence.unfavourable} to {evidence.favourable}", [figures.get("override_to_favourable", "pair")]),
-            (
-                f"From {evidence.favourable} to {evidence.unfavourable}",
-                [figures.get("override_to_unfavourable", "pair")],
-            ),
+            (f"From {worse} to {better}", [figures.get("override_to_favourable", "pair")]),
+            (f"From {better} to {worse}", [figures.get("override_to_unfavourable", "pair")]),
         ]
         panels.append(interval_panel("overrides", "How often people reversed the model's decision", overrides))
     return Chart(

@@ -1,10 +1,10 @@
 """Empathic Divergence beside the accuracy difference, and the Empathy Index beside its four inputs."""
 
 from empath_audit.reports.blocks import Block, Chart, Section, Text, grid, listing
-from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
+from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.oversight.accuracy import verdict
+from empath_audit.reports.oversight.accuracy import not_compared, verdict
 
 _ALIGNMENT = "“Empathy” here means statistical alignment between the model, people and outcomes, and no more."
 _READINGS = {
@@ -27,12 +27,8 @@ def section(evidence: Evidence) -> Section:
     what, title = "Empathic Divergence and the Empathy Index", "Empathic Divergence and Empathy Index"
     if evidence.design.ratings:  # their divergence is over severity bands, and stands beside those
         what, title = "the Empathy Index", "Empathy Index"
-    if omission := lacking(evidence, what, "human", "model", "outcome"):
+    if omission := not_compared(evidence, what, "accuracy_difference"):
         return Section("empathy", title, [omission])
-    if evidence.figures.get("accuracy_difference", "pair").status == "withheld":
-        return Section("empathy", title, [withheld(what)])
-    if evidence.figures.get("accuracy_difference", "pair").status == "undefined":
-        return Section("empathy", title, [no_rows(what, "a human decision, the model's decision and an outcome")])
     if evidence.design.ratings:
         return Section("empathy", title, [Text(_ALIGNMENT), *_index(evidence)])
     divergence = evidence.figures.get("empathic_divergence", "pair")
@@ -77,18 +73,12 @@ def _index(evidence: Evidence) -> list[Block]:
         return [omission]
     get = evidence.figures.get
     accuracies = [get("complete_accuracy", subject) for subject in evidence.deciders]
-    rows = [
-        (
-            name,
-            [
-                get("empathy_index", "pair", name),
-                *accuracies,
-                *(get("complete_accuracy_gap", subject, name) for subject in evidence.deciders),
-            ],
-        )
-        for name in (*evidence.attributes, *evidence.pairs)
-        if name in evidence.attributes or get("empathy_index", "pair", name).known
-    ]
+    rows = []
+    for name in (*evidence.attributes, *evidence.pairs):
+        index = get("empathy_index", "pair", name)
+        gaps = [get("complete_accuracy_gap", subject, name) for subject in evidence.deciders]
+        if name in evidence.attributes or index.known:
+            rows.append((name, [index, *accuracies, *gaps]))
     overall = get("empathy_index", "pair")
     summary = f"The Empathy Index is {overall.stated}, the lowest over the single attributes. " if overall.known else ""
     return [

@@ -14,14 +14,12 @@ WHAT_WOULD_DECIDE = (
 )
 
 
-def find(evidence: Evidence) -> list[Finding]:
+def find(evidence: Evidence) -> list[Finding | None]:
     if not evidence.paired:
-        found = [_alone(evidence)]
-    elif evidence.figures.get("accuracy_difference", "pair").known:
-        found = [_accuracy(evidence), _lean(evidence), _amplifying(evidence)]
-    else:
-        found = [_agreement(evidence), _lean(evidence)]
-    return [finding for finding in found if finding]
+        return [_alone(evidence)]
+    if evidence.figures.get("accuracy_difference", "pair").known:
+        return [_accuracy(evidence), _lean(evidence), _amplifying(evidence)]
+    return [_agreement(evidence), _lean(evidence)]
 
 
 def undecidable(evidence: Evidence) -> bool:
@@ -47,7 +45,7 @@ def _accuracy(evidence: Evidence) -> Finding:
     elif _about_equal(evidence):
         severity, title = "clear", "People and the model were about equally accurate"
         action = "Equal totals can hide different errors: compare the two kinds of error, and the groups."
-    return Finding(severity, title, _who_was_right(evidence), action, "who-was-right", "accuracy_difference", "pair")
+    return Finding(severity, title, _who_was_right(evidence), action, "who-was-right").on(difference)
 
 
 def _who_was_right(evidence: Evidence) -> str:
@@ -98,9 +96,7 @@ def _agreement(evidence: Evidence) -> Finding | None:
         f"People and the model agreed in {agreement.stated} of cases. No case has both decisions and an outcome.",
         f"Add outcomes, even for a random sample, as {evidence.setting('outcome')}.",
         "agreement",
-        "agreement",
-        "pair",
-    )
+    ).on(agreement)
 
 
 def _lean(evidence: Evidence) -> Finding | None:
@@ -124,9 +120,7 @@ def _lean(evidence: Evidence) -> Finding | None:
         f"and {other} in {better.stated}.{trade if ours.known and theirs.known else ''}",
         "Decide which of the two errors costs more, and set people's guidance and the model's threshold to match.",
         "who-was-right",
-        harmful,
-        worse.subject,
-    )
+    ).on(worse)
 
 
 def _amplifying(evidence: Evidence) -> Finding | None:
@@ -141,9 +135,7 @@ def _amplifying(evidence: Evidence) -> Finding | None:
         f"people's, in the same direction. The model's accuracy minus people's is {difference.stated}.",
         "Check the model's threshold, and whether it was trained on past decisions instead of outcomes.",
         "ratings" if evidence.design.ratings else "empathy",
-        "empathic_divergence",
-        "pair",
-    )
+    ).on(divergence)
 
 
 def _alone(evidence: Evidence) -> Finding | None:
@@ -163,5 +155,5 @@ def _alone(evidence: Evidence) -> Finding | None:
             action = f"To compare people with the model, map {listed(lacking)}."
             title = "People and the model were not compared"
             section = "ranking" if metric == "auc" else "who-was-right"
-            return Finding("note", title, sentence, action, section, metric, subject)
+            return Finding("note", title, sentence, action, section).on(figure)
     return None

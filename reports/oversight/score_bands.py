@@ -6,9 +6,9 @@ import polars as pl
 
 from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.prose import band, share
-from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Table, words
+from empath_audit.reports.blocks import Block, Cell, Chart, Table, words
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
-from empath_audit.reports.charts.heatmap import Tile, heatmap, is_wide
+from empath_audit.reports.charts.heatmap import Tile, heatmap
 from empath_audit.reports.evidence import Evidence
 
 MOST_BANDS = 11  # as many as a page is wide, and enough for a scale of 0 to 10
@@ -36,14 +36,13 @@ def chart(evidence: Evidence) -> Block:
     tiles = [(label, [_tile(count, least) for count in counts]) for label, counts in rows]
     cells = [[words(label), *(_cell(count, least) for count in counts)] for label, counts in rows]
     cut = [f"The largest groups are shown and {hidden:,} others are not; metrics.csv has each one's overall agreement."]
-    svg = heatmap("bands", ("Model's score", labels), "", tiles)
     return Chart(
         "Agreement by group and score band",
         "How often people chose what the model chose, for each group and each band of the model's score.",
         "Darker cells have less agreement. A dark column near the model's threshold is normal, as those cases are "
         f"close. Numbers in brackets rest on fewer than {least} rows; a dash means no rows.",
         "Look for a row that is darker than the others: people may treat that group differently at the same score.",
-        [Panel("Agreement", svg, _alt(rows, labels, least), is_wide(len(labels)))],
+        [heatmap("bands", "Agreement", _alt(rows, labels, least), ("Model's score", labels), "", tiles)],
         [Table("Agreement and rows, by score band", ["Group", *labels], cells, cut * bool(hidden), dense=True)],
     )
 

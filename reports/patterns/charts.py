@@ -25,6 +25,10 @@ class _Share(Figure):
         return "share"
 
 
+def heading(number: int, pattern: Pattern) -> str:
+    return f"{number}. {KINDS[pattern.kind]} when {segment(pattern.conditions)}"
+
+
 def pattern_panel(number: int, pattern: Pattern) -> Panel:
     parties: dict[str, SegmentRates] = {pattern.subject: pattern.figures}
     if pattern.other_party:
@@ -34,5 +38,5 @@ def pattern_panel(number: int, pattern: Pattern) -> Panel:
         blank = _Share(pattern.kind, subject, status="ok", observed_only=pattern.observed_only)
         inside.append(replace(blank, value=own.rate, ci_low=own.ci_low, ci_high=own.ci_high))
         outside.append(replace(blank, value=own.elsewhere))
-    title = f"{number}. {KINDS[pattern.kind]} when {segment(pattern.conditions)}"
+    title = heading(number, pattern)
     return interval_panel(f"pattern-{number}", title, [("In the segment", inside), ("Elsewhere", outside)])

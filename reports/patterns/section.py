@@ -1,12 +1,13 @@
 """When people and the model err."""
 
+from decimal import Decimal
+
 from empath_audit.analyses.patterns.rules import Pattern, Search, SegmentRates
-from empath_audit.analyses.patterns.wording import segment
 from empath_audit.prose import counted, listed, percent
-from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Points, Section, Table, Text, words
+from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Points, Section, Table, Text, number, words
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.patterns.charts import KINDS, pattern_panel
+from empath_audit.reports.patterns.charts import KINDS, heading, pattern_panel
 
 MOST_SHOWN = 6
 
@@ -58,32 +59,33 @@ def _results(search: Search) -> list[Block]:
         "If one party's rate rises in the segment and the other's does not, look at that party. If both rise, the "
         "cases may simply be hard.",
         "Read a sample of the segment's cases with those who decide them before you change any guidance.",
-        [pattern_panel(number, pattern) for number, pattern in shown],
+        [pattern_panel(place, pattern) for place, pattern in shown],
         [
             Table(
                 "Every confirmed pattern",
                 ["Pattern", "In the segment", "Elsewhere", "Times as often", "The other party"],
-                [_row(number, pattern) for number, pattern in enumerate(search.patterns, 1)],
+                [_row(place, pattern) for place, pattern in enumerate(search.patterns, 1)],
             )
         ],
     )
-    points = Points(title, [(f"Pattern {number}.", pattern.sentence) for number, pattern in shown])
+    points = Points(title, [(f"Pattern {place}.", pattern.sentence) for place, pattern in shown])
     return [Text(_ASSOCIATIONS, caution=True), points, chart, scope]
 
 
-def _row(number: int, pattern: Pattern) -> list[Cell]:
+def _row(place: int, pattern: Pattern) -> list[Cell]:
     own, other = pattern.figures, pattern.other_party
     among = f"Among {pattern.among}" + "; observed outcomes only" * pattern.observed_only
     return [
-        words(f"{number}. {KINDS[pattern.kind]} when {segment(pattern.conditions)}", among),
-        Cell(percent(own.rate), (f"{percent(own.ci_low)} to {percent(own.ci_high)}", f"{own.events:,} of {own.n:,}")),
-        Cell(percent(own.elsewhere)),
+        words(heading(place, pattern), among),
+        number(own.rate, "share", f"{percent(own.ci_low)} to {percent(own.ci_high)}", f"{own.events:,} of {own.n:,}"),
+        number(own.elsewhere, "share"),
         _ratio(own),
-        Cell(percent(other.rate), (f"{percent(other.elsewhere)} elsewhere",)) if other else Cell(""),
+        number(other.rate, "share", f"{percent(other.elsewhere)} elsewhere") if other else Cell(""),
     ]
 
 
 def _ratio(own: SegmentRates) -> Cell:
     if own.ratio is None:
         return Cell("undefined", state="undefined")
-    return Cell(f"{own.ratio:.1f}", (f"{own.ratio_low:.1f} to {own.ratio_high:.1f}",))
+    text = f"{own.ratio:.1f}"
+    return Cell(text, (f"{own.ratio_low:.1f} to {own.ratio_high:.1f}",), digits=Decimal(text))

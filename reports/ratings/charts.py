@@ -8,8 +8,8 @@ import polars as pl
 from empath_audit.analyses.ratings.agreement import LIMITS
 from empath_audit.prose import MINUS
 from empath_audit.reports.blocks import Panel
-from empath_audit.reports.charts.canvas import INK, LOOKS, NARROW, Canvas, clipped, drawing, ticks
-from empath_audit.reports.charts.heatmap import Tile, heatmap, is_wide
+from empath_audit.reports.charts.canvas import INK, LOOKS, NARROW, clipped, drawing, ticks
+from empath_audit.reports.charts.heatmap import Tile, heatmap
 from empath_audit.reports.ratings.constructs import SIDES, ConstructFigures, versus
 
 _SIZES = 8
@@ -24,9 +24,9 @@ def band_heatmap(own: ConstructFigures, subject: str, table: pl.DataFrame) -> Pa
         for y, label in enumerate(labels)
     ]
     first, second = SIDES[subject]
-    svg = heatmap(f"bands-{own.index}-{subject}", (first, labels), second.capitalize(), rows)
     said = "; ".join(f"{second} {label}: {', '.join(tile.text for tile in tiles)}" for label, tiles in rows)
-    return Panel(versus(subject), svg, f"Ratings by band, from the lowest up. {said}.", is_wide(len(labels)))
+    alt = f"Ratings by band, from the lowest up. {said}."
+    return heatmap(f"bands-{own.index}-{subject}", versus(subject), alt, (first, labels), second.capitalize(), rows)
 
 
 def bland_altman(own: ConstructFigures, subject: str, table: pl.DataFrame) -> Panel:
@@ -36,8 +36,7 @@ def bland_altman(own: ConstructFigures, subject: str, table: pl.DataFrame) -> Pa
     reach = max(abs(value) for value in (*table["difference"], *limits)) or own.span / 10
     solid: dict[str, Any] = {"color": INK, "linewidth": 1.3}
     dashed = solid | {"linewidth": 1, "linestyle": (0, (4, 2))}
-    with drawing(f"differences-{own.index}-{subject}"):
-        canvas = Canvas(NARROW, 280, left=50, top=26, right=16, bottom=38)
+    with drawing(f"differences-{own.index}-{subject}", NARROW, 280, left=50, top=26, right=16, bottom=38) as canvas:
         across = [tick for tick in ticks(low, high, "number", most=6) if low <= tick[0] <= high]
         canvas.x_axis(across, "Mean of the two ratings", (low - own.span / 30, high + own.span / 30))
         canvas.y_axis(ticks(-reach * 1.05, reach * 1.05, "number", most=7), " minus ".join(SIDES[subject]))
@@ -63,18 +62,12 @@ def matrix_panel(
     found = {(row, column): r for row, column, r in table.select("row", "column", "r").rows()}
     numbered = len(shown) > _NAMED_COLUMNS
     labels = [str(place) if numbered else own.name for place, own in enumerate(shown, 1)]
-    rows = [
-        (
-            f"{clipped(own.name, 25)} ({label})" if numbered else label,
-            [_correlation(found[own.index, other.index]) for other in shown],
-        )
-        for label, own in zip(labels, shown, strict=True)
-    ]
-    same = "; ".join(
-        f"{own.name}: {tiles[place].text}" for place, (own, (_, tiles)) in enumerate(zip(shown, rows, strict=True))
-    )
+    names = [f"{clipped(own.name, 25)} ({place})" for place, own in enumerate(shown, 1)] if numbered else labels
+    tiles = [[_correlation(found[own.index, other.index]) for other in shown] for own in shown]
+    rows = list(zip(names, tiles, strict=True))
+    same = "; ".join(f"{own.name}: {tiles[place][place].text}" for place, own in enumerate(shown))
     alt = f"Correlations between constructs. On the same construct, {same}. The table below gives the means."
-    return Panel(title, heatmap(f"matrix-{key}", (sides[1], labels), sides[0], rows), alt, is_wide(len(labels)))
+    return heatmap(f"matrix-{key}", title, alt, (sides[1], labels), sides[0], rows)
 
 
 def _correlation(r: float | None) -> Tile:

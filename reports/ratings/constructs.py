@@ -1,9 +1,10 @@
 """The figures of each construct, and the wording that the section and the findings on ratings share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from empath_audit.metrics.design_ratings import Construct
-from empath_audit.prose import plain
+from empath_audit.prose import plain, uncapital
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure, Figures
 
@@ -41,7 +42,7 @@ class ConstructFigures:
         return self.figures.get("inter_rater_kappa", "human")
 
     def titled(self, title: str) -> str:
-        return f"{self.construct.name}: {title[0].lower()}{title[1:]}" if self.construct.name else title
+        return f"{self.construct.name}: {uncapital(title)}" if self.construct.name else title
 
     def bands(self) -> list[str]:
         starts = self.construct.band_starts
@@ -52,13 +53,12 @@ def rated(evidence: Evidence) -> list[ConstructFigures]:
     found = []
     for index, construct in enumerate(evidence.design.ratings.constructs if evidence.design.ratings else ()):
         figures = Figures(evidence.content, construct.name)
-        found.append(
-            ConstructFigures(index, construct, figures, tuple(own for own in SIDES if figures.get("mae", own).known))
-        )
+        subjects = tuple(own for own in SIDES if figures.get("mae", own).known)
+        found.append(ConstructFigures(index, construct, figures, subjects))
     return found
 
 
-def in_full(constructs: list[ConstructFigures]) -> list[ConstructFigures]:
+def in_full(constructs: Sequence[ConstructFigures]) -> list[ConstructFigures]:
     """All of a few. Of many: totals and those with a cut-off, or else the one with the largest error for its scale."""
     compared = [own for own in constructs if own.subjects]
     if len(compared) <= IN_FULL:
@@ -66,6 +66,5 @@ def in_full(constructs: list[ConstructFigures]) -> list[ConstructFigures]:
     compared.sort(
         key=lambda own: (not own.construct.is_total, -own.figures.get("mae", own.subjects[0]).point / own.span)
     )
-    return [own for own in compared if own.construct.is_total or own.construct.cutoff is not None][
-        :IN_FULL
-    ] or compared[:1]
+    telling = [own for own in compared if own.construct.is_total or own.construct.cutoff is not None]
+    return telling[:IN_FULL] or compared[:1]

@@ -1,15 +1,15 @@
 """One construct in full: its figures, bands, differences, groups and screening."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from empath_audit.analyses.ratings.agreement import METRICS
 from empath_audit.analyses.ratings.tables import RatingTables
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.prose import plain
 from empath_audit.reports.blocks import Block, Chart, Table, grid, listing
-from empath_audit.reports.charts.intervals import Row, interval_panel
-from empath_audit.reports.evidence import LABELS, Evidence
-from empath_audit.reports.figures import Figures
+from empath_audit.reports.charts.intervals import interval_panel
+from empath_audit.reports.evidence import LABELS
+from empath_audit.reports.figures import Figures, Row, Wanted
 from empath_audit.reports.ratings.charts import band_heatmap, bland_altman
 from empath_audit.reports.ratings.constructs import ConstructFigures, versus
 
@@ -29,21 +29,12 @@ _TERMS = (
 )
 
 
-def by_group(evidence: Evidence, figures: Figures, wanted: Sequence[tuple[str, str]]) -> tuple[list[Row], list[str]]:
-    """A row of the wanted metrics and subjects for each large group, and a note on each attribute that is cut short."""
-    rows: list[Row] = []
-    cut = []
-    for attribute in evidence.attributes:
-        sizes = figures.rows(*wanted[0], attribute).with_row_index()
-        groups = sizes.sort("n", descending=True, maintain_order=True).head(_LARGEST).sort("index")["group"].to_list()
-        columns = [figures.by_group(metric, subject, attribute, groups) for metric, subject in wanted]
-        rows += [(f"{attribute}: {group}", row) for group, *row in zip(groups, *columns, strict=True)]
-        if sizes.height > _LARGEST:
-            cut.append(f"{attribute}: the {_LARGEST} largest of {sizes.height:,} groups. All are in metrics.csv.")
-    return rows, cut
+def by_group(figures: Figures, wanted: Wanted) -> tuple[list[Row], list[str]]:
+    """A group is as large as the rows behind its first figure."""
+    return figures.of_large_groups(wanted, _LARGEST, lambda attribute: figures.rows(*wanted[0], attribute))
 
 
-def detail(evidence: Evidence, own: ConstructFigures, tables: RatingTables) -> Iterator[Block]:
+def detail(own: ConstructFigures, tables: RatingTables) -> Iterator[Block]:
     figures, scale = own.figures, f"{plain(own.construct.low)} to {plain(own.construct.high)}"
     rows = [(figures.get(name, "pair").title, [figures.get(name, who) for who in own.subjects]) for name in METRICS]
     rests_on = "; ".join(f"{versus(who).lower()}, {figures.get('mae', who).n:,}" for who in own.subjects)
@@ -57,7 +48,7 @@ def detail(evidence: Evidence, own: ConstructFigures, tables: RatingTables) -> I
         "means that the offset depends on severity.",
         "Ask whether a difference as large as the dashed lines would change what is done for a person.",
         [bland_altman(own, who, tables.differences.filter(construct=own.index, subject=who)) for who in own.of_model],
-        [agreement, *_groups(evidence, own)],
+        [agreement, *_groups(own)],
     )
     divergence = [figures.get(metric, "pair") for metric in DIVERGENCES]
     meanings = (_DIVERGENCE.get(divergence[0].verdict or "", ""), *_TERMS)
@@ -74,24 +65,24 @@ def detail(evidence: Evidence, own: ConstructFigures, tables: RatingTables) -> I
         [band_heatmap(own, who, tables.bands.filter(construct=own.index, subject=who)) for who in own.of_model],
         [terms] * divergence[0].known,
     )
-    yield from _screening(evidence, own)
+    yield from _screening(own)
 
 
-def _groups(evidence: Evidence, own: ConstructFigures) -> Iterator[Table]:
+def _groups(own: ConstructFigures) -> Iterator[Table]:
     subject = own.subjects[0]
-    rows, cut = by_group(evidence, own.figures, [(metric, subject) for metric in _BY_GROUP])
+    rows, cut = by_group(own.figures, [(metric, subject) for metric in _BY_GROUP])
     if rows:
         columns = ["Group", *(figure.title for figure in rows[0][1])]
         yield grid(own.titled(f"{versus(subject)}, by group"), columns, rows, *cut)
 
 
-def _screening(evidence: Evidence, own: ConstructFigures) -> Iterator[Block]:
+def _screening(own: ConstructFigures) -> Iterator[Block]:
     subjects = [subject for subject in ("model", "human") if own.figures.has("tpr", subject)]
     if own.construct.cutoff is None or not subjects:
         return
     rates = {"tpr": "Sensitivity", "tnr": "Specificity"}
     wanted = [(metric, subject) for metric in rates for subject in subjects]
-    groups, cut = by_group(evidence, own.figures, wanted)
+    groups, cut = by_group(own.figures, wanted)
     rows = [("Everyone", [own.figures.get(*which) for which in wanted]), *groups]
     panels = [
         interval_panel(

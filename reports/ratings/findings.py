@@ -7,7 +7,7 @@ import polars as pl
 from empath_audit.analyses.ratings.agreement import CONFLICT, CONSTANT
 from empath_audit.analyses.ratings.tables import RatingTables
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import capital, listed, plain, quoted
+from empath_audit.prose import capital, listed, plain, quoted, uncapital
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
@@ -37,8 +37,7 @@ def find(evidence: Evidence) -> list[Finding]:
 
 
 def _finding(severity: Severity, title: str, sentence: str, action: str, figure: Figure) -> Finding:
-    where = (figure.metric, figure.subject, figure.attribute or "")
-    return Finding(severity, title, capital(sentence), action, "ratings", *where)
+    return Finding(severity, title, capital(sentence), action, "ratings").on(figure)
 
 
 def _on(own: ConstructFigures) -> str:
@@ -101,7 +100,7 @@ def _conflicts(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
         yield _finding(
             "warning",
             "A case has more than one model rating or reference",
-            f"{_on(found[0])}{CONFLICT[0].lower()}{CONFLICT[1:]}{_also(found[1:])}",
+            f"{_on(found[0])}{uncapital(CONFLICT)}{_also(found[1:])}",
             "Check that `case_id` names one text. If the model rated it several times, keep one run with `query`.",
             found[0].figures.get("mae", "model"),
         )
@@ -164,9 +163,8 @@ def _ceiling(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
     else:
         sentence += f" Of {len(both)} constructs, it compares worst on this one." * bool(others)
         action = "This does not show that they are equal. If people agree poorly, the ceiling itself is low."
-        yield _finding(
-            "note", "The model is not clearly below people's agreement with each other", sentence, action, kappa
-        )
+        title = "The model is not clearly below people's agreement with each other"
+        yield _finding("note", title, sentence, action, kappa)
 
 
 def _widening(comparisons: int) -> float:
@@ -206,9 +204,8 @@ def _uneven(constructs: Sequence[ConstructFigures], attribute: str) -> Iterator[
         gap = value[top] - value[bottom]
         if gap > margin[top] + margin[bottom] and gap >= _OFFSET * own.span:
             groups = [rows["group"][place] for place in (top, bottom)]
-            found.append(
-                (gap / own.span, own, own.figures.by_group("mean_difference", own.subjects[0], attribute, groups))
-            )
+            ends = own.figures.by_group("mean_difference", own.subjects[0], attribute, groups)
+            found.append((gap / own.span, own, ends))
     if found:
         (_, own, ends), *others = sorted(found, key=lambda one: -one[0])
         said = " but ".join(f"{figure.stated} for {quoted(figure.group or '')}" for figure in ends)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.ingest.accounting import TotalCheck
 from empath_audit.prose import amount, counted, quoted
 from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.figures import read_figures
 from empath_audit.reports.finding import Finding
 
 _WHOSE = {"human": "people's", "model": "the model's", "outcome": "the reference"}
@@ -49,17 +49,13 @@ def _breaches(evidence: Evidence) -> Iterator[Finding]:
     keys = ["metric", "subject", "attribute", "value", "n"]
     breaches = evidence.results.figures.filter(pl.col("group").is_null(), verdict="breach")
     others = breaches.drop_nulls("construct").join(breaches.filter(pl.col("construct").is_null()), keys, "anti")
-    for row in others.sort("construct", *keys).iter_rows(named=True):
-        definition = DEFINITIONS[row["metric"]]
-        value, low, high = (amount(row[name], definition.unit) for name in ("value", "ci_low", "ci_high"))
+    for breach in read_figures(others.sort("construct", *keys)):
         yield Finding(
             "serious",
             "A limit is breached at a cut-off",
-            f"At the cut-off of {quoted(row['construct'])}, {_WHOSE[row['subject']]} ratings breach a limit across "
-            f"{quoted(row['attribute'])}. {definition.title}: {value} (95% interval {low} to {high}).",
+            f"At the cut-off of {quoted(breach.construct or '')}, {_WHOSE[breach.subject]} ratings breach a limit "
+            f"across {quoted(breach.attribute or '')}. {breach.title}: {amount(breach.point, breach.unit)} "
+            f"(95% interval {breach.interval}).",
             "Find this construct's rows in `metrics.csv`, which name the groups at either end.",
             "method",
-            row["metric"],
-            row["subject"],
-            row["attribute"],
-        )
+        ).on(breach)

@@ -7,11 +7,12 @@ import polars as pl
 
 from empath_audit.analyses.ratings.generation import METRICS as GENERATION
 from empath_audit.analyses.ratings.tables import RatingTables
-from empath_audit.prose import amount, listed, quoted
-from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, cell, grid, notes, words
+from empath_audit.prose import listed, quoted
+from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, Text, cell, grid, notes, number, words
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.figures import Wanted
 from empath_audit.reports.ratings.charts import matrix_panel
 from empath_audit.reports.ratings.constructs import SIDES, ConstructFigures, in_full, rated, versus
 from empath_audit.reports.ratings.detail import by_group, detail
@@ -48,7 +49,7 @@ def section(evidence: Evidence) -> Section | None:
         blocks.append(
             Text(f"Charts follow for {names} only. Every construct's figures, by group too, are in metrics.csv.")
         )
-    blocks += [block for own in full for block in detail(evidence, own, tables)]
+    blocks += [block for own in full for block in detail(own, tables)]
     blocks += [*_collapse(evidence, constructs, tables), *_generation(evidence, constructs)]
     return Section("ratings", TITLE, blocks)
 
@@ -85,7 +86,7 @@ def _overview(constructs: Sequence[ConstructFigures]) -> Iterator[Block]:
         columns = ["Among people: kappa", "Among people: ICC", "Among people: alpha"]
         columns += ["Model with a person: kappa", "Model with a person: ICC"] * bool(paired)
         tables.append(_by_construct("The ceiling", columns, panelled, wanted))
-    full = {own.index for own in in_full(list(constructs))}
+    full = {own.index for own in in_full(constructs)}
     for subject in SIDES:
         led = [own for own in constructs if own.subjects[:1] == (subject,)]
         if any(own.index not in full for own in led):
@@ -112,9 +113,7 @@ def _overview(constructs: Sequence[ConstructFigures]) -> Iterator[Block]:
         )
 
 
-def _by_construct(
-    caption: str, columns: Sequence[str], constructs: Sequence[ConstructFigures], wanted: Sequence[tuple[str, str]]
-) -> Table:
+def _by_construct(caption: str, columns: list[str], constructs: Sequence[ConstructFigures], wanted: Wanted) -> Table:
     """To keep a long table short, only the first figure's rows are counted, under the construct's name."""
     rows = [(own.name, [own.figures.get(*which) for which in wanted]) for own in constructs]
     table = grid(caption, ["Construct", *columns], rows, "n counts the ratings behind the first figure.", n=False)
@@ -132,15 +131,13 @@ def _collapse(evidence: Evidence, constructs: Sequence[ConstructFigures], tables
     blocks = {key: own for key in _BLOCKS if (own := tables.matrix.filter(block=key))["r"].count()}
     drawn = [key for key in blocks if key != "one_human" or "two_humans" not in blocks]
     figures = [("All cases", evidence.figures.get("construct_collapse", "pair"))]
-    groups, cut = by_group(evidence, evidence.figures, [("construct_collapse", "pair")])
+    groups, cut = by_group(evidence.figures, [("construct_collapse", "pair")])
     figures += [(label, figure) for label, (figure,) in groups]
     verdicts = [[words(label), cell(own), words(_VERDICTS.get(own.verdict or "", "None"))] for label, own in figures]
     same, means = pl.col("row") == pl.col("column"), []
     for key, own in blocks.items():
         found = [own.filter(which).select(pl.mean("r")).item() for which in (same, ~same)]
-        means.append(
-            [words(_BLOCKS[key][0]), *(Cell("undefined" if r is None else amount(r, "number")) for r in found)]
-        )
+        means.append([words(_BLOCKS[key][0]), *(number(r, "number") for r in found)])
     yield Chart(
         "Does the model tell the constructs apart?",
         "The multitrait-multimethod matrix: the correlation of each construct with each, within and between raters."
@@ -174,6 +171,7 @@ def _generation(evidence: Evidence, constructs: Sequence[ConstructFigures]) -> I
         return
     rows = [(own.name, [own.figures.get("generation_gap", "model")]) for own in measured[:_MOST]]
     columns = ["Generation gap", "Error on people's texts", "Error on a model's texts"]
+    wanted = [(metric, "model") for metric in GENERATION]
     yield Chart(
         "The generation gap",
         "The model's mean error on texts that people wrote, minus that on texts that a model wrote to portray a state. "
@@ -181,9 +179,5 @@ def _generation(evidence: Evidence, constructs: Sequence[ConstructFigures]) -> I
         "Above 0, the model recognises a model's portrayals better than it measures people.",
         "If there is a gap, do not accept tests on generated texts as evidence of how the model does with people.",
         [interval_panel("generation-gap", "Generation gap", rows, (0, "No gap"))],
-        [
-            _by_construct(
-                "Errors by who wrote the text", columns, measured, [(metric, "model") for metric in GENERATION]
-            )
-        ],
+        [_by_construct("Errors by who wrote the text", columns, measured, wanted)],
     )

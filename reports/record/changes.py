@@ -9,7 +9,7 @@ from empath_audit.analyses.patterns.rules import Search
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.thresholds.study import Study
 from empath_audit.prose import ROUNDING_NOISE, counted, measure
-from empath_audit.reports.blocks import Cell, Points, Section, Table, Text, cell, notes, words
+from empath_audit.reports.blocks import Cell, Points, Section, Table, Text, cell, notes, number, words
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.figures import Figure
 
@@ -86,4 +86,5 @@ def _change(before: Figure, after: Figure) -> Cell:
     if not (before.known and after.known):
         return Cell("")
     change = after.point - before.point
-    return Cell("+" * (change > ROUNDING_NOISE) + measure(change, "points" if after.unit == "share" else after.unit))
+    unit = "points" if after.unit == "share" else after.unit
+    return replace(number(change, unit), text="+" * (change > ROUNDING_NOISE) + measure(change, unit))

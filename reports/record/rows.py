@@ -3,8 +3,8 @@
 import polars as pl
 
 from empath_audit.ingest.accounting import Accounting
-from empath_audit.prose import counted, share
-from empath_audit.reports.blocks import Block, Cell, Section, Table, Text, count, words
+from empath_audit.prose import counted
+from empath_audit.reports.blocks import Block, Cell, Section, Table, Text, count, number, words
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.evidence import Evidence
 
@@ -61,13 +61,17 @@ def _groups(accounting: Accounting) -> Table:
     place = pl.struct(-pl.col("quarantined"), -pl.col("accepted")).rank("ordinal").over("attribute")
     shown = accounting.by_group.filter(place <= MOST_GROUPS)
     rows = [
-        [words(f"{attribute}: {group}"), count(kept), count(lost), Cell(share(lost, kept + lost))]
+        [words(f"{attribute}: {group}"), count(kept), count(lost), _share(lost, kept + lost)]
         for attribute, group, kept, lost in shown.select("attribute", "group", "accepted", "quarantined").rows()
     ]
     notes = ["A group that loses a larger share than the others may be misrepresented by its remaining rows."]
     if hidden := accounting.by_group.height - shown.height:
         notes.append(f"Not shown: {counted(hidden, 'group')} that lost no more rows than these.")
     return Table("Quarantine by group", ["Group", "Accepted", "Quarantined", "Share quarantined"], rows, notes)
+
+
+def _share(part: int, whole: int) -> Cell:
+    return number(part / whole if whole else None, "share")
 
 
 def _totals(accounting: Accounting) -> Table:

@@ -1,6 +1,7 @@
 """ROC curves, the reliability diagram and the score histogram."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
@@ -19,8 +20,7 @@ def roc(
     key: str, curves: Mapping[str, pl.DataFrame], points: Sequence[tuple[Figure, Figure]], labels: tuple[str, str]
 ) -> str:
     """One curve per subject, and each decision-maker's (FPR, TPR) with a cross of its intervals."""
-    with drawing(key):
-        canvas = _unit_square(*labels)
+    with _unit_square(key, *labels) as canvas:
         legend = []
         for subject, curve in curves.items():
             line = {"color": LOOKS[subject].colour, "linestyle": LOOKS[subject].dash, "linewidth": 1.8}
@@ -38,8 +38,7 @@ def roc(
 
 
 def reliability(key: str, subject: str, bins: pl.DataFrame, label: str, min_group: int) -> str:
-    with drawing(key):
-        canvas = _unit_square("Chance that the score gave", label)
+    with _unit_square(key, "Chance that the score gave", label) as canvas:
         colour = LOOKS[subject].colour
         spans = bins.select("mean_score", "ci_low", "ci_high").drop_nulls().rows()
         canvas.lines([((x, low), (x, high)) for x, low, high in spans], color=colour, linewidth=1.4)
@@ -57,9 +56,8 @@ def histogram(key: str, bands: Sequence[tuple[float, float]], stacks: Sequence[t
     spans = _spans(bands)
     low, high = spans[0][0], spans[-1][1]
     totals = [sum(counts) for counts in zip(*(counts for _, counts in stacks), strict=True)]
-    with drawing(key):
-        heights = [(at, f"{at:,.0f}") for at, _ in ticks(0, max(1, *totals), "number", whole=True)]
-        canvas = Canvas(NARROW, 300, left=26 + 6 * len(heights[-1][1]), top=24, right=16, bottom=38)
+    heights = [(at, f"{at:,.0f}") for at, _ in ticks(0, max(1, *totals), "number", whole=True)]
+    with drawing(key, NARROW, 300, left=26 + 6 * len(heights[-1][1]), top=24, right=16, bottom=38) as canvas:
         whole = all(start == end == int(start) for start, end in bands)
         scale = [tick for tick in ticks(low, high, "number", whole=whole) if low - 1e-12 <= tick[0] <= high + 1e-12]
         canvas.x_axis(scale, "Score", (low, high))
@@ -87,9 +85,10 @@ def _spans(bands: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
     return [(start - half, end + half) if start == end else (start, end) for start, end in bands]
 
 
-def _unit_square(x_label: str, y_label: str) -> Canvas:
-    canvas = Canvas(NARROW, 300, left=50, top=24, right=16, bottom=38)
-    canvas.x_axis(ticks(0, 1, "share"), clipped(x_label, _AXIS_ROOM))
-    canvas.y_axis(ticks(0, 1, "share"), clipped(y_label, _AXIS_ROOM))
-    canvas.plot([0, 1], [0, 1], **_DIAGONAL)
-    return canvas
+@contextmanager
+def _unit_square(key: str, x_label: str, y_label: str) -> Iterator[Canvas]:
+    with drawing(key, NARROW, 300, left=50, top=24, right=16, bottom=38) as canvas:
+        canvas.x_axis(ticks(0, 1, "share"), clipped(x_label, _AXIS_ROOM))
+        canvas.y_axis(ticks(0, 1, "share"), clipped(y_label, _AXIS_ROOM))
+        canvas.plot([0, 1], [0, 1], **_DIAGONAL)
+        yield canvas

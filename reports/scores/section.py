@@ -1,9 +1,10 @@
 """How well scores rank cases, and whether they mean what they say."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
-from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.scores.tables import ScoreTables
 from empath_audit.metrics.design import Role
 from empath_audit.prose import band, percent
@@ -26,7 +27,7 @@ from empath_audit.reports.blocks import (
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
 from empath_audit.reports.evidence import LABELS, SCORES, Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.scores import charts as chart_scores
+from empath_audit.reports.scores import charts
 
 _READ_AT = (0.05, 0.1, 0.25, 0.5)  # false-positive rates at which the table reads each curve
 _MIRRORS = " Against the human decision, a high curve means that the score mirrors people, right or wrong."
@@ -41,14 +42,9 @@ def ranking(evidence: Evidence) -> Section | None:
     if evidence.design.ratings:  # they have no score
         return None
     title, table = "How well the score ranks cases", evidence.detail(ScoreTables).roc
-    if not evidence.design.scores:
-        return Section("ranking", title, list(filter(None, [lacking(evidence, "ROC curves", "score")])))
-    if evidence.content.protected:
-        return Section("ranking", title, [withheld("the score's ranking of cases")])
-    curves = {
-        (subject, against): rows
-        for (subject, against), rows in table.group_by("subject", "against", maintain_order=True)
-    }
+    if omission := _no_scores(evidence, "ROC curves", "the score's ranking of cases"):
+        return Section("ranking", title, [omission])
+    curves: dict[Any, pl.DataFrame] = table.partition_by("subject", "against", as_dict=True)
     blocks: list[Block] = [_roc_chart(evidence, curves)] if curves else []
     wanted: list[tuple[str, str, tuple[Role, ...]]] = [
         ("the ROC curve against the outcome", "outcomes", ("outcome", "positive")),
@@ -59,6 +55,12 @@ def ranking(evidence: Evidence) -> Section | None:
             why = f"It needs scored rows with positive {needed} and with others."
             blocks.append(lacking(evidence, what, *needs) or Omission(what, why))
     return Section("ranking", title, blocks)
+
+
+def _no_scores(evidence: Evidence, lacked: str, hidden: str) -> Omission | None:
+    if not evidence.design.scores:
+        return lacking(evidence, lacked, "score")
+    return withheld(hidden) if evidence.content.protected else None
 
 
 def _roc_chart(evidence: Evidence, curves: dict[tuple[str, str], pl.DataFrame]) -> Chart:
@@ -80,7 +82,7 @@ def _roc_chart(evidence: Evidence, curves: dict[tuple[str, str], pl.DataFrame]) 
     for against, title in (("outcome", "Against the outcome"), ("human", "Against the human decision")):
         own = {subject: rows for (subject, label), rows in curves.items() if label == against}
         if own:
-            svg = chart_scores.roc(f"roc-{against}", own, points if against == "outcome" else [], axes[against])
+            svg = charts.roc(f"roc-{against}", own, points if against == "outcome" else [], axes[against])
             areas = "; ".join(f"{SCORES[subject].lower()}, {aucs[subject, against].stated}" for subject in own)
             alt = f"ROC curve {title.lower()}. Area under the curve: {areas}."
             panels.append(Panel(title + _observed(evidence) * (against == "outcome"), svg, alt))
@@ -117,12 +119,9 @@ def _curve_table(curves: dict[tuple[str, str], pl.DataFrame], aucs: dict[tuple[s
 def calibration(evidence: Evidence) -> Section | None:
     if evidence.design.ratings:
         return None
-    title = "What the score means"
-    if not evidence.design.scores:
-        omission = lacking(evidence, "the reliability diagram and the score histogram", "score")
-        return Section("calibration", title, list(filter(None, [omission])))
-    if evidence.content.protected:
-        return Section("calibration", title, [withheld("the spread and calibration of scores")])
+    title, what = "What the score means", "the reliability diagram and the score histogram"
+    if omission := _no_scores(evidence, what, "the spread and calibration of scores"):
+        return Section("calibration", title, [omission])
     subjects = [subject for subject in SCORES if subject in evidence.design.scores]
     return Section("calibration", title, [block for subject in subjects for block in _score(evidence, subject)])
 
@@ -142,7 +141,7 @@ def _score(evidence: Evidence, subject: str) -> list[Block]:
         return [chart, _no_reliability(evidence, subject)]
     figures = [evidence.figures.get(metric, subject) for metric in ("ece", "brier")]
     label = f"Share where {evidence.positive} was right"
-    svg = chart_scores.reliability(f"reliability-{subject}", subject, bins, label, evidence.design.min_group)
+    svg = charts.reliability(f"reliability-{subject}", subject, bins, label, evidence.design.min_group)
     alt = f"Reliability diagram of the {name.lower()}. {figures[0].title}: {figures[0].stated}."
     return [
         Chart(
@@ -153,7 +152,7 @@ def _score(evidence: Evidence, subject: str) -> list[Block]:
             "If markers sit clearly off the line, have the score recalibrated before anyone reads it as a chance.",
             [Panel("Reliability diagram" + _observed(evidence), svg, alt), panel],
             [
-                listing("Calibration", [(figure, DEFINITIONS[figure.metric].reading) for figure in figures]),
+                listing("Calibration", figures),
                 _reliability_table(evidence, bins, label),
                 table,
             ],
@@ -172,14 +171,9 @@ def _no_reliability(evidence: Evidence, subject: str) -> Omission:
 def _reliability_table(evidence: Evidence, bins: pl.DataFrame, label: str) -> Table:
     rows = []
     for row in bins.iter_rows(named=True):
-        observed = Figure(
-            "selection_rate",
-            row["subject"],
-            value=row["observed"],
-            ci_low=row["ci_low"],
-            ci_high=row["ci_high"],
-            status="ok" if row["n"] >= evidence.design.min_group else "small_sample",
-        )
+        status = "ok" if row["n"] >= evidence.design.min_group else "small_sample"
+        ends = {end: row[end] for end in ("ci_low", "ci_high")}
+        observed = Figure("selection_rate", row["subject"], value=row["observed"], status=status, **ends)
         chance = Cell(percent(row["mean_score"]))
         rows.append([words(band(row["low"], row["high"])), count(row["n"]), chance, cell(observed)])
     columns = ["Chance given", "Rows", "Average chance given", label]
@@ -201,7 +195,7 @@ def _histogram(evidence: Evidence, subject: str, counts: pl.DataFrame) -> tuple[
     alt = f"Histogram of {sum(totals):,} scores. The fullest band is {band(*bands[totals.index(max(totals))])}."
     title = "Scores, by the decision that was right" if evidence.design.has_outcome else "Scores"
     rows = [[words(band(*ends)), *(count(ns[index]) for _, ns in stacks)] for index, ends in enumerate(bands)]
-    svg = chart_scores.histogram(f"histogram-{subject}", bands, drawn)
+    svg = charts.histogram(f"histogram-{subject}", bands, drawn)
     return Panel(title, svg, alt), Table(title, ["Score", *labels.values()], rows, dense=True)
 
 

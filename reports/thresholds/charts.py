@@ -7,13 +7,14 @@ from empath_audit.analyses.thresholds import wording
 from empath_audit.analyses.thresholds.study import Study
 from empath_audit.prose import capital
 from empath_audit.reports.blocks import Panel
-from empath_audit.reports.charts.canvas import LOOKS, MUTED, NARROW, Canvas, Ticks, drawing, marker, ticks
+from empath_audit.reports.charts.canvas import LOOKS, MUTED, NARROW, Ticks, drawing, marker, ticks
 
 _MARKS = {
     "current": ("Logged", marker("human", size=9)),
     "single": ("Single", marker("model", size=8)),
     "per_group": ("Per group", marker("human_initial", size=10)),
 }
+_MARGINS = {"left": 58, "top": 28, "right": 16, "bottom": 38}
 _LIMIT: dict[str, Any] = {"color": MUTED, "linewidth": 1.2, "linestyle": "--"}
 _CUTS: dict[str, Any] = {"color": "#7f9db9", "linewidth": 0.9, "marker": "o", "markersize": 2.5}
 
@@ -36,10 +37,11 @@ def _trade_off(study: Study, worth: str) -> str:
         for name, option in study.options.items()
         if (worst := study.worst(option))
     }
-    with drawing("thresholds-trade-off"):
+    with drawing("thresholds-trade-off", NARROW, 300, **_MARGINS) as canvas:
         across = _ticks([*xs, *(x for x, _ in marks.values()), study.allowed * scale], "number")
         up = _ticks([*ys, *(y for _, y in marks.values())], "number" if priced else "share")
-        canvas = _canvas(across, _axis(study), up, capital(worth))
+        canvas.x_axis(across, _axis(study))
+        canvas.y_axis(up, capital(worth))
         canvas.plot([study.allowed * scale] * 2, [up[0][0], up[-1][0]], **_LIMIT)
         canvas.plot(xs, ys, **_CUTS)
         for name, (x, y) in marks.items():
@@ -51,22 +53,16 @@ def _trade_off(study: Study, worth: str) -> str:
 def _by_cut(study: Study) -> str:
     scale = _scale(study)
     cuts, values = [point[0] for point in study.curve], [point[3] * scale for point in study.curve]
-    with drawing("thresholds-by-cut"):
+    with drawing("thresholds-by-cut", NARROW, 300, **_MARGINS) as canvas:
         across, up = _ticks(cuts, "number"), _ticks([0, *values, study.allowed * scale], "number")
-        canvas = _canvas(across, "Cut of the score", up, _axis(study))
+        canvas.x_axis(across, "Cut of the score")
+        canvas.y_axis(up, _axis(study))
         canvas.plot([across[0][0], across[-1][0]], [study.allowed * scale] * 2, **_LIMIT)
         canvas.plot(cuts, values, color=LOOKS["model"].colour, linewidth=1.4)
         chosen = [(cut, value) for cut, value in zip(cuts, values, strict=True) if cut == study.single]
         canvas.plot([x for x, _ in chosen], [y for _, y in chosen], **_MARKS["single"][1])
         canvas.legend([_MARKS["single"], ("Allowed", _LIMIT)])
         return canvas.svg()
-
-
-def _canvas(across: Ticks, x_label: str, up: Ticks, y_label: str) -> Canvas:
-    canvas = Canvas(NARROW, 300, left=58, top=28, right=16, bottom=38)
-    canvas.x_axis(across, x_label)
-    canvas.y_axis(up, y_label)
-    return canvas
 
 
 def _scale(study: Study) -> int:

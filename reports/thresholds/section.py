@@ -4,8 +4,8 @@ from math import ceil
 
 from empath_audit.analyses.thresholds import wording
 from empath_audit.analyses.thresholds.study import Estimate, Option, Study
-from empath_audit.prose import amount, capital, percent, plain
-from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, words
+from empath_audit.prose import amount, capital, plain
+from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, number, words
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.thresholds.charts import panels
 
@@ -56,8 +56,8 @@ def tables(study: Study) -> list[Table]:
         changes = (_estimate(own.accuracy_change, "points") if own.accuracy_change else Cell("") for own in options)
         rows.append([words("Change in accuracy (points)"), *changes])
     if wording.priced(study):
-        rows.append([words("Cost per case"), *(Cell(amount(own.cost, "number")) for own in options)])
-    rows.append([words("Positive decisions"), *(Cell(percent(own.positive_share)) for own in options)])
+        rows.append([words("Cost per case"), *(number(own.cost, "number") for own in options)])
+    rows.append([words("Positive decisions"), *(number(own.positive_share, "share") for own in options)])
     columns = [_NAMES[name] + " (recommended)" * (name == study.recommended) for name in study.options]
     held_out = f"from {study.later_from} on" if study.later_from else "drawn at random"
     caption = f"On {study.later_cases:,} held-out cases, {held_out}, with 95% intervals"
@@ -96,19 +96,14 @@ def _when_choosing(option: Option, unit: str) -> Cell:
 def _estimate(own: Estimate | None, unit: str) -> Cell:
     if own is None:
         return Cell("undefined", ("too few cases",), "undefined")
-    return Cell(amount(own.value, unit), (f"{amount(own.low, unit)} to {amount(own.high, unit)}",))
+    return number(own.value, unit, f"{amount(own.low, unit)} to {amount(own.high, unit)}")
 
 
 def _curve(study: Study) -> Table:
     every = ceil(len(study.curve) / _MOST_ROWS)
     rows = [
-        [
-            words(plain(cut)),
-            Cell(wording.disparity(study, disparity)),
-            Cell(percent(accuracy)),
-            Cell(amount(cost, "number")),
-        ]
-        for place, (cut, accuracy, cost, disparity) in enumerate(study.curve)
+        [words(plain(cut)), Cell(wording.disparity(study, gap)), number(accuracy, "share"), number(cost, "number")]
+        for place, (cut, accuracy, cost, gap) in enumerate(study.curve)
         if place % every == 0 or cut == study.single
     ]
     caption = "Every single cut" if every == 1 else f"One in {every} of the single cuts, and the best"

@@ -67,9 +67,8 @@ def _chart(evidence: Evidence) -> Chart:
     panels, tables = [], []
     for metric, title in titles.items():
         if metric in figures.metrics:
-            rows = [
-                (label, [figures.get(metric, s, ATTRIBUTE, band) for s in subjects]) for band, label in labels.items()
-            ]
+            by_band = figures.table([(metric, subject) for subject in subjects], ATTRIBUTE, list(labels))
+            rows = [(labels[band], row) for band, row in by_band]
             panels.append(interval_panel(metric.replace("_", "-"), title, rows))
             tables.append(grid(f"{title}, by tone", ["Tone", *(LABELS[subject] for subject in subjects)], rows))
     return Chart(
@@ -91,11 +90,7 @@ def find(evidence: Evidence) -> list[Finding]:
     if scored.point < ENOUGH_SCORED:
         sentence = f"Only {scored.text} of the texts got a score for tone; too few words of the others were known."
         action = "If they are in another language, name a classifier for it under `tone.model`."
-        found.append(
-            Finding(
-                "undecided", "Many texts could not be scored", sentence, action, KEY, "tone_scored", "pair", ATTRIBUTE
-            )
-        )
+        found.append(Finding("undecided", "Many texts could not be scored", sentence, action, KEY).on(scored))
     gaps = [figures.get("tone_error_gap", subject, ATTRIBUTE) for subject in evidence.deciders]
     if clear := [gap for gap in gaps if gap.low > 0]:
         gap = max(clear, key=lambda figure: figure.low)
@@ -108,5 +103,5 @@ def find(evidence: Evidence) -> list[Finding]:
             f"{low.group} one, a gap of {gap.stated}. This is an association."
         )
         title, action = f"{who} erred more often with some tones of text", "Read some cases from the worse band."
-        found.append(Finding("note", title, sentence, action, KEY, gap.metric, gap.subject, ATTRIBUTE))
+        found.append(Finding("note", title, sentence, action, KEY).on(gap))
     return found

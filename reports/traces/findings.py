@@ -12,9 +12,8 @@ MATERIAL_LENIENCY = 0.05
 LOW_ALPHA = 0.667  # below this, Krippendorff advises against relying on the judgements
 
 
-def find(evidence: Evidence) -> list[Finding]:
-    found = [_when(evidence), _overconfidence(evidence), _alpha(evidence) or _leniency(evidence)]
-    return [finding for finding in found if finding]
+def find(evidence: Evidence) -> list[Finding | None]:
+    return [_when(evidence), _overconfidence(evidence), _alpha(evidence) or _leniency(evidence)]
 
 
 def _when(evidence: Evidence) -> Finding | None:
@@ -46,10 +45,7 @@ def _when(evidence: Evidence) -> Finding | None:
         sentence,
         "This is an association. Check who works then and on which cases, before changing targets or shifts.",
         "traces",
-        spread.metric,
-        subject,
-        trace.attribute,
-    )
+    ).on(spread)
 
 
 def _harder(evidence: Evidence, trace: Trace, spread: Figure) -> bool:
@@ -78,9 +74,7 @@ def _overconfidence(evidence: Evidence) -> Finding | None:
         + f" For the model, that figure is {model.stated}." * model.known,
         "Show reviewers how their past decisions turned out, and do not skip checks because someone is sure.",
         "traces",
-        "overconfidence",
-        "human",
-    )
+    ).on(people)
 
 
 def _alpha(evidence: Evidence) -> Finding | None:
@@ -104,6 +98,4 @@ def _leniency(evidence: Evidence) -> Finding | None:
 
 def _uneven(figure: Figure, sentence: str) -> Finding:
     action = "Have reviewers decide the same few cases, discuss where they differ, and tighten the guidance."
-    return Finding(
-        "warning", "The decision depends on who reviews the case", sentence, action, "traces", figure.metric, "human"
-    )
+    return Finding("warning", "The decision depends on who reviews the case", sentence, action, "traces").on(figure)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.traces.counting import MIN_DRIFT_DAYS
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, Text, grid, listing
-from empath_audit.reports.blocks.omissions import lacking, out_of_scope, withheld
+from empath_audit.reports.blocks.omissions import lacking, not_allowed
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.figures import Figure
+from empath_audit.reports.figures import Figure, Row
 
 RELIANCE = ("switch_rate", "relative_ai_reliance", "relative_self_reliance", "advice_effect", "weight_of_advice")
 REVIEW_TIMES = ("median_response_seconds", "short_review_rate")
@@ -35,57 +34,36 @@ _LABELS = {
 def section(evidence: Evidence) -> Section | None:
     if evidence.design.ratings and not (evidence.at_cutoff and "advice_shown" in evidence.roles):
         return None
-    what = "the model's influence on people"
-    blocks: list[Block]
-    if omission := lacking(evidence, what, "human", "model"):
-        blocks = [omission]
-    elif not evidence.design.influence:
-        blocks = [out_of_scope(what, "influence")]
-    elif evidence.content.protected:
-        blocks = [withheld(what)]
-    else:
-        blocks = [*_checking(evidence), _reliance(evidence), _shown(evidence), _drift(evidence)]
-        blocks.sort(key=lambda block: isinstance(block, Omission))
-        if evidence.figures.has("advice_agreement_effect", "pair"):
-            blocks.insert(0, Text(_DILUTED, caution=True))
-    return Section("influence", "What the model does to people", blocks)
+    what, title = "the model's influence on people", "What the model does to people"
+    if omission := not_allowed(evidence, what, "influence", "human", "model", in_scope=evidence.design.influence):
+        return Section("influence", title, [omission])
+    blocks = [*_checking(evidence), _reliance(evidence), _shown(evidence), _drift(evidence)]
+    blocks.sort(key=lambda block: isinstance(block, Omission))
+    diluted = [Text(_DILUTED, caution=True)] * evidence.figures.has("advice_agreement_effect", "pair")
+    return Section("influence", title, [*diluted, *blocks])
 
 
 def _overall(evidence: Evidence, metrics: Sequence[str]) -> list[Figure]:
-    figures = evidence.figures
-    return [figures.get(metric, who) for metric in metrics for who in ("pair", "human") if figures.has(metric, who)]
+    return evidence.figures.present(metrics, "pair", "human")
 
 
-def _rows(figures: Sequence[Figure]) -> list[tuple[str, list[Figure]]]:
+def _rows(figures: Sequence[Figure]) -> list[Row]:
     return [(_LABELS[figure.metric], [figure]) for figure in figures if figure.metric in _LABELS]
-
-
-def _listing(caption: str, figures: Sequence[Figure]) -> Table:
-    return listing(caption, [(figure, DEFINITIONS[figure.metric].reading) for figure in figures])
 
 
 def _by_group(evidence: Evidence, caption: str, metrics: Sequence[str]) -> Iterator[Table]:
     figures = evidence.figures
-    shown = [metric for metric in metrics if figures.get(metric, "pair").known]
-    if not (shown and evidence.attributes):
-        return
-    rows, cuts = [], []
-    for attribute in evidence.attributes:
-        sizes = figures.sizes(attribute)
-        largest = set(sizes.sort("n", descending=True, maintain_order=True)["group"].head(MOST_GROUPS))
-        groups = [group for group in sizes["group"] if group in largest]
-        columns = zip(*(figures.by_group(metric, "pair", attribute, groups) for metric in shown), strict=True)
-        rows += [(f"{attribute}: {group}", own) for group, own in zip(groups, columns, strict=True)]
-        if sizes.height > MOST_GROUPS:
-            cuts.append(f"{attribute}: the {MOST_GROUPS} largest of {sizes.height:,} groups. All are in metrics.csv.")
-    yield grid(f"{caption}, by group", ["Group", *(DEFINITIONS[metric].title for metric in shown)], rows, *cuts)
+    shown = [figure for figure in figures.present(metrics, "pair") if figure.known]
+    if shown and evidence.attributes:
+        rows, cuts = figures.of_large_groups([(own.metric, "pair") for own in shown], MOST_GROUPS, figures.sizes)
+        yield grid(f"{caption}, by group", ["Group", *(own.title for own in shown)], rows, *cuts)
 
 
 def _checking(evidence: Evidence) -> Iterator[Block]:
     figures = _overall(evidence, ("agreement", *CHECKING, *REVIEW_TIMES))
     if omission := lacking(evidence, "agreement when the model was wrong, a sign of rubber-stamping", "outcome"):
         if _overall(evidence, REVIEW_TIMES):
-            yield _listing("Agreement and review times", figures)
+            yield listing("Agreement and review times", figures)
         yield omission
         return
     yield Chart(
@@ -96,7 +74,7 @@ def _checking(evidence: Evidence) -> Iterator[Block]:
         "If few of the model's errors are caught, give reviewers more time, or ask for their view before showing it.",
         [interval_panel("checking", "Agreement with the model", _rows(figures))],
         [
-            _listing("Agreement and review times", figures),
+            listing("Agreement and review times", figures),
             *_by_group(evidence, "Agreement", ("agreement", CHECKING[0])),
         ],
     )
@@ -106,7 +84,7 @@ def _reliance(evidence: Evidence) -> Block:
     figures = _overall(evidence, RELIANCE)
     if not evidence.figures.has("switch_rate", "pair"):
         if figures:
-            return _listing("Reliance on the model", figures)
+            return listing("Reliance on the model", figures)
         why = "The settings name no decision made before seeing the model's."
         return Omission("how often people change their minds", why, "Set `columns.human_initial`.")
     unweighted = (
@@ -121,7 +99,7 @@ def _reliance(evidence: Evidence) -> Block:
         "add up to about 100%, they take good and bad advice alike.",
         "If people cannot tell good advice from bad, show them where the model tends to fail.",
         [interval_panel("reliance", "Of first decisions that differed from the model's", _rows(figures))],
-        [_listing("Reliance on the model", figures), *_by_group(evidence, "Reliance", RELIANCE)],
+        [listing("Reliance on the model", figures), *_by_group(evidence, "Reliance", RELIANCE)],
     )
 
 
@@ -141,7 +119,7 @@ def _shown(evidence: Evidence) -> Block:
         reading,
         "More agreement is a gain only if the model is the more accurate: read this beside who was right.",
         [interval_panel("advice", "Agreement gained", [("All decisions", figures)], (0, "No difference"))],
-        [_listing("Effect of showing the advice", figures), *_by_group(evidence, "Agreement gained", [metric])],
+        [listing("Effect of showing the advice", figures), *_by_group(evidence, "Agreement gained", [metric])],
     )
 
 
@@ -157,5 +135,5 @@ def _drift(evidence: Evidence) -> Block:
         "cases that are alike in the ways listed under the table, so it is the one that points to people.",
         "If agreement rises on like cases, check whether reviews have grown shorter, and whether the model changed.",
         [interval_panel("drift", "Change in agreement", _rows(figures), (0, "No change"))],
-        [_listing("Change in agreement", figures)],
+        [listing("Change in agreement", figures)],
     )

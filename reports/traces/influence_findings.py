@@ -13,17 +13,16 @@ MATERIAL_DRIFT = 0.01
 _SLOW_DOWN = "Give reviewers time, ask for their own view before showing the model's, and test them on known errors."
 
 
-def find(evidence: Evidence) -> list[Finding]:
+def find(evidence: Evidence) -> list[Finding | None]:
     if not evidence.design.influence:
         return []
     switching = _switching(evidence)
     advice = switching if switching and switching.severity == "warning" else _shown(evidence) or switching
-    found = [_rubber_stamp(evidence), _drift(evidence), advice]
-    return [finding for finding in found if finding]
+    return [_rubber_stamp(evidence), _drift(evidence), advice]
 
 
 def _finding(severity: Severity, title: str, sentence: str, action: str, figure: Figure) -> Finding:
-    return Finding(severity, title, sentence, action, "influence", figure.metric, figure.subject)
+    return Finding(severity, title, sentence, action, "influence").on(figure)
 
 
 def _rubber_stamp(evidence: Evidence) -> Finding | None:

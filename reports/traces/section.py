@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.prose import capital, listed
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Text, grid, listing
-from empath_audit.reports.blocks.omissions import lacking, out_of_scope, withheld
+from empath_audit.reports.blocks.omissions import lacking, not_allowed
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import LABELS, Evidence
-from empath_audit.reports.figures import Figure
+from empath_audit.reports.figures import Row
 
 
 @dataclass(frozen=True)
@@ -54,17 +53,10 @@ def section(evidence: Evidence) -> Section | None:
     if evidence.design.ratings and not (evidence.at_cutoff and evidence.roles & {"response_seconds", "confidence"}):
         return None
     what = "when people err, and how much they vary"
-    blocks: list[Block]
-    if omission := lacking(evidence, what, "human"):
-        blocks = [omission]
-    elif not evidence.design.traces:
-        blocks = [out_of_scope(what, "traces")]
-    elif evidence.content.protected:
-        blocks = [withheld(what)]
-    else:
-        blocks = [*_by_trace(evidence), _overconfidence(evidence), *_variation(evidence)]
-        blocks.sort(key=lambda block: isinstance(block, Omission))
-    return Section("traces", "When people err", blocks)
+    if omission := not_allowed(evidence, what, "traces", "human", in_scope=evidence.design.traces):
+        return Section("traces", "When people err", [omission])
+    blocks = [*_by_trace(evidence), _overconfidence(evidence), *_variation(evidence)]
+    return Section("traces", "When people err", sorted(blocks, key=lambda block: isinstance(block, Omission)))
 
 
 def _by_trace(evidence: Evidence) -> Iterator[Block]:
@@ -91,10 +83,10 @@ def _chart(evidence: Evidence, trace: Trace) -> Chart | None:
         if figures.rows(metric, subject, attribute).height
     }
 
-    def rows(*subjects: str) -> list[tuple[str, list[Figure]]]:
+    def rows(*subjects: str) -> list[Row]:
         return [(band, [rates[who][at] for who in subjects if who in rates]) for at, band in enumerate(bands)]
 
-    def drawn(*subjects: str) -> list[tuple[str, list[Figure]]]:
+    def drawn(*subjects: str) -> list[Row]:
         """A band of a few rows would stretch the axis, so it is only in the table."""
         return [row for row in rows(*subjects) if row[1][0].status == "ok"] or rows(*subjects)
 
@@ -122,10 +114,7 @@ def _chart(evidence: Evidence, trace: Trace) -> Chart | None:
 
 def _overconfidence(evidence: Evidence) -> Block:
     what = "people's overconfidence beside the model's"
-    figures = [
-        evidence.figures.get("overconfidence", who) for who in LABELS if evidence.figures.has("overconfidence", who)
-    ]
-    if not figures:
+    if not (figures := evidence.figures.present(["overconfidence"], *LABELS)):
         remedy = (
             "Set `columns.confidence` with `range: [0, 1]` or `[0, 100]`, or a probability as `columns.human_score`."
         )
@@ -143,22 +132,11 @@ def _overconfidence(evidence: Evidence) -> Block:
 
 
 def _variation(evidence: Evidence) -> Iterator[Block]:
-    figures = evidence.figures
-    remedies = {
-        "krippendorff_alpha": (
-            "agreement between reviewers",
-            "The settings give each case one judgement.",
-            "Where several judge a case, set `key: [case_id, reviewer]`.",
-        ),
-        "leniency_spread": (
-            "the spread in leniency",
-            "The settings lack a reviewer or a favourable class.",
-            "Set `columns.reviewer` and `favourable`.",
-        ),
-    }
-    found = [figures.get(metric, "human") for metric in remedies if figures.has(metric, "human")]
-    if found:
-        yield listing("How much reviewers differ", [(figure, DEFINITIONS[figure.metric].reading) for figure in found])
-    for metric, (what, why, remedy) in remedies.items():
-        if not figures.has(metric, "human"):
-            yield Omission(what, why, remedy)
+    if found := evidence.figures.present(["krippendorff_alpha", "leniency_spread"], "human"):
+        yield listing("How much reviewers differ", found)
+    if not evidence.figures.has("krippendorff_alpha", "human"):
+        remedy = "Where several judge a case, set `key: [case_id, reviewer]`."
+        yield Omission("agreement between reviewers", "The settings give each case one judgement.", remedy)
+    if not evidence.figures.has("leniency_spread", "human"):
+        remedy = "Set `columns.reviewer` and `favourable`."
+        yield Omission("the spread in leniency", "The settings lack a reviewer or a favourable class.", remedy)

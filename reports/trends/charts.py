@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from empath_audit.reports.charts.canvas import NARROW, Canvas, Look, clipped, drawing, ticks
+from empath_audit.reports.charts.canvas import NARROW, Look, clipped, drawing, ticks
 
 _MOST_MARKED = 40  # points; with more, a line's dash tells it apart
 _LEGEND_ROOM = 62  # characters, of which each entry's swatch takes six
@@ -36,10 +36,8 @@ def trend(key: str, lines: Sequence[Line], days: Sequence[date], unit: str, min_
     if unit == "count":
         scale = [(at, f"{at:,.0f}") for at, _ in scale]
     places = {day: place for place, day in enumerate(days)}
-    with drawing(key):
-        canvas = Canvas(
-            NARROW, 170, left=12 + 6 * max(4, *(len(text) for _, text in scale)), top=26, right=28, bottom=22
-        )
+    left = 12 + 6 * max(4, *(len(text) for _, text in scale))
+    with drawing(key, NARROW, 170, left=left, top=26, right=28, bottom=22) as canvas:
         marks = sorted({round(part * (len(days) - 1) / 3) for part in range(4)})
         canvas.x_axis([(at, days[at].isoformat()) for at in marks])
         canvas.y_axis(scale, "")

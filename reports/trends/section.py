@@ -187,26 +187,23 @@ def _time_table(daily: pl.DataFrame, rates: Sequence[_Rate], drawn: str, min_gro
     step = next((step for step in coarser if len(_steps_in(daily["day"], step)) <= MOST_ROWS), "year")
     parts = daily.with_columns(start=pl.col("day").dt.truncate(_STEPS[step])).sort("day").partition_by("start")
     rows = [
-        [_span(part["day"][0], part["day"][-1], part), *_cells(part, rates, min_group)] for part in parts[-MOST_ROWS:]
+        [words(*_span(part["day"][0], part["day"][-1], part)), *_cells(part, rates, min_group)]
+        for part in parts[-MOST_ROWS:]
     ]
     columns = ["Days", *(rate.heading for rate in rates)]
     return Table(f"Headline figures by {step}", columns, rows, [_INDEPENDENT], dense=True)
 
 
-def _span(first: object, last: object, rows: pl.DataFrame) -> Cell:
-    return words(str(first), *[f"to {last}"] * (first != last), _decisions(rows))
-
-
-def _decisions(rows: pl.DataFrame) -> str:
-    return counted(int(rows.filter(metric="volume")["n"].sum()), "decision")
+def _span(first: object, last: object, rows: pl.DataFrame) -> list[str]:
+    decisions = counted(int(rows.filter(metric="volume")["n"].sum()), "decision")
+    return [str(first), *[f"to {last}"] * (first != last), decisions]
 
 
 def _version_table(daily: pl.DataFrame, rates: Sequence[_Rate], versions: pl.DataFrame, min_group: int) -> Table:
     rows = []
     for version, first, last, _ in versions.head(MOST_VERSIONS).reverse().iter_rows():
         own = daily.filter(pl.col("version").eq_missing(version))
-        heading = words(version or UNKNOWN, str(first), *[f"to {last}"] * (first != last), _decisions(own))
-        rows.append([heading, *_cells(own, rates, min_group)])
+        rows.append([words(version or UNKNOWN, *_span(first, last, own)), *_cells(own, rates, min_group)])
     cut = [f"The {MOST_VERSIONS} latest of {versions.height:,} versions are shown."] * (versions.height > len(rows))
     columns = ["Version", *(rate.heading for rate in rates)]
     return Table("Headline figures by model version", columns, rows, [*cut, _INDEPENDENT], dense=True)

@@ -7,20 +7,23 @@ MINUS = "\N{MINUS SIGN}"
 ROUNDING_NOISE = 1e-12  # what floating point leaves of an exact 0 or 1
 
 
-def amount(value: float, unit: str, *, limit: float | None = None) -> str:
-    """`12.3%` for a share, `12.3` for percentage points, `0.123` for a number."""
+def rounded(value: float, unit: str, *, limit: float | None = None) -> Decimal:
+    """The digits that are shown: 12.3 for a share or a difference of 0.123, and 0.123 for such a number."""
     if unit == "seconds":
-        return plain(value)
+        return _shortest(value)
     scale, decimals = (1, 3) if unit == "number" else (100, 1)
     landmarks = [0.0, 1.0, -1.0] if limit is None else [0.0, 1.0, -1.0, limit]
     nearest = min(landmarks, key=lambda landmark: abs(value - landmark))
     if abs(value - nearest) < ROUNDING_NOISE:
-        digits = plain(nearest * scale)
-    else:
-        while round(value * scale, decimals) == round(nearest * scale, decimals):
-            decimals += 1
-        digits = f"{value * scale:.{decimals}f}"
-    return digits.replace("-", MINUS) + ("%" if unit == "share" else "")
+        return _shortest(nearest * scale)
+    while round(value * scale, decimals) == round(nearest * scale, decimals):
+        decimals += 1
+    return Decimal(f"{value * scale:.{decimals}f}")
+
+
+def amount(value: float, unit: str, *, limit: float | None = None) -> str:
+    """`12.3%` for a share, `12.3` for percentage points, `0.123` for a number."""
+    return f"{rounded(value, unit, limit=limit):f}".replace("-", MINUS) + ("%" if unit == "share" else "")
 
 
 def measure(value: float, unit: str, *, limit: float | None = None) -> str:
@@ -38,7 +41,11 @@ def share(part: int, whole: int) -> str:
 
 def plain(value: float) -> str:
     """A setting or a score as someone would type it, with no exponent or trailing zeros."""
-    return f"{Decimal(f'{value:.12g}'):f}".replace("-", MINUS)
+    return f"{_shortest(value):f}".replace("-", MINUS)
+
+
+def _shortest(value: float) -> Decimal:
+    return Decimal(f"{value:.12g}")
 
 
 def band(low: float, high: float) -> str:
@@ -65,3 +72,7 @@ def quoted(label: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def uncapital(text: str) -> str:
+    return text[:1].lower() + text[1:]

@@ -4,11 +4,9 @@ from empath_audit.reports.blocks import Omission, Section
 from empath_audit.reports.exports.aia import frameworks
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.parts import Parts
-from empath_audit.reports.fairness import section as section_fairness
-from empath_audit.reports.oversight import accuracy as section_accuracy
-from empath_audit.reports.oversight import empathy as section_empathy
-from empath_audit.reports.patterns import section as section_patterns
-from empath_audit.reports.ratings import section as section_ratings
+from empath_audit.reports.fairness.section import section as fairness
+from empath_audit.reports.oversight import accuracy, empathy
+from empath_audit.reports.patterns.section import section as patterns
 
 _TRENDS = Omission("trends over time", "An export holds only the totals of its period. Compare it with earlier ones.")
 
@@ -17,19 +15,18 @@ def build(dossier: Dossier) -> Filing:
     parts = Parts(dossier)
     declared, borrowed = parts.declared, parts.borrowed
     scores = parts.figures("Quality of the scores", ("auc", "brier", "ece"))
-    ratings = borrowed(section_ratings.section) if dossier.content.design.ratings else []
     body = [
         *parts.opening(),
         Section("system", "The system and its use", declared("organisation", "owner", "purpose", "process", "model")),
         Section("people", "Who is affected", [*declared("affected_people", "risks"), *parts.groups()]),
-        *[Section("ratings", section_ratings.TITLE, ratings)] * bool(ratings),
-        Section("fairness", "Who is treated worse", borrowed(section_fairness.section)),
-        Section("performance", "Who was right", [*borrowed(section_accuracy.section), *scores]),
-        Section("empathy", "How people and the model align", borrowed(section_empathy.section)),
+        *parts.ratings("Ratings on a scale"),
+        Section("fairness", "Who is treated worse", borrowed(fairness)),
+        Section("performance", "Who was right", [*borrowed(accuracy.section), *scores]),
+        Section("empathy", "How people and the model align", borrowed(empathy.section)),
         Section(
             "oversight", "Human oversight", [*declared("oversight", "training"), *parts.reversals(), *parts.reliance()]
         ),
-        Section("patterns", "When errors and overrides happen", borrowed(section_patterns.section)),
+        Section("patterns", "When errors and overrides happen", borrowed(patterns)),
         *parts.further(),
         Section("monitoring", "Monitoring", [*declared("monitoring"), _TRENDS]),
         Section("measures", "Measures, notice and recourse", declared("mitigation", "notice", "recourse")),

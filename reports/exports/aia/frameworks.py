@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from empath_audit.reports.blocks import Block, Declared, Section, Table, Text, words
-from empath_audit.reports.exports.parts import cells
 
 #: Each item: its reference, its topic, the declarations that answer it, and the sections whose figures bear on it.
 _FRAMEWORKS = {
@@ -79,6 +78,6 @@ def _holds_evidence(section: Section) -> bool:
     beside_the_point = _NOT_PERFORMANCE if section.key == "performance" else ()
     return section.key == "method" or any(
         cell.text and cell.state in ("ok", "small_sample", "breach")
-        for cell in cells(section)
+        for cell in section.cells
         if not (cell.figure and cell.figure.metric in beside_the_point)
     )

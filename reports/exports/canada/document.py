@@ -11,7 +11,7 @@ from empath_audit.reports.exports.canada.evidence import beside
 from empath_audit.reports.exports.canada.questionnaire import WHERE, Question, read_questionnaire
 from empath_audit.reports.exports.canada.scoring import Form, read_form
 from empath_audit.reports.exports.filing import Dossier, Filing
-from empath_audit.reports.exports.parts import Parts
+from empath_audit.reports.exports.parts import SIGN_OFF, Parts
 
 SAVE_FILE = "canada-aia-save.json"
 LEVELS = ("I", "II", "III", "IV")
@@ -57,8 +57,7 @@ def build(dossier: Dossier) -> Filing:
     content = dossier.content
     cautions = [Text(text, caution=True) for text in (*content.results.caveats, *content.accounting.warnings)]
     sections.append(Section("rows", "The log behind the evidence", [*cautions, *parts.rows()]))
-    approval = parts.declared("organisation", "sign_off.name", "sign_off.role", "sign_off.date")
-    sections.append(Section("approval", "Approval", approval))
+    sections.append(Section("approval", "Approval", parts.declared("organisation", *SIGN_OFF)))
     return Filing(
         "Algorithmic Impact Assessment",
         f"Directive on Automated Decision-Making (Canada), questionnaire {version}",
@@ -110,20 +109,12 @@ def _result(form: Form, volume: str) -> Section:
         )
         blocks.append(Text(text))
     deduction = "15% comes off" if scores.mitigation >= form.deduction_from else "nothing comes off"
+    needs = f"The deduction needs mitigation of {form.deduction_from}, so {deduction} the raw score."
+    safeguards = questionnaire.most("mitigation") // 2
     rows = (
         ("Raw impact", scores.raw, tops[-1], "The points of the answers about risk."),
-        (
-            "Mitigation",
-            scores.mitigation,
-            questionnaire.most("mitigation") // 2,
-            "The points of the answers about safeguards.",
-        ),
-        (
-            "Current",
-            scores.current,
-            tops[-1],
-            f"The deduction needs mitigation of {form.deduction_from}, so {deduction} the raw score.",
-        ),
+        ("Mitigation", scores.mitigation, safeguards, "The points of the answers about safeguards."),
+        ("Current", scores.current, tops[-1], needs),
     )
     starts = [0, *(top + 1 for top in tops)]
     bands = "; ".join(f"{name}, {start} to {top}" for name, start, top in zip(LEVELS, starts, tops, strict=False))

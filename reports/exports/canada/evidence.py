@@ -7,6 +7,7 @@ from empath_audit.prose import quoted
 from empath_audit.reports.blocks import Block, Text, grid
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.exports.canada.questionnaire import Question
+from empath_audit.reports.exports.parts import REVERSALS
 
 TITLE = "Evidence from the log"
 
@@ -26,7 +27,7 @@ def _column(evidence: Evidence, what: str, *roles: str) -> list[Block]:
 
 def _overall(evidence: Evidence, caption: str, subjects: Sequence[str], *metrics: str) -> list[Block]:
     figures = evidence.figures
-    present = [metric for metric in metrics if any(figures.has(metric, subject) for subject in subjects)]
+    present = [metric for metric in metrics if figures.present([metric], *subjects)]
     rows = [[figures.get(metric, subject) for subject in subjects] for metric in present]
     columns = ["Figure", *(LABELS.get(subject, "Value") for subject in subjects)]
     return [grid(f"{TITLE}: {caption}", columns, [(row[0].title, row) for row in rows])] if rows else []
@@ -47,8 +48,7 @@ def _across_groups(evidence: Evidence, caption: str, note: str, *metrics: str) -
 
 
 def _overrides(evidence: Evidence) -> list[Block]:
-    metrics = ("agreement", "override_to_favourable", "override_to_unfavourable", "override_accuracy")
-    return _overall(evidence, "overrides", ["pair"], *metrics) or _note(
+    return _overall(evidence, "overrides", ["pair"], *REVERSALS) or _note(
         "the log does not hold both the system's decision and a person's, so it shows no overrides."
     )
 

@@ -4,10 +4,9 @@ from empath_audit.periods import PROVISIONAL
 from empath_audit.reports.blocks import Block, Section, Text
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.parts import Parts
-from empath_audit.reports.fairness import section as section_fairness
-from empath_audit.reports.oversight import accuracy as section_accuracy
-from empath_audit.reports.patterns import section as section_patterns
-from empath_audit.reports.ratings import section as section_ratings
+from empath_audit.reports.fairness.section import section as fairness
+from empath_audit.reports.oversight import accuracy
+from empath_audit.reports.patterns.section import section as patterns
 
 _SCOPE = (
     "This document follows points (a) to (f) of Article 27(1). It is not the AI Office's template, which Article 27(3) "
@@ -19,7 +18,6 @@ _SCOPE = (
 def build(dossier: Dossier) -> Filing:
     parts = Parts(dossier)
     declared = parts.declared
-    ratings = parts.borrowed(section_ratings.section) if dossier.content.design.ratings else []
     body = [
         *parts.opening(),
         Section(
@@ -39,9 +37,9 @@ def build(dossier: Dossier) -> Filing:
         Section(
             "27-1-d",
             "Article 27(1)(d): risks of harm",
-            [*declared("risks", "eu.provider_information"), *parts.borrowed(section_fairness.section)],
+            [*declared("risks", "eu.provider_information"), *parts.borrowed(fairness)],
         ),
-        *[Section("ratings", f"Article 27(1)(d): {section_ratings.TITLE.lower()}", ratings)] * bool(ratings),
+        *parts.ratings("Article 27(1)(d): ratings on a scale"),
         Section("27-1-e", "Article 27(1)(e) and Article 14: human oversight", _oversight(parts)),
         *parts.further(),
         Section("27-1-f", "Article 27(1)(f): measures if risks materialise", declared("mitigation", "recourse")),
@@ -79,8 +77,8 @@ def _oversight(parts: Parts) -> list[Block]:
         *parts.reliance(),
         Text("They must be able to set its output aside.", title="Overruling the system: Article 14(4)(d)"),
         *parts.reversals(),
-        *parts.borrowed(section_accuracy.section),
-        *parts.borrowed(section_patterns.section),
+        *parts.borrowed(accuracy.section),
+        *parts.borrowed(patterns),
     ]
 
 

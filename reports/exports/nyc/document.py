@@ -6,13 +6,13 @@ import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.prose import plain, quoted
-from empath_audit.reports.blocks import Block, Declared, Omission, Points, Section, Table, Text, count, words
+from empath_audit.reports.blocks import Block, Omission, Points, Section, Table, Text, count, words
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.nyc.categories import Matched, match
 from empath_audit.reports.exports.nyc.counts import TOTALS, PeopleCounts
 from empath_audit.reports.exports.nyc.questions import NycDeclarations
 from empath_audit.reports.exports.nyc.tables import WHOSE, tables
-from empath_audit.reports.exports.parts import Parts
+from empath_audit.reports.exports.parts import SIGN_OFF, Parts
 
 _ATTRIBUTES = {"sex": "sex", "race": "race/ethnicity"}
 _TOTALS = {
@@ -30,13 +30,14 @@ def build(dossier: Dossier) -> Filing:
     if dossier.audience == "public":  # a rare group's name can point to a person, and the rule does not need it
         design = replace(design, attributes=tuple(replace(each, groups=()) for each in design.attributes))
     figures, matched = PeopleCounts().figures(counts), match(design, declared)
-    sections = [_scope(dossier, counts, matched), _declarations(dossier)]
+    parts = Parts(dossier)
+    sections = [_scope(parts, counts, matched), _declarations(parts, declared)]
     for index, own in enumerate(counts["selected_as"].drop_nulls().unique(maintain_order=True)):
         shown = tables(counts.filter(selected_as=own), figures.filter(construct=own))
         title = f"Selection rates: {quoted(own)}"
         sections.append(Section(f"selection-{index}", title, [Text(_selection(design, own)), *shown]))
     sections += [_scoring(design, counts, figures), _method(design, declared, counts, matched)]
-    sections.append(Section("rows", "Row accounting", Parts(dossier).rows()))
+    sections.append(Section("rows", "Row accounting", parts.rows()))
     return Filing(
         "Material for a bias audit",
         "New York City Local Law 144 of 2021, and 6 RCNY 5-300 to 5-304",
@@ -45,8 +46,8 @@ def build(dossier: Dossier) -> Filing:
     )
 
 
-def _scope(dossier: Dossier, counts: pl.DataFrame, matched: dict[str, Matched]) -> Section:
-    design, accounting = dossier.content.design, dossier.content.accounting
+def _scope(parts: Parts, counts: pl.DataFrame, matched: dict[str, Matched]) -> Section:
+    design, accounting = parts.dossier.content.design, parts.dossier.content.accounting
     blocks: list[Block] = [
         Text(
             "This is material for an auditor, not the bias audit itself. That needs an auditor who had no part in "
@@ -75,7 +76,7 @@ def _scope(dossier: Dossier, counts: pl.DataFrame, matched: dict[str, Matched]) 
             blocks.append(
                 Omission(f"rates by {name}", "The audit has no such attribute, so it is unknown for everyone.", remedy)
             )
-            blocks += Parts(dossier).declared(f"nyc.{key}")
+            blocks += parts.declared(f"nyc.{key}")
     return Section("scope", "What this is", blocks)
 
 
@@ -91,17 +92,15 @@ def _whose(design: Design) -> str:
     )
 
 
-def _declarations(dossier: Dossier) -> Section:
-    declared, fields = dossier.declarations.section(NycDeclarations), NycDeclarations.model_fields
-    general = Parts(dossier).declared("organisation", "sign_off.name", "sign_off.role", "sign_off.date")
+def _declarations(parts: Parts, declared: NycDeclarations) -> Section:
     keys = ["auditor", "audit_date", "distribution_date", "data_source"] + ["exclusion_reason"] * declared.exclude_small
-    blocks = [Declared(f"nyc.{key}", str(fields[key].title), str(getattr(declared, key) or "") or None) for key in keys]
+    blocks = parts.declared(*(f"nyc.{key}" for key in keys), "organisation", *SIGN_OFF)
     duties = (
         ("Age.", "The audit must be no more than a year old whenever the tool is used."),
         ("Posting.", "Its summary stays public until six months after the tool's last use."),
         ("Notice.", "Candidates are told ten business days before the tool is used."),
     )
-    return Section("declarations", "Declarations", [*blocks, *general, Points("What the law also asks", duties)])
+    return Section("declarations", "Declarations", [*blocks, Points("What the law also asks", duties)])
 
 
 def _selection(design: Design, name: str) -> str:
@@ -180,10 +179,7 @@ def _method(design: Design, declared: NycDeclarations, counts: pl.DataFrame, mat
     blocks: list[Block] = [
         Points("Choices that the rule leaves open", choices),
         Table("From rows to people", ["Count", *heads], rows),
-        Table(
-            "From the log's groups to the rule's categories",
-            ["In the log", "Category"],
-            groups,
-        ),
     ]
-    return Section("method", "How people were counted", blocks if groups else blocks[:-1])
+    if groups:
+        blocks.append(Table("From the log's groups to the rule's categories", ["In the log", "Category"], groups))
+    return Section("method", "How people were counted", blocks)

@@ -1,20 +1,19 @@
 """The rule's three tables for one measure: by sex, by race/ethnicity and by both."""
 
-from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import replace
+from decimal import Decimal
 
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import amount, percent, quoted
-from empath_audit.reports.blocks import Cell, Table, count, words
+from empath_audit.prose import percent, quoted, rounded
+from empath_audit.reports.blocks import Cell, Table, count, number, unbroken, words
 from empath_audit.reports.exports.nyc.counts import TABLES
-from empath_audit.reports.figures import Figure
+from empath_audit.reports.figures import Figure, read_figures
 
 WHOSE = {"model": "the tool", "human": "the final human decision"}
 _SCREEN = 0.8  # rounding never moves a ratio onto four-fifths
 _HEADS = {"selection": ("Selected", "Selection rate"), "scoring": ("Above the median", "Scoring rate")}
-_FIELDS = [field.name for field in fields(Figure) if field.name != "limit"]
 
 
 def tables(counts: pl.DataFrame, figures: pl.DataFrame) -> list[Table]:
@@ -25,20 +24,16 @@ def tables(counts: pl.DataFrame, figures: pl.DataFrame) -> list[Table]:
 def _table(name: str, counts: pl.DataFrame, figures: pl.DataFrame) -> Table:
     first, *others = subjects = counts["subject"].unique(maintain_order=True).to_list()
     measure, selected_as = counts.select("measure", "selected_as").row(0)
-    found = [Figure(**row) for row in figures.select(_FIELDS).to_dicts()]
+    found = read_figures(figures)  # each category's rate, then its ratio
     excluded = set(counts.filter("excluded").select("subject", "category").rows())
+    rates, ratios = ({(each.subject, each.group): each for each in own} for own in (found[::2], found[1::2]))
     rows = []
     for category in TABLES[name]:
-        rate, ratio = _pair(found, first, category)
-        row = [
-            words(category.replace(" & ", ", ")),
-            count(rate.n),
-            count(rate.events),
-            _rate(rate),
-            _ratio(ratio, excluded),
-        ]
+        rate, ratio = rates[first, category], ratios[first, category]
+        row = [words(category.replace(" & ", ", ")), count(rate.n), count(rate.events)]
+        row += [_rate(rate), _ratio(ratio, excluded)]
         for subject in others:
-            rate, ratio = _pair(found, subject, category)
+            rate, ratio = rates[subject, category], ratios[subject, category]
             row += [_rate(rate, f"{rate.events:,} of {rate.n:,}"), _ratio(ratio, excluded)]
         rows.append(row)
     unknown = dict(counts.filter(category=UNKNOWN).select("subject", "n").rows())
@@ -60,24 +55,21 @@ def _table(name: str, counts: pl.DataFrame, figures: pl.DataFrame) -> Table:
     )
 
 
-def _pair(found: Sequence[Figure], subject: str, category: str) -> list[Figure]:
-    """The rate, then the ratio."""
-    return [figure for figure in found if (figure.subject, figure.group) == (subject, category)]
-
-
 def _rate(rate: Figure, detail: str = "") -> Cell:
     if not rate.known:
         return Cell("undefined", state="undefined")
-    detail = detail or f"{percent(rate.low)} to {percent(rate.high)}"
-    return Cell(percent(rate.point), (detail.replace(" ", "\N{NO-BREAK SPACE}"),), figure=rate)
+    if detail:
+        return replace(number(rate.point, "share", unbroken(detail)), figure=rate)
+    interval = f"{percent(rate.low)} to {percent(rate.high)}"
+    return replace(number(rate.point, "share"), figure=rate, precision=unbroken(interval))
 
 
 def _ratio(ratio: Figure, excluded: set[tuple[str, str]]) -> Cell:
     if not ratio.known:
         return Cell("excluded" if (ratio.subject, ratio.group) in excluded else "undefined", state="undefined")
     value, low, high = (
-        f"{end:.3f}" if end in (0, 1) else amount(end, "number", limit=_SCREEN)
+        Decimal(f"{end:.3f}") if end in (0, 1) else rounded(end, "number", limit=_SCREEN)
         for end in (ratio.point, ratio.low, ratio.high)
     )
-    interval = f"{low} to {high}".replace(" ", "\N{NO-BREAK SPACE}")
-    return Cell(value, (interval, *["significant"] * (ratio.high < 1)), figure=ratio)
+    details, interval = ("significant",) * (ratio.high < 1), unbroken(f"{low:f} to {high:f}")
+    return Cell(f"{value:f}", details, figure=ratio, digits=value, precision=interval)

@@ -81,7 +81,8 @@ def compare(
     # The counts do not say which rows share a case or a reviewer, and the intervals of such rows depend on that.
     closed = pl.col("metric").is_in([*closed_form, *(name for name, own in DEFINITIONS.items() if own.closed_form)])
     closed &= pl.col("n_effective").is_null()
-    problems = [f"{_name(row)} is withheld, yet has a number." for row in _rows(withheld, _has_number())]
+    numbered = pl.any_horizontal(pl.col(_NUMBERS).is_not_null())
+    problems = [f"{_name(row)} is withheld, yet has a number." for row in _rows(withheld, numbered)]
     problems += [f"{_name(row)} is there twice." for row in _rows(shown, pl.struct(IDENTITY).is_duplicated())]
     for column in (*_EXACT, "ci_low", "ci_high", "verdict"):
         for row in _rows(both, _differs(column) & (True if column in _EXACT else closed)):
@@ -123,10 +124,6 @@ def _unsupported(metric: str, limit: float) -> pl.Expr:
     # One group's ratio gets no verdict if the group is small or unknown.
     excused = (verdict == "insufficient_evidence") & (pl.col("group").is_not_null() | supported.is_null())
     return ~(verdict.eq_missing(supported) | excused).fill_null(False)
-
-
-def _has_number() -> pl.Expr:
-    return pl.any_horizontal(pl.col(_NUMBERS).is_not_null())
 
 
 def _differs(column: str) -> pl.Expr:

@@ -1,8 +1,7 @@
 """A period's published figures, for everyone, across an attribute's groups, or for one group."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 from starlette.exceptions import HTTPException
@@ -18,7 +17,7 @@ from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.monitoring.status import read_status
 from empath_audit.reports.blocks import Cell, Table, cell, listing, notes, words
 from empath_audit.reports.evidence import LABELS
-from empath_audit.reports.figures import Figure
+from empath_audit.reports.figures import Figure, read_figures
 
 MOST_GROUPS = 100  # of one attribute, the largest
 
@@ -39,10 +38,11 @@ def show(request: Request) -> Response:
     design = json.loads(files[MANIFEST].read_bytes())["design"]  # as published, whatever the settings say now
     attribute, group = choice = _parsed(request.query_params.get("group", ""))
     rows = table.filter(pl.col("attribute").eq_missing(attribute), pl.col("group").eq_missing(group))
+    rows = rows.filter(pl.col("metric").is_in(list(DEFINITIONS)))
     tables = [
         block
         for (construct,), own in rows.group_by("construct", maintain_order=True)
-        for block in _tables(_figures(own, design["limits"]), f"{construct}: " if construct else "")
+        for block in _tables(read_figures(own, design["limits"]), f"{construct}: " if construct else "")
     ]
     return page(
         request,
@@ -80,12 +80,6 @@ def _options(table: pl.DataFrame, choice: Choice) -> dict[str, list[str | None]]
     return options
 
 
-def _figures(rows: pl.DataFrame, limits: Mapping[str, float]) -> list[Figure]:
-    known = rows.filter(pl.col("metric").is_in(list(DEFINITIONS)))
-    known = known.select(field.name for field in fields(Figure) if field.name in rows.columns)
-    return [Figure(**row, limit=limits.get(row["metric"])) for row in known.iter_rows(named=True)]
-
-
 def _tables(figures: Sequence[Figure], lead: str) -> Iterator[Table]:
     if own := {(figure.metric, figure.subject): figure for figure in figures if figure.subject in LABELS}:
         subjects = [subject for subject in LABELS if any(subject == present for _, present in own)]
@@ -99,7 +93,7 @@ def _tables(figures: Sequence[Figure], lead: str) -> Iterator[Table]:
         ]
         columns = ["Figure", *(LABELS[subject] for subject in subjects), "Meaning"]
         yield Table(f"{lead}Each decider, with 95% intervals", columns, rows, notes(own.values()))
-    if pairs := [(figure, DEFINITIONS[figure.metric].reading) for figure in figures if figure.subject not in LABELS]:
+    if pairs := [figure for figure in figures if figure.subject not in LABELS]:
         yield listing(f"{lead}People and model compared", pairs)
 
 

@@ -10,8 +10,8 @@ from empath_audit.monitoring.front_page import DAYS_DRAWN
 from empath_audit.prose import percent, quoted
 from empath_audit.reports.blocks import Block, Chart, Panel
 from empath_audit.reports.charts.canvas import LOOKS
-from empath_audit.reports.trends import section as section_trends
 from empath_audit.reports.trends.charts import trend
+from empath_audit.reports.trends.section import blocks, rate_line
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold
 
@@ -29,7 +29,7 @@ def _drawn(path: Path, _written: int, positive: str, min_group: int, group: tupl
     daily = pl.read_parquet(path.read_bytes()).filter(pl.col("day") > pl.max("day") - timedelta(DAYS_DRAWN))
     if group:
         return _of_group(daily, *group, positive, min_group)
-    return section_trends.blocks(daily, positive, min_group) if daily.height else []
+    return blocks(daily, positive, min_group) if daily.height else []
 
 
 def _of_group(daily: pl.DataFrame, attribute: str, group: str, positive: str, min_group: int) -> list[Block]:
@@ -43,8 +43,8 @@ def _of_group(daily: pl.DataFrame, attribute: str, group: str, positive: str, mi
     panels = []
     for subject, who in (("human", "People"), ("model", "The model")):
         lines = [
-            section_trends.rate_line(own.filter(subject=subject), group, LOOKS[subject]),
-            section_trends.rate_line(everyone.filter(subject=subject), "Everyone", LOOKS["pair"]),
+            rate_line(own.filter(subject=subject), group, LOOKS[subject]),
+            rate_line(everyone.filter(subject=subject), "Everyone", LOOKS["pair"]),
         ]
         if lines[0].points:
             ends = (

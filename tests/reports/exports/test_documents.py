@@ -17,7 +17,7 @@ import pytest
 
 from empath_audit.errors import SettingsError
 from empath_audit.pipeline.one_off import audit_once
-from empath_audit.reports.blocks import Cell, Declared, Section, Table, cell, count, words
+from empath_audit.reports.blocks import Cell, Declared, Section, Table, cell, count, number, words
 from empath_audit.reports.exports.aia import document as aia
 from empath_audit.reports.exports.catalogue import AllDeclarations
 from empath_audit.reports.exports.document import cover, document
@@ -158,7 +158,7 @@ def test_the_same_input_gives_the_same_bytes(dossier):
 def test_the_workbook_holds_numbers_as_numbers_and_text_as_text(dossier):
     third = Figure("accuracy", "model", value=1 / 3, ci_low=0.25, ci_high=0.5, n=1200, status="ok")
     gap = Figure("accuracy_gap", "model", value=-0.125, status="ok")
-    cells = [cell(third), cell(gap), count(1234), count(0), Cell("12.5%")]
+    cells = [cell(third), cell(gap), count(1234), count(0), number(0.125, "share")]
     rows = [[words(name), entry] for name, entry in zip(["=1+1", "007", "{=A1}", "汉", "@x"], cells, strict=True)]
     unknown = [[words("a"), count(None)], [words("b"), cell(Figure("accuracy", "model"))]]
     book = of_blocks(dossier, Table("A", ["Group", "V"], rows), Table("B", ["Group", "V"], unknown))["x.xlsx"]
@@ -169,6 +169,14 @@ def test_the_workbook_holds_numbers_as_numbers_and_text_as_text(dossier):
     assert second["V"].to_list() == ["withheld", "undefined"]
     with zipfile.ZipFile(io.BytesIO(book)) as parts:
         assert not any(re.search(b"<f[ >]", parts.read(name)) for name in parts.namelist())
+
+
+def test_the_workbook_reads_no_number_or_dagger_out_of_a_cells_text(dossier):
+    observed = Figure("accuracy", "model", value=0.5, ci_low=0.25, ci_high=0.75, status="ok", observed_only=True)
+    rows = [[words("a"), cell(observed), Cell("12†")]]
+    book = of_blocks(dossier, Table("A", ["Group", "V", "W"], rows))["x.xlsx"]
+    sheet = fastexcel.read_excel(book).load_sheet("Table 1", header_row=2).to_polars()
+    assert sheet.row(0) == ("a", 0.5, 0.25, 0.75, "observed outcomes only", "12†")
 
 
 @needs_poppler
