@@ -8,7 +8,7 @@ from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
 from empath_audit.ingest.accounting import WHOLE_SCALE, Doubt
 from empath_audit.metrics.design import TRACE_PREFIX
-from empath_audit.reports.blocks import Declared, Omission, Section, Text, cells
+from empath_audit.reports.blocks import Declared, Omission, Section, Text
 from empath_audit.reports.finding import Finding
 from empath_audit.settings.columns import SCORE_ROLES
 from empath_audit.text import fold_name
@@ -53,7 +53,7 @@ def beside(section: Section, doubts: Sequence[Doubt]) -> Section:
     """With the warnings that bear on it at its head, unless it has them already or shows nothing."""
     if not doubts or all(isinstance(block, Omission | Declared) for block in section.blocks):
         return section
-    shown = {(own.metric, own.subject, own.attribute or "") for cell in cells(section) if (own := cell.figure)}
+    shown = {(own.metric, own.subject, own.attribute or "") for cell in section.cells if (own := cell.figure)}
     bases = [_of_section(section.key, doubts), *(_of_figure(*figure) for figure in shown)]
     found = (Text(doubt.sentence, caution=True) for doubt in doubts if any(basis.meets(doubt) for basis in bases))
     return replace(

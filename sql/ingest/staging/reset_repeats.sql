@@ -1,2 +1,3 @@
--- Grain: one row per row that stays set aside. Takes back those that were copies or contradictions.
+-- Grain: that of `_set_aside_rows`.
+-- Takes back the rows that were set aside as copies or contradictions.
 delete from _set_aside_rows where fate = 'duplicate' or reason = $reason

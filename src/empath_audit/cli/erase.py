@@ -20,7 +20,7 @@ _BY_COLUMN = (
 )
 
 
-def erase(arguments: Namespace) -> int:
+def erase(arguments: Namespace) -> None:
     settings = load_settings(arguments.config)
     kind, identity = _whom(arguments)
     with open_warehouse(settings) as warehouse:
@@ -35,7 +35,6 @@ def erase(arguments: Namespace) -> int:
         terminal.show("Published reports are unchanged. Your source logs and backups are yours to clear.")
         if any(found.values()):
             note_what_remains(warehouse, fingerprints_of(settings))
-    return 0
 
 
 def _whom(arguments: Namespace) -> tuple[Erasure, str]:

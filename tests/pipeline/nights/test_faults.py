@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 import signal
 import time
 
@@ -20,15 +19,23 @@ FINAL = LOG.with_columns(outcome=pl.col("outcome").reverse())
 DAY = "2026-02-14"
 
 
-@pytest.fixture
-def midway(project):
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
     """A project whose next night rewrites a file, loads two, restates January and replaces a provisional February."""
+    project = Project(tmp_path_factory.mktemp("prepared"))
     project.put("1.csv", LOG[:300])
     project.night("2026-02-03")
     project.put("1.csv", FINAL[:300])
     project.put("2.csv", FINAL[300:350])
     project.put("3.csv", FINAL[350:])
     project.expected = {month: project.one_off(in_month(FINAL, month)) for month in ("2026-01", "2026-02")}
+    return project
+
+
+@pytest.fixture
+def midway(prepared, tmp_path):
+    project = prepared.copy(tmp_path)
+    project.expected = prepared.expected
     return project
 
 
@@ -49,7 +56,7 @@ def finish(process):
 
 def test_sigkill_at_twenty_random_moments(midway, tmp_path_factory):
     def copy():
-        return Project(shutil.copytree(midway.folder, tmp_path_factory.mktemp("copy"), dirs_exist_ok=True))
+        return midway.copy(tmp_path_factory.mktemp("copy"))
 
     timed = start_night(copy().config, DAY)
     started = time.monotonic()
