@@ -1,34 +1,43 @@
 """A user's own suite. It sees one whole file at a time, so `mostly`, uniqueness and row counts keep their meaning."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Protocol, Self
 
 from empath_audit.errors import SettingsError
-from empath_audit.expectations.engine import Verdict, validate
+from empath_audit.expectations.engine import CrashedRuleError, Verdict, validate
+from empath_audit.expectations.rules import Operand, Rule, View
 
-#: What a rule is shown: the columns' names alone, the cells as text, or the cells as numbers.
-View = Literal["header", "text", "numbers"]
-VIEWS: tuple[View, ...] = ("header", "text", "numbers")
+_PROBE = "_selected"
 
-_NUMERIC_ARGUMENTS = ("min_value", "max_value", "value_set", "threshold")
-_NUMERIC_RULES = ("increasing", "decreasing", "_a_to_be_greater_than_b", "_sum_", "quantile")
-_COUNTING_RULES = ("length", "count", "proportion")  # their numbers are not values of the column
+
+class Cells(Protocol):
+    """One file's columns in pandas, indexed by position."""
+
+    declares_types: bool  # so that digits in a column of text are meant as text
+
+    def has(self, name: str) -> bool: ...
+
+    def frame(self, names: Collection[str], view: View) -> Any: ...
+
+    def converted(self, name: str, operand: Operand) -> tuple[Any, Any]:
+        """A column of text as such values, and whether each cell holds something else."""
 
 
 @dataclass(frozen=True)
 class Suite:
     origin: str
-    rules: tuple[Mapping[str, Any], ...]
+    rules: tuple[Rule, ...]
 
     @classmethod
     def read(cls, path: Path, origin: str) -> Self:
         try:
             rules = tuple(
-                {**rule, "type": str(rule["type"]), "kwargs": dict(rule["kwargs"])}
-                for rule in json.loads(path.read_bytes())["expectations"]
+                Rule(number, {**rule, "type": str(rule["type"]), "kwargs": dict(rule["kwargs"])})
+                for number, rule in enumerate(json.loads(path.read_bytes())["expectations"], 1)
             )
         except OSError as error:
             raise SettingsError(f"{origin}: cannot be read ({error.strerror}). Check `expectations`.") from None
@@ -39,39 +48,68 @@ class Suite:
             ) from None
         return cls(origin, rules)
 
-    def columns(self, view: View) -> set[str]:
-        return {name for rule in self.rules if _view(rule) == view for name in _columns(rule)}
+    def columns(self) -> set[str]:
+        """The names whose cells it may need."""
+        return {name for rule in self.rules if rule.view != "header" for name in (*rule.columns, *rule.condition_names)}
 
-    def needs(self, view: View) -> bool:
-        return any(_view(rule) == view for rule in self.rules)
+    @property
+    def sees_types(self) -> bool:
+        return any(rule.view == "typed" or rule.condition for rule in self.rules)
 
-    def failures(self, frame: Any, view: View) -> list[Verdict]:
-        rules = [rule for rule in self.rules if _view(rule) == view]
-        return [verdict for verdict in validate(frame, rules, {}, self.origin) if not verdict.passed]
+    def failures(self, cells: Cells) -> Iterator[tuple[Rule, Collection[int]]]:
+        """Each rule that fails, with the positions of its rows; none if it fails on the whole."""
+        for rule in self.rules:
+            if not (verdict := self._judge(rule, cells)).passed:
+                yield rule, verdict.failing
+
+    def _judge(self, rule: Rule, cells: Cells) -> Verdict:
+        if rule.view != "header" and (absent := [name for name in rule.columns if not cells.has(name)]):
+            raise SettingsError(f"{self.origin} checks column '{absent[0]}', which is not there. Correct the suite.")
+        frame = cells.frame(rule.columns, rule.view)
+        if rule.condition and rule.view != "header":
+            frame = frame.loc[self._selected(rule, cells)]
+        if rule.operand and (text := [name for name in frame if _is_text(frame[name])]):
+            return self._judge_text(rule, frame, {name: cells.converted(name, rule.operand) for name in text}, cells)
+        return self._run(rule, frame)
+
+    def _selected(self, rule: Rule, cells: Cells) -> list[int]:
+        """The rows that meet the condition. It runs apart, since it may need as numbers what the rule needs as text."""
+        frame = cells.frame([name for name in rule.condition_names if cells.has(name)], rule.condition_view)
+        probe = {"type": "expect_column_values_to_be_null", "kwargs": {"column": _PROBE, **rule.condition}}
+        try:
+            [verdict] = validate(frame.assign(**{_PROBE: 0}), [probe], {}, self.origin, first=rule.number)
+        except CrashedRuleError:
+            raise SettingsError(
+                f"{self.origin}: the `row_condition` of rule {rule.number} could not be run on this data. Check that "
+                "its columns are there, and that its values suit them."
+            ) from None
+        return list(verdict.failing)
+
+    def _judge_text(self, rule: Rule, frame: Any, converted: dict[str, tuple[Any, Any]], cells: Cells) -> Verdict:
+        """A rule on numbers or dates, where pandas sees text: a CSV file's dates, 1,5 or a column with a stray word.
+
+        Great Expectations would crash or fail every row. The other cells are judged as values, and the strays fail.
+        """
+        values = frame.assign(**{name: column.loc[frame.index] for name, (column, _) in converted.items()})
+        strays = frame.index.intersection([at for _, stray in converted.values() for at in stray.index[stray]])
+        if values.drop(strays)[list(converted)].isna().all().any():  # it holds no such values at all
+            return self._run(rule, frame)
+        if len(strays) or cells.declares_types:
+            with suppress(CrashedRuleError):
+                verdict = self._run(rule, frame)
+                if verdict.passed or rule.only_orders or not len(strays):
+                    return verdict
+        verdict = self._run(rule, values.drop(strays))
+        if not len(strays) or not (verdict.passed or verdict.failing):
+            return verdict
+        return replace(verdict, passed=False, failing=[*strays, *(() if verdict.passed else verdict.failing)])
+
+    def _run(self, rule: Rule, frame: Any) -> Verdict:
+        return validate(frame, [rule.unconditional], {}, self.origin, first=rule.number)[0]
 
 
-def describe(rule: Mapping[str, Any]) -> str:
-    columns = ", ".join(_columns(rule))
-    return str(rule.get("description") or f"{rule['type']}{f' ({columns})' if columns else ''}")
+def _is_text(column: Any) -> bool:
+    """Decimals and categories count, since pandas cannot compute with them either."""
+    from pandas.api.types import infer_dtype
 
-
-def only_warns(rule: Mapping[str, Any]) -> bool:
-    return rule.get("severity") in ("warning", "info")
-
-
-def _columns(rule: Mapping[str, Any]) -> list[str]:
-    kwargs = rule["kwargs"]
-    named = [kwargs[key] for key in ("column", "column_A", "column_B") if key in kwargs]
-    return [str(name) for name in (*named, *kwargs.get("column_list", ()))]
-
-
-def _view(rule: Mapping[str, Any]) -> View:
-    kind = rule["type"].lower()
-    if kind.startswith(("expect_table_column", "expect_column_to_exist")):
-        return "header"
-    if any(word in kind for word in _COUNTING_RULES):
-        return "text"
-    given = [rule["kwargs"].get(name) for name in _NUMERIC_ARGUMENTS]
-    values = [item for value in given for item in (value if isinstance(value, list) else [value])]
-    has_number = any(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
-    return "numbers" if has_number or any(word in kind for word in _NUMERIC_RULES) else "text"
+    return infer_dtype(column) in ("string", "mixed", "mixed-integer", "decimal", "categorical")

@@ -15,6 +15,10 @@ _FORMAT = {"result_format": "COMPLETE", "partial_unexpected_count": 0, "return_u
 _one_at_a_time = threading.Lock()  # the context holds the frame that is being validated
 
 
+class CrashedRuleError(SettingsError):
+    """A rule could not be run on the data."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     rule: Mapping[str, Any]
@@ -50,27 +54,33 @@ def _batch_definition() -> Any:
 
 
 def validate(
-    frame: Any, rules: Sequence[Mapping[str, Any]], parameters: Mapping[str, Any], origin: str
+    frame: Any, rules: Sequence[Mapping[str, Any]], parameters: Mapping[str, Any], origin: str, *, first: int = 1
 ) -> list[Verdict]:
-    """One verdict per rule, in the order of `rules`. A rule that cannot run is an error, never a pass."""
+    """One verdict per rule, numbered from `first`. A rule that cannot run is an error, never a pass."""
     with _one_at_a_time, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         batch = _batch_definition().get_batch({"dataframe": frame})
-        suite = _suite(rules, origin)
-        results = batch.validate(suite, result_format=_FORMAT, expectation_parameters=dict(parameters)).results
-    verdicts = {}
-    for result in results:
-        position = result.expectation_config.meta["position"]
-        if _crashed(result.exception_info):
-            raise SettingsError(
-                f"{origin}: rule {position + 1} ({rules[position]['type']}) could not be run on this data. "
-                "Check that its arguments suit the column's values."
+        suite = _suite(rules, origin, first)
+        try:
+            results = batch.validate(suite, result_format=_FORMAT, expectation_parameters=dict(parameters)).results
+        except MemoryError:
+            raise
+        except Exception:  # some rules crash past Great Expectations' own guard, in words that may quote a cell
+            results = []
+    ran = {result.expectation_config.meta["position"]: result for result in results}
+    verdicts = []
+    for position, rule in enumerate(rules):
+        if (result := ran.get(position)) is None or _crashed(result.exception_info):
+            raise CrashedRuleError(
+                f"{origin}: rule {position + first} ({rule['type']}) could not be run on this data. Check that its "
+                "arguments suit the column's values: a bound on times, for one, needs a time of day, and a zone if "
+                "they have one."
             )
-        verdicts[position] = Verdict(rules[position], result.success, result.result.get("unexpected_index_list", ()))
-    return [verdicts[position] for position in sorted(verdicts)]
+        verdicts.append(Verdict(rule, bool(result.success), result.result.get("unexpected_index_list") or ()))
+    return verdicts
 
 
-def _suite(rules: Sequence[Mapping[str, Any]], origin: str) -> Any:
+def _suite(rules: Sequence[Mapping[str, Any]], origin: str, first: int) -> Any:
     from great_expectations import ExpectationSuite
     from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
@@ -81,7 +91,7 @@ def _suite(rules: Sequence[Mapping[str, Any]], origin: str) -> Any:
             expectations.append(configuration.to_domain_obj())
         except Exception as error:  # Great Expectations raises unrelated types for an unknown rule and bad arguments
             cause = " ".join(str(error).split())
-            raise SettingsError(f"{origin}: rule {position + 1} is not valid ({cause}). Correct it.") from None
+            raise SettingsError(f"{origin}: rule {position + first} is not valid ({cause}). Correct it.") from None
     return ExpectationSuite(name="gate", expectations=expectations)
 
 

@@ -1,2 +1,4 @@
--- Grain: one row per row to audit, with the columns that a user's suite checks.
-select {{ cells | join(", ") }} from {{ relation | name }} order by 1
+-- Grain: one row per row to audit, with some cells that a user's suite checks.
+select {{ position }} as _position, {% for cell in cells %}{{ cell }} as c{{ loop.index0 }}, {% endfor +%}
+from {{ relation | name }}
+order by 1

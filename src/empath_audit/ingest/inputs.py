@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from empath_audit.errors import SettingsError
+from empath_audit.expectations.custom import Suite
 from empath_audit.ingest.connectors.folders import Listing
 from empath_audit.ingest.connectors.protocol import BatchedTable, Part, TableRequest
 from empath_audit.ingest.connectors.registry import download, fetch, list_paths, no_match, read_table
@@ -144,7 +145,16 @@ def _fingerprint_of(
     return SourceFingerprint(identity, lineage, mapping, whole, objects)
 
 
+def _suite_reading(settings: Settings, kind: SourceKind) -> dict[str, str]:
+    """Stored loads may have been judged by a suite that saw only text. Where that could matter, they are read again."""
+    suite = source_of(settings, kind).expectations
+    return {"": "typed"} if suite and Suite.read(settings.resolve(suite), suite).sees_types else {}
+
+
 def fingerprints_of(settings: Settings) -> Fingerprints:
     sides = {kind: _side_hashes(settings, kind) for kind in kinds_of(settings)}
-    by_kind = {kind: _fingerprint_of(settings, kind, *hashes) for kind, hashes in sides.items()}
+    by_kind = {
+        kind: _fingerprint_of(settings, kind, hashes | _suite_reading(settings, kind), objects)
+        for kind, (hashes, objects) in sides.items()
+    }
     return Fingerprints(by_kind, {label: sha256 for hashes, _ in sides.values() for label, sha256 in hashes.items()})

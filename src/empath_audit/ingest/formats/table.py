@@ -36,6 +36,7 @@ class SourceTable:
     ambiguous: frozenset[str] = frozenset()  # header names that repeat with different values, so left out
     malformed: tuple[tuple[int, str], ...] = ()  # (line, reason) of rows that could not be split into cells
     lines: Callable[[Collection[int]], dict[int, int]] = field(default=_no_lines)  # `_row` -> line or sheet row
+    holds_dates: Callable[[str], bool] = field(default=lambda _: False)  # whether cells of a column were typed as dates
     header: tuple[str, ...] = ()  # every column name in the source, kept or not
     warnings: tuple[str, ...] = ()  # what was set aside or may have been misread; each starts with the file's label
     hint: str | None = None  # a setting to suggest if mapped columns turn out to be absent

@@ -49,7 +49,14 @@ def read(request: view.Request, path: Path) -> SourceTable:
     view.store_cells(request, view.register(request, body.to_arrow()), header)
     view.unregister(request.con, request.name)
     table = view.create_cells_view(request, header, lambda records: {at: at + last + 1 for at in records})
-    return replace(table, warnings=(*head.warnings(request.label), *foot.warnings(request.label)))
+
+    def holds_dates(column: str) -> bool:
+        dates = book.load_sheet(name or "", header_row=None, skip_rows=0, dtypes="datetime").to_polars()
+        at = request.columns(header).get(column)
+        return bool(at and dates[last + 1 : cells.height, at[0]].count())
+
+    warnings = (*head.warnings(request.label), *foot.warnings(request.label))
+    return replace(table, warnings=warnings, holds_dates=holds_dates)
 
 
 def _rows(cells: pl.DataFrame) -> list[tuple[str, ...]]:

@@ -1,17 +1,14 @@
 """Sets staged rows aside. Each check reads the view `_rows` and adds to the table `_set_aside_rows`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.errors import DataError, SettingsError
+from empath_audit.errors import DataError
 from empath_audit.expectations import custom, gate
 from empath_audit.ingest.fields import Field
 from empath_audit.ingest.scales import look_up, off_scale
-from empath_audit.ingest.staging.query import Result
-from empath_audit.ingest.values import number_sql, text_sql
 from empath_audit.settings.columns import NumberColumn, ScoreColumn
 from empath_audit.settings.scales import Layout
 from empath_audit.sql import quote_name, quote_text
@@ -66,39 +63,19 @@ def _first_stray(columns: Sequence[str], meanings: Meanings, classes: Sequence[s
     return stray
 
 
-def apply_suite(con: sql.Connection, suite: custom.Suite, result: Result, label: str, decimal: str | None) -> list[str]:
+def apply_suite(con: sql.Connection, suite: custom.Suite, cells: custom.Cells, label: str) -> list[str]:
     """Quarantine rows that fail a user's rule, refuse the file if a rule on the whole fails, and return warnings."""
     warnings = []
-    for view in filter(suite.needs, custom.VIEWS):
-        for verdict in suite.failures(_frame_for(con, suite, view, result, label, decimal), view):
-            reason = f"fails your rule: {custom.describe(verdict.rule)}"
-            if custom.only_warns(verdict.rule):
-                warnings.append(f"{label}{f', in {len(verdict.failing):,} rows,' if verdict.failing else ''} {reason}.")
-            elif not verdict.failing:
-                raise DataError(f"the file as a whole {reason}. Correct the export, or the rule in {suite.origin}.")
-            else:
-                con.register("_failing", pl.DataFrame({"_position": [int(row) for row in verdict.failing]}))
-                sql.execute(con, "ingest/staging/suite_failures", {"reason": reason})
+    for rule, rows in suite.failures(cells):
+        reason = f"fails your rule: {rule.description}"
+        if rule.only_warns:
+            warnings.append(f"{label}{f', in {len(rows):,} rows,' if rows else ''} {reason}.")
+        elif not rows:
+            raise DataError(f"the file as a whole {reason}. Correct the export, or the rule in {suite.origin}.")
+        else:
+            con.register("_failing", pl.DataFrame({"_position": [int(row) for row in rows]}))
+            sql.execute(con, "ingest/staging/suite_failures", {"reason": reason})
     return warnings
-
-
-def _frame_for(
-    con: sql.Connection, suite: custom.Suite, view: custom.View, result: Result, label: str, decimal: str | None
-) -> Any:
-    """Where a rule compares numbers, a cell that is no number is infinite, so that it cannot pass as blank."""
-    if view == "header":
-        return pl.DataFrame(schema=dict.fromkeys(result.header, pl.String)).to_pandas()
-    cells = [f"{result.position} as _position"]
-    for name in sorted(suite.columns(view)):
-        if (column := result.find(name)) is None:
-            raise SettingsError(f"{suite.origin} checks column '{name}', which is not there. Correct the suite.")
-        value = text_sql(column, result.columns[column])
-        if view == "numbers":
-            number = number_sql(con, result.relation, column, result.columns[column], label=label, decimal=decimal)
-            value = f"case when {number.unreadable} then 'infinity'::double else {number.value} end"
-        cells.append(f"{value} as {quote_name(name)}")
-    frame = sql.select(con, "ingest/staging/suite_rows", cells=cells, relation=result.relation).to_pandas()
-    return frame.set_index("_position").rename_axis(None)
 
 
 def set_aside_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Meanings, key: Sequence[str]) -> None:

@@ -52,7 +52,7 @@ class Stager:
         self._suite = Suite.read(settings.resolve(suite), suite) if suite else None
         self._wanted = {field.column.name for field in self._fields}
         if self._suite:
-            self._wanted |= self._suite.columns("text") | self._suite.columns("numbers")
+            self._wanted |= self._suite.columns()
         self._expected = self._wanted | query.words_in(self._query or "") | set(filter(None, [self._source.cursor]))
         defined = among(query.paths_defined(self._query or ""))
         self._expected = {name for name in self._expected if not defined(name)}
@@ -93,7 +93,7 @@ class Stager:
                 records=self._source.records,
             )
 
-        return self._stage(Part(label, ""), read)  # a table in memory has no bytes that anyone could hash again
+        return self._stage(Part(label, "", frame), read)  # it has no bytes that anyone could hash again
 
     def _read(self, label: str, path: Path, name: str, options: ReadOptions, partition: Partition) -> SourceTable:
         table = read_file(
@@ -174,7 +174,10 @@ class Stager:
         if kept:
             checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)
             if self._suite:
-                warnings += checks.apply_suite(con, self._suite, result, label, self._source.decimal)
+                from empath_audit.ingest.staging.suite_cells import SuiteCells  # pandas is slow to import
+
+                cells = SuiteCells(con, result, table, part, self._source)
+                warnings += checks.apply_suite(con, self._suite, cells, label)
         if keys_repeat:
             checks.set_aside_repeats(con, self._fields, parser.meanings, self._key)
         if keys_repeat and part.cursor:
