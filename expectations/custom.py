@@ -12,6 +12,8 @@ from empath_audit.expectations.engine import CrashedRuleError, Verdict, validate
 from empath_audit.expectations.rules import Operand, Rule, View
 
 _PROBE = "_selected"
+#: pandas cannot compute with decimals and categories either, and holds the decimal 0.1 to be less than the bound 0.1.
+_LIKE_TEXT = ("string", "mixed", "mixed-integer", "decimal", "categorical")
 
 
 class Cells(Protocol):
@@ -68,7 +70,7 @@ class Suite:
         frame = cells.frame(rule.columns, rule.view)
         if rule.condition and rule.view != "header":
             frame = frame.loc[self._selected(rule, cells)]
-        if rule.operand and (text := [name for name in frame if _is_text(frame[name])]):
+        if rule.operand and (text := [name for name in frame if _kind(frame[name]) in _LIKE_TEXT]):
             return self._judge_text(rule, frame, {name: cells.converted(name, rule.operand) for name in text}, cells)
         return self._run(rule, frame)
 
@@ -94,7 +96,7 @@ class Suite:
         strays = frame.index.intersection([at for _, stray in converted.values() for at in stray.index[stray]])
         if values.drop(strays)[list(converted)].isna().all().any():  # it holds no such values at all
             return self._run(rule, frame)
-        if len(strays) or cells.declares_types:
+        if len(strays) or (cells.declares_types and any(_kind(frame[name]) != "decimal" for name in converted)):
             with suppress(CrashedRuleError):
                 verdict = self._run(rule, frame)
                 if verdict.passed or rule.only_orders or not len(strays):
@@ -108,8 +110,7 @@ class Suite:
         return validate(frame, [rule.unconditional], {}, self.origin, first=rule.number)[0]
 
 
-def _is_text(column: Any) -> bool:
-    """Decimals and categories count, since pandas cannot compute with them either."""
+def _kind(column: Any) -> str:
     from pandas.api.types import infer_dtype
 
-    return infer_dtype(column) in ("string", "mixed", "mixed-integer", "decimal", "categorical")
+    return str(infer_dtype(column))
