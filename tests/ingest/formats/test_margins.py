@@ -43,6 +43,11 @@ def test_the_delimiter_is_the_one_that_fits_the_declared_header(read, cells, lin
     assert cells(read("".join(line.format(*case) + "\n" for case in CASES), file="log.data", header=NAMES)) == CASES
 
 
+def test_a_title_is_no_case_where_there_is_no_header(table_of, cells):
+    table = table_of([("March results", "", "", ""), BLANK, *CASES], header=NAMES)
+    assert (cells(table), "as a title" in table.warnings[0]) == (CASES, True)
+
+
 def test_a_header_that_does_not_fit_is_refused(table_of):
     for names in (NAMES[:3], (*NAMES, "more")):
         with pytest.raises(SettingsError, match=f"`header` gives {len(names)} names, but its rows have 4 cells"):

@@ -36,19 +36,19 @@ def read(request: view.Request, text: TextFile) -> SourceTable:
     check_columns(len(layout.header), request.label)
     if layout.aligned:
         text = text_edits.without_alignment(text)
-    layout, head = _past_labels(text, layout)
+    layout, head = _past_labels(text, layout, declared=bool(request.options.header))
     text, foot = text_edits.without_summary(text, layout)
     table = _read_rows(request, text, layout)
     return replace(table, warnings=(*head.warnings(request.label), *foot.warnings(request.label)))
 
 
-def _past_labels(text: TextFile, layout: Dialect) -> tuple[Dialect, margins.Margin]:
+def _past_labels(text: TextFile, layout: Dialect, *, declared: bool) -> tuple[Dialect, margins.Margin]:
     with text.open() as file:
         records = []
         with suppress(csv.Error):  # a quote that is never closed is reported with the rows
             for record in islice(_records(islice(file, layout.lines, None), layout.delimiter), HEADER_ROWS):
                 records.append(record)
-    margin = margins.under_header([cells for cells, _ in records])
+    margin = margins.under_header([cells for cells, _ in records], declared=declared)
     return replace(layout, lines=layout.lines + records[margin.rows - 1][1]) if margin.rows else layout, margin
 
 

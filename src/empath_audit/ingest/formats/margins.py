@@ -36,8 +36,12 @@ class Margin:
         return tuple(f"{label}: {note}" for note in self.notes)
 
 
-def under_header(rows: Sequence[Row]) -> Margin:
-    """The first rows below a header, if they label the columns again."""
+def under_header(rows: Sequence[Row], *, declared: bool) -> Margin:
+    """The first rows below a header, if they label the columns again; or, if it is only `declared`, are titles."""
+    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    titles = next((count for count, width in enumerate(widths) if width > 1), 0)
+    if declared and any(widths[:titles]) and widths[titles] > 2 and 1 not in widths[titles:]:
+        return Margin(titles, (f"set aside, as a title: {_first(titles)}, with no more than one cell filled.",))
     for count, row in enumerate(rows[:3], start=1):
         filled = [cell.strip() for cell in row if cell.strip()]
         if (
@@ -126,7 +130,7 @@ def at_foot(rows: Sequence[Row]) -> Margin:
         else:
             blank_total = _is_total(one.word) and not all(cell.strip() for cell in row)
             sure = after_gap or blank_total or (odd and any(later.plain for later in block[position:]))
-            doubtful += [] if sure else [one]
+            doubtful += [] if sure or len(data) < 3 else [one]
         if sure:
             return Margin(len(rows) - one.index, (*_kept(doubtful), _set_aside(block[position:])))
     return Margin(0, _kept(doubtful))

@@ -38,7 +38,7 @@ def read(request: view.Request, path: Path) -> SourceTable:
             raise wrong_width(request.label, names, cells.width)
         own = own_header(_rows(cells.head(found.index + HEADER_ROWS)), names, request.label)
         header, last = list(names), _first_filled(cells) - 1 if own is None else own
-    head = margins.under_header(_rows(cells.slice(last + 1, HEADER_ROWS)))
+    head = margins.under_header(_rows(cells.slice(last + 1, HEADER_ROWS)), declared=bool(names))
     last += head.rows
     foot = margins.at_foot(_rows(cells.slice(last + 1).tail(margins.FOOT_ROWS)))
     cells = cells.head(cells.height - foot.rows)
