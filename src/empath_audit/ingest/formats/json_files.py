@@ -37,14 +37,18 @@ def _read(request: view.Request, text: TextFile) -> SourceTable:
     try:
         table = _read_any(request, text, start)
     except DataError as error:
-        # What is broken must be a log, and not some other file, to hold up a run.
-        names = {part for name in request.expected for part in (fold_name(name), *fold_name(name).split("."))}
-        if names.isdisjoint(map(fold_name, set(_KEY.findall(start)))):
+        if not _has_expected_key(request, start):  # only a broken log may hold up a run
             raise NotALogError(str(error)) from None
         raise
-    if not request.options.records and (inner := _LIST_OF_RECORDS.search(start)):
+    inner = None if request.options.records else _LIST_OF_RECORDS.search(start)
+    if inner and (not request.expected or _has_expected_key(request, start[inner.end() :])):
         return replace(table, hint=f"If the list '{inner[1]}' holds the rows, name it under `records`.")
     return table
+
+
+def _has_expected_key(request: view.Request, text: str) -> bool:
+    names = {part for name in map(fold_name, request.expected) for part in (name, *name.split("."))}
+    return not names.isdisjoint(map(fold_name, set(_KEY.findall(text))))
 
 
 def _read_any(request: view.Request, text: TextFile, start: str) -> SourceTable:
