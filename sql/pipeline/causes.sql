@@ -2,28 +2,52 @@
 -- It compares what ranked first then with what does now, as in current.sql, so a row that is sent again or is
 -- outranked is no cause, and a correction that is taken back is one.
 {% from "warehouse/window/in_window.sql" import in_window %}
+{% from "warehouse/window/lowered.sql" import lowered %}
 {% set references = (outcomes or ["outcome"]) | join(", ") %}
-{# Each live version of the touched cases, once for then and once for now. #}
+{# Each live version, once for then and once for now, with the load that has brought it in or taken it away since, or 0. #}
+{% macro at_both_moments(versions) %}
+(
+    select
+        versions.*,
+        is_now,
+        coalesce(case when not is_now then out_by when load_id > $since then load_id when was_out then back_by end, 0) as by_load
+    from {{ versions }} as versions
+    left join withdrawn using (load_id, position)
+    cross join (values (false), (true)) as moments(is_now)
+    where case when is_now then out_by is null else load_id <= $since and was_out is not true end
+)
+{% endmacro %}
+{# Those of the touched cases, ranked. #}
 {% macro live(kind) %}
+{% set contest = (key if kind == "decisions" else case_key) + ["is_now"] + (["in_utc(updated_at, updated_at_utc)"] if updated else []) %}
     select
         versions.*,
         hash({{ case_key | join(", ") }}) as case_hash,
         case when coalesce({{ references }}) is not null then hash({{ references }}) end as known,
-        is_now,
-        {{ "coalesce(epoch_us(in_utc(updated_at, updated_at_utc)), -(1::bigint << 62)) * (1::hugeint << 32) + " if updated }}place as rank,
-        -- The load that has brought it in or taken it away since, or 0.
-        case when not is_now then coalesce(gone.by_load, 0) when load_id > $since then load_id else 0 end as by_load
-    from (from {{ kind }}_versions semi join cases using (case_id)) as versions
-    join places using (load_id)
-    left join withdrawn as gone using (load_id, position)
-    cross join (values (false), (true)) as moments(is_now)
-    where case when is_now then gone.by_load is null else load_id <= $since and coalesce(gone.by_load > $since, true) end
+        {{ "coalesce(epoch_us(in_utc(updated_at, updated_at_utc)), -(1::bigint << 62)) * (1::hugeint << 32) + " if updated }}coalesce(lower_place, place) as rank
+    from {{ at_both_moments("(from " ~ kind ~ "_versions semi join cases using (case_id))") }} as versions
+    join (from places where under is null) using (load_id)
+    left join ({{ lowered(at_both_moments(kind ~ "_versions"), contest) }}) as lowered
+        on lowered.load_id = versions.load_id and lowered.position = versions.position and contest = hash({{ contest | join(", ") }})
 {% endmacro %}
 -- Ranks and values are plain numbers, so that a period in which every case was touched still fits in memory.
-with places as (select load_id, row_number() over (order by source_rank, load_id) as place from loads),
+with withdrawn as (
+    select
+        load_id,
+        position,
+        bool_or(by_load <= $since and coalesce(undone_by > $since, true)) as was_out,
+        min(by_load) filter (undone_by is null) as out_by,
+        max(undone_by) as back_by
+    from withdrawn_versions
+    group by all
+),
 
-withdrawn as (
-    select load_id, position, min(by_load) as by_load from retirements where fate = 'withdrawn' group by all
+-- A key's versions can leave one after another, as when a file is moved and then withdrawn. The last is why it has gone.
+last_out as (
+    select hash({{ key | join(", ") }}) as key_hash, max(out_by) as out_by
+    from decisions_versions
+    join (from withdrawn where out_by > $since) using (load_id, position)
+    group by all
 ),
 
 touched as (
@@ -31,7 +55,7 @@ touched as (
     {{ "union all" if not loop.first }}
     select case_id from {{ kind }}_versions where load_id > $since
     union all
-    select case_id from {{ kind }}_versions semi join (from withdrawn where by_load > $since) using (load_id, position)
+    select case_id from {{ kind }}_versions semi join (from withdrawn where greatest(out_by, back_by) > $since) using (load_id, position)
 {% endfor %}
 ),
 
@@ -77,7 +101,7 @@ changes as (
                 else 'corrected'
             end,
             'key_hash': key_hash,
-            'load_id': coalesce(nullif(new.by_load, 0), old.by_load)
+            'load_id': case when new.said is null then out_by else coalesce(nullif(new.by_load, 0), old.by_load) end
         },
         {
             'cause': case when old.here and new.here and old.outcome is distinct from new.outcome then 'outcome' end,
@@ -87,11 +111,22 @@ changes as (
     ], recursive := true)
     from (from states where not is_now) as old
     full join (from states where is_now) as new using (key_hash)
+    left join last_out using (key_hash)
 )
 
-select cause, count(distinct key_hash) as n, list(distinct source order by source) as sources
+select
+    case
+        when withdrawals.load_id is null then changes.cause
+        when undoes is not null then if(changes.cause = 'outcome', 'outcome', 'restored')
+        when changes.cause = 'outcome' then 'outcome_withdrawn'
+        when changes.cause = 'corrected' then 'reverted'
+        else if(withdrawals.cause = 'request', 'requested', 'deleted')
+    end as why,
+    count(distinct key_hash) as n,
+    list(distinct source order by source) as sources
 from changes
 join loads using (load_id)
-where cause is not null
-group by cause
-order by cause
+left join withdrawals using (load_id)
+where changes.cause is not null
+group by why
+order by why

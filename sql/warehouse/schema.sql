@@ -6,7 +6,10 @@
 -- Grain: one row.
 create table format (version integer not null, system varchar not null);
 
--- Grain: one row per attempt to load a file or SQL batch.
+-- Grain: one row per attempt to load a file or SQL batch, and per other event in the life of one. The status is
+--   loaded, empty, duplicate, blocked, or held (it changed while it was read);
+--   removed (it has left its source, and its rows stay);
+--   withdrawn (all of it), trimmed (some rows were withdrawn) or restored: see `withdrawals`.
 create table loads (
     load_id integer not null,
     kind varchar not null,            -- decisions or outcomes
@@ -18,7 +21,7 @@ create table loads (
     lineage varchar not null,
     mapping varchar not null,
     reading varchar not null,
-    status varchar not null,          -- loaded, empty, duplicate, blocked, or removed (a blocked file that has gone)
+    status varchar not null,
     message varchar,
     settings_at_fault boolean not null,
     warnings varchar[] not null,
@@ -32,7 +35,10 @@ create table loads (
     rows_barred bigint not null,      -- those of rows_filtered that had been erased or had expired
     first_day date,
     last_day date,
-    loaded_at timestamp not null
+    loaded_at timestamp not null,
+    run integer,                      -- the first load id of its run; 0 for those of format 1
+    bytes bigint,
+    modified_ns bigint                -- of a local file
 );
 
 -- Grain: one row per time that a file was found touched but unchanged, so that it is not fetched and hashed again.
@@ -78,12 +84,13 @@ create table outcomes_versions (
 -- 'withdrawn' if it was rewritten, filtered out or quarantined; 'vanished' if it left the source, and so stays.
 create table retirements (load_id integer not null, position bigint not null, fate varchar not null, by_load integer not null);
 
--- Grain: one row per load that took a part's rows out of the audit on request, or put them back.
+-- Grain: one row per load that withdrew a part's rows without reading it, or restored them.
 create table withdrawals (
     load_id integer not null,
-    action varchar not null,
-    reason varchar not null,
-    versions bigint not null
+    cause varchar not null,           -- request; deleted (from a snapshot); moved (the same file has another path)
+    reason varchar,                   -- of a request, as it was typed
+    versions bigint not null,
+    undoes integer                    -- the withdrawal that it takes back, whose retirements are then void
 );
 
 -- Grain: one row per row that was read and not accepted. `fate` is quarantined or duplicate.

@@ -6,8 +6,8 @@ with touched as (
     select case_id, load_id from outcomes_versions where load_id > $since
 {% for kind in ("decisions", "outcomes") %}
     union all
-    select case_id, by_load
-    from (from retirements where by_load > $since and fate = 'withdrawn')
+    select case_id, greatest(by_load, undone_by)
+    from (from withdrawn_versions where greatest(by_load, undone_by) > $since)
     join {{ kind }}_versions using (load_id, position)
 {% endfor %}
 )

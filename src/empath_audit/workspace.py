@@ -13,6 +13,7 @@ class Workspace:
         self.quarantine = root / "quarantine.csv"
         self.batches = root / "batches.csv"
         self.tombstones = root / "barred.json"
+        self.withdrawn = root / "withdrawn.json"
         self.trail = root / "trail.jsonl"
         self.proposals = root / "proposals"
         self.policies = root / "policies"

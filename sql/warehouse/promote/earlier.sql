@@ -9,11 +9,12 @@ with earlier as (
     select
         live.*,
         loads.lineage,
+        loads.sha256,
         gone.position is not null as vanished,
         loads.mapping = $mapping and gone.position is null as comparable
     from live_{{ kind }} as live
     join loads using (load_id)
-    left join retirements as gone using (load_id, position)
+    left join (from retirements where fate = 'vanished') as gone using (load_id, position)
     where loads.kind = $kind and loads.source = $source
 ),
 
@@ -44,8 +45,9 @@ select
     case
         when twin.position is not null then null
         when accepted.case_id is not null then
-            -- It is outranked, unless it was updated later or holds an outcome that the new row would blank.
-            case when not coalesce(earlier.lineage = $lineage and (
+            -- It is outranked, unless it was updated later or holds an outcome that the new row would blank. That takes
+            -- other content under the same settings, and never holds where the source is the whole truth.
+            case when not coalesce($lasts and earlier.lineage = $lineage and earlier.sha256 is distinct from $content and (
                 in_utc(earlier.updated_at, earlier.updated_at_utc) > coalesce(accepted.updated, '-infinity')
 {% for outcome in outcomes %}
                 or earlier.{{ outcome }} is not null and not accepted.has_outcome{{ loop.index }}

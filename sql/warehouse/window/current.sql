@@ -2,6 +2,8 @@
 -- Versions rank by updated_at, then by source path, then by which read of that source came later. A blank outcome
 -- never erases a known one. Only keys with several versions need ranking, and they are usually few.
 {% from "warehouse/window/in_window.sql" import in_window %}
+{% from "warehouse/window/lowered.sql" import lowered %}
+{% set contest = key + (["in_utc(updated_at, updated_at_utc)"] if updated else []) %}
 {% set key_hash = "hash(" ~ key | join(", ") ~ ")" %}
 {% if repeats %}
 create or replace temp table _ranked_{{ kind }} as
@@ -17,13 +19,14 @@ select * from (
 {% endfor %}
     )
     from contested
-    join loads using (load_id)
+    join (from places where under is null) using (load_id)
+    left join ({{ lowered("live_" ~ kind, contest) }}) using (load_id, position)
 {% if window %}
     where {{ key_hash }} in (select {{ key_hash }} from contested where {{ in_window(window) }})
 {% endif %}
     window rank as (
         partition by {{ key | join(", ") }}
-        order by {{ "in_utc(updated_at, updated_at_utc) desc nulls last, " if updated }}source_rank desc, load_id desc
+        order by {{ "in_utc(updated_at, updated_at_utc) desc nulls last, " if updated }}coalesce(lower_place, place) desc
         rows between unbounded preceding and unbounded following
     )
     qualify row_number() over rank = 1

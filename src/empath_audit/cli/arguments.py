@@ -90,6 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_review(_command(commands, "review", "review.review", "send the review queue out as a spreadsheet, and back"))
 
+    _add_withdraw(_command(commands, "withdraw", "withdraw.withdraw", "take a file's rows out of future figures"))
     _add_erase(_command(commands, "erase", "erase.erase", "remove a person's data, and bar it from future loads"))
 
     notice = _command(commands, "notice", "notice.notice", "print the notice that tells reviewers what is recorded")
@@ -175,6 +176,15 @@ def _add_review(parser: argparse.ArgumentParser) -> None:
     way.add_argument("--in", dest="filled", type=Path, metavar="FILE", help="import its verdicts, from xlsx or CSV")
     parser.add_argument("--blind", action="store_true", help="with --out: leave out whatever gives a decision away")
     parser.add_argument("--by", metavar="NAME", help="with --in: who gave the verdicts")
+
+
+def _add_withdraw(parser: argparse.ArgumentParser) -> None:
+    _add_config(parser)
+    parser.add_argument("--source", required=True, metavar="PATH", help="a file that was loaded, a folder or a glob")
+    parser.add_argument("--reason", metavar="TEXT", help="why, which reports print; optional with --undo")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--vanished", action="store_true", help="only the rows that are no longer in it")
+    way.add_argument("--undo", action="store_true", help="restore what was withdrawn from it")
 
 
 def _add_erase(parser: argparse.ArgumentParser) -> None:

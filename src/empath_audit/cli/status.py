@@ -12,11 +12,19 @@ from empath_audit.governance import trail
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.safeguards import retention_warnings
 from empath_audit.ingest.tombstones import read_tombstones
-from empath_audit.monitoring.status import read_status
+from empath_audit.ingest.withdrawn import read_withdrawn
+from empath_audit.monitoring.status import empty_status, read_status
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
 
 _MOST = 6  # lines under a heading that is only history
+_EVENTS = {
+    "held": "held back, since it changed while it was read",
+    "removed": "no longer in the source",
+    "withdrawn": "withdrawn, or moved to another path",
+    "trimmed": "rows that had left it were withdrawn",
+    "restored": "restored",
+}
 
 
 def status(arguments: Namespace) -> None:
@@ -26,7 +34,11 @@ def status(arguments: Namespace) -> None:
             terminal.complain("An erasure was under way. It is now finished.")
     log = trail.check(settings)
     privacy = {"log": asdict(log), "frozen_before": tombstones.before and str(tombstones.before)}
-    state = read_status(settings) | privacy
+    withdrawn = [
+        {"source": one.source, "rows": one.versions, "reason": one.reason, "sentence": one.sentence}
+        for one in read_withdrawn(settings)
+    ]
+    state = empty_status(settings) | read_status(settings) | privacy | {"withdrawn": withdrawn}
     terminal.show(json.dumps(state, indent=2) if arguments.json else "\n".join(_lines(state)))
     for warning in retention_warnings(settings):
         terminal.complain(warning)
@@ -56,6 +68,10 @@ def _lines(state: dict[str, Any]) -> Iterator[str]:
     if state["undelivered"]:
         yield from _part("Delivery problems", state["undelivered"])
     yield from _part("Blocked sources", [f"{item['source']}: {item['reason']}" for item in state["blocked"]])
+    if state["vanished"]:
+        yield from _part("Vanished rows", state["vanished"])
+    if state["withdrawn"]:
+        yield from _part("Withdrawn", [item["sentence"] for item in state["withdrawn"]])
     yield from _part("Gaps with no data", [_gap(gap) for gap in reversed(state["gaps"])], _MOST)
     yield from _part("Periods", [_period(period) for period in state["periods"]], 2 * _MOST)
     yield from _part("Loads", [_load(load) for load in state["recent_loads"]], _MOST, state["loads"])
@@ -81,5 +97,7 @@ def _period(period: dict[str, Any]) -> str:
 
 
 def _load(load: dict[str, Any]) -> str:
+    if event := _EVENTS.get(load["status"]):
+        return f"{load['source']}: {event}"
     quarantined = f", {load['rows_quarantined']:,} quarantined" if load["rows_quarantined"] else ""
     return f"{load['source']}: {load['status']}, {counted(load['rows_read'], 'row')} read{quarantined}"

@@ -27,7 +27,7 @@ class Check:
 
 
 def record(settings: Settings, event: str, **facts: Any) -> None:
-    """Facts are counts, names of things and keyed hashes: never an id or free text."""
+    """Facts are counts, names of things and keyed hashes: never an id, or text from a log."""
     note_policy(settings)
     _append(settings, event, facts)
 

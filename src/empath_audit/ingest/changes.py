@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from empath_audit.ingest.connectors.protocol import Part
-from empath_audit.ingest.paths import sha256_of
+from empath_audit.ingest.paths import completes_line, sha256_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,13 @@ class LastLoads:
         if not part.path or self._has(part.label, "stamp", part.stamp):
             return False
         return self._has(part.label, "sha256", part.sha256 or sha256_of(part.label, part.path))
+
+    def completes(self, part: Part) -> bool:
+        """Whether it has been fetched, and goes on from the middle of the last line that was stored from it."""
+        stored = self.by_label.get(part.label, {}).get("stored")
+        return bool(
+            part.path and stored and stored["bytes"] and completes_line(part.path, stored["bytes"], stored["sha256"])
+        )
 
     def span(self, part: Part) -> int:
         """A batch must not be blocked only because a night was quiet, or because its good rows have moved on."""

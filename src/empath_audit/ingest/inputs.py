@@ -4,19 +4,18 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from empath_audit.errors import SettingsError
 from empath_audit.expectations.custom import Suite
 from empath_audit.ingest.connectors.folders import Listing
 from empath_audit.ingest.connectors.protocol import BatchedTable, Part, TableRequest
-from empath_audit.ingest.connectors.registry import download, fetch, list_paths, no_match, read_table
-from empath_audit.ingest.fields import SourceKind, fields_of, key_of
+from empath_audit.ingest.connectors.registry import connector_of, download, fetch, list_paths, no_match, read_table
+from empath_audit.ingest.fields import SourceKind, fields_of
+from empath_audit.ingest.fingerprint import digests
 from empath_audit.ingest.own_files import own_files
 from empath_audit.ingest.partitions import Partition
 from empath_audit.ingest.paths import sha256_of
-from empath_audit.ingest.scales import off_scale
-from empath_audit.settings.model import Settings, digest
+from empath_audit.settings.model import Settings
 from empath_audit.settings.sources import Source
 from empath_audit.storage import write_atomically
 
@@ -40,6 +39,11 @@ class Fingerprints:
 
 def source_of(settings: Settings, kind: SourceKind) -> Source:
     return (settings.sources.outcomes if kind == "outcomes" else None) or settings.sources.decisions
+
+
+def is_snapshot(settings: Settings, kind: SourceKind, label: str) -> bool:
+    """Whether a row that leaves this part, or leaves with it, is deleted."""
+    return source_of(settings, kind).mode == "snapshot" or connector_of(label).missing_rows == "deleted"
 
 
 def kinds_of(settings: Settings) -> list[SourceKind]:
@@ -119,32 +123,6 @@ def _side_hashes(settings: Settings, kind: SourceKind) -> tuple[dict[str, str], 
     return hashes, objects
 
 
-def _fingerprint_of(
-    settings: Settings, kind: SourceKind, sides: dict[str, str], objects: dict[str, str]
-) -> SourceFingerprint:
-    source, fields = source_of(settings, kind), fields_of(settings, kind)
-
-    def parsing(*roles: str) -> list[Any]:
-        chosen = [field for field in fields if not roles or field.role in roles]
-        keys = {"name", "format", "missing", "given"}
-        recoded = dict.fromkeys(("rating", "word"), keys | {"values"})  # these are stored with `values` applied
-        return [
-            (f.stored, f.column.model_dump(include=recoded.get(f.kind, keys), exclude_defaults=True)) for f in chosen
-        ]
-
-    identity = digest(parsing(*key_of(settings, kind)))
-    lineage = digest([identity, source.query, parsing("updated_at", "outcome")])
-    mapping = digest([lineage, parsing(), source.decimal])
-    rules = [
-        field.column.model_dump(include={"values", "range", "probability"}, exclude_defaults=True) for field in fields
-    ]
-    if layout := settings.layout:
-        rules.append({"scales": off_scale(layout, [field.stored for field in fields], kind)})
-    options = source.model_dump(include={"encoding", "delimiter", "sheet", "header", "records"}, exclude_defaults=True)
-    whole = digest([mapping, rules, options, sides, settings.class_names, settings.timezone, settings.max_bad_share])
-    return SourceFingerprint(identity, lineage, mapping, whole, objects)
-
-
 def _suite_reading(settings: Settings, kind: SourceKind) -> dict[str, str]:
     """Stored loads may have been judged by a suite that saw only text. Where that could matter, they are read again."""
     suite = source_of(settings, kind).expectations
@@ -153,8 +131,8 @@ def _suite_reading(settings: Settings, kind: SourceKind) -> dict[str, str]:
 
 def fingerprints_of(settings: Settings) -> Fingerprints:
     sides = {kind: _side_hashes(settings, kind) for kind in kinds_of(settings)}
-    by_kind = {
-        kind: _fingerprint_of(settings, kind, hashes | _suite_reading(settings, kind), objects)
-        for kind, (hashes, objects) in sides.items()
-    }
+    by_kind = {}
+    for kind, (hashes, objects) in sides.items():
+        read_with = hashes | _suite_reading(settings, kind)
+        by_kind[kind] = SourceFingerprint(*digests(settings, kind, source_of(settings, kind), read_with), objects)
     return Fingerprints(by_kind, {label: sha256 for hashes, _ in sides.values() for label, sha256 in hashes.items()})

@@ -35,3 +35,21 @@ def sha256_of(label: str, path: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise DataError(f"{label} cannot be read ({error.strerror}). Check its permissions.") from None
+
+
+def ends_line(path: Path, size: int) -> bool:
+    """Whether the first `size` bytes end with a line end, in UTF-16 too."""
+    with path.open("rb") as stream:
+        stream.seek(max(size - 2, 0))
+        return stream.read(min(size, 2)).rstrip(b"\0").endswith((b"\n", b"\r"))
+
+
+def completes_line(path: Path, size: int, sha256: str) -> bool:
+    """Whether the file has grown from content of this size and hash, which stopped within a line."""
+    if path.stat().st_size <= size or ends_line(path, size):
+        return False
+    start = hashlib.sha256()
+    with path.open("rb") as stream:
+        while chunk := stream.read(min(size - stream.tell(), 1 << 20)):
+            start.update(chunk)
+    return start.hexdigest() == sha256

@@ -17,7 +17,7 @@ def read_findings(settings: Settings) -> dict[str, list[dict[str, Any]]]:
 
 def empty_status(settings: Settings) -> dict[str, Any]:
     """Every key of the status, as it stands before any run."""
-    lists = ("recent_loads", "blocked", "gaps", "periods", "alerts", "undelivered")
+    lists = ("recent_loads", "blocked", "vanished", "gaps", "periods", "alerts", "undelivered")
     known = {"format": FORMAT, "system": settings.system, "last_run": None, "cursor": None, "loads": 0}
     return known | {name: [] for name in lists}
 

@@ -26,6 +26,7 @@ from empath_audit.warehouse.doubts.not_given import not_given
 from empath_audit.warehouse.doubts.placeholders import much_clipped, placeholders
 from empath_audit.warehouse.doubts.reviewers import dropped_reviewers
 from empath_audit.warehouse.doubts.scores import earlier_scores, score_doubts
+from empath_audit.warehouse.history import history_warnings
 from empath_audit.warehouse.ledger import account
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import select_window
@@ -61,6 +62,7 @@ def count_window(
     earlier = earlier_scores(warehouse, window, repeats=repeats["decisions"])
     selected = select_window(warehouse, window, repeats, identify=keep_rows)
     accounting = account(warehouse, window, selected.censuses, fingerprints.by_kind, fingerprints.sides)
+    accounting = replace(accounting, warnings=(*accounting.warnings, *history_warnings(warehouse, window, repeats)))
     [(first_day, last_day)] = warehouse.con.sql("select min(day), max(day) from judgements").fetchall()
     counts = count(warehouse.con, selected.design)
     screens = selected.ratings.screens(selected.design, counts) if selected.ratings else ()

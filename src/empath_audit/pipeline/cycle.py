@@ -4,6 +4,7 @@ The flows run the same pass with `Steps` that are Prefect tasks.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -31,6 +32,7 @@ from empath_audit.pipeline.faults import explained
 from empath_audit.pipeline.overview import write_overview
 from empath_audit.pipeline.publishing import Built
 from empath_audit.pipeline.summary import Summary, summarise
+from empath_audit.pipeline.withdrawing import put_on_record
 from empath_audit.proposals.refresh import refresh
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import define
@@ -66,11 +68,12 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
     with open_warehouse(settings) as warehouse:
         publishing.recover(warehouse)
         trail.note_policy(settings)
+        put_on_record(warehouse)
         try:
             with explained():
                 fingerprints = fingerprints_of(settings)
                 note_what_remains(warehouse, fingerprints)
-                staged = _load(warehouse, fingerprints, steps)
+                staged, notices = _load(warehouse, fingerprints, steps)
                 due = find_due(warehouse, first, last, publishing.find_lost(warehouse))
                 built = list(_publish(warehouse, due, fingerprints, steps))
         except EmpathError as error:
@@ -89,19 +92,22 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
             with explained():
                 refresh(warehouse, last)
         empty_day = last not in volume_by_day(daily)
-        return summarise(warehouse, last, staged, built, empty_day=empty_day, events=events, undelivered=undelivered)
+        summary = summarise(warehouse, last, staged, built, empty_day=empty_day, events=events, undelivered=undelivered)
+        return replace(summary, warnings=tuple(dict.fromkeys([*notices, *summary.warnings])))
 
 
-def _load(warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps) -> list[Staged]:
+def _load(warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps) -> tuple[list[Staged], list[str]]:
     staged: list[Staged] = []
+    notices: list[str] = []
     for kind, fingerprint in fingerprints.by_kind.items():
-        staged += intake.load(warehouse, kind, fingerprint, steps.stage)
+        loaded, said = intake.load(warehouse, kind, fingerprint, steps.stage)
+        staged, notices = staged + loaded, notices + said
     write_quarantine(warehouse.con, warehouse.settings)
     intake.refuse_unfit_settings(warehouse, fingerprints.by_kind["decisions"])
     enforce_consent(warehouse)
     define(warehouse)
     prepare(warehouse)
-    return staged
+    return staged, notices
 
 
 def _tell(

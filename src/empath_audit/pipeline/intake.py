@@ -1,6 +1,6 @@
 """Finds what is new in the sources, stages it, and adds it to the warehouse."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -13,11 +13,21 @@ from empath_audit.ingest.connectors.protocol import BatchedTable, Part
 from empath_audit.ingest.connectors.registry import connector_of, fetch, no_match
 from empath_audit.ingest.connectors.tables import TableFormat
 from empath_audit.ingest.fields import SourceKind, fields_of, optional_role
-from empath_audit.ingest.inputs import SourceFingerprint, list_source, remember_sides, side_files, source_of
+from empath_audit.ingest.inputs import (
+    SourceFingerprint,
+    is_snapshot,
+    list_source,
+    remember_sides,
+    side_files,
+    source_of,
+)
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
 from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.withdrawn import Withheld
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold_name
+from empath_audit.warehouse import withdrawals
+from empath_audit.warehouse.history import newly_vanished
 from empath_audit.warehouse.listings import note_listing
 from empath_audit.warehouse.promote import disown, promote, record, withdraw_moved
 from empath_audit.warehouse.store import Warehouse
@@ -40,8 +50,10 @@ def require_keys(settings: Settings) -> None:
         )
 
 
-def load(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, stage: Stage) -> list[Staged]:
-    """Bring one source up to date. A backfill reads exactly what a night would."""
+def load(
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, stage: Stage
+) -> tuple[list[Staged], list[str]]:
+    """Bring one source up to date, with warnings about what happened to it. A backfill reads what a night would."""
     settings = warehouse.settings
     remember_sides(settings, kind, fingerprint)
     last, listing, table = _compare(warehouse, kind, fingerprint, fetching=True)
@@ -53,35 +65,62 @@ def load(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint,
         _refuse_lost_column(warehouse, kind, fingerprint, table, f"{table.name}#")
         cuts = {"kind": kind, "series": table.series, "name": table.name, "cuts": list(table.cuts)}
         sql.execute(warehouse.con, "pipeline/intake/add_cuts", cuts)
-    for label, status in last.gone(parts).items():
-        if status in ("blocked", "loaded") and connector_of(label).missing_rows != "kept":
-            promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
-        elif status in ("blocked", "loaded") and listing.disowns(label):
-            disown(warehouse, kind, label, fingerprint)
-        elif status == "blocked":  # it no longer holds anything up
-            record(warehouse, Staged(kind, label, "", "removed"), fingerprint)
-    pending = _fetch_changed(warehouse, parts, last)
+    _note_gone(warehouse, kind, fingerprint, last.gone(parts), listing)
+    withheld = Withheld(withdrawals.requests(warehouse), kind)
+    pending = _fetch_changed(warehouse, parts, last, withheld)
 
     def staged() -> Iterator[Staged]:
         while some := list(islice(pending, FILES_PER_FETCH)):
             warm_up()
             side_files(settings, kind, warehouse.scratch)
-            yield from stage(
-                warehouse, kind, [some[at : at + FILES_PER_BATCH] for at in range(0, len(some), FILES_PER_BATCH)]
-            )
+            completing = {part.label for part in some if last.completes(part)}
+            batches = [some[at : at + FILES_PER_BATCH] for at in range(0, len(some), FILES_PER_BATCH)]
+            yield from (replace(item, completes=item.source in completing) for item in stage(warehouse, kind, batches))
             for part in some:
                 part.discard()
 
     loaded = list(admit(warehouse, kind, fingerprint, staged()))
     if table:
         withdraw_moved(warehouse, kind, connector_of(table.name))
-    return loaded
+    held = [
+        f"{item.source} changed while it was read, so it is held back. The next run will take it."
+        for item in loaded
+        if item.status == "held"
+    ]
+    return loaded, [*held, *withheld.notices, *_follow_departures(warehouse, kind, [*last.by_label])]
+
+
+def _note_gone(
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, gone: Mapping[str, str], listing: Listing
+) -> None:
+    for label in (label for label, status in gone.items() if status in ("loaded", "blocked", "held", "restored")):
+        if connector_of(label).missing_rows == "moved":  # a batch is still there, with no rows
+            promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
+        elif connector_of(label).missing_rows == "kept" and listing.disowns(label):
+            disown(warehouse, kind, label, fingerprint)
+        else:
+            record(warehouse, Staged(kind, label, "", "removed"), fingerprint)
+
+
+def _follow_departures(warehouse: Warehouse, kind: SourceKind, read_before: Sequence[str]) -> list[str]:
+    """It comes after every part is read, since a row that has left one may be in another."""
+    settings, notices = warehouse.settings, []
+    if any(is_snapshot(settings, kind, label) for label in read_before):
+        deleted = withdrawals.withdraw_deleted(warehouse, kind).get(None)
+        if deleted and source_of(settings, kind).mode == "snapshot":
+            notices.append(f"Rows that have left sources.{kind}, and so are withdrawn: {deleted:,}.")
+    else:
+        withdrawals.follow_moved_files(warehouse, kind)
+    return [*notices, *newly_vanished(warehouse, kind)]
 
 
 def preview(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> list[str]:
     """One line for each part that a backfill would read. It stores and downloads nothing."""
     last, listing, _ = _compare(warehouse, kind, fingerprint, fetching=False)
-    changed = [part for part in listing.parts if last.lacks(part) and not last.only_touched(part)]
+    withheld = Withheld(withdrawals.requests(warehouse), kind)
+    changed = [
+        part for part in listing.parts if not withheld.holds(part) and last.lacks(part) and not last.only_touched(part)
+    ]
     return [f"{part.label}{f', {part.rows:,} rows' if part.rows else ''} ({kind})" for part in changed]
 
 
@@ -103,9 +142,11 @@ def _compare(
     return last, listing, table
 
 
-def _fetch_changed(warehouse: Warehouse, parts: Iterable[Part], last: LastLoads) -> Iterator[Part]:
-    for part in (fetch(part, warehouse.scratch) for part in parts if last.lacks(part)):
-        if last.only_touched(part):
+def _fetch_changed(warehouse: Warehouse, parts: Iterable[Part], last: LastLoads, withheld: Withheld) -> Iterator[Part]:
+    for part in (fetch(part, warehouse.scratch) for part in parts if not withheld.holds(part) and last.lacks(part)):
+        if withheld.holds(part):
+            part.discard()
+        elif last.only_touched(part):
             warehouse.insert("stamps", {"load_id": last.by_label[part.label]["load_id"], "stamp": part.stamp})
             part.discard()
         else:

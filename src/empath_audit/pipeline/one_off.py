@@ -1,7 +1,7 @@
 """An audit of all rows, with no server and no state."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,14 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.expectations.engine import warm_up
 from empath_audit.ingest.connectors.folders import Listing
 from empath_audit.ingest.connectors.protocol import Part
-from empath_audit.ingest.connectors.registry import list_paths
+from empath_audit.ingest.connectors.registry import fetch, list_paths
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import fingerprints_of, list_source, source_of
 from empath_audit.ingest.own_files import own_files
 from empath_audit.ingest.staging.parts import stage_once
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
 from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.withdrawn import Withheld, read_withdrawn
 from empath_audit.pipeline.assess import count_window, derive
 from empath_audit.pipeline.outputs import write_outputs
 from empath_audit.reports.content import ReportInput
@@ -66,6 +67,10 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
     fingerprints = fingerprints_of(settings)
     with temporary_warehouse(settings) as warehouse:
         parts = {kind: _parts(warehouse, kind, logs, frame) for kind in fingerprints.by_kind}
+        notices: list[str] = []
+        for kind in (kind for kind in parts if kind != "decisions" or not logs):
+            parts[kind], said = _without_withdrawn(warehouse, kind, parts[kind])
+            notices += said
         warm_up()
         repeats, read = {}, 0
         for kind, fingerprint in fingerprints.by_kind.items():
@@ -82,6 +87,8 @@ def audit_once(settings: Settings, *, logs: Sequence[str] = (), frame: Any = Non
         prepare(warehouse, staged=True)
         progress.say("Counting")
         counted = count_window(warehouse, None, fingerprints, repeats, keep_rows=cases is not None)
+        accounting = replace(counted.accounting, warnings=(*counted.accounting.warnings, *notices))
+        counted = replace(counted, accounting=accounting)
         if counted.accounting.rows.read != read:
             raise DataError(
                 "The rows counted do not add up to the rows read. Check that no file changed during the run."
@@ -114,8 +121,17 @@ def _listing(warehouse: Warehouse, kind: SourceKind, logs: Sequence[str], frame:
     return list_source(settings, kind, warehouse.secret, warehouse.scratch, {}, lambda _: True)[0]
 
 
+def _without_withdrawn(warehouse: Warehouse, kind: SourceKind, parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
+    """What the workspace has withdrawn is left out here too, with warnings that say so."""
+    withheld = Withheld(read_withdrawn(warehouse.settings), kind)
+    kept = [part for part in parts if not withheld.holds(part)]
+    if withheld.knows_copies:
+        kept = [part for part in (fetch(part, warehouse.scratch) for part in kept) if not withheld.holds(part)]
+    return kept, list(dict.fromkeys([*(one.sentence for one in withheld.met), *withheld.notices]))
+
+
 def _refuse_if_nothing_loaded(warehouse: Warehouse, staged: list[Staged]) -> None:
-    blocked = [item for item in staged if item.status == "blocked" or item.settings_at_fault]
+    blocked = [item for item in staged if item.status in ("blocked", "held") or item.settings_at_fault]
     if not blocked or any(item.status == "loaded" for item in staged):
         return
     message = f"{blocked[0].source}: {blocked[0].message}"

@@ -19,6 +19,7 @@ from empath_audit.monitoring.status import empty_status
 from empath_audit.periods import DAY, parse_period
 from empath_audit.pipeline.publishing import output_of
 from empath_audit.storage import parquet_bytes, write_atomically
+from empath_audit.warehouse.history import vanished
 from empath_audit.warehouse.publications import blocked_sources, last_checks, last_night, published_folders
 from empath_audit.warehouse.store import Warehouse
 
@@ -41,6 +42,7 @@ def write_overview(
         "loads": warehouse.last_load(),
         "recent_loads": sql.select(warehouse.con, "pipeline/recent_loads", {"most": RECENT_LOADS}).to_dicts(),
         "blocked": [{"source": source, "reason": reason} for source, reason in blocked_sources(warehouse)],
+        "vanished": list(vanished(warehouse, None)),
         "gaps": list(_gaps(days, cursor)),
         "periods": [asdict(period) for period in periods],
         "alerts": [_public(alert) for alert in alerts],

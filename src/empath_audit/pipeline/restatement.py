@@ -15,12 +15,18 @@ from empath_audit.reports.content import Restatement
 from empath_audit.version import __version__
 from empath_audit.warehouse.publications import Revision
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.withdrawals import requests
 
 _CAUSES = {
     "added": "Decisions that arrived late",
     "corrected": "Decisions that were corrected",
     "outcome": "Outcomes that arrived or changed",
-    "withdrawn": "Decisions that their source, read again, now filters out or quarantines",
+    "withdrawn": "Decisions that their source, read again, now replaces, filters out or quarantines",
+    "deleted": "Decisions that were deleted from their source",
+    "requested": "Decisions that were withdrawn",
+    "reverted": "Decisions that went back to another version, since theirs was deleted or withdrawn",
+    "restored": "Decisions that were restored",
+    "outcome_withdrawn": "Outcomes that were deleted or withdrawn",
 }
 _NAMED_SOURCES = 3
 
@@ -32,6 +38,9 @@ def reasons_since(warehouse: Warehouse, window: Window, previous: Revision) -> t
         reasons.append(f"Settings changed: {', '.join(changed)}.")
     if previous.version != __version__:
         reasons.append(f"Empath Audit changed from version {previous.version} to {__version__}.")
+    reasons += [
+        one.sentence for one in requests(warehouse) if one.load_id > previous.through_load and one.touches(window)
+    ]
     # A column that the earlier revision did not map is blank in its versions, which is no correction of the log.
     fields = [f for f in fields_of(settings, "decisions") if f.role not in ("outcome", "updated_at")]
     said = [

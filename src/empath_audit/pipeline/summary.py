@@ -50,7 +50,7 @@ class Summary:
     resolved: tuple[str, ...]
     undelivered: tuple[str, ...]  # a sentence for each destination that is at fault or is still owed something
     proposed: tuple[str, ...]  # the kinds of proposal that await a decision
-    warnings: tuple[str, ...] = ()  # about the data of the periods that this run counted
+    warnings: tuple[str, ...] = ()  # about the sources, and the data of the periods that this run counted
 
     @property
     def breached(self) -> bool:

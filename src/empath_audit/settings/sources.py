@@ -44,6 +44,9 @@ class Source(SettingsModel):
     url: Name | None = Field(default=None, description="Of a database, as ${DATABASE_URL}.")
     table: Name | None = Field(default=None, description="The table or view at `url`, named as in SQL.")
     cursor: Name | None = Field(default=None, description="The table's column that rises as rows are added.")
+    mode: Literal["append", "snapshot"] = Field(
+        default="append", description="With snapshot, the source is the whole truth: a row that leaves it is withdrawn."
+    )
     tables: dict[Name, Paths] = Field(default={}, description="Side tables for the query, by name.")
     query: str | None = Field(
         default=None, description="One DuckDB select over `log` and the side tables, which are all text."

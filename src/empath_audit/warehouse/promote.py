@@ -9,13 +9,10 @@ from empath_audit.clock import now
 from empath_audit.ingest.connectors.protocol import Connector
 from empath_audit.ingest.connectors.registry import connector_of
 from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
-from empath_audit.ingest.inputs import SourceFingerprint
+from empath_audit.ingest.inputs import SourceFingerprint, is_snapshot, source_of
 from empath_audit.ingest.paths import natural_key
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.warehouse.store import Warehouse
-
-#: By a connector's `missing_rows`. A version that has vanished still counts; a withdrawn one does not.
-_RETIREMENTS = {"kept": "vanished", "moved": "vanished", "deleted": "withdrawn"}
 
 
 def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> None:
@@ -50,8 +47,8 @@ def withdraw_moved(warehouse: Warehouse, kind: SourceKind, connector: Connector,
 
 def _follow_rows(warehouse: Warehouse, staged: Staged, load_id: int) -> None:
     connector, filtered = connector_of(staged.source), staged.rows.filtered > staged.tombstoned
-    if staged.status == "empty" and connector.missing_rows != "kept":
-        params = {"load": load_id, "source": staged.source, "retirement": _RETIREMENTS[connector.missing_rows]}
+    if staged.status == "empty":
+        params = {"load": load_id, "source": staged.source}
         sql.execute(warehouse.con, "warehouse/promote/emptied", params, kind=staged.kind)
     elif staged.status == "loaded" and connector.missing_rows == "moved" and filtered and staged.keys_path:
         # Filtered keys are never stored, so they must have their effect in this transaction.
@@ -82,6 +79,9 @@ def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint)
         "first_day": staged.first_day,
         "last_day": staged.last_day,
         "loaded_at": now(),
+        "run": warehouse.run,
+        "bytes": staged.size,
+        "modified_ns": staged.modified_ns,
     }
     warehouse.insert("loads", entry)
     if staged.set_aside_path and (staged.rows.quarantined or staged.rows.duplicate):
@@ -126,11 +126,15 @@ def _store(
     sql.execute(con, "warehouse/promote/incoming", stored=stored, rows=rows, set_aside=aside, expiries=expiries)
     part = {"kind": staged.kind, "source": staged.source}
     if previous := sql.select(con, "warehouse/promote/previous", part | {"load": load_id}).to_dicts():
-        unseen = _retirement_of_unseen(staged, fingerprint, previous[0])
+        rules = {
+            "unseen": _retirement_of_unseen(staged, fingerprint, previous[0]),
+            "lasts": not is_snapshot(warehouse.settings, staged.kind, staged.source),
+            "content": None if source_of(warehouse.settings, staged.kind).tables else staged.sha256,
+        }
         sql.execute(
             con,
             "warehouse/promote/earlier",
-            part | {"lineage": fingerprint.lineage, "mapping": fingerprint.mapping, "unseen": unseen},
+            part | rules | {"lineage": fingerprint.lineage, "mapping": fingerprint.mapping},
             kind=staged.kind,
             key=key_of(warehouse.settings, staged.kind),
             stored=stored,
@@ -143,11 +147,11 @@ def _store(
 
 
 def _retirement_of_unseen(staged: Staged, fingerprint: SourceFingerprint, previous: dict[str, Any]) -> str:
-    """A stored key that the new read does not show has left the file, unless a change of settings explains it."""
+    """A stored key that the new read does not show has left the file, unless the settings explain it, or it was
+    the stub of a line that is now whole. A version that has vanished still counts; a withdrawn one does not."""
     unchanged_file = staged.sha256 == previous["sha256"]
     new_keys = fingerprint.identity != previous["identity"]
     untraceable = (
         fingerprint.lineage != previous["lineage"] and staged.rows.filtered > staged.tombstoned and not staged.keys_path
     )
-    explained = unchanged_file or new_keys or untraceable
-    return "withdrawn" if explained else _RETIREMENTS[connector_of(staged.source).missing_rows]
+    return "withdrawn" if unchanged_file or new_keys or untraceable or staged.completes else "vanished"

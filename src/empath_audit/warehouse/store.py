@@ -23,6 +23,7 @@ class Warehouse:
 
     def __init__(self, con: sql.Connection, settings: Settings, secret: bytes, scratch: Path) -> None:
         self.con, self.settings, self.secret, self.scratch = con, settings, secret, scratch
+        self.run = self.last_load() + 1  # the first load that this process will record
         self._define()
 
     def _define(self) -> None:

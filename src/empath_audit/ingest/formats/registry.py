@@ -12,7 +12,6 @@ class Format:
     #: The module whose `read(request, path)` returns a `SourceTable`. It is imported only for a file that needs it.
     module: str
     signature: bytes | None = None  # how every file of a binary format begins
-    in_place: bool = False  # its view reads the file itself, and not a copy of its cells
     #: Files of this kind often lie beside a log. One that a folder or a glob brings must hold the mapped columns.
     incidental: bool = False
 
@@ -24,7 +23,7 @@ FORMATS = {
     ".data": Format("CSV", "delimited", incidental=True),
     ".json": Format("JSON", "json_files", incidental=True),
     **dict.fromkeys([".jsonl", ".ndjson"], Format("JSON Lines", "json_files")),
-    **dict.fromkeys([".parquet", ".pq"], Format("Parquet", "parquet", signature=b"PAR1\x15", in_place=True)),
+    **dict.fromkeys([".parquet", ".pq"], Format("Parquet", "parquet", signature=b"PAR1\x15")),
     **dict.fromkeys([".xlsx", ".xlsm"], Format("Excel", "workbook", signature=b"PK\x03\x04")),
     **dict.fromkeys([".sav", ".zsav"], Format("SPSS", "statistical", incidental=True)),
     ".dta": Format("Stata", "statistical", incidental=True),

@@ -14,11 +14,11 @@ from empath_audit.errors import AbsentColumnsError, DataError, EmpathError, NotA
 from empath_audit.expectations.custom import Suite
 from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.connectors.protocol import Part
+from empath_audit.ingest.connectors.registry import connector_of
 from empath_audit.ingest.fields import Field, SourceKind, fields_of, key_of, optional_role, stored_types
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.frames import read_frame
 from empath_audit.ingest.formats.header import among
-from empath_audit.ingest.formats.registry import format_of
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 from empath_audit.ingest.inputs import side_files, source_of
 from empath_audit.ingest.partitions import Partition
@@ -29,6 +29,7 @@ from empath_audit.ingest.staging.partitions import not_derived_in, with_partitio
 from empath_audit.ingest.staging.reasons import absent_message, blocked_message
 from empath_audit.ingest.staging.repeated import note_repeated
 from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.staging.stubs import stub_doubts
 from empath_audit.ingest.tombstones import Tombstones, define_mark
 from empath_audit.ingest.values.ids import check_rounding
 from empath_audit.ingest.values.value_labels import readings_of
@@ -36,6 +37,7 @@ from empath_audit.settings.model import Settings
 
 #: A file without any of these roles' columns is some other file.
 _SUBSTANCE = ("human", "model", "score", "human_score")
+_CHANGED = "it changed while it was read. Run again once it is written."
 
 
 class Stager:
@@ -77,7 +79,13 @@ class Stager:
         options = ReadOptions(
             source.encoding, source.delimiter, source.sheet, source.decimal, source.header, source.records
         )
-        return self._stage(part, lambda: self._read(part.label, path, "_log", options, part.partition))
+        staged = self._stage(part, lambda: self._read(part.label, path, "_log", options, part.partition))
+        # Its hash was taken before, and some formats are scanned several times, so the whole stretch counts.
+        local = not connector_of(part.label).scheme
+        if local and not (path.exists() and stamp_of(path) == part.stamp):
+            return Staged(self._kind, part.label, "", "held", message=_CHANGED)
+        status = path.stat()
+        return replace(staged, size=status.st_size, modified_ns=status.st_mtime_ns if local else None)
 
     def frame(self, frame: Any, label: str) -> Staged:
         def read() -> SourceTable:
@@ -106,6 +114,7 @@ class Stager:
             options=replace(options, labelled=readings_of(self._fields, self._settings.class_names)),
             scratch=self._scratch,
         )
+        table = replace(table, warnings=(*table.warnings, *stub_doubts(self._con, table, label, path, self._expected)))
         return with_partition(self._con, table, not_derived_in(self._query, partition), label, self._expected)
 
     def _read_side_tables(self, scratch: Path) -> None:
@@ -140,17 +149,10 @@ class Stager:
         staged = Staged(self._kind, label, part.sha256, "empty")
         table, doubtful = None, strays.may_be_stray(label, named=part.named)
         try:
-            in_place = part.path if part.path and format_of(part.path).in_place else None
-            stamp = in_place and stamp_of(in_place)
             table = read()
             count = table.rows + len(table.malformed)
             staged = replace(staged, rows=Rows(read=count, quarantined=count))
-            gated = self._gate(staged, table, part) if count else replace(staged, warnings=table.warnings)
-            if doubtful and table.is_document and gated.status == "blocked":
-                return strays.passed_over(gated, "it is a single object, whose values do not fit.", document=True)
-            if in_place and stamp_of(in_place) != stamp:  # it is scanned several times
-                raise DataError("it changed while it was read. Run again once it is written.")
-            return gated
+            return self._gate(staged, table, part) if count else staged
         except EmpathError as error:
             message = re.sub(rf"^{re.escape(label)}(?:[:,] |( ))", lambda m: "it " if m[1] else "", str(error))
             blocked = replace(

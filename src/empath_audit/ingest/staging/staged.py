@@ -14,7 +14,7 @@ class Staged:
     kind: SourceKind
     source: str
     sha256: str
-    status: Literal["loaded", "empty", "duplicate", "blocked", "removed"]
+    status: Literal["loaded", "empty", "duplicate", "blocked", "held", "removed", "withdrawn", "trimmed", "restored"]
     rows: Rows = field(default_factory=Rows)
     message: str | None = None
     settings_at_fault: bool = False  # it was blocked because the settings do not fit it
@@ -22,6 +22,9 @@ class Staged:
     absent: tuple[str, ...] = ()  # the settings that name a column which the file lacks
     header: tuple[str, ...] = ()
     stamp: str | None = None
+    size: int | None = None  # in bytes
+    modified_ns: int | None = None  # of a local file
+    completes: bool = False  # it is what was last stored, whose last line had no end, and more
     keys_repeat: bool = False
     tombstoned: int = 0  # erased and expired rows, which `rows` counts as filtered
     first_day: date | None = None

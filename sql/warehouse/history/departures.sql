@@ -1,0 +1,40 @@
+-- Grain: one row per load that found a part, or some of its rows, to have left the source.
+-- It is routine if they left in their turn: the oldest files are archived, a table's oldest rows are purged, or a file
+-- holds the latest days only.
+with reads as (
+    select
+        *,
+        lag(first_day) over part as earlier_first,
+        lag(last_day) over part as earlier_last,
+        lag(rows_accepted) over part as earlier_rows
+    from loads
+    where kind = $kind and status in ('loaded', 'empty')
+    window part as (partition by source order by load_id)
+),
+
+parts as (
+    select source, source_rank, max(last_day) as last_day, arg_max(status, load_id) as status, max(load_id) as load_id
+    from loads_in_force
+    where kind = $kind and source in (select source from reads where status = 'loaded')
+    group by all
+),
+
+turns as (
+    select *, lag(status in ('removed', 'empty'), 1, true) over (order by last_day, source_rank) as in_turn
+    from parts
+    where status <> 'withdrawn'
+)
+
+select load_id, source, true as part_gone, in_turn as routine from turns where status = 'removed'
+union all
+select
+    reads.load_id,
+    source,
+    false,
+    coalesce(case
+        when reads.status = 'empty' then $batched and in_turn
+        else (first_day > earlier_first or n >= earlier_rows) and ($batched or coalesce(reads.last_day > earlier_last, true))
+    end, false)
+from reads
+join (select by_load as load_id, count(*) as n from retirements where fate = 'vanished' group by all) using (load_id)
+left join turns using (source)

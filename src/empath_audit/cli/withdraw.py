@@ -1,0 +1,31 @@
+"""empath withdraw"""
+
+from argparse import Namespace
+
+from empath_audit.cli import terminal
+from empath_audit.errors import SettingsError
+from empath_audit.governance.deletion import open_warehouse
+from empath_audit.pipeline.intake import require_keys
+from empath_audit.pipeline.withdrawing import restore_source, withdraw_source
+from empath_audit.settings.load import load_settings
+
+MAX_REASON = 500  # characters
+
+
+def withdraw(arguments: Namespace) -> None:
+    settings, path = load_settings(arguments.config), arguments.source
+    reason = " ".join((arguments.reason or "").split())
+    require_keys(settings)
+    if not path.strip():
+        raise SettingsError("--source is blank. Name a file as `empath status` does.")
+    if not (reason or arguments.undo) or len(reason) > MAX_REASON or reason.encode(errors="replace").decode() != reason:
+        raise SettingsError(f"--reason goes on the record. Give some text, of at most {MAX_REASON} characters.")
+    if not settings.paths.warehouse.exists():
+        raise SettingsError(f"Nothing has been loaded into {settings.paths.root} yet, so there is nothing to withdraw.")
+    with open_warehouse(settings) as warehouse:
+        if arguments.undo:
+            said = restore_source(warehouse, path, reason)
+        else:
+            said = withdraw_source(warehouse, path, reason, vanished_only=arguments.vanished)
+    for sentence in said:
+        terminal.show(sentence)

@@ -1,0 +1,117 @@
+"""Takes stored rows out of the audit without reading their part: they have moved, were deleted, or someone asks."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from empath_audit import sql
+from empath_audit.errors import DataError
+from empath_audit.ingest.fields import SourceKind, key_of
+from empath_audit.ingest.inputs import SourceFingerprint
+from empath_audit.ingest.staging.staged import Staged
+from empath_audit.ingest.withdrawn import Withdrawal
+from empath_audit.warehouse.promote import record
+from empath_audit.warehouse.store import Warehouse
+
+_UNREAD = SourceFingerprint("", "", "", "", {})
+
+
+def key_shape(warehouse: Warehouse, kind: SourceKind) -> dict[str, Any]:
+    """A column that has only now been added to the key is not stored until something is loaded."""
+    stored = warehouse.con.table(f"{kind}_versions").columns
+    return {"kind": kind, "key": [name for name in key_of(warehouse.settings, kind) if name in stored]}
+
+
+def known_parts(warehouse: Warehouse, kind: SourceKind) -> dict[str, dict[str, Any]]:
+    parts = sql.select(warehouse.con, "warehouse/history/parts", {"kind": kind})
+    return {part["source"]: part for part in parts.iter_rows(named=True)}
+
+
+def requests(warehouse: Warehouse) -> list[Withdrawal]:
+    return [Withdrawal(**row) for row in sql.select(warehouse.con, "warehouse/history/requests").iter_rows(named=True)]
+
+
+def follow_moved_files(warehouse: Warehouse, kind: SourceKind) -> None:
+    """A file that has moved counts under its new path alone, as it does in a one-off audit."""
+    sql.execute(warehouse.con, "warehouse/history/copies", {"kind": kind})
+    if sql.count(warehouse.con, "_copies"):
+        leaving = _choose(warehouse, kind, "moved")
+        _withdraw(warehouse, kind, "moved", leaving, whole=leaving)
+
+
+def withdraw_deleted(warehouse: Warehouse, kind: SourceKind) -> dict[str | None, int]:
+    """Make the stored rows those of a snapshot. Returns as `withdraw` does.
+
+    Rows may have moved into a part that could not be read, so while there is one, only replaced versions go.
+    """
+    parts = known_parts(warehouse, kind)
+    statuses = {part["status"] for part in parts.values()}
+    complete = statuses.isdisjoint(("blocked", "held"))
+    leaving = _choose(warehouse, kind, "deleted", replaced_only=not complete)
+    if leaving and "loaded" not in statuses:
+        raise DataError(
+            f"sources.{kind} is read as a snapshot and now has no rows, so all that is stored from it would be "
+            "withdrawn. Nothing was, and published reports are unchanged. Check the source. If it is meant to be "
+            "empty, run: empath withdraw --vanished --source '*' --reason TEXT"
+        )
+    gone = [source for source, part in parts.items() if complete and part["status"] == "removed"]
+    return _withdraw(warehouse, kind, "deleted", leaving, whole=gone)
+
+
+def withdraw(
+    warehouse: Warehouse, kind: SourceKind, sources: Collection[str], reason: str, *, vanished_only: bool
+) -> dict[str | None, int]:
+    """Returns how many of the keys each other part still holds and, under None, how many have left the audit."""
+    leaving = _choose(warehouse, kind, "request", {"sources": list(sources)}, vanished_only=vanished_only)
+    return _withdraw(warehouse, kind, "request", leaving, whole=() if vanished_only else sources, reason=reason)
+
+
+def restore(warehouse: Warehouse, withdrawals: Collection[Withdrawal], reason: str) -> None:
+    with warehouse.transaction():
+        for one in withdrawals:
+            first, last = (date.fromisoformat(day) if day else None for day in (one.first_day, one.last_day))
+            entry = Staged(one.kind, one.source, "", "restored", first_day=first, last_day=last)
+            _enter(warehouse, entry, "request", reason, one.versions, undoes=one.load_id)
+
+
+def _choose(
+    warehouse: Warehouse, kind: SourceKind, cause: str, params: Mapping[str, Any] | None = None, **shape: bool
+) -> dict[str, list[Any]]:
+    """Fill `_leaving`. Returns each part's count of versions there, and their first and last day."""
+    sql.execute(warehouse.con, "warehouse/history/leaving", params, cause=cause, **key_shape(warehouse, kind), **shape)
+    return {source: rest for source, *rest in sql.fetch(warehouse.con, "warehouse/history/leaving_parts", kind=kind)}
+
+
+def _withdraw(
+    warehouse: Warehouse,
+    kind: SourceKind,
+    cause: str,
+    leaving: Mapping[str, list[Any]],
+    *,
+    whole: Collection[str],
+    reason: str | None = None,
+) -> dict[str | None, int]:
+    """The versions in `_leaving`. The parts in `whole` then no longer stand in the ledger."""
+    if not (leaving or whole):
+        return {}
+    before, parts, whole = warehouse.last_load(), known_parts(warehouse, kind), set(whole)
+    with warehouse.transaction():
+        for source in sorted({*leaving, *whole}):
+            versions, first, last = leaving.get(source, (0, None, None))
+            entry = Staged(
+                kind, source, "", "withdrawn" if source in whole else "trimmed", first_day=first, last_day=last
+            )
+            if cause == "request":  # so that a later change to the file can be told
+                entry = replace(entry, sha256=parts[source]["sha256"], stamp=parts[source]["stamp"])
+            _enter(warehouse, entry, cause, reason, versions)
+        sql.execute(warehouse.con, "warehouse/history/retire_leaving", {"before": before})
+    return dict(sql.fetch(warehouse.con, "warehouse/history/left_behind", **key_shape(warehouse, kind)))
+
+
+def _enter(
+    warehouse: Warehouse, entry: Staged, cause: str, reason: str | None, versions: int, undoes: int | None = None
+) -> None:
+    load_id = record(warehouse, entry, _UNREAD)
+    row = {"load_id": load_id, "cause": cause, "reason": reason, "versions": versions, "undoes": undoes}
+    warehouse.insert("withdrawals", row)
