@@ -16,6 +16,10 @@ def test_a_folder_can_be_taken_in_at_a_glance():
     assert [folder for folder, n in Counter(path.parent for path in MODULES).items() if n > 20] == []
 
 
+def test_every_folder_of_modules_is_a_package_and_so_reaches_the_wheel():
+    assert [path for path in MODULES if not path.with_name("__init__.py").exists()] == []
+
+
 def test_no_two_classes_share_a_name():
     trees = (ast.parse(path.read_bytes()) for path in MODULES)
     names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from empath_audit.analyses.ratings.agreement import CONFLICT, CONSTANT
+from empath_audit.analyses.ratings.agreement import CONFLICT
 from empath_audit.analyses.ratings.tables import RatingTables
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.prose import capital, listed, plain, quoted, uncapital
@@ -21,13 +21,13 @@ _AGAINST = {"model": "the reference", "pair": "people"}
 
 
 def find(evidence: Evidence) -> list[Finding]:
-    if evidence.results.detail(RatingTables) is None:
+    if (tables := evidence.results.detail(RatingTables)) is None:
         return []
     constructs = rated(evidence)
     return [
         *(finding for own in in_full(constructs) for finding in _offset(own)),
         *_constant(constructs),
-        *_conflicts(constructs),
+        *_conflicts(constructs, tables),
         *_collapse(evidence.figures.get("construct_collapse", "pair")),
         *_generation(constructs),
         *_ceiling(constructs),
@@ -83,7 +83,7 @@ def _offset(own: ConstructFigures) -> Iterator[Finding]:
 
 def _constant(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
     kappas = [(own, own.figures.get("weighted_kappa", subject)) for own in constructs for subject in own.subjects]
-    if flat := {own.index: (own, kappa) for own, kappa in kappas if kappa.reason == CONSTANT}:
+    if flat := {own.index: (own, kappa) for own, kappa in kappas if not kappa.known and (kappa.n or 0) > 1}:
         (own, kappa), *others = flat.values()
         yield _finding(
             "warning",
@@ -95,8 +95,8 @@ def _constant(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
         )
 
 
-def _conflicts(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
-    if found := [own for own in constructs if own.figures.get("mae", "model").reason == CONFLICT]:
+def _conflicts(constructs: Sequence[ConstructFigures], tables: RatingTables) -> Iterator[Finding]:
+    if found := [own for own in constructs if own.construct.name in tables.conflicting and "model" in own.subjects]:
         yield _finding(
             "warning",
             "A case has more than one model rating or reference",

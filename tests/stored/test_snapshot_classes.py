@@ -1,5 +1,6 @@
 """A snapshot names its classes. format-1-classes.json lists the names and fields that the first release could write."""
 
+import base64
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,10 +8,12 @@ from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
+import polars as pl
 import pytest
 
 from empath_audit.bundles.snapshot import CLASSES
 from empath_audit.bundles.upgrades import upgraded
+from empath_audit.storage import parquet_bytes
 
 RELEASED = json.loads(Path(__file__).with_name("format-1-classes.json").read_bytes())
 #: What `upgraded` moves elsewhere. test_stored.py checks that it arrives.
@@ -38,3 +41,11 @@ def test_what_was_stored_still_fills_its_class(stored):
     today = fields(CLASSES[stored])
     required = {field.name for field in today if field.default is MISSING and field.default_factory is MISSING}
     assert required <= given <= {field.name for field in today}
+
+
+def test_what_only_a_stored_sentence_said_becomes_a_field():
+    reasons = ["Some cases have rows that differ in the model's rating or the reference.", None]
+    table = base64.b64encode(parquet_bytes(pl.DataFrame({"construct": ["sleep", "mood"], "reason": reasons})))
+    own = {"figures": {"table": table}, "caveats": ["They hold for these reviewers only."], "ratings": {"fields": {}}}
+    upgraded({"class": ["metrics.results", "Analysis"], "fields": own})
+    assert own["few_reviewers"] and own["ratings"]["fields"] == {"conflicting": ["sleep"]}

@@ -53,6 +53,7 @@ def analyse(
         selection=selection,
         caveats=tuple(caveats(counts, selection)),
         inconsistent_cases=counts.inconsistent_cases,
+        few_reviewers=counts.reviewers > 0 and "reviewer" not in counts.decisions.profiles,
         details=tuple(part.detail for part in derived if part.detail is not None),
     )
 

@@ -46,7 +46,7 @@ def protect(snapshot: Snapshot, period: Period) -> Snapshot:
                 results.decision_table if shown.shows((None, None), ("human", "model")) else DECISION_TABLE.to_frame()
             ),
             selection=results.selection,
-            caveats=tuple(_caveats(content.design, results)),
+            caveats=tuple(_caveats(results)),
             inconsistent_cases=0 if is_small(inconsistent) or is_small(results.cases - inconsistent) else inconsistent,
         ),
         accounting=_accounting(content.accounting, results.judgements),
@@ -152,7 +152,7 @@ def _depths_across(design: Design, shown: Release, counts: pl.DataFrame) -> Iter
             yield attribute, min(depths)
 
 
-def _caveats(design: Design, results: Results) -> Iterator[str]:
+def _caveats(results: Results) -> Iterator[str]:
     yield (
         f"This is a public version. Counts of 1 to {LEAST - 1}, the figures that would reveal them, the names of very "
         "small groups, and figures made from scores are withheld. A withheld figure is neither zero nor a pass."
@@ -161,7 +161,7 @@ def _caveats(design: Design, results: Results) -> Iterator[str]:
         yield "Figures of the model alone count each case once. The others count each judgement."
     if results.figures["n_effective"].is_not_null().any():
         yield "Intervals allow for rows that share a case or a reviewer."
-    elif design.has_reviewer:
+    elif results.few_reviewers:
         yield "Intervals of figures that involve people hold for these reviewers only."
     if results.selection:
         yield "Outcomes depend on the decision, so every figure that involves one holds for the observed cases only."

@@ -1,6 +1,9 @@
 """Brings the JSON of a snapshot that an earlier release stored to today's fields."""
 
+import base64
 from typing import Any
+
+import polars as pl
 
 _SCORE_TABLES = ("agreement_by_band", "roc", "reliability", "score_histogram")
 
@@ -10,6 +13,13 @@ def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
     match stored:
         case {"class": ["patterns.rules", "Pattern"], "fields": own} if "chose" not in own:
             own["chose"] = own["among"].partition("the model chose ")[2]
+        case {"class": ["metrics.results", "Analysis"], "fields": own} if "details" not in own:
+            # Only sentences said these two things.
+            own["few_reviewers"] = any("these reviewers only" in caveat for caveat in own["caveats"])
+            if own["ratings"]:
+                figures = pl.read_parquet(base64.b64decode(own["figures"]["table"]))
+                differing = figures.filter(pl.col("reason").str.starts_with("Some cases have rows that differ"))
+                own["ratings"]["fields"]["conflicting"] = differing["construct"].unique().to_list()
         case {"class": ["reports.content", "ReportInput"], "fields": {"analysis": results} as own}:
             # Each analysis had fields of its own, and a column's name and rules were one text.
             found = results["fields"]

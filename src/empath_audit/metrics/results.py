@@ -50,6 +50,7 @@ class Results:
     selection: Selection | None = None
     caveats: tuple[str, ...] = ()  # plain sentences on how these figures must be read, such as clustering
     inconsistent_cases: int = 0  # whose rows differ in the model's decision or score, a group or the outcome
+    few_reviewers: bool = False  # there are some, but too few for intervals to allow for how they vary
     details: tuple[object, ...] = ()  # what analyses found besides figures, each of a class of its own
 
     def detail(self, kind: type[Detail]) -> Detail | None:

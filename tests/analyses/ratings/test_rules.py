@@ -71,7 +71,7 @@ def test_order_ids_and_reviewer_codes_change_no_bit():
     other = rows.sample(fraction=1, shuffle=True, seed=1).with_columns(pl.col("case_id", "reviewer").neg())
     (figures, tables), (again, same) = analysed(rows, TWO), analysed(other, TWO)
     assert figures.equals(again)
-    assert all(table.equals(vars(same)[name]) for name, table in vars(tables).items())
+    assert all(getattr(tables, name).equals(getattr(same, name)) for name in ("bands", "differences", "matrix"))
 
 
 def test_generation_gap_compares_like_with_like():

@@ -50,3 +50,11 @@ def test_a_model_that_rated_a_case_twice_is_pointed_out_and_divergence_stands_on
     page = page_of(result, tmp_path)
     assert "Divergence over the bands" in page and "Whose mix of decisions" not in page
     assert "columns.score" not in page
+
+
+def test_a_rater_who_never_varies_is_a_finding():
+    log = pl.DataFrame({"person": [index % 5 for index in range(40)], "tool": 2})
+    given = {"system": "notes", "scale": {"min": 0, "max": 4}, "columns": {"human": "person", "model": "tool"}}
+    assert "Some ratings never vary" in [finding.title for finding in audit(log, given).findings]
+    varied = log.with_columns(tool=pl.col("person") // 2)
+    assert "Some ratings never vary" not in [finding.title for finding in audit(varied, given).findings]

@@ -39,6 +39,11 @@ def test_a_cell_need_not_look_like_prose_to_be_decoded(read, cells, cell, encodi
     assert (cells(table), bool(table.warnings)) == ([(cell,)], encoding == "cp1252")
 
 
+def test_a_utf8_line_is_found_after_a_line_that_holds_both_encodings(read):
+    with pytest.raises(DataError, match=r"line 3: .* mixes two encodings"):
+        read(b"name,place\nJos\xc3\xa9,caf\xe9\nJos\xc3\xa9,bar\nJos\xe9,bar\n")
+
+
 def test_a_file_that_turns_from_windows_1252_to_utf8_is_refused(read, cells):
     mixed = "town,n\nLiège,1\n".encode("cp1252") + "Leeds,2\nLiège,3\n".encode()
     with pytest.raises(DataError, match=r"line 4: .* mixes two encodings"):

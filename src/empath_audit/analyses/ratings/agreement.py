@@ -16,7 +16,6 @@ from empath_audit.stats.jackknife import ClusteredRows, Jackknife
 COMPARISONS = {"pair": ("model", "human"), "model": ("model", "outcome"), "human": ("human", "outcome")}
 LIMITS = ("lower_limit_of_agreement", "upper_limit_of_agreement")
 METRICS = ("weighted_kappa", "icc", "pearson", "spearman", "spread_ratio", "mae", "mean_difference", *LIMITS)
-CONSTANT = "One side gave every case the same rating."
 CONFLICT = (
     "Some cases have rows that differ in the model's rating or the reference. Such a case counts once for each "
     "different rating by the model, which makes intervals too narrow, and not at all if its references differ."
@@ -107,7 +106,7 @@ class Comparison:
         why = choose(
             (n == 0, "No row has both ratings."),
             (n == 1, "Only one row has both ratings."),
-            (constant, CONSTANT),
+            (constant, "One side gave every case the same rating."),
             otherwise="The ratings vary too little.",
         )
         for metric, *numbers in zip(METRICS, value, low, high, strict=True):

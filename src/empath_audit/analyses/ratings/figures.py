@@ -66,7 +66,9 @@ def analyse_ratings(design: Design, counts: RatingCounts) -> Derived:
         collapse = _side_by_side(lambda groups: [sheets.figure(groups)], singles, counts.sheets.height)
         by_construct.append((None, collapse))
         matrix = pl.DataFrame(list(sheets.matrix()), MATRIX, orient="row").fill_nan(None)
-    return Derived(detail=RatingTables(pl.concat(bands), pl.concat(differences), matrix), by_construct=by_construct)
+    conflicting = tuple(ratings.constructs[index].name for index in counts.conflicting)
+    detail = RatingTables(pl.concat(bands), pl.concat(differences), matrix, conflicting)
+    return Derived(detail=detail, by_construct=by_construct)
 
 
 def _side_by_side(

@@ -25,6 +25,8 @@ class RatingTables:
     bands: pl.DataFrame
     differences: pl.DataFrame
     matrix: pl.DataFrame
+    #: The constructs on which some case's rows differ in the model's rating or the reference.
+    conflicting: tuple[str | None, ...] = ()
 
 
 def band_table(construct: Construct, x: Floats, y: Floats, n: Ints) -> pl.DataFrame:

@@ -22,7 +22,6 @@ _GZIP = b"\x1f\x8b"
 _BEFORE_TEXT = BOM_UTF8 + BOM_UTF16 + b"\0 \t\r\n"
 _CONTINUATION = re.compile(rb"[\x80-\xbf]{0,3}")  # the rest of a letter of UTF-8
 _FROM_NON_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
-_NON_ASCII_PAIR = re.compile(r"[\x80-\xff][\x80-\xff]")
 _LIKE_UTF8 = (
     "this looks like UTF-8, but was read in the encoding that the settings declare for every file of its source, "
     "which can split groups. Save them all in one encoding."
@@ -157,14 +156,9 @@ def _scan(path: Path, label: str, scratch: Path, one_line_from: tuple[bytes, ...
 
 def _refuse_utf8_lines(path: Path, label: str) -> None:
     """Windows-1252 decodes nearly any bytes, so it would garble a part that is UTF-8 without complaint."""
-    seen: set[str] = set()
     with io.TextIOWrapper(_open(path), "latin-1") as lines:
         for number, line in enumerate(lines, start=1):
-            # Asking about every accented line would be slow. A letter of UTF-8 has two bytes or more.
-            if line.isascii() or seen.issuperset(pairs := _NON_ASCII_PAIR.findall(line)):
-                continue
-            seen.update(pairs)
-            if encoding_of(line.encode("latin-1")) == "utf_8":
+            if not line.isascii() and "\ufffd" not in line.encode("latin-1").decode("utf-8", "replace"):
                 raise DataError(
                     f"{label}, line {number}: this line is UTF-8 and an earlier one is not, so the file mixes two "
                     "encodings. Export it again in one. If it is all Windows-1252, declare `encoding: cp1252`."
