@@ -78,7 +78,7 @@ def test_init_asks_which_way_a_yes_no_outcome_runs(tmp_path, monkeypatch, capsys
     LOG.select(human=~DECLINED, defaulted=pl.col("outcome") == "decline").write_csv("log.csv")
     assert main(["init", "log.csv"]) == 0
     config = Path("audit.yaml")
-    config.write_text(config.read_text().replace("# values:", "values:"))
+    config.write_text(config.read_text().replace("{false: CLASS, true: CLASS}", "{false: true, true: false}"))
     accuracy = figure(empath_audit.audit(None, config).metrics, "accuracy", "human")
     assert accuracy["value"] == pytest.approx((LOG["human"] == LOG["outcome"]).mean())
 

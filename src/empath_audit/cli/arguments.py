@@ -43,8 +43,8 @@ def build_parser() -> argparse.ArgumentParser:
     demo.add_argument("--out", type=Path, metavar="DIR", help="default: empath-demo, or empath-demo-ratings")
     demo.add_argument("--ratings", action="store_true", help="audit synthetic PHQ-9 and GAD-7 ratings instead")
 
-    init = _command(commands, "init", "init.init", "write a commented audit.yaml, proposing roles from a log's header")
-    init.add_argument("log", type=Path, nargs="?", metavar="LOG", help=f"a {titles()} file")
+    init = _command(commands, "init", "init.init", "write a commented audit.yaml, proposing roles from a log")
+    init.add_argument("log", nargs="?", metavar="LOG", help=f"a {titles()} file; or a folder, a glob or a table")
     init.add_argument(
         "--declarations", action="store_true", help="write declarations.yaml, for exports, beside the settings"
     )

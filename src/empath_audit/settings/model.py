@@ -276,7 +276,8 @@ class Settings(SettingsModel):
                 yield f"{self.columns.place_of(role)}.clip: this is for ratings. Set `scale`, or remove it"
         for place, name in named:
             if name is not None and self.class_index(name) is None:
-                yield f"{place}: '{name}' is not one of the classes ({', '.join(self.class_names)}). List it in classes"
+                classes = ", ".join(self.class_names)
+                yield f"{place}: '{name}' is not one of the classes ({classes}). Give one, or list it in classes"
         for subject, role in SCORE_ROLES.items():
             if self.columns.score_of(subject) and self.positive is None and self.positive_index is None:
                 yield f"columns.{role}: a score needs `positive`, the class that it predicts"

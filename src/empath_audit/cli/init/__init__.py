@@ -4,19 +4,19 @@ import os
 import re
 import shutil
 from argparse import Namespace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from empath_audit import sql
 from empath_audit.cli import terminal
+from empath_audit.cli.init.profiles import profile
 from empath_audit.cli.init.roles import propose
-from empath_audit.cli.init.template import render_proposal
-from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.registry import fetch, find_parts
-from empath_audit.ingest.formats.files import read_file
-from empath_audit.ingest.formats.table import ReadOptions
-from empath_audit.ingest.staging.partitions import with_partition
+from empath_audit.cli.init.sample import read_sample
+from empath_audit.cli.init.template import notes, render_proposal
+from empath_audit.errors import SettingsError
+from empath_audit.prose import counted
 from empath_audit.settings.declarations import template as questions
 from empath_audit.settings.schema import SCHEMA
+from empath_audit.settings.sources import scheme_of
 
 
 def init(arguments: Namespace) -> int:
@@ -39,42 +39,36 @@ def init(arguments: Namespace) -> int:
 
 def _settings(arguments: Namespace) -> None:
     config: Path = arguments.config
+    log: str = arguments.log
     if config.exists():
         raise SettingsError(f"{config} exists already. Move it, or name another file with -c.")
-    if not (parts := find_parts([str(arguments.log)], Path.cwd())):
-        raise SettingsError(f"No file matches {arguments.log}. Check the path.")
     with sql.scratch_connection() as (con, folder):
-        part = fetch(parts[-1], folder)
-        label, path = part.label, part.path
-        assert path
-        table = read_file(
-            con, path, name="log", label=label, expected=(), only=False, options=ReadOptions(), scratch=folder
-        )
-        table = with_partition(con, table, part.partition, label)
-        if not table.columns:
-            raise DataError(f"{label} has no header row, so there are no columns to propose. Name a log with data.")
-        proposal = propose(con, table, label)
-    relative = Path(os.path.relpath(arguments.log, config.parent)).as_posix()
+        sample = read_sample(con, log, folder)
+        found = propose([profile(con, column) for column in sample.rows])
+    path = log if scheme_of(log) or log.startswith("~/") else Path(os.path.relpath(log, config.parent)).as_posix()
+    text = render_proposal(found, sample, _system(path), path)
     config.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(SCHEMA, config.with_name(SCHEMA.name))
-    config.write_text(
-        render_proposal(
-            proposal,
-            re.sub(
-                r"[\d_\W]*(\.\w+)*$", "", (arguments.log if part.in_table or part.partition else path).name, count=1
-            ),
-            relative,
-        ),
-        encoding="utf-8",
-    )
-    terminal.show(f"Wrote {config}. The roles are proposed from the columns' names, so check them:")
-    for role, column in [*proposal.roles.items(), *(("group", group) for group in proposal.groups)]:
+    config.write_text(text, encoding="utf-8")
+
+    rows = f"{'' if sample.whole else 'a sample of '}{counted(sample.rows.height, 'row')}"
+    terminal.show(f"Wrote {config}. The roles are proposed from the names and values in {rows}, so check them:")
+    mapped = [
+        *found.roles.items(),
+        *(("human", column) for column in found.raters[1:]),
+        *(pair for roles in found.constructs.values() for pair in roles.items()),
+        *(("group", column) for column in found.groups.values()),
+    ]
+    for role, column in mapped:
         terminal.show(f"  {role:<14}{column.name}")
-    if not {"human", "model", "score"} & set(proposal.roles):
-        terminal.show("No name suggests a decision or a score. Under `columns`, map human, model or score yourself.")
-    if proposal.contradicts:
-        terminal.show(
-            f"Rows with the same {proposal.roles['case_id'].name} differ in the model's answer or the outcome, so it "
-            "may not name a case. If it does not, remove case_id and key."
-        )
+    if not {"human", "model", "score"}.intersection(role for role, _ in mapped):
+        terminal.show("No column is clearly a decision or a score. Under `columns`, choose human, model or score.")
+    for note in notes(found):
+        terminal.show(note)
     terminal.show(f"Answer its lines marked DECIDE, then run: empath audit -c {config} --out report")
+
+
+def _system(path: str) -> str:
+    """The last name in the path that has a word, without its date and extension."""
+    names = (re.sub(r"^\W+|[\d_\W]*(\.\w+)*$", "", name) for name in reversed(PurePosixPath(path).parts))
+    return next(filter(None, (name for name in names if "*" not in name)), "decisions")

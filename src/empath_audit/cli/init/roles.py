@@ -1,150 +1,158 @@
-"""Proposes roles from the columns' names and values. It never proposes a direction or a threshold."""
+"""Proposes a role only where a column's name and its values both point to it, and no other column's do."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-
-from empath_audit import sql
-from empath_audit.errors import DataError
-from empath_audit.ingest.formats.table import SourceTable
-from empath_audit.ingest.staging.spellings import MAX_GROUPS, spellings
-from empath_audit.ingest.values import number_sql, text_sql
+from empath_audit.cli.init import words as w
+from empath_audit.cli.init.deciders import is_borne_out, may_decide, side, take_deciders
+from empath_audit.cli.init.profiles import Profile, identifies, share, varies_within
+from empath_audit.cli.init.proposal import Proposal
+from empath_audit.ingest.staging.spellings import MAX_GROUPS
 from empath_audit.metrics.caveats import INCONSISTENT_SHARE
-from empath_audit.text import MISSING_WORDS, fold, tidy
 
-_SAMPLE_ROWS = 200_000
-_MOST_CLASSES = 8
-_FEWEST_IDS = 200
-_STRAY_SHARE = 0.002
-_PEOPLE = (
-    "human|manual|reviewer|underwriter|judge|officer|agent|analyst|doctor|clinician|rater|expert|recruiter|assessor"
-)
-_MODEL = "model|ai|ml|algorithm|algo|auto|automated|system|machine"
-_PROTECTED = "sex|gender|race|ethnicity|ethnic|age|disability|disabled|religion|nationality|citizenship|region|marital"
-
-#: Ids, free text, times, behaviour, and what follows from a decision.
-_NO_FEATURE = (
-    "id|no|number|name|email|phone|address|postcode|zip|birth|dob|text|notes?|comments?|reason|rationale|message|date"
-    f"|time|at|ms|seconds|consent|conf|confidence|decision|outcome|result|correct|{_PEOPLE}|{_MODEL}"
-)
-_MOST_FEATURES = 12
-#: The first needs its values checked, and the others a legal basis.
-_OFFERED = ("advice_shown", "response_seconds", "confidence")
+_MOST_GROUPS = 4  # every pair of them is audited too
+_OLDEST = 120
+_FEWEST_IDS = 20
 
 
-@dataclass(frozen=True)
-class Profile:
-    name: str
-    distinct: int
-    labels: tuple[str, ...]  # empty unless it has few values; stray ones are left out, for the gate to name
-    span: tuple[float, float] | None  # if it holds numbers
-
-    def named(self, pattern: str) -> bool:
-        words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name)).lower().strip()
-        return re.search(rf"\b(?:{pattern})\b", words) is not None
-
-
-@dataclass(frozen=True)
-class ProposedRoles:
-    roles: dict[str, Profile]
-    groups: list[Profile]
-    offered: dict[str, Profile]  # roles that are left as comments, for the user to switch on
-    features: list[str]  # likewise
-    unused: list[str]
-    repeats: bool  # the proposed case id occurs more than once
-    contradicts: bool  # and rows that share it differ in the model's decision or the outcome
+def propose(columns: list[Profile]) -> Proposal:
+    found = Proposal(columns)
+    _take_times(found)
+    _take_groups(found)
+    found.take("model_version", lambda c: c.means({"version"}, w.MODEL | w.ID) and c.has(w.MODEL))
+    if any(c.graded and c.has(w.RATING) for c in columns):
+        found.take("construct", lambda c: c.means(w.CONSTRUCT, {"name"}) and c.labels and c.numbers is None)
+    _take_reviewer(found)
+    _take_case(found)
+    take_deciders(found)
+    if not found.ratings or found.constructs or "case_id" not in found.roles:
+        found.roles.pop("construct", None)
+    if "case_id" not in found.roles:
+        found.roles.pop("updated_at", None)
+    if found.raters:
+        found.roles.pop("reviewer", None)
+        found.cases_repeat = False
+    return found
 
 
-def _decision(column: Profile) -> bool:
-    return bool(column.labels) and not column.named("id|version|score|conf|confidence|name|code")
+def _take_times(found: Proposal) -> None:
+    times = [column for column in found.columns if column.is_time]
+    found.take("updated_at", lambda c: c.means(w.UPDATED, w.WHEN | {"last"}), among=times)
+    others = [column for column in times if column in found.free and not column.has({"birth", "dob"})]
+    found.take(
+        "decided_at",
+        lambda c: c.means({"decided", "decision"}, w.WHEN | w.PEOPLE | w.FINAL),
+        lambda c: c.has(w.DECIDING) and not c.has(w.ABOUT - w.WHEN | {"next", "due"}),
+        lambda c: len(others) == 1 and c.means(w.WHEN - w.PARTITIONS | {"created", "logged"}),
+        among=[column for column in others if column.complete],
+    )
 
 
-def _measure(column: Profile) -> bool:
-    return column.span is not None and column.distinct > 2
+def _take_groups(found: Proposal) -> None:
+    for kind, names in w.PROTECTED.items():
+        if len(found.groups) < _MOST_GROUPS and (column := _group(found, kind, names)):
+            found.groups[kind] = column
 
 
-#: For each role, tests from the surest to the least sure. A column takes one role, so the narrow roles come first.
-_TESTS: dict[str, list[Callable[[Profile], bool]]] = {
-    "updated_at": [lambda c: c.named("updated|modified") and not c.named("by")],
-    "model_version": [lambda c: c.named("version") and c.named(_MODEL)],
-    "advice_shown": [lambda c: len(c.labels) == 2 and c.named("shown|displayed|visible")],
-    "response_seconds": [lambda c: _measure(c) and c.named("seconds|secs|(?:response|review|handling) time$")],
-    "outcome": [
-        lambda c: _decision(c) and c.named("outcome|truth|y true|actual|gold|label|target"),
-        lambda c: _decision(c) and c.named("result|repaid|defaulted|observed") and not c.named(f"{_MODEL}|{_PEOPLE}"),
-    ],
-    "human_initial": [lambda c: _decision(c) and c.named("initial|first") and c.named(f"decision|call|{_PEOPLE}")],
-    "model": [
-        lambda c: _decision(c) and c.named(_MODEL),
-        lambda c: _decision(c) and c.named("pred|predicted|prediction|recommendation|recommended"),
-    ],
-    "human": [
-        lambda c: _decision(c) and c.named("human|manual"),
-        lambda c: _decision(c) and c.named(f"{_PEOPLE}|final") and c.named("decision|call|verdict|answer"),
-        lambda c: _decision(c) and c.named("decision|verdict"),
-    ],
-    "score": [
+def _group(found: Proposal, kind: str, names: w.Words) -> Profile | None:
+    def fits(column: Profile) -> bool:
+        if column.has(w.RACES | w.SEXES):
+            return column.yes_no
+        if column.graded:
+            return column.within(0, _OLDEST) if kind == "age" else column.whole and bool(column.labels)
+        return len(column.spellings) > 1 and column.distinct <= min(MAX_GROUPS, column.filled / 2)
+
+    known = w.SUBJECTS | {"person", "is"} | (w.PROTECTED["ethnicity"] if kind == "race" else frozenset())
+    return found.find(
+        lambda c: c.means(names, known) and fits(c),
+        lambda c: c.means(names, known | w.GROUPING) and fits(c),
+        lambda c: c.has(names & {"sex", "gender", "race", "ethnicity"}) and not c.has(w.NOT_THEIR_OWN) and fits(c),
+        lambda c: kind == "sex" and len(w.SEXES & set(c.labels)) > 1 and not c.has(w.NOT_THEIR_OWN | w.ANY_PROTECTED),
+    )
+
+
+def may_be_id(column: Profile) -> bool:
+    if column.is_time or column.distinct < 3 or (column.numbers is not None and not column.whole):
+        return False
+    return column.complete and share(column.cells.str.contains(r"\s|@")) < 0.5
+
+
+def _is_named_id(column: Profile) -> bool:
+    named = column.words[-1:] and (column.words[-1] in w.ID or column.means(w.CASES | w.SUBJECTS))
+    return bool(named) and may_be_id(column) and not column.has(w.ROWS | w.JOBS | w.MODEL | {"phone", "zip", "postal"})
+
+
+def _take_reviewer(found: Proposal) -> None:
+    ids = [column for column in found.free if _is_named_id(column) and not identifies(column)]
+    jobs = {word for column in found.columns for word in column.words if word in w.JOBS | {"committee", "panel"}}
+    naming = w.ID | {"name", "email", "username", "login"}
+
+    def holds_people(column: Profile) -> bool:
+        """And not their decisions, which a column called `doctor` may hold just as well."""
+        if column.has(naming):
+            return True
+        if column.yes_no or (may_decide(column) and is_borne_out(column, found)):
+            return False
+        if any(identifies(case, column) and case.distinct <= case.filled / 2 for case in ids):
+            return True
+        decides = any(c.has(set(column.words)) and c.has(w.DECISION | w.ANSWER) for c in found.columns)
+        return column.numbers is None and (decides or share(column.cells.str.contains(r"\d$|@")) > 0.9)
+
+    found.take(
+        "reviewer",
         lambda c: (
-            _measure(c)
-            and c.named(_MODEL)
-            and c.named("score|prob|probability|p|conf|confidence")
-            and not c.named("human")
+            c.words[-1:] == ("by",)
+            and c.means({"by"}, w.DECIDING | w.DECISION | w.PEOPLE)
+            and not c.verdicts
+            and not w.MODEL.intersection(c.labels)
         ),
-        lambda c: _measure(c) and c.named("score|prob|proba|probability|p") and not c.named(f"{_PEOPLE}|credit|true"),
-    ],
-    "confidence": [lambda c: c.span is not None and c.named("conf|confidence|certainty") and not c.named(_MODEL)],
-    "reviewer": [lambda c: c.named(f"^(?:{_PEOPLE}|participant|worker|operator)(?: id| name| code)?$|decided by")],
-    "case_id": [
-        lambda c: c.named("(?:case|application|claim|request|ticket|decision|record) (?:id|no|number)$|^case$"),
-        lambda c: c.named("^id$|^uuid$|^ref(?:erence)?$"),
-        lambda c: c.named("id$") and c.distinct > _FEWEST_IDS,
-    ],
-    "decided_at": [
-        lambda c: c.named("decided|decision date|decision time|reviewed at"),
-        lambda c: c.named("date|timestamp|created|datetime") and not c.named("birth|dob"),
-    ],
-}
+        lambda c: c.means(w.REVIEWERS, naming | w.JUDGEMENTS) and holds_people(c),
+        lambda c: len(jobs) == 1 and c.means(w.JOBS, naming | {"loan", "credit", "hiring", "case"}) and holds_people(c),
+        among=[
+            c for c in found.free if not c.is_time and c.distinct <= c.filled / 2 and not any(map(str.isdigit, c.words))
+        ],
+    )
 
 
-def propose(con: sql.Connection, table: SourceTable, label: str) -> ProposedRoles:
-    con.execute(f"create temp table sample as from {sql.quote_name(table.name)} limit {_SAMPLE_ROWS}")
-    free = [_profile(con, name, type_, label) for name, type_ in table.columns.items()]
-    roles = {}
-    for role, tests in _TESTS.items():
-        if chosen := next((column for test in tests for column in free if test(column)), None):
-            roles[role] = chosen
-            free.remove(chosen)
-    groups = [c for c in free if c.named(_PROTECTED) and (c.distinct <= MAX_GROUPS or c.span)][:4]
-    repeats = contradicts = False
-    if case := roles.get("case_id"):
-        name = sql.quote_name(case.name)
-        [(repeats,)] = con.sql(f"select count({name}) > count(distinct {name}) from sample").fetchall()
-        said = [sql.quote_name(roles[role].name) for role in ("model", "score", "outcome") if role in roles]
-        differ = " or ".join(f"min({column}) <> max({column})" for column in said) or "false"
-        [(share,)] = con.sql(
-            f"select avg(coalesce(differ, false)::int) from (select {differ} as differ from sample group by {name})"
-        ).fetchall()
-        contradicts = (share or 0) > INCONSISTENT_SHARE
-    offered = {role: roles.pop(role) for role in _OFFERED if role in roles}
-    rest = [column for column in free if column not in groups]
-    features = [
-        c.name for c in rest if c.distinct > 1 and (c.span or c.distinct <= MAX_GROUPS) and not c.named(_NO_FEATURE)
-    ]
-    unused = [column.name for column in (*offered.values(), *rest)]
-    return ProposedRoles(roles, groups, offered, features[:_MOST_FEATURES], unused, repeats, contradicts)
+def _take_case(found: Proposal) -> None:
+    ids = [column for column in found.free if _is_named_id(column)]
+    reviewer = found.roles.get("reviewer")
+    parts = list(filter(None, [found.roles.get("construct")]))
+    # What the model said, and what came of it, is the same in all rows of a case.
+    said = [c for c in found.free if (side(c) == "model" or c.has(w.TRUTH | w.OUTCOME)) and may_decide(c)]
 
+    def consistent(column: Profile) -> bool:
+        return all(varies_within(other, column, *parts) <= INCONSISTENT_SHARE for other in said)
 
-def _profile(con: sql.Connection, name: str, type_: str, label: str) -> Profile:
-    found = spellings(con, "sample", text_sql(name, type_))
-    labels = {fold(spelling): tidy(spelling) for spelling in reversed(found) if fold(spelling) not in MISSING_WORDS}
-    common = {fold(spelling) for spelling, n in found.items() if n >= _STRAY_SHARE * sum(found.values())}
-    few = tuple(labels[key] for key in sorted(labels) if key in common) if len(labels) <= _MOST_CLASSES else ()
-    try:
-        number = number_sql(con, "sample", name, type_, label=label, decimal=None)
-    except DataError:  # an ambiguous decimal mark is the audit's to ask about
-        return Profile(name, len(labels), few, None)
-    [(low, high, bad)] = con.sql(
-        f"select quantile_disc({number.value}, {_STRAY_SHARE}), quantile_disc({number.value}, {1 - _STRAY_SHARE}), "
-        f"avg(({number.unreadable})::int) from sample"
-    ).fetchall()
-    return Profile(name, len(labels), few, (low, high) if low is not None and bad < 0.05 else None)
+    def names_case(column: Profile) -> bool:
+        return column.means(w.CASES, w.ID)
+
+    def may_name_case(column: Profile) -> bool:
+        """Whatever it is called, each of its many codes comes before several reviewers."""
+        coded = may_be_id(column) and column.numbers is None and _FEWEST_IDS <= column.distinct <= column.filled / 2
+        return coded and reviewer is not None and identifies(column, reviewer)
+
+    unique = [column for column in ids if identifies(column, *parts)]
+    repeated = [column for column in ids if column not in unique]
+    judged = [c for c in repeated if reviewer and identifies(c, reviewer, *parts) and not any(map(names_case, unique))]
+    found.take("case_id", lambda c: (said or names_case(c) or len(ids) == 1) and consistent(c), among=judged)
+    if "case_id" in found.roles:
+        found.cases_repeat = True
+        return
+    if repeated and not any(map(names_case, unique)):  # the unique one may just number the judgements
+        rivals = [c for c in repeated if names_case(c) or c in judged]
+        unique = [column for column in unique if not (rivals or column.counts_rows)]
+    found.take(
+        "case_id",
+        names_case,
+        lambda c: c.means({"id", "uuid", "guid"}),
+        lambda c: c.means(w.SUBJECTS | {"decision", "record"}, w.ID),
+        lambda c: c.words[-1] == "id" and c.distinct >= _FEWEST_IDS and not any(map(may_name_case, found.free)),
+        among=unique,
+    )
+    if updated := found.roles.get("updated_at"):
+        found.take(
+            "case_id",
+            lambda c: names_case(c) and identifies(c, updated) and not judged and c.distinct > c.filled / 2,
+            among=repeated,
+        )
+    if "case_id" not in found.roles:
+        named = (c for c in repeated if names_case(c) or c.means({"id"}))
+        found.doubted_id = next((column for column in named if not consistent(column)), None)
