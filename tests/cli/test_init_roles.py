@@ -114,6 +114,8 @@ MISLEADING = {
     "staff_recommendation": C.call("no", "yes"),
     "account_age": C.numbers(1, 30),
     "reviewer_gender": C.pick("female", "male"),
+    "victim_gender": C.pick("female", "male"),
+    "review_status": C.pick("approved", "rejected"),
     "body_region": C.pick("head", "chest"),
     "date_of_birth": C.days("1970-01-01", 9000),
     "next_review_date": C.days(),

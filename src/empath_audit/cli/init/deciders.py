@@ -70,6 +70,8 @@ def _is_decision_of(whose: str, column: Profile, found: Proposal) -> bool:
         return False
     if whose == "human" and column.has(w.PREDICTED - {"prediction"}):  # advice to whoever decides
         return False
+    if column.has(w.JUDGEMENTS) and column.has({"status"}):  # often of a check on the decision
+        return False
     named = column.words[-1] in w.DECISION | w.PREDICTED or (column.has(w.PREDICTED) and column.has(w.DECISION))
     if named and column.labels and (column.has(_WHO) or not _topic(column)):
         return True

@@ -63,7 +63,6 @@ def _group(found: Proposal, kind: str, names: w.Words) -> Profile | None:
     return found.find(
         lambda c: c.means(names, known) and fits(c),
         lambda c: c.means(names, known | w.GROUPING) and fits(c),
-        lambda c: c.has(names & {"sex", "gender", "race", "ethnicity"}) and not c.has(w.NOT_THEIR_OWN) and fits(c),
         lambda c: kind == "sex" and len(w.SEXES & set(c.labels)) > 1 and not c.has(w.NOT_THEIR_OWN | w.ANY_PROTECTED),
     )
 

@@ -82,7 +82,10 @@ CASES = _set(
     "case application app claim request ticket loan transaction task item sample example instance question prompt "
     "document doc essay text note image scan study accession encounter admission visit submission post subject"
 )
-SUBJECTS = _set("applicant candidate patient customer client borrower defendant student employee individual user")
+SUBJECTS = _set(
+    "applicant candidate patient customer client borrower defendant student employee individual user member claimant "
+    "tenant"
+)
 ROWS = _set("row index idx line unnamed")
 WHEN = _set("at on date time timestamp datetime ts dt day utc")
 PARTITIONS = _set("day dt")  # alone, these are often the day of an export
@@ -118,7 +121,10 @@ NOT_THEIR_OWN = PEOPLE.union(
     SCORE,
     _set("co spouse partner parent match source observed bias"),
 )
-GROUPING = _set("group band bracket cat category range status year code identity self reported demographic request")
+GROUPING = _set(
+    "group band bracket cat category range status year code cd identity self reported derived inferred demographic eeo "
+    "request"
+)
 
 COUNTS = _set("n count freq frequency")
 TALLIES = _set("cases applications applicants candidates patients total")
