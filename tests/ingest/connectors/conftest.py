@@ -1,10 +1,14 @@
+import logging
+import traceback
 import uuid
 
 import pytest
 
+from empath_audit import audit
+from empath_audit.errors import EmpathError
 from empath_audit.ingest.connectors import retries
 from support.nights import Project
-from support.servers import postgres_server, storage_server
+from support.servers import holds_secret, postgres_server, storage_server
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +55,21 @@ def bucket():
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path, sources={"decisions": {"url": "${DATABASE_URL}", "table": "log", "cursor": "n"}})
+
+
+@pytest.fixture
+def refusal(project, caplog, monkeypatch):
+    """The message of a run that fails at once. `address` goes in the environment."""
+    caplog.set_level(logging.INFO)
+
+    def refusal(address=None, **source):
+        if address:
+            monkeypatch.setenv("DATABASE_URL", address)
+        project.configure(sources={"decisions": {"url": "${DATABASE_URL}", "table": "log", "cursor": "n"} | source})
+        with pytest.raises(EmpathError) as caught:
+            audit(None, project.config)
+        assert "Trying again" not in caplog.text
+        assert not holds_secret("".join(traceback.format_exception(caught.value)), caplog.text)
+        return str(caught.value)
+
+    return refusal

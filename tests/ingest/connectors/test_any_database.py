@@ -3,7 +3,6 @@
 import logging
 import sqlite3
 import sys
-import traceback
 import tracemalloc
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
@@ -13,7 +12,7 @@ import polars as pl
 import pytest
 
 from empath_audit import audit, progress
-from empath_audit.errors import DataError, EmpathError
+from empath_audit.errors import DataError
 from empath_audit.ingest.connectors import batches
 from empath_audit.ingest.connectors.databases import drivers
 from empath_audit.ingest.connectors.databases.connector import AnyDatabase
@@ -271,23 +270,6 @@ def test_rows_are_streamed_and_not_held(db, tmp_path, monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 4900 * 4000 / 4
     finally:
         tracemalloc.stop()
-
-
-@pytest.fixture
-def refusal(project, caplog, monkeypatch):
-    """The message of a run that fails at once."""
-    caplog.set_level(logging.INFO)
-
-    def refusal(url, **source):
-        monkeypatch.setenv("DATABASE_URL", url)
-        project.configure(sources={"decisions": TABLE | source})
-        with pytest.raises(EmpathError) as caught:
-            audit(None, project.config)
-        assert "Trying again" not in caplog.text
-        assert not holds_secret("".join(traceback.format_exception(caught.value)), caplog.text)
-        return str(caught.value)
-
-    return refusal
 
 
 def test_a_wrong_table_or_cursor_is_named(db, refusal):

@@ -2,13 +2,12 @@
 
 import logging
 import sys
-import traceback
 
 import polars as pl
 import pytest
 
-from empath_audit import audit, progress
-from empath_audit.errors import DataError, EmpathError, SettingsError
+from empath_audit import progress
+from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.connectors.postgres import Postgres
 from empath_audit.settings.load import load_settings
 from support.logs import random_log
@@ -17,22 +16,6 @@ from support.servers import PASSWORD, holds_secret
 
 LOG = random_log(60, days=31).with_columns(n=pl.int_range(1, 61))
 TABLE = {"url": "${DATABASE_URL}", "table": "log", "cursor": "n"}
-
-
-@pytest.fixture
-def refusal(project, caplog):
-    """The message of a run that fails at once."""
-    caplog.set_level(logging.INFO)
-
-    def refusal(**source):
-        project.configure(sources={"decisions": TABLE | source})
-        with pytest.raises(EmpathError) as caught:
-            audit(None, project.config)
-        assert "Trying again" not in caplog.text
-        assert not holds_secret("".join(traceback.format_exception(caught.value)), caplog.text)
-        return str(caught.value)
-
-    return refusal
 
 
 def test_permanent_faults_are_named_and_not_retried(database, refusal, monkeypatch):
