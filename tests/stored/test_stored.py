@@ -17,8 +17,10 @@ from empath_audit.analyses.thresholds.study import Study
 from empath_audit.bundles.snapshot import unpack
 from empath_audit.cli import main
 from empath_audit.governance.deletion import open_warehouse
+from empath_audit.ingest.inputs import fingerprints_of
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.settings.load import load_settings
+from empath_audit.settings.model import Settings
 from empath_audit.warehouse.publications import last_snapshot
 from empath_audit.warehouse.store import temporary_warehouse
 from support.logs import figure, random_log
@@ -87,3 +89,15 @@ def test_a_migration_that_fails_changes_nothing(stored, monkeypatch):
         pass
     with duckdb.connect(settings.paths.warehouse) as con:
         assert layout(con) == before
+
+
+def test_an_upgrade_alone_restates_nothing_and_reads_only_advice_again(stored):
+    settings = load_settings(stored / "audit.yaml")
+    with open_warehouse(settings) as warehouse:
+        readings = warehouse.con.sql("select distinct reading from loads").fetchall()
+    assert readings == [(fingerprints_of(settings).by_kind["decisions"].whole,)]
+    assert [one for one in run_cycle(settings, None, date(2026, 2, 1)).published if one.period == "2026-01"] == []
+
+    # Format 1 gave this fingerprint whatever `shown` and `withheld` were.
+    advised = Settings.model_validate({"system": "s", "columns": {"human": "h", "advice_shown": "a"}})
+    assert not fingerprints_of(advised).by_kind["decisions"].whole.startswith("fd191014fbc45fea")

@@ -64,6 +64,7 @@ def test_five_nights_each_equal_what_the_library_reads(make, project, on_s3, req
     assert night(3)[1] == ["2026-01/r3"]
     lake.delete(IDS[70:90])
     assert night(4)[1] == ["2026-01/r4"]
+    assert "deleted from their source: 20," in (project.latest("2026-01") / "report.html").read_text()
     lake.compact()
     assert night(5) == ([100], [])
     assert csv_bytes(audit(None, project.config).metrics) == project.metrics("2026-01")
