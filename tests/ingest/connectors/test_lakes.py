@@ -62,7 +62,8 @@ def test_five_nights_each_equal_what_the_library_reads(make, project, on_s3, req
     assert not storage or len({key for key in storage.taken() if key.endswith(".parquet")}) == 1
     lake.update(IDS[:20], human="approve", outcome=None)
     assert night(3)[1] == ["2026-01/r3"]
-    lake.delete(IDS[70:90])
+    lake.delete(IDS[70:80])  # one file at a time, or Delta may merge them and leave nothing to compact
+    lake.delete(IDS[80:90])
     assert night(4)[1] == ["2026-01/r4"]
     assert "deleted from their source: 20," in (project.latest("2026-01") / "report.html").read_text()
     lake.compact()
