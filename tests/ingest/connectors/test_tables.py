@@ -181,7 +181,7 @@ def test_every_type_arrives_exactly_whatever_the_server_prefers(database, projec
         f"grant select on {name} to auditor",
     )
     project.configure(sources={"decisions": TABLE | {"table": name, "cursor": "seen_at", "query": "from log"}})
-    [batch], _ = list_source(load_settings(project.config), "decisions", b"key", tmp_path, {}, lambda _: True)
+    [batch] = list_source(load_settings(project.config), "decisions", b"key", tmp_path, {}, lambda _: True)[0].parts
     assert pl.read_parquet(batch.path).row(0)[1:] == tuple(values.values())
 
 
