@@ -16,7 +16,7 @@ _PROBE = "_selected"
 _LIKE_TEXT = ("string", "mixed", "mixed-integer", "decimal", "categorical")
 
 
-class Cells(Protocol):
+class TypedCells(Protocol):
     """One file's columns in pandas, indexed by position."""
 
     declares_types: bool  # so that digits in a column of text are meant as text
@@ -58,13 +58,13 @@ class Suite:
     def sees_types(self) -> bool:
         return any(rule.view == "typed" or rule.condition for rule in self.rules)
 
-    def failures(self, cells: Cells) -> Iterator[tuple[Rule, Collection[int]]]:
+    def failures(self, cells: TypedCells) -> Iterator[tuple[Rule, Collection[int]]]:
         """Each rule that fails, with the positions of its rows; none if it fails on the whole."""
         for rule in self.rules:
             if not (verdict := self._judge(rule, cells)).passed:
                 yield rule, verdict.failing
 
-    def _judge(self, rule: Rule, cells: Cells) -> Verdict:
+    def _judge(self, rule: Rule, cells: TypedCells) -> Verdict:
         if rule.view != "header" and (absent := [name for name in rule.columns if not cells.has(name)]):
             raise SettingsError(f"{self.origin} checks column '{absent[0]}', which is not there. Correct the suite.")
         frame = cells.frame(rule.columns, rule.view)
@@ -74,7 +74,7 @@ class Suite:
             return self._judge_text(rule, frame, {name: cells.converted(name, rule.operand) for name in text}, cells)
         return self._run(rule, frame)
 
-    def _selected(self, rule: Rule, cells: Cells) -> list[int]:
+    def _selected(self, rule: Rule, cells: TypedCells) -> list[int]:
         """The rows that meet the condition. It runs apart, since it may need as numbers what the rule needs as text."""
         frame = cells.frame([name for name in rule.condition_names if cells.has(name)], rule.condition_view)
         probe = {"type": "expect_column_values_to_be_null", "kwargs": {"column": _PROBE, **rule.condition}}
@@ -87,7 +87,7 @@ class Suite:
             ) from None
         return list(verdict.failing)
 
-    def _judge_text(self, rule: Rule, frame: Any, converted: dict[str, tuple[Any, Any]], cells: Cells) -> Verdict:
+    def _judge_text(self, rule: Rule, frame: Any, converted: dict[str, tuple[Any, Any]], cells: TypedCells) -> Verdict:
         """A rule on numbers or dates, where pandas sees text: a CSV file's dates, 1,5 or a column with a stray word.
 
         Great Expectations would crash or fail every row. The other cells are judged as values, and the strays fail.

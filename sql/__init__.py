@@ -7,10 +7,10 @@ parameters, so their values pass through the filters `text` and `double`.
 
 import glob
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, cast
 
 import duckdb
 import jinja2
@@ -56,9 +56,13 @@ def render(query: str, /, **shape: Any) -> str:
     return _templates.get_template(f"{query}.sql").render(shape)
 
 
-def macros(file: str) -> Any:
+class Macros(Protocol):
+    def __getattr__(self, name: str) -> Callable[..., str]: ...
+
+
+def macros(file: str) -> Macros:
     """The macros of `sql/<file>.sql`, as functions that return an expression."""
-    return _templates.get_template(f"{file}.sql").module
+    return cast(Macros, _templates.get_template(f"{file}.sql").module)
 
 
 def execute(con: Connection, query: str, params: Mapping[str, Any] | None = None, /, **shape: Any) -> None:

@@ -1,7 +1,5 @@
 """What staging needs to know about ratings: the words that their columns may hold, and the ends of their scales."""
 
-from collections.abc import Mapping
-
 from empath_audit.settings.columns import LabelColumn
 from empath_audit.settings.scales import Layout, Scale
 from empath_audit.sql import quote_name, quote_text
@@ -16,12 +14,6 @@ def meaning_of(spelling: str, column: LabelColumn) -> str | None:
     if word in map(fold, column.missing):
         return None
     return values.get(word, None if not word or word in MISSING_WORDS else word)
-
-
-def look_up(text: str, values: Mapping[str, str], otherwise: str) -> str:
-    """SQL that gives the expression listed for a cell's spelling."""
-    cases = " ".join(f"when {quote_text(spelling)} then {value}" for spelling, value in values.items())
-    return f"(case {text} {cases} else {otherwise} end)" if cases else otherwise
 
 
 def off_scale(layout: Layout, stored: list[str], relation: str, *, hint: bool = False) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.profiles import Profile, agreement, separation, share, varies_within
-from empath_audit.cli.init.proposal import Proposal
+from empath_audit.cli.init.proposal import ProposedSettings
 from empath_audit.settings.columns import MAX_RATERS
 from empath_audit.settings.scales import MAX_CONSTRUCTS
 
@@ -31,7 +31,7 @@ def may_decide(column: Profile) -> bool:
     return (len(column.labels) > 1 or column.within(-100, 100)) and not column.has(w.ABOUT) and not column.counts_rows
 
 
-def is_borne_out(column: Profile, found: Proposal) -> bool:
+def is_borne_out(column: Profile, found: ProposedSettings) -> bool:
     """Whether its values are verdicts, or agree with another decision. Two columns of people's names do neither."""
     return column.verdicts or any(
         _bears_out(other, column) for other in found.columns if other is not column and may_decide(other)
@@ -65,7 +65,7 @@ def _topic(column: Profile) -> tuple[str, ...]:
     return tuple(word for word in column.besides(_WHO | _WHAT | w.FINAL) if len(word) > 1)
 
 
-def _is_decision_of(whose: str, column: Profile, found: Proposal) -> bool:
+def _is_decision_of(whose: str, column: Profile, found: ProposedSettings) -> bool:
     if side(column) != whose or column.has(w.TRUTH | w.INITIAL | w.ANY_PROTECTED):
         return False
     if whose == "human" and column.has(w.PREDICTED - {"prediction"}):  # advice to whoever decides
@@ -90,7 +90,7 @@ def _same_scale(one: Profile, other: Profile) -> bool:
     return min(high, other_high) - max(low, other_low) >= 0.4 * (max(high, other_high) - min(low, other_low))
 
 
-def _take_human(found: Proposal, pool: list[Profile]) -> None:
+def _take_human(found: ProposedSettings, pool: list[Profile]) -> None:
     humans = [column for column in pool if _is_decision_of("human", column, found)]
     if "human" not in found.roles and _are_raters(humans):
         # One who agrees with nobody is a rater all the same.
@@ -107,7 +107,7 @@ def _are_raters_with(column: Profile, pool: list[Profile]) -> bool:
     return any(_are_raters([column, other]) for other in pool if other is not column)
 
 
-def _take_constructs(found: Proposal, pool: list[Profile]) -> None:
+def _take_constructs(found: ProposedSettings, pool: list[Profile]) -> None:
     topics: dict[str, dict[str, list[Profile]]] = defaultdict(lambda: defaultdict(list))
     for column in pool:
         if (whose := side(column)) and _topic(column):
@@ -121,7 +121,7 @@ def _take_constructs(found: Proposal, pool: list[Profile]) -> None:
         found.constructs = pairs
 
 
-def _is_graded_work(column: Profile, found: Proposal) -> bool:
+def _is_graded_work(column: Profile, found: ProposedSettings) -> bool:
     """As `model_answer` and `reference_answer` are, beside a `judge_verdict` that has other labels."""
     return column.has(w.WORK) and any(
         other.has(w.GRADING) and may_decide(other) and other.labels.keys() != column.labels.keys()
@@ -129,7 +129,7 @@ def _is_graded_work(column: Profile, found: Proposal) -> bool:
     )
 
 
-def take_deciders(found: Proposal) -> None:
+def take_deciders(found: ProposedSettings) -> None:
     usable = [column for column in found.free if may_decide(column) and not _is_graded_work(column, found)]
     classes = [column for column in usable if not column.graded]
     numbers = [column for column in usable if column.graded]
@@ -162,7 +162,7 @@ def take_deciders(found: Proposal) -> None:
         _take_outcome(found, classes)
 
 
-def _take_unowned(found: Proposal, pool: list[Profile]) -> None:
+def _take_unowned(found: ProposedSettings, pool: list[Profile]) -> None:
     """A `decision` that names nobody is a person's if the log has a model too, which sometimes decides otherwise."""
     model, score = found.roles.get("model"), found.roles.get("score")
 
@@ -191,7 +191,7 @@ def _take_unowned(found: Proposal, pool: list[Profile]) -> None:
         found.roles.pop("human_initial", None)
 
 
-def _take_outcome(found: Proposal, pool: list[Profile]) -> None:
+def _take_outcome(found: ProposedSettings, pool: list[Profile]) -> None:
     def is_no_decision(column: Profile) -> bool:
         """An `outcome` of approve or decline is often just the final decision."""
         human = found.roles.get("human")
@@ -217,7 +217,7 @@ def may_be_score(column: Profile) -> bool:
     return column.graded and not column.has(w.ANY_PROTECTED | w.TRUTH | w.ID | w.WHEN | {"bisg"})
 
 
-def _take_score(found: Proposal) -> None:
+def _take_score(found: ProposedSettings) -> None:
     model = found.roles.get("model")
     answers = [
         c

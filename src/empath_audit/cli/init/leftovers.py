@@ -7,7 +7,7 @@ import polars as pl
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.deciders import AGREES, may_be_score, may_decide, side
 from empath_audit.cli.init.profiles import Profile, agreement, identifies, separation
-from empath_audit.cli.init.proposal import Proposal, Test
+from empath_audit.cli.init.proposal import ProposedSettings, Test
 from empath_audit.cli.init.roles import may_be_id
 from empath_audit.ingest.staging.spellings import MAX_GROUPS
 
@@ -21,7 +21,7 @@ _LETTER = {"d"}  # what papers call the decision
 _TRUE = w.TRUTH | w.OUTCOME | w.EVENTS
 
 
-def candidates(found: Proposal, role: str) -> list[Profile]:
+def candidates(found: ProposedSettings, role: str) -> list[Profile]:
     """The free columns whose values could serve, with the likelier names first."""
     counted = multipliers(found)
     free = [column for column in found.free if column not in counted]
@@ -114,7 +114,7 @@ def candidates(found: Proposal, role: str) -> list[Profile]:
     )
 
 
-def multipliers(found: Proposal) -> dict[Profile, str]:
+def multipliers(found: ProposedSettings) -> dict[Profile, str]:
     """The columns that look like a count of cases or a sampling weight, each with which."""
     of_bodies = any(column.has({"height", "bmi", "patient"}) for column in found.columns)
     kinds = {}
@@ -129,7 +129,7 @@ def multipliers(found: Proposal) -> dict[Profile, str]:
     return kinds
 
 
-def features(found: Proposal) -> tuple[list[Profile], list[Profile]]:
+def features(found: ProposedSettings) -> tuple[list[Profile], list[Profile]]:
     """Those to offer, and those that may follow from a decision or the outcome."""
     likely = [
         column

@@ -8,12 +8,12 @@ from empath_audit.cli.init import words as w
 from empath_audit.cli.init.leftovers import candidates
 from empath_audit.cli.init.lines import decide, inline, scalar
 from empath_audit.cli.init.profiles import Profile, agreement
-from empath_audit.cli.init.proposal import Proposal
+from empath_audit.cli.init.proposal import ProposedSettings
 from empath_audit.settings.scales import NAMED
 from empath_audit.text import fold, tidy
 
 
-def _class_labels(found: Proposal) -> dict[str, str]:
+def _class_labels(found: ProposedSettings) -> dict[str, str]:
     """The decisions' labels. Words serve better than codes, and one column may have a class more than another."""
     columns = [found.roles[role] for role in ("human", "model") if role in found.roles] + found.raters[1:]
     if not columns:
@@ -25,12 +25,12 @@ def _class_labels(found: Proposal) -> dict[str, str]:
     return labels
 
 
-def _class_names(found: Proposal) -> list[str]:
+def _class_names(found: ProposedSettings) -> list[str]:
     labels = _class_labels(found)
     return list(labels.values()) if len(labels) > 1 else ["0", "1"]
 
 
-def class_lines(found: Proposal) -> Iterator[str]:
+def class_lines(found: ProposedSettings) -> Iterator[str]:
     labels, names = _class_labels(found), _class_names(found)
     worded = bool(labels.keys() - {"0", "1"})
     nones = [one for column in found.deciders for one in column.spellings if fold(one) == "none"]
@@ -63,13 +63,13 @@ def class_lines(found: Proposal) -> Iterator[str]:
     yield decide("# favourable: CLASS", f"the class that a person would want{several}; impact ratios need it", names)
 
 
-def _ends(found: Proposal) -> tuple[int, int]:
+def _ends(found: ProposedSettings) -> tuple[int, int]:
     """People and references keep to a scale, where a model's ratings may run past it."""
     columns = [column for column in found.deciders if column.whole] or found.deciders
     return math.floor(min(c.span[0] for c in columns)), math.ceil(max(c.span[1] for c in columns))
 
 
-def scale_lines(found: Proposal) -> Iterator[str]:
+def scale_lines(found: ProposedSettings) -> Iterator[str]:
     low, high = _ends(found)
     named = [name for name, scale in NAMED.items() if (low, high) == (scale["min"], scale["max"])]
     question = f"ratings run from {low} to {high} here. Give the scale's own ends and any `cutoff`"
@@ -85,7 +85,7 @@ def values_to_fill(labels: Iterable[str]) -> str:
     return f"values: {{{', '.join(f'{scalar(label)}: CLASS' for label in labels)}}}"
 
 
-def details_of(found: Proposal, role: str, column: Profile) -> Iterator[tuple[str, str]]:
+def details_of(found: ProposedSettings, role: str, column: Profile) -> Iterator[tuple[str, str]]:
     unknown = [label for key, label in column.labels.items() if role == "outcome" and key in w.UNKNOWN_OUTCOMES]
     if column.is_time and column.ambiguous:
         mark = re.search(r"\d([/.-])\d", next(iter(column.spellings)))
@@ -106,7 +106,7 @@ def details_of(found: Proposal, role: str, column: Profile) -> Iterator[tuple[st
         yield f"missing: [{inline(map(tidy, missing))}]", "taken to mean no value"
 
 
-def _unread(found: Proposal, role: str, column: Profile) -> list[str]:
+def _unread(found: ProposedSettings, role: str, column: Profile) -> list[str]:
     """The labels whose class it would be a guess to give."""
     classes, human = _class_labels(found), found.roles.get("human")
     if role == "outcome":  # 1 may mean "defaulted" where a decision of 1 means "approve"
@@ -117,7 +117,7 @@ def _unread(found: Proposal, role: str, column: Profile) -> list[str]:
     return [label for key, label in column.labels.items() if unsure or key not in classes]
 
 
-def _score_details(found: Proposal, column: Profile) -> Iterator[tuple[str, str]]:
+def _score_details(found: ProposedSettings, column: Profile) -> Iterator[tuple[str, str]]:
     low, high = column.span
     if column.within(0, 1) and not column.has({"percentile"}):
         yield "range: [0, 1]", "a probability"

@@ -11,7 +11,7 @@ DECIDERS = ("human", "model", "human_initial", "outcome")
 
 
 @dataclass
-class Proposal:
+class ProposedSettings:
     columns: list[Profile]
     roles: dict[str, Profile] = field(default_factory=dict)
     raters: list[Profile] = field(default_factory=list)  # a column for each reviewer; the first has the role `human`

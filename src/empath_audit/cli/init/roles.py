@@ -3,7 +3,7 @@
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.deciders import is_borne_out, may_decide, side, take_deciders
 from empath_audit.cli.init.profiles import Profile, identifies, share, varies_within
-from empath_audit.cli.init.proposal import Proposal
+from empath_audit.cli.init.proposal import ProposedSettings
 from empath_audit.ingest.staging.spellings import MAX_GROUPS
 from empath_audit.metrics.caveats import INCONSISTENT_SHARE
 
@@ -12,8 +12,8 @@ _OLDEST = 120
 _FEWEST_IDS = 20
 
 
-def propose(columns: list[Profile]) -> Proposal:
-    found = Proposal(columns)
+def propose(columns: list[Profile]) -> ProposedSettings:
+    found = ProposedSettings(columns)
     _take_times(found)
     _take_groups(found)
     found.take("model_version", lambda c: c.means({"version"}, w.MODEL | w.ID) and c.has(w.MODEL))
@@ -32,7 +32,7 @@ def propose(columns: list[Profile]) -> Proposal:
     return found
 
 
-def _take_times(found: Proposal) -> None:
+def _take_times(found: ProposedSettings) -> None:
     times = [column for column in found.columns if column.is_time]
     found.take("updated_at", lambda c: c.means(w.UPDATED, w.WHEN | {"last"}), among=times)
     others = [column for column in times if column in found.free and not column.has({"birth", "dob"})]
@@ -45,13 +45,13 @@ def _take_times(found: Proposal) -> None:
     )
 
 
-def _take_groups(found: Proposal) -> None:
+def _take_groups(found: ProposedSettings) -> None:
     for kind, names in w.PROTECTED.items():
         if len(found.groups) < _MOST_GROUPS and (column := _group(found, kind, names)):
             found.groups[kind] = column
 
 
-def _group(found: Proposal, kind: str, names: w.Words) -> Profile | None:
+def _group(found: ProposedSettings, kind: str, names: w.Words) -> Profile | None:
     def fits(column: Profile) -> bool:
         if column.has(w.RACES | w.SEXES):
             return column.yes_no
@@ -78,7 +78,7 @@ def _is_named_id(column: Profile) -> bool:
     return bool(named) and may_be_id(column) and not column.has(w.ROWS | w.JOBS | w.MODEL | {"phone", "zip", "postal"})
 
 
-def _take_reviewer(found: Proposal) -> None:
+def _take_reviewer(found: ProposedSettings) -> None:
     ids = [column for column in found.free if _is_named_id(column) and not identifies(column)]
     jobs = {word for column in found.columns for word in column.words if word in w.JOBS | {"committee", "panel"}}
     naming = w.ID | {"name", "email", "username", "login"}
@@ -110,7 +110,7 @@ def _take_reviewer(found: Proposal) -> None:
     )
 
 
-def _take_case(found: Proposal) -> None:
+def _take_case(found: ProposedSettings) -> None:
     ids = [column for column in found.free if _is_named_id(column)]
     reviewer = found.roles.get("reviewer")
     parts = list(filter(None, [found.roles.get("construct")]))

@@ -27,7 +27,7 @@ _MOST_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)
-class Sample:
+class LogSample:
     rows: pl.DataFrame  # all text
     options: ReadOptions
     whole: bool  # no row of the log was left out
@@ -35,7 +35,7 @@ class Sample:
     in_table: bool = False  # Delta or Iceberg, whose own log says which rows have gone
 
 
-def read_sample(con: sql.Connection, path: str, scratch: Path) -> Sample:
+def read_sample(con: sql.Connection, path: str, scratch: Path) -> LogSample:
     if not (parts := find_parts([path], Path.cwd())):
         raise SettingsError(f"No file matches {path}. Check the path.")
     chosen = [parts[at] for at in sorted({round(n * (len(parts) - 1) / (MOST_FILES - 1)) for n in range(MOST_FILES)})]
@@ -67,7 +67,7 @@ def _first_file(files: list[pl.DataFrame], rows: pl.DataFrame) -> pl.Series:
     return marks.select(pl.col("file") == pl.col("file").min().over("row")).to_series()
 
 
-def _read(con: sql.Connection, part: Part, scratch: Path, files: int) -> Sample:
+def _read(con: sql.Connection, part: Part, scratch: Path, files: int) -> LogSample:
     path = part.path or fetch(part, scratch).path
     assert path
     options, cut, wrapper, kind = ReadOptions(), False, None, format_of(path)
@@ -92,4 +92,4 @@ def _read(con: sql.Connection, part: Part, scratch: Path, files: int) -> Sample:
         rows.select(pl.all().cast(pl.String).str.strip_chars()), most, has_records=bool(wrapper)
     )
     options = replace(options, records=wrapper or records)
-    return Sample(rows, options, not cut and table.rows <= most, tuple(lists), part.in_table)
+    return LogSample(rows, options, not cut and table.rows <= most, tuple(lists), part.in_table)

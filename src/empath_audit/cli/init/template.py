@@ -9,8 +9,8 @@ from empath_audit.cli.init.leftovers import candidates, features, multipliers
 from empath_audit.cli.init.lines import decide, entry, inline, inline_names, line, scalar
 from empath_audit.cli.init.meanings import class_lines, details_of, scale_lines, values_to_fill
 from empath_audit.cli.init.profiles import Profile
-from empath_audit.cli.init.proposal import Proposal
-from empath_audit.cli.init.sample import Sample
+from empath_audit.cli.init.proposal import ProposedSettings
+from empath_audit.cli.init.sample import LogSample
 from empath_audit.settings.schema import SCHEMA
 from empath_audit.text import fold, tidy
 from empath_audit.warehouse.doubts.not_given import means_not_given
@@ -44,7 +44,7 @@ _NOT_FOR_RATINGS = ("score", "human_initial", "human_score", "human_initial_scor
 _OFFERED = ("advice_shown", "response_seconds", "confidence")
 
 
-def render_proposal(found: Proposal, sample: Sample, system: str, path: str) -> str:
+def render_proposal(found: ProposedSettings, sample: LogSample, system: str, path: str) -> str:
     environment = Environment(
         loader=PackageLoader("empath_audit.cli.init", "."),
         undefined=StrictUndefined,
@@ -75,7 +75,7 @@ def render_proposal(found: Proposal, sample: Sample, system: str, path: str) -> 
     )
 
 
-def notes(found: Proposal) -> list[str]:
+def notes(found: ProposedSettings) -> list[str]:
     """For the file and the terminal alike."""
     said = [
         f"{scalar(column.name)} looks like a {kind}. It is not applied: each row is counted once."
@@ -93,7 +93,7 @@ def _some(columns: Sequence[Profile]) -> list[str]:
     return [column.name for column in columns[:_MOST_CANDIDATES]]
 
 
-def _source(found: Proposal, sample: Sample) -> Iterator[str]:
+def _source(found: ProposedSettings, sample: LogSample) -> Iterator[str]:
     options = sample.options
     if options.header:
         question = "the first row looks like data. Keep these names or give your own; remove the line if it is a header"
@@ -113,7 +113,7 @@ def _source(found: Proposal, sample: Sample) -> Iterator[str]:
         )
 
 
-def _key(found: Proposal, sample: Sample) -> str:
+def _key(found: ProposedSettings, sample: LogSample) -> str:
     text = "key: [case_id, reviewer]"
     if found.cases_repeat:
         return line(text, "several reviewers judge each case")
@@ -123,14 +123,14 @@ def _key(found: Proposal, sample: Sample) -> str:
     return line(f"# {text}", "if several people judge one case")
 
 
-def _constructs(found: Proposal) -> Iterator[str]:
+def _constructs(found: ProposedSettings) -> Iterator[str]:
     for name, roles in found.constructs.items():
         yield f"  {scalar(name)}:"
         for role, column in sorted(roles.items()):
             yield from entry("    ", role, column, _RATED[role], list(details_of(found, role, column)))
 
 
-def _columns(found: Proposal) -> Iterator[str]:
+def _columns(found: ProposedSettings) -> Iterator[str]:
     left_out = {
         *(_NOT_FOR_RATINGS if found.ratings else ()),
         *(_OF_ONE_PERSON if found.raters else ()),
@@ -150,7 +150,7 @@ def _rater(column: Profile) -> str:
     return f"{{name: {name}, missing: [{inline(column.missing)}]}}" if column.missing else name
 
 
-def _open(found: Proposal, role: str, meaning: str) -> Iterator[str]:
+def _open(found: ProposedSettings, role: str, meaning: str) -> Iterator[str]:
     choices = candidates(found, role) if role not in ("construct", "model_version") else []
     value = scalar(choices[0].name) if role in _OFFERED and len(choices) == 1 else "COLUMN"
     if role == "score":
@@ -167,7 +167,7 @@ def _open(found: Proposal, role: str, meaning: str) -> Iterator[str]:
         yield line(f"  # {role}: {value}", meaning)
 
 
-def _groups(found: Proposal) -> Iterator[str]:
+def _groups(found: ProposedSettings) -> Iterator[str]:
     for kind, column in found.groups.items():
         details = []
         if kind == "age" and column.graded and column.span[1] > _AGES[0]:

@@ -19,7 +19,7 @@ from empath_audit.text import fold_name
 BATCH_ROWS = 100_000
 
 
-class TableSnapshot(Protocol):
+class DatabaseSnapshot(Protocol):
     """A table as it was at one moment. Batch n runs from just after cut n - 1 through cut n; 0 has no cursor value."""
 
     name: str
@@ -53,7 +53,7 @@ def find_cursor(request: TableRequest, columns: Collection[str]) -> str | None:
     return given if given in named else next(iter(named), None)
 
 
-def cut_into_batches(scheme: str, table: TableSnapshot, request: TableRequest) -> BatchedTable:
+def cut_into_batches(scheme: str, table: DatabaseSnapshot, request: TableRequest) -> BatchedTable:
     series = digest([table.name, table.cursor, table.order])
     cuts = list(request.cuts.get(series, ()))
     cuts += table.cuts_after(cuts, BATCH_ROWS)

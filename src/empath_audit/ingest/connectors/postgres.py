@@ -39,13 +39,6 @@ _TRANSIENT = {
 }
 _TIMES = ("date", "timestamp without time zone", "timestamp with time zone")
 _NUMBERS = ("smallint", "integer", "bigint", "numeric")
-_FRACTIONS = {
-    "numeric": "trim_scale({})",
-    "money": "trim_scale({}::numeric)",
-    "interval": "trim_scale(extract(epoch from {})::numeric)",
-    "real": "{}",
-    "double precision": "{}",
-}
 
 
 class Postgres(DatabaseConnector):
@@ -101,7 +94,8 @@ class _Snapshot:
         kept, decimal = needed_columns(request, types, self.cursor), request.source.decimal
         self.layout: Sequence[Any] = [(name, types[name]) for name in kept]
         self.warnings: list[str] = []
-        self._cells = {name: _text(name, types[name], decimal) if name in kept else "null::text" for name in types}
+        as_text = sql.macros("ingest/postgres/text").as_text
+        self._cells = {name: as_text(name, types[name], decimal) if name in kept else "null::text" for name in types}
         self._shape = {"table": self.name, "cursor": self.cursor, "type": self.order, "kept": kept}
 
     def _run(self, query: str, /, **shape: Any) -> Any:
@@ -140,11 +134,3 @@ def _cursor(request: TableRequest, table: str, types: Mapping[str, str]) -> str:
             f"{'Choose from: ' + ', '.join(fitting) if fitting else 'Add one, or a view that has one'}."
         )
     return cursor
-
-
-def _text(name: str, type_: str, decimal: str | None) -> str:
-    """The server spells every value, so no type is rounded or unknown on the way."""
-    cell = f"t.{sql.quote_name(name)}"
-    if type_ not in _FRACTIONS:
-        return f"{cell}::text"
-    return f"replace({_FRACTIONS[type_].format(cell)}::text, '.', '{decimal or '.'}')"

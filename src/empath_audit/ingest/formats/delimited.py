@@ -16,7 +16,7 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.formats import margins, text_edits, view
 from empath_audit.ingest.formats.header import find_header, is_figure, own_header, wrong_width
 from empath_audit.ingest.formats.limits import HEADER_ROWS, MAX_COLUMNS, MAX_ROW_BYTES, check_columns, row_too_long
-from empath_audit.ingest.formats.records import Dialect, Rewriter, unclosed_quote
+from empath_audit.ingest.formats.records import CsvDialect, Rewriter, unclosed_quote
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.formats.textfile import TextFile, text_reader
 from empath_audit.text import fold_name
@@ -42,7 +42,7 @@ def read(request: view.Request, text: TextFile) -> SourceTable:
     return replace(table, warnings=(*head.warnings(request.label), *foot.warnings(request.label)))
 
 
-def _past_labels(text: TextFile, layout: Dialect, *, declared: bool) -> tuple[Dialect, margins.Margin]:
+def _past_labels(text: TextFile, layout: CsvDialect, *, declared: bool) -> tuple[CsvDialect, margins.Margin]:
     with text.open() as file:
         records = []
         with suppress(csv.Error):  # a quote that is never closed is reported with the rows
@@ -58,7 +58,7 @@ def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[list[str], 
     return ((cells[: MAX_COLUMNS + 1], reader.line_num) for cells in reader)
 
 
-def _read_rows(request: view.Request, text: TextFile, layout: Dialect) -> SourceTable:
+def _read_rows(request: view.Request, text: TextFile, layout: CsvDialect) -> SourceTable:
     with suppress(duckdb.InvalidInputException):
         # One record for each line proves that no row was dropped, or swallowed by a quote.
         below = text.lines - layout.lines
@@ -74,7 +74,7 @@ def _read_rows(request: view.Request, text: TextFile, layout: Dialect) -> Source
     return replace(table, malformed=tuple(sorted((*rewriter.malformed, *table.malformed))))
 
 
-def _store(request: view.Request, path: Path, layout: Dialect, *, skip: int) -> int:
+def _store(request: view.Request, path: Path, layout: CsvDialect, *, skip: int) -> int:
     source = sql.render(
         "ingest/formats/csv",
         path=sql.literal_path(path),
@@ -87,7 +87,7 @@ def _store(request: view.Request, path: Path, layout: Dialect, *, skip: int) -> 
     return view.store_cells(request, source, layout.header)
 
 
-def _layout(request: view.Request, text: TextFile, declared: str | None) -> Dialect | None:
+def _layout(request: view.Request, text: TextFile, declared: str | None) -> CsvDialect | None:
     """The delimiter and header that best explain the first lines. None if the file is blank."""
     with text.open() as file:
         lines = list(islice(file, HEADER_ROWS))
@@ -127,7 +127,7 @@ def _layout(request: view.Request, text: TextFile, declared: str | None) -> Dial
 
 def _declared_layout(
     request: view.Request, lines: Sequence[str], delimiters: Sequence[str], sep_line: bool
-) -> Dialect | None:
+) -> CsvDialect | None:
     """Under the first delimiter that splits the most rows into as many cells as `header` has names."""
     names, options = request.options.header, []
     for delimiter, aligned in [(one, False) for one in delimiters] + [(" ", True)] * (" " in delimiters):
@@ -135,7 +135,7 @@ def _declared_layout(
         rows = [cells for cells, _ in records if "".join(cells).strip()]
         trailing = not any(len(cells) == len(names) for cells in rows)
         widths = Counter(len(cells) - (trailing and len(cells) > len(names) and not cells[-1]) for cells in rows)
-        options.append((widths, records, Dialect(delimiter, names, int(sep_line), trailing, False, aligned)))
+        options.append((widths, records, CsvDialect(delimiter, names, int(sep_line), trailing, False, aligned)))
     widths, records, layout = max(options, key=lambda option: option[0][len(names)])
     if not options[0][0]:
         return None
@@ -155,7 +155,7 @@ def _declared(delimiter: str, label: str) -> str:
 
 def _try_delimiter(
     request: view.Request, lines: Sequence[str], delimiter: str
-) -> tuple[tuple[int, ...], Dialect] | None:
+) -> tuple[tuple[int, ...], CsvDialect] | None:
     """The layout under one delimiter, after a rank that is higher the better it fits."""
     records = list(_records(lines, delimiter))
     unwrapped = [[_WRAPPED.sub(r"\1", cell) if cell[:1] == "=" else cell for cell in cells] for cells, _ in records]
@@ -170,5 +170,7 @@ def _try_delimiter(
     wrapped = (
         len(header) > 1 and bool(below) and all(_WRAPPED.fullmatch(cell) for cells in below for cell in cells if cell)
     )
-    layout = Dialect(delimiter, header, line, trailing_delimiters=trailing > 0 and trailing == fitting, wrapped=wrapped)
+    layout = CsvDialect(
+        delimiter, header, line, trailing_delimiters=trailing > 0 and trailing == fitting, wrapped=wrapped
+    )
     return (found.matches, splits, fitting, len(header)), layout

@@ -15,7 +15,7 @@ from empath_audit.prose import counted
 
 
 @dataclass(frozen=True)
-class Dialect:
+class CsvDialect:
     delimiter: str
     header: Sequence[str]
     lines: int  # up to the end of the header
@@ -34,7 +34,7 @@ def unclosed_quote(label: str, line: int) -> DataError:
 class Rewriter:
     """Copies the records that fit the header, and notes where each began and which did not fit."""
 
-    def __init__(self, layout: Dialect, label: str) -> None:
+    def __init__(self, layout: CsvDialect, label: str) -> None:
         self.records = 0
         self.malformed: list[tuple[int, str]] = []
         self._layout, self._label = layout, label

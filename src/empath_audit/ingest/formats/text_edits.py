@@ -7,7 +7,7 @@ import shutil
 from dataclasses import replace
 
 from empath_audit.ingest.formats import margins
-from empath_audit.ingest.formats.records import Dialect
+from empath_audit.ingest.formats.records import CsvDialect
 from empath_audit.ingest.formats.textfile import TextFile
 
 _FOOT_BYTES = 1_000_000
@@ -26,7 +26,7 @@ def without_alignment(text: TextFile) -> TextFile:
     return replace(text, path=copy, padded_quotes=False)
 
 
-def without_summary(text: TextFile, layout: Dialect) -> tuple[TextFile, margins.Margin]:
+def without_summary(text: TextFile, layout: CsvDialect) -> tuple[TextFile, margins.Margin]:
     with text.path.open("rb") as file:
         start = file.seek(max(0, text.path.stat().st_size - _FOOT_BYTES))
         end = file.read().rstrip(b"\r\n")

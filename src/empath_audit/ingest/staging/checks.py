@@ -8,13 +8,14 @@ from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.expectations import custom, gate
 from empath_audit.ingest.fields import Field
-from empath_audit.ingest.scales import look_up, off_scale
+from empath_audit.ingest.scales import off_scale
 from empath_audit.settings.columns import NumberColumn, ScoreColumn
 from empath_audit.settings.scales import Layout
 from empath_audit.sql import quote_name, quote_text
 
 Meanings = Mapping[str, Mapping[str, str]]
 
+_SQL = sql.macros("ingest/staging/expressions")
 CONFLICT = "rows with the same key have different values"
 
 
@@ -40,12 +41,9 @@ def apply_gate(
     if len(humans) > 1:
         keys["human"] = _first_stray(humans, meanings, classes)
     keys |= {role: f"_rows.{role}" for role in labels}
-    keys |= {role: f"(case when _rows.{role} is not null then 'present' end)" for role in required}
+    keys |= {role: _SQL.present(role) for role in required}
     # Rows on either side of a bound are different kinds, so that a kind passes or fails whole.
-    keys |= {
-        f"{role}_inside": f"(_rows.{role} between '{low!r}'::double and '{high!r}'::double)"
-        for role, (low, high) in ranges.items()
-    }
+    keys |= {f"{role}_inside": _SQL.inside(role, *ends) for role, ends in ranges.items()}
     sql.execute(con, "ingest/staging/screen", keys=keys, ranged=list(ranges))
     screen = con.table("_screen").pl()
     kinds = screen.with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in labels)
@@ -59,11 +57,11 @@ def _first_stray(columns: Sequence[str], meanings: Meanings, classes: Sequence[s
     stray = "null::varchar"
     for stored in reversed(columns):
         unknown = {own: quote_text(word) for own, word in meanings.get(stored, {}).items() if word not in classes}
-        stray = look_up(f"_rows.{stored}", unknown, stray)
+        stray = _SQL.look_up(f"_rows.{stored}", unknown, stray)
     return stray
 
 
-def apply_suite(con: sql.Connection, suite: custom.Suite, cells: custom.Cells, label: str) -> list[str]:
+def apply_suite(con: sql.Connection, suite: custom.Suite, cells: custom.TypedCells, label: str) -> list[str]:
     """Quarantine rows that fail a user's rule, refuse the file if a rule on the whole fails, and return warnings."""
     warnings = []
     for rule, rows in suite.failures(cells):
@@ -102,7 +100,7 @@ def set_aside_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Me
 
 def _comparable(field: Field, spelled: list[str]) -> str:
     if field.kind == "time":
-        return f"in_utc({field.stored}, {field.stored}_utc)"
+        return _SQL.instant(field.stored)
     if field.stored in spelled:
-        return f"nullif(m{spelled.index(field.stored)}._meaning, '(unknown)')"
+        return _SQL.meaning(spelled.index(field.stored))
     return quote_name(field.stored)

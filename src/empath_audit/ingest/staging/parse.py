@@ -13,7 +13,7 @@ from empath_audit import sql
 from empath_audit.errors import SettingsError
 from empath_audit.ingest.fields import Field
 from empath_audit.ingest.pseudonyms import pseudonym
-from empath_audit.ingest.scales import look_up, meaning_of
+from empath_audit.ingest.scales import meaning_of
 from empath_audit.ingest.staging.query import Result
 from empath_audit.ingest.staging.spellings import MAX_SPELLINGS, name_groups, spellings
 from empath_audit.ingest.tombstones import Tombstones
@@ -31,6 +31,7 @@ MAX_QUOTED_LENGTH = 40
 
 _CHECK_COLUMN = "Check that it is the right column"
 _NOT_A_DECISION = "It is not a decision: map a score under `score`, with `at_least` or `above`"
+_SQL = sql.macros("ingest/staging/expressions")
 _PSEUDONYMS = pl.Schema({"_reviewer": pl.String, "_pseudonym": pl.String, "_gone": pl.Boolean, "_withdrew": pl.Boolean})
 
 
@@ -89,14 +90,14 @@ class Parser:
             tests.append("_pseudonyms._withdrew is not true")
         if not tests:
             return
-        permitted = f"coalesce({' and '.join(tests)}, false)"
+        permitted = _SQL.all_of(tests)
         if "consent" in self._values:
             self._values["consent"] = permitted
         for role in filter(self._values.__contains__, BEHAVIOUR_ROLES):
-            self._values[role] = f"(case when {permitted} then {self._values[role]} end)"
+            self._values[role] = _SQL.only_if(permitted, self._values[role])
             if role in self._unreadable:  # a value that is not kept is no reason to quarantine its decision
                 test, reason = self._unreadable[role]
-                self._unreadable[role] = (f"{permitted} and ({test})", reason)
+                self._unreadable[role] = (_SQL.all_of([permitted, test]), reason)
 
     def _add_feature(self, mapped: Field, column: str) -> None:
         """Nothing is parsed here, so no cell can cost a row its place."""
@@ -126,8 +127,8 @@ class Parser:
         )
         text, listed = text_sql(column, type_), {fold(word): float(value) for word, value in rated.values.items()}
         found = self._few_spellings(mapped, text) if listed else {}
-        values = {spelling: f"'{listed[fold(spelling)]!r}'::double" for spelling in found if fold(spelling) in listed}
-        self._values[mapped.stored] = look_up(text, values, number.value)
+        values = {spelling: _SQL.number(listed[fold(spelling)]) for spelling in found if fold(spelling) in listed}
+        self._values[mapped.stored] = _SQL.look_up(text, values, number.value)
         name = mapped.place.split(".", 1)[1]
         self._unreadable[mapped.stored] = (number.unreadable, f"{name} is not a readable number")
 
@@ -137,8 +138,11 @@ class Parser:
         }
         if mapped.stored == "text_origin":
             others = {spelling: "true" for spelling, word in words.items() if word not in ORIGINS}
-            self._unreadable[mapped.stored] = (look_up(text, others, "false"), "text_origin is neither human nor model")
-        return look_up(text, {spelling: quote_text(word) for spelling, word in words.items()}, "null::varchar")
+            self._unreadable[mapped.stored] = (
+                _SQL.look_up(text, others, "false"),
+                "text_origin is neither human nor model",
+            )
+        return _SQL.look_up(text, {spelling: quote_text(word) for spelling, word in words.items()}, "null::varchar")
 
     def _few_spellings(self, mapped: Field, text: str, remedy: str = _CHECK_COLUMN) -> dict[str, int]:
         found = spellings(self.con, self.result.relation, text)
@@ -163,10 +167,10 @@ class Parser:
                 found = self._few_spellings(mapped, text, _NOT_A_DECISION)
                 text = self._label(mapped, mapped.column, text, found)
             # A query can give a collation, under which `found` holds one spelling for several.
-            return text if self.result.queried else _as_enum(text, found)
+            return text if self.result.queried else _SQL.as_enum(text, found)
         if "INT" not in self.result.columns[column]:
-            text = _trimmed(text)
-        text = _without(text, mapped.column.missing)
+            text = _SQL.trimmed(text)
+        text = _SQL.without(text, mapped.column.missing)
         if mapped.kind != "pseudonym":
             return text
         reviewers = sql.select(self.con, "ingest/staging/reviewers", value=text, relation=self.result.relation).rows()
@@ -183,24 +187,19 @@ class Parser:
     def _consent(self, mapped: Field, column: ConsentColumn, text: str) -> str:
         found = self._few_spellings(mapped, text, "Map one that says yes or no")
         yes = set(map(fold, column.given)) - set(map(fold, column.missing))
-        listed = ", ".join(quote_text(spelling) for spelling in found if fold(spelling) in yes)
-        return f"({text} in ({listed}))" if listed else "false"
+        return _SQL.among(text, [spelling for spelling in found if fold(spelling) in yes])
 
     def _advice(self, mapped: Field, column: AdviceColumn, text: str) -> str:
         found = self._few_spellings(mapped, text, "Map one that says whether the advice was shown")
 
-        def among(words: Iterable[str]) -> str:
+        def spelt(words: Iterable[str]) -> list[str]:
             folded = set(map(fold, words))
-            listed = ", ".join(quote_text(spelling) for spelling in found if fold(spelling) in folded)
-            return f"{text} in ({listed})" if listed else "false"
+            return [spelling for spelling in found if fold(spelling) in folded]
 
-        known = among([*column.shown, *column.withheld, *column.missing, *MISSING_WORDS])
+        known = spelt([*column.shown, *column.withheld, *column.missing, *MISSING_WORDS])
         reason = "advice_shown is not one of its values for `shown`, `withheld` or `missing`"
-        self._unreadable[mapped.stored] = (f"({text} is not null and not ({known}))", reason)
-        return (
-            f"(case when {among(column.missing)} then null when {among(column.shown)} then true "
-            f"when {among(column.withheld)} then false end)"
-        )
+        self._unreadable[mapped.stored] = (_SQL.none_of(text, known), reason)
+        return _SQL.advice_shown(text, spelt(column.shown), spelt(column.withheld), spelt(column.missing))
 
     def _label(self, mapped: Field, column: LabelColumn, text: str, found: dict[str, int]) -> str:
         vocabulary = Vocabulary(self.classes, column)
@@ -212,25 +211,4 @@ class Parser:
             for spelling, index in indexes.items()
             if index is not None
         }
-        return _without(text, [spelling for spelling, index in indexes.items() if index is None])
-
-
-def _as_enum(text: str, found: Iterable[str]) -> str:
-    """Parquet writes it without building a dictionary, and reads it back as text.
-
-    `found` holds every value, so the cast cannot fail. Told that, DuckDB casts a dictionary rather than its rows.
-    """
-    listed = ", ".join(map(quote_text, found))
-    return f"try_cast({text} as enum({listed}))" if listed else text
-
-
-def _trimmed(text: str) -> str:
-    """ASCII with no space needs no trimming, and telling that costs far less."""
-    return (
-        f"(case when strlen({text}) = length({text}) and not contains({text}, ' ') then {text} else trim({text}) end)"
-    )
-
-
-def _without(text: str, missing: Iterable[str]) -> str:
-    listed = ", ".join(map(quote_text, missing))
-    return f"(case when {text} not in ({listed}) then {text} end)" if listed else text
+        return _SQL.without(text, [spelling for spelling, index in indexes.items() if index is None])

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from empath_audit import sql
 from empath_audit.ingest.accounting import Doubt
 from empath_audit.ingest.fields import Field, fields_of, key_of
-from empath_audit.ingest.scales import look_up
 from empath_audit.ingest.staging.checks import CONFLICT
 from empath_audit.ingest.staging.spellings import spellings
 from empath_audit.prose import counted
@@ -62,4 +61,6 @@ def _meaning(con: sql.Connection, settings: Settings, field: Field) -> str:
         return stored
     vocabulary = Vocabulary(settings.class_names, field.column)
     codes = {own: vocabulary.meaning(own) for own in spellings(con, "live_decisions", stored)}
-    return look_up(stored, {own: str(code) for own, code in codes.items() if code is not None}, "null::integer")
+    return sql.macros("ingest/staging/expressions").look_up(
+        stored, {own: str(code) for own, code in codes.items() if code is not None}, "null::integer"
+    )
