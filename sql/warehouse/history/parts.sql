@@ -2,6 +2,7 @@
 select
     source,
     arg_max(status, load_id) as status,
+    max(run) as run,
     coalesce(arg_max(sha256, load_id) filter (sha256 <> ''), '') as sha256,
     arg_max(stamp, load_id) as stamp
 from loads_in_force

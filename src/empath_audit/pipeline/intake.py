@@ -109,7 +109,7 @@ def _follow_departures(warehouse: Warehouse, kind: SourceKind, read_before: Sequ
         deleted = withdrawals.withdraw_deleted(warehouse, kind).get(None)
         if deleted and source_of(settings, kind).mode == "snapshot":
             notices.append(f"Rows that have left sources.{kind}, and so are withdrawn: {deleted:,}.")
-    else:
+    if source_of(settings, kind).mode != "snapshot":
         withdrawals.follow_moved_files(warehouse, kind)
     return [*notices, *newly_vanished(warehouse, kind)]
 
@@ -168,12 +168,14 @@ def _refuse_lost_column(
     prefix: str,
 ) -> None:
     """A renamed column changes every batch, and would be read as blank in the whole history."""
-    if source_of(warehouse.settings, kind).query:  # the mapped columns are then the query's, not the table's
+    source = source_of(warehouse.settings, kind)
+    if source.query or source.records:  # the mapped columns are then not the table's own
         return
     read, present = _read_before(warehouse, kind, fingerprint, prefix), set(map(fold_name, table.columns))
     optional = optional_role(warehouse.settings, kind)
     for field in fields_of(warehouse.settings, kind):
-        if field.stored != optional and field.place in read and fold_name(field.column.name) not in present:
+        names = {fold_name(field.column.name), fold_name(field.column.name.partition(".")[0])}
+        if field.stored != optional and field.place in read and present.isdisjoint(names):
             raise DataError(
                 f"{field.place}: {table.name} no longer has the column '{field.column.name}'. Map its new name, or "
                 "take it out of the settings. Published reports are unchanged."

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.ingest.connectors.registry import connector_of
 from empath_audit.ingest.fields import SourceKind, fields_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import is_snapshot, kinds_of, source_of
 from empath_audit.periods import Window
 from empath_audit.prose import listed
 from empath_audit.warehouse.store import Warehouse
-from empath_audit.warehouse.withdrawals import key_shape, requests
+from empath_audit.warehouse.withdrawals import key_shape, known_parts, requests
 
 #: Files whose times are this close were written together, as by a copy of their folder, so neither is the newer.
 _TOGETHER_SECONDS = 10
@@ -22,6 +23,7 @@ def history_warnings(warehouse: Warehouse, window: Window | None, repeats: Mappi
     """Call it after `select_window`."""
     for kind in filter(repeats.__getitem__, kinds_of(warehouse.settings)):
         yield from _outranked(warehouse, kind)
+        yield from _unordered(warehouse, kind)
     yield from vanished(warehouse, window)
     withdrawn = [one.sentence for one in requests(warehouse) if one.stands and one.touches(window)]
     yield from _first(withdrawn, "Further withdrawals, which `empath status` lists")
@@ -85,8 +87,31 @@ def _outranked(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:
         f"Newer rows of {newer} that do not count, because {older} has other values for them and ranks higher: {n:,}. "
         f"{by_update if dated else by_path}"
         for newer, older, dated, n in found
+        if dated or connector_of(newer).missing_rows != "deleted"
     ]
     return _first(sentences, "Further pairs of files in which newer rows lose to older ones")
+
+
+def _unordered(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:
+    """A table's files have random names, so their rank means nothing."""
+    parts = [source for source in known_parts(warehouse, kind) if connector_of(source).missing_rows == "deleted"]
+    if not parts[1:]:
+        return
+    fields = fields_of(warehouse.settings, kind)
+    [(n,)] = sql.fetch(
+        warehouse.con,
+        "warehouse/history/unordered",
+        {"sources": parts},
+        updated=warehouse.settings.columns.updated_at is not None,
+        said=stored_types([field for field in fields if field.role not in ("outcome", "updated_at")]),
+        outcomes=outcomes_in(fields),
+        **key_shape(warehouse, kind),
+    )
+    if n:
+        yield (
+            f"Rows that the table of sources.{kind} holds more than once, with other values and nothing to say which "
+            f"is later: {n:,}. The one that counts is arbitrary. Map columns.updated_at, or add to `key`."
+        )
 
 
 def _first(sentences: Sequence[str], rest: str) -> Iterator[str]:

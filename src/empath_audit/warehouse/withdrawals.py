@@ -8,7 +8,7 @@ from typing import Any
 from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.ingest.fields import SourceKind, key_of
-from empath_audit.ingest.inputs import SourceFingerprint
+from empath_audit.ingest.inputs import SourceFingerprint, is_snapshot, source_of
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.ingest.withdrawn import Withdrawal
 from empath_audit.warehouse.promote import record
@@ -43,19 +43,25 @@ def follow_moved_files(warehouse: Warehouse, kind: SourceKind) -> None:
 def withdraw_deleted(warehouse: Warehouse, kind: SourceKind) -> dict[str | None, int]:
     """Make the stored rows those of a snapshot. Returns as `withdraw` does.
 
-    Rows may have moved into a part that could not be read, so while there is one, only replaced versions go.
+    Rows may have moved into a part that could not be read, so while there is one, only replaced versions go. A
+    table's file never changes, so it casts no doubt on rows that left after it was read. Other files beside a table
+    are no snapshot.
     """
     parts = known_parts(warehouse, kind)
     statuses = {part["status"] for part in parts.values()}
-    complete = statuses.isdisjoint(("blocked", "held"))
-    leaving = _choose(warehouse, kind, "deleted", replaced_only=not complete)
+    snapshots = [source for source in parts if is_snapshot(warehouse.settings, kind, source)]
+    unread = [part["run"] for part in parts.values() if part["status"] in ("blocked", "held")]
+    in_doubt = (
+        warehouse.run if unread and source_of(warehouse.settings, kind).mode == "snapshot" else max(unread, default=-1)
+    )
+    leaving = _choose(warehouse, kind, "deleted", {"sources": snapshots, "in_doubt": in_doubt})
     if leaving and "loaded" not in statuses:
         raise DataError(
             f"sources.{kind} is read as a snapshot and now has no rows, so all that is stored from it would be "
             "withdrawn. Nothing was, and published reports are unchanged. Check the source. If it is meant to be "
             "empty, run: empath withdraw --vanished --source '*' --reason TEXT"
         )
-    gone = [source for source, part in parts.items() if complete and part["status"] == "removed"]
+    gone = [source for source in snapshots if parts[source]["status"] == "removed" and parts[source]["run"] > in_doubt]
     return _withdraw(warehouse, kind, "deleted", leaving, whole=gone)
 
 

@@ -97,9 +97,8 @@ def test_rows_that_are_only_marked_as_deleted_leave(make, project):
     assert lake.read().height == 90 and [load.rows.read for load in project.night(END).loads] == [90]
     assert project.metrics("2026-01") == project.one_off(pl.concat([LOG[:10], LOG[40:]]))
     lake.mark_deleted(list(range(120)))
-    assert [load.status for load in project.night(END).loads] == ["empty"]
     lake.append(LOG[:30])
-    project.night(END)
+    assert sorted(load.status for load in project.night(END).loads) == ["empty", "loaded"]
     assert project.metrics("2026-01") == project.one_off(LOG[:30])
 
 
@@ -183,6 +182,9 @@ def test_a_bad_file_is_blocked_and_an_erased_case_stays_out(make, project):
     lake.append(LOG[80:].with_columns(human=pl.lit("maybe")))
     assert len(project.night(END).blocked) == 1 and holding(project, CASE)
     assert main(["erase", "-c", str(project.config), "--case", CASE, "--yes"]) == 0
+    lake.delete(IDS[10:20])  # the blocked file does not hold this up
+    project.night(END)
+    assert project.metrics("2026-01") == project.one_off(lake.read().filter(pl.col("id").is_in(IDS[:80])))
     lake.update(IDS[80:], human="approve")
     lake.compact()
     assert project.night(END).blocked == ()
@@ -233,6 +235,32 @@ def test_which_iceberg_metadata_is_current(tmp_path):
         file.rename(file.with_name(f"v{number}.metadata.json"))
     (tmp_path / "copy/metadata/version-hint.text").write_text("10\n")
     assert same(rows_at("copy", tmp_path), LOG[10:])
+
+
+def test_a_file_beside_a_table_keeps_its_rows_and_a_blocked_rewrite_withdraws_none(project):
+    def nested(rows):
+        return rows.with_columns(person=pl.struct("sex"))
+
+    project.configure(sources={"decisions": "lake"}, groups={"sex": "person.sex"})
+    lake = DeltaLake(project.folder / "lake/table", nested(LOG[:80]))
+    nested(LOG[80:]).write_parquet(beside := project.folder / "lake/old.parquet")
+    project.night(END)
+    beside.unlink()
+    lake.update(IDS[:40], human="maybe")
+    summary = project.night(END)
+    assert len(summary.blocked) == 1 and published(summary) == []
+    lake.delete(IDS[:40])
+    project.night(END)
+    assert project.metrics("2026-01") == project.one_off(nested(LOG[40:]))
+
+
+def test_versions_in_a_table_with_no_order_are_named(project):
+    lake = DeltaLake(project.folder / "table", LOG.with_columns(changed=pl.lit("2026-02-01")))
+    lake.append(LOG[:7].with_columns(sex=pl.lit("X"), changed=pl.lit("2026-02-02")))
+    lake.append(LOG[7:20].with_columns(outcome=pl.lit(None, pl.String), changed=pl.lit("2026-02-01")))
+    assert any("which is later: 7. " in warning for warning in audit(None, project.config).warnings)
+    project.configure({"updated_at": "changed"}, sources={"decisions": "table"})
+    assert not any("which is later" in warning for warning in audit(None, project.config).warnings)
 
 
 def test_a_hudi_table_is_refused(tmp_path):
