@@ -1,5 +1,7 @@
 """Partitions, folders that are skipped, and files that are not read."""
 
+import os
+
 import polars as pl
 import pytest
 
@@ -136,3 +138,19 @@ def test_init_sees_partitions(tmp_path):
     write(tmp_path / "log/sex=F/1.csv", ROWS)
     assert main(["init", str(tmp_path / "log"), "-c", str(tmp_path / "audit.yaml")]) == 0
     assert "sex" in (tmp_path / "audit.yaml").read_text().partition("\ngroups:")[2]
+
+
+def test_a_folder_that_may_not_be_listed_is_named(tmp_path, monkeypatch):
+    write(tmp_path / "log/open/1.csv", ROWS)
+    write(tmp_path / "log/closed/2.csv", ROWS + "decline,decline\n")
+    scandir = os.scandir
+
+    def as_another_user(folder="."):  # permissions do not bind root
+        if str(folder).rstrip("/").endswith("closed"):
+            raise PermissionError(13, "Permission denied", folder)
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", as_another_user)
+    result = audit(tmp_path / "log", settings())
+    [warning] = result.warnings
+    assert result.rows["read"] == 2 and "may not list" in warning and "log/closed" in warning

@@ -131,6 +131,10 @@ def sort_out(
             listing.parts.append(replace(part, partition=partition_of(part.label)))
     for table in tables.values():
         listing.parts += _current_parts(listing, table)
+    if closed := [reach.label(one) for one in reach.closed_folders() if not reach.skipped_folder(f"{one}/")]:
+        listing.warnings.append(
+            f"Not read, since this user may not list them: {listed(closed, most=10)}. Grant access."
+        )
     listing.reaches.append(reach)
 
 

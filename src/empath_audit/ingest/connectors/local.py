@@ -34,6 +34,13 @@ class _OnDisk(Reach):
     def names_in(self, folder: str) -> list[str] | None:
         return glob.glob("*", root_dir=folder) if os.path.isdir(folder) else None  # noqa: PTH112, PTH207
 
+    def closed_folders(self) -> list[str]:
+        """A glob passes over them without a word."""
+        faults: list[OSError] = []
+        for _, folders, _ in os.walk(self.root, onerror=faults.append) if "**" in self.pattern else ():
+            folders[:] = [name for name in folders if not name.startswith(".")]
+        return sorted(fault.filename for fault in faults if isinstance(fault, PermissionError))
+
     def filesystem(self) -> Any:
         from pyarrow import fs
 

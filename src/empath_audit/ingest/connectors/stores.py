@@ -41,6 +41,10 @@ class Reach:
     def filesystem(self) -> Any:
         raise NotImplementedError
 
+    def closed_folders(self) -> list[str]:
+        """The addresses of those that the path descends into and that may not be listed."""
+        return []
+
     def below(self, address: str) -> str | None:
         prefix = f"{self.root.rstrip('/')}/"
         return address.removeprefix(prefix) if address.startswith(prefix) else None
