@@ -108,3 +108,16 @@ def test_a_summary_row_is_no_bad_row(tmp_path):
     path = write(tmp_path / "log.csv", "id;human;model\n1;approve;approve\n2;approve;decline\nTotal;2;2")
     result = audit(path, settings(max_bad_share=0))
     assert (result.rows["read"], result.rows["accepted"], "“Total”" in result.warnings[0]) == (2, 2, True)
+
+
+@pytest.mark.parametrize("name", ["Total knee replacement", "Mean Creek", "Max"])
+def test_a_new_score_does_not_make_a_case_a_summary(table_of, cells, name):
+    cases = [("Bypass", "0.12", "1"), ("Graft", "0.93", "0"), ("Stent", "0.4", "1"), (name, "0.77", "0")]
+    table = table_of([("id", "tool", "person"), *cases, ("Mean score", "0.555", "0.5")])
+    assert (cells(table), ["set aside" in warning for warning in table.warnings]) == (cases, [False, True])
+
+
+def test_a_first_case_whose_text_is_a_question_stays(table_of, cells):
+    cases = [("Was ist das?", "de", "bad", "bad"), *((f"Define {word}", "en", "good", "good") for word in "abcdef")]
+    table = table_of([NAMES, *cases])
+    assert (cells(table), table.warnings) == (cases, ())

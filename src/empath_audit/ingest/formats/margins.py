@@ -17,6 +17,7 @@ FOOT_ROWS = 1_000
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _RESPONSE = {"response", "open-ended response"}  # SurveyMonkey's second row
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,' \u00a0\u202f]*(e[-+]?\d+)? ?[%€)]?|-?\.\d+|#[a-z/0!?]+|[-–—]|n/?a")
+_DECIMAL = re.compile(r"-?[0-9]*[.,][0-9]+")
 _TOTAL = r"(grand |sub-?)?totals?|totale|totaal|gesamt|summe"
 _PLAIN = (
     rf"{_TOTAL}|sum|averages?|avg|mean|median|(standard|std?)\.? ?(dev(iation)?|err(or)?)|variance|"
@@ -88,7 +89,7 @@ def _labels_columns(row: Row, below: Sequence[Row]) -> bool:
     coded = [at for at, column in columns.items() if column and 2 * len(set(column)) <= len(column)]
     # A case whose numbers are all "pending" has one word for them all, and labels differ.
     distinct = {cells[at] for at in (*numeric, *coded)}
-    asks = any(cell.endswith(("?", ":")) for cell in cells.values())
+    asks = any(cells[at].endswith(("?", ":")) for at in (*numeric, *coded))  # free text may well hold a question
     wordy = 2 * sum(" " in cell for cell in cells.values()) >= len(cells)
     return len(distinct) > 1 and (asks or len({cells[at] for at in numeric}) > 1 or (bool(numeric) and wordy))
 
@@ -101,6 +102,7 @@ class _Summary:
     at: int  # the word's column
     word: str
     plain: bool  # the word seldom means anything else
+    alone: bool  # it is all of its cell, unlike in "Mean score" and "Total knee replacement"
 
 
 def ends_in_summary(last: Row) -> bool:
@@ -124,11 +126,13 @@ def at_foot(rows: Sequence[Row]) -> Margin:
     for position, one in enumerate(block):
         row, after_gap = rows[one.index], not spaced and not "".join(rows[one.index - 1]).strip()
         new_blank = any(not cell.strip() and all(_column(data, at)) for at, cell in enumerate(row))
-        odd = not all(_is_usual(fold(cell), _column(data, at)) for at, cell in enumerate(row) if at != one.at)
+        # A real case's score is new to its column too, so only a word such as Average on its own makes that a sign.
+        usual = _is_usual if one.plain and one.alone else _could_be
+        odd = not all(usual(fold(cell), _column(data, at)) for at, cell in enumerate(row) if at != one.at)
         if fold(row[one.at]) in _column(data, one.at):  # a group or a class of that name
             sure = (after_gap and odd) or (_is_total(one.word) and new_blank)
         else:
-            blank_total = _is_total(one.word) and not all(cell.strip() for cell in row)
+            blank_total = _is_total(one.word) and one.alone and not all(cell.strip() for cell in row)
             sure = after_gap or blank_total or (odd and any(later.plain for later in block[position:]))
             doubtful += [] if sure or len(data) < 3 else [one]
         if sure:
@@ -147,7 +151,8 @@ def _summary(index: int, row: Row) -> _Summary | None:
     numbers = all(_NUMBER.fullmatch(cell.lower()) or _SUMMARY.fullmatch(cell) for _, cell in cells[1:])
     if not (numbers or (_is_total(cells[0][1]) and len(cells) < len(row))):
         return None
-    return _Summary(index, cells[0][0], named["word"], bool(named["plain"]))
+    alone = not any(map(str.isalnum, cells[0][1][named.end("word") :]))
+    return _Summary(index, cells[0][0], named["word"], bool(named["plain"]), alone)
 
 
 def _is_usual(cell: str, column: Sequence[str]) -> bool:
@@ -156,6 +161,13 @@ def _is_usual(cell: str, column: Sequence[str]) -> bool:
     if cell in column or not (whole and cell.isdecimal() and len(cell) < 20):
         return cell in column
     return min(whole) <= int(cell) <= max(whole) + (len(set(whole)) == len(whole))
+
+
+def _could_be(cell: str, column: Sequence[str]) -> bool:
+    """Whether it is usual, or a decimal within the range of a column of decimals."""
+    decimals = [float(one.replace(",", ".")) for one in (cell, *column) if _DECIMAL.fullmatch(one)]
+    within = _DECIMAL.fullmatch(cell) and decimals[1:] and min(decimals[1:]) <= decimals[0] <= max(decimals[1:])
+    return bool(within) or _is_usual(cell, column)
 
 
 def _words(rows: Sequence[_Summary]) -> str:
