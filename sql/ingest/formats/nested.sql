@@ -33,8 +33,6 @@
 
 {% macro is_empty(items) %}coalesce(len({{ items }}), 0) = 0{% endmacro %}
 
-{% macro is_broken(text) %}starts_with({{ text }}, '{') and not json_valid({{ text }}){% endmacro %}
-
 {% macro differ(outer, inner) %}
     {{ as_text(inner) }} is not null and {{ as_text(inner) }} is distinct from {{ as_text(outer) }}
 {%- endmacro %}

@@ -7,8 +7,9 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
-from empath_audit.ingest.fields import SourceKind, group_field
+from empath_audit.ingest.fields import SourceKind, group_field, key_of
 from empath_audit.ingest.inputs import SourceFingerprint
+from empath_audit.ingest.staging.strays import counted_twice
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.periods import Window
 from empath_audit.prose import listed, quoted
@@ -55,6 +56,8 @@ def account(
     rows = {kind: _rows(con, kind, loads.filter(kind=kind), current[kind]) for kind in fingerprints}
     inputs = loads.unique(["kind", "source", "sha256"], keep="last", maintain_order=True)
     inputs = inputs.select("source", "kind", "sha256", "rows_read", "status", "message")
+    keyed = key_of(warehouse.settings, "decisions")
+    files = inputs.filter(kind="decisions", status="loaded").select("source", "rows_read")
     return Accounting(
         rows=rows["decisions"],
         outcome_rows=rows.get("outcomes"),
@@ -70,6 +73,7 @@ def account(
                     *_gathered(unread.rows(), partial(listed, most=10)),
                     *listing_warnings(warehouse),
                     *_warnings(con, loads, fingerprints, window),
+                    *(() if keyed else counted_twice(files.rows())),
                     *_split_groups(warehouse, censuses),
                 ]
             )

@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import polars as pl
 import pytest
 
 from empath_audit import DataError, SettingsError, audit
@@ -91,6 +92,24 @@ def test_a_stray_file_is_named_and_blocks_nothing(tmp_path, query):
     assert (result.rows["read"], result.rows["accepted"]) == (4, 4)
     assert all("not read, because" in warning for warning in result.warnings)
     assert all(f"about{number}.json" in str(result.warnings) for number in range(len(STRAYS)))
+
+
+@pytest.mark.parametrize(("copy", "read", "words"), [("Log.json", 20, "Not read"), ("export.json", 40, "20 rows each")])
+def test_a_copy_in_another_format_is_never_counted_silently(tmp_path, copy, read, words):
+    pl.DataFrame(LOG * 5).write_csv(tmp_path / "log.csv")
+    write(tmp_path / copy, json.dumps(LOG * 5))
+    result = audit(tmp_path, settings({"case_id": None}))
+    assert (result.rows["accepted"], [copy in one and words in one for one in result.warnings]) == (read, [True])
+
+
+@pytest.mark.parametrize("entry", [{"description": "A column"}, ["approve", "decline"]])
+def test_an_object_with_an_entry_for_each_column_is_no_case(tmp_path, entry):
+    write(tmp_path / "log.json", json.dumps(LOG))
+    path = write(tmp_path / "columns.json", json.dumps(dict.fromkeys(LOG[0], entry)))
+    result = audit(tmp_path, settings())
+    assert (result.rows["read"], "columns.json: not read" in result.warnings[0]) == (4, True)
+    with pytest.raises(DataError, match="a single object, and so one row"):
+        audit(path, settings())
 
 
 def test_a_file_that_is_named_must_hold_the_columns(tmp_path):

@@ -127,3 +127,18 @@ def test_every_path_gives_what_python_finds_there(read, cells, values):
         found = dict(zip(map(fold_name, table.columns), row, strict=True))
         inner = [name for name in names if any(other.startswith(f"{name}.") for other in known)]
         assert {name: found[name] for name in names if name not in inner and found[name]} == known
+
+
+@pytest.mark.parametrize(("other", "words"), [([{"b": 2}], "a list in 1 row"), ("error", "a plain value in 1 row")])
+def test_a_value_that_changes_its_shape_is_pointed_out(read, other, words):
+    rows = [{"a": {"b": 1}}, {"a": None}, {"a": []}, {"a": "N/A"}]
+    assert read(json.dumps(rows), ["a.b"], file="log.json").warnings == ()
+    [warning] = read(json.dumps([*rows, {"a": other}]), ["a.b"], file="log.json").warnings
+    assert f"'a' is an object in 1 row and {words}" in warning
+
+
+@pytest.mark.parametrize(("model", "warnings"), [("model", 1), ("votes.say", 0)])
+def test_a_decision_that_counts_once_for_each_item_is_pointed_out(saved, model, warnings):
+    given = settings({"case_id": None, "human": "say", "model": model}, sources={"decisions": {"records": "votes"}})
+    result = audit(saved([task for task in TASKS if task.get("votes")]), given)
+    assert ["'model' counts once for each item of 'votes'" in one for one in result.warnings] == [True] * warnings

@@ -11,7 +11,7 @@ from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.connectors.retries import with_retries
 from empath_audit.ingest.connectors.stores import Reach, Store
 from empath_audit.ingest.connectors.tables import TableFolder, TableFormat, TableSnapshot
-from empath_audit.ingest.formats.registry import FORMATS, suffix_of, titles
+from empath_audit.ingest.formats.registry import FORMATS, format_of, stem_of, suffix_of, titles
 from empath_audit.ingest.partitions import partition_of
 from empath_audit.ingest.paths import natural_key
 from empath_audit.prose import counted, listed
@@ -92,6 +92,22 @@ class Listing:
             self.warnings.append(
                 f"Not read, since a folder whose name begins with _ is skipped: {listed(skipped, most=10)}. To read "
                 "one, add it to `path`."
+            )
+
+    def leave_out_copies(self) -> None:
+        """`log.json` or `log.sav` beside `log.csv` is the same table again, or its codebook. Call it last."""
+        usual = {stem_of(part.label) for part in self.parts if not format_of(Path(part.label)).incidental}
+        copies = [
+            part.label
+            for part in self.parts
+            if not part.named and format_of(Path(part.label)).incidental and stem_of(part.label) in usual
+        ]
+        if copies:
+            self.unread.update(copies)
+            self.parts = [part for part in self.parts if part.label not in self.unread]
+            self.warnings.append(
+                f"Not read, since a file of the same name in another format is: {listed(copies, most=10)}. If one "
+                "holds further rows, rename it. If not, move it, or narrow `path` with a glob."
             )
 
 

@@ -60,6 +60,7 @@ def list_paths(
         for part in sorted(distinct.values(), key=lambda part: natural_key(part.label))
     ]
     listing.name_unread()
+    listing.leave_out_copies()
     return listing
 
 

@@ -12,12 +12,13 @@ from empath_audit.ingest.formats import view
 from empath_audit.ingest.formats.header import among
 from empath_audit.ingest.formats.limits import MAX_COLUMNS
 from empath_audit.ingest.formats.table import SourceTable
-from empath_audit.prose import counted
-from empath_audit.text import fold_name
+from empath_audit.prose import counted, listed
+from empath_audit.text import MISSING_WORDS, fold_name
 
 _SQL = sql.macros("ingest/formats/nested")
 _POSITION = re.compile(r"(0|[1-9][0-9]{0,8})(?:\.|$)")
 _ITEM = "_item_"
+_SHAPES = {"object": "an object", "list": "a list", "plain": "a plain value"}
 
 
 def pointer(key: str) -> str:
@@ -95,12 +96,24 @@ class Paths:
         return (f"{value.path}.{key}" for value, keys in self._keys.items() for key in keys)
 
     def broken(self) -> Iterator[str]:
-        """A warning for each value that was looked into and is not always whole JSON."""
-        for value, keys in self._keys.items():
-            if keys and (n := self.count(_SQL.is_broken(value.sql)) if value.type.id == "varchar" else 0):
+        """A warning for each value that was looked into and is not always whole JSON of one shape."""
+        for value in (value for value in self._keys if value.type.id == "varchar"):
+            params = {"blank": [*MISSING_WORDS, "[]", "{}"]}
+            shapes = dict(
+                sql.fetch(self._con, "ingest/formats/shapes", params, relation=self._relation, text=value.sql)
+            )
+            if shapes.keys() <= {"broken", "plain"}:
+                continue
+            if n := shapes.pop("broken", 0):
                 yield (
                     f"{self._label}: '{value.path}' is not valid JSON in {counted(n, 'row')}, where whatever is mapped "
                     "inside it counts as blank. Correct the export."
+                )
+            if len(shapes) > 1:
+                each = [f"{words} in {counted(shapes[one], 'row')}" for one, words in _SHAPES.items() if one in shapes]
+                yield (
+                    f"{self._label}: '{value.path}' is {listed(each)}. A dotted path fits one of these, and counts as "
+                    "blank in the rest. Correct the export, or unite them in a `query`."
                 )
 
     def count(self, test: str) -> int:
@@ -134,17 +147,17 @@ def flatten(request: view.Request, table: SourceTable) -> SourceTable:
     outer = view.set_apart(request)
     paths = Paths(request.con, outer, request.label)
     columns = {name: [paths.columns[name]] for name in table.columns}
-    listed = _list_of_records(request, paths, table)
-    if listed:
-        table, paths = _one_row_an_item(request, table, paths, listed)
-        table, columns = _with_item_fields(request, table, paths, listed, columns)
+    the_list = _list_of_records(request, paths, table)
+    if the_list:
+        table, paths = _one_row_an_item(request, table, paths, the_list)
+        table, columns = _with_item_fields(request, table, paths, the_list, columns)
     else:
         if request.options.records:
             absent = f"it has no list '{request.options.records}', so each record is one row. Check `records`."
             table = replace(table, warnings=(*table.warnings, f"{request.label}: {absent}"))
         own = {name: values[0] for name, values in columns.items()}
         columns |= {name: paths.find(name.removeprefix(view.OWN), own) for name in names if not is_column(name)}
-    return _with_columns(request, table, paths, columns, _store_name(request) if listed else outer)
+    return _with_columns(request, table, paths, columns, _store_name(request) if the_list else outer)
 
 
 def _store_name(request: view.Request) -> str:
@@ -160,13 +173,13 @@ def _list_of_records(request: view.Request, paths: Paths, table: SourceTable) ->
 
 
 def _one_row_an_item(
-    request: view.Request, table: SourceTable, paths: Paths, listed: Value
+    request: view.Request, table: SourceTable, paths: Paths, the_list: Value
 ) -> tuple[SourceTable, Paths]:
     """A record with no items stays as a row, like a case that nobody reviewed, if it has any other cell to show."""
-    items = _SQL.json_items(_json(listed)) if listed.type.id == "varchar" else listed.sql
-    others = [name for name in table.columns if fold_name(name) != fold_name(listed.path)]
+    items = _SQL.json_items(_json(the_list)) if the_list.type.id == "varchar" else the_list.sql
+    others = [name for name in table.columns if fold_name(name) != fold_name(the_list.path)]
     stays = bool(others) and not table.is_document
-    shape = {"items": items, "item": _ITEM, "columns": others, "stays": stays, "json": listed.type.id == "varchar"}
+    shape = {"items": items, "item": _ITEM, "columns": others, "stays": stays, "json": the_list.type.id == "varchar"}
     store, outer = _store_name(request), view.part_name(request.name, "outer")
     sql.execute(request.con, "ingest/formats/items", store=store, source=outer, **shape)
     warnings = [*table.warnings, *paths.broken()]
@@ -174,7 +187,7 @@ def _one_row_an_item(
         fate = (
             "Each is one row, with the items' fields blank; a `query` can drop them." if stays else "They give no row."
         )
-        warnings.append(f"{request.label}: '{listed.path}' is empty or missing in {counted(n, 'record')}. {fate}")
+        warnings.append(f"{request.label}: '{the_list.path}' is empty or missing in {counted(n, 'record')}. {fate}")
     record_lines = table.lines
 
     def lines(rows: Collection[int]) -> dict[int, int]:
@@ -182,17 +195,18 @@ def _one_row_an_item(
         line_of = record_lines(set(record_of.values()))
         return {row: line_of[record] for row, record in record_of.items()}
 
-    table = replace(table, rows=sql.count(request.con, store), lines=lines, warnings=tuple(warnings), is_document=False)
+    rows = sql.count(request.con, store)
+    table = replace(table, rows=rows, records=table.rows, lines=lines, warnings=tuple(warnings), is_document=False)
     return table, Paths(request.con, store, request.label)
 
 
 def _with_item_fields(
-    request: view.Request, table: SourceTable, paths: Paths, listed: Value, columns: dict[str, list[Value]]
+    request: view.Request, table: SourceTable, paths: Paths, the_list: Value, columns: dict[str, list[Value]]
 ) -> tuple[SourceTable, dict[str, list[Value]]]:
     """An item's field is `list.field`, or `field` if the record has none of that name."""
-    item, prefix = replace(paths.columns[_ITEM], path=listed.path), f"{fold_name(listed.path)}."
+    item, prefix = replace(paths.columns[_ITEM], path=the_list.path), f"{fold_name(the_list.path)}."
     own = {name: paths.columns[name] for name in columns if name in paths.columns}
-    columns = {name: [value] for name, value in own.items()} | {listed.path: [item]}
+    columns = {name: [value] for name, value in own.items()} | {the_list.path: [item]}
     names = [*sorted(request.expected), *(() if request.only else (one.path for one in paths.fields(item).values()))]
     mapped, warnings = set(map(fold_name, request.expected)), list(table.warnings)
     is_column = among(own)
@@ -201,17 +215,20 @@ def _with_item_fields(
             columns[name] = paths.inside(item, path.removeprefix(prefix))
         elif path.startswith(view.OWN):
             columns[name] = paths.find(path.removeprefix(view.OWN), own)
-        elif path != fold_name(listed.path) and path not in map(fold_name, table.ambiguous):
+        elif path != fold_name(the_list.path) and path not in map(fold_name, table.ambiguous):
             outer, inner = paths.find(path, own), paths.inside(item, path)
             if not is_column(name):
                 columns[name] = outer or inner
             if outer and inner and prefix + path not in mapped and paths.count(_SQL.differ(outer[0].sql, inner[0].sql)):
                 warnings.append(
-                    f"{request.label}: the records and their '{listed.path}' both have '{name}', with different "
-                    f"values. The record's is read. Write '{view.OWN}{name}' for it, or '{listed.path}.{name}' for "
+                    f"{request.label}: the records and their '{the_list.path}' both have '{name}', with different "
+                    f"values. The record's is read. Write '{view.OWN}{name}' for it, or '{the_list.path}.{name}' for "
                     "the item's."
                 )
-    return replace(table, warnings=tuple(warnings)), columns
+    inside = [
+        name for name, values in columns.items() if any(fold_name(f"{v.path}.").startswith(prefix) for v in values)
+    ]
+    return replace(table, warnings=tuple(warnings), repeated=frozenset(columns).difference(inside)), columns
 
 
 def _with_columns(

@@ -50,3 +50,8 @@ def extensions() -> str:
 def suffix_of(path: Path) -> str:
     """The extension in lower case, without a final `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(label: str) -> str:
+    """The path in lower case, without its extension."""
+    return label.lower().removesuffix(".gz").removesuffix(suffix_of(Path(label)))

@@ -40,4 +40,6 @@ class SourceTable:
     header: tuple[str, ...] = ()  # every column name in the source, kept or not
     warnings: tuple[str, ...] = ()  # what was set aside or may have been misread; each starts with the file's label
     hint: str | None = None  # a setting to suggest if mapped columns turn out to be absent
+    records: int = 0  # how many gave the rows, if each row is an item of a list
+    repeated: frozenset[str] = frozenset()  # the columns that are then the record's, and not the item's
     is_document: bool = False  # the file is one JSON object, as a manifest or a schema is

@@ -33,6 +33,7 @@ from empath_audit.ingest.staging.stubs import stub_doubts
 from empath_audit.ingest.tombstones import Tombstones, define_mark
 from empath_audit.ingest.values.ids import check_rounding
 from empath_audit.ingest.values.value_labels import readings_of
+from empath_audit.prose import listed
 from empath_audit.settings.model import Settings
 
 #: A file without any of these roles' columns is some other file.
@@ -152,7 +153,8 @@ class Stager:
             table = read()
             count = table.rows + len(table.malformed)
             staged = replace(staged, rows=Rows(read=count, quarantined=count))
-            return self._gate(staged, table, part) if count else staged
+            gated = self._gate(staged, table, part) if count else staged
+            return strays.if_one_object(gated, table, doubtful=doubtful)
         except EmpathError as error:
             message = re.sub(rf"^{re.escape(label)}(?:[:,] |( ))", lambda m: "it " if m[1] else "", str(error))
             blocked = replace(
@@ -165,6 +167,7 @@ class Stager:
         result = query.run_query(con, self._query, table, label, self._wanted) if self._query else query.as_is(table)
         absent = self._absent(result, doubtful=strays.may_be_stray(label, named=part.named))
         warnings = [*table.warnings, *self._side_doubts, *self._id_doubts(result, label)]
+        warnings += self._repeat_doubts(table, result, label)
         rows_path = stem.with_suffix(".rows.parquet")
         parser = self._parse(result, label, self._fields, rows_path)
         sql.execute(con, "ingest/staging/start", rows=sql.parquet(rows_path))
@@ -221,6 +224,17 @@ class Stager:
             names = tuple(dict.fromkeys(field.column.name for field in absent))
             raise AbsentColumnsError(absent_message(absent, result.header, trusted=bool(present)), names)
         return missed
+
+    def _repeat_doubts(self, table: SourceTable, result: query.Result, label: str) -> Iterator[str]:
+        """Without a key, nothing says that the rows of one record are one case."""
+        is_repeated = among(table.repeated)
+        names = [repr(f.column.name) for f in self._fields if f.role in _SUBSTANCE and is_repeated(f.column.name)]
+        if names and not self._key and result.rows > table.records:
+            yield (
+                f"{label}: a record's {listed(names)} counts once for each item of '{self._source.records}', so a "
+                "record with more items weighs more. If a record is one case, map `case_id` and `reviewer`, and set "
+                "`key: [case_id, reviewer]`."
+            )
 
     def _id_doubts(self, result: query.Result, label: str) -> Iterator[str]:
         for field in self._fields:
