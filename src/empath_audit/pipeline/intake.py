@@ -93,12 +93,13 @@ def load(
 def _note_gone(
     warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, gone: Mapping[str, str], listing: Listing
 ) -> None:
-    for label in (label for label, status in gone.items() if status in ("loaded", "blocked", "held", "restored")):
-        if connector_of(label).missing_rows == "moved":  # a batch is still there, with no rows
-            promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
-        elif connector_of(label).missing_rows == "kept" and listing.disowns(label):
+    for label, status in gone.items():
+        is_news, missing_rows = status in ("loaded", "blocked", "held", "restored"), connector_of(label).missing_rows
+        if (is_news or status == "removed") and missing_rows == "kept" and listing.disowns(label):
             disown(warehouse, kind, label, fingerprint)
-        else:
+        elif is_news and missing_rows == "moved":  # a batch is still there, with no rows
+            promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
+        elif is_news:
             record(warehouse, Staged(kind, label, "", "removed"), fingerprint)
 
 

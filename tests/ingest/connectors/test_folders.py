@@ -121,12 +121,16 @@ def test_an_unread_file_is_named_in_every_report_but_the_projects_own_are_not(tm
     assert "logs/rest.xml" in (project.latest("2026-01") / "report.html").read_text()
 
 
-def test_a_workspace_that_loaded_a_failed_attempt_comes_right(tmp_path, monkeypatch):
+def test_a_workspace_that_loaded_a_failed_attempt_comes_right_and_keeps_its_archive(tmp_path, monkeypatch):
     project = Project(tmp_path, sources={"decisions": "out"})
-    for name, rows in {"1": LOG[:40], "2": LOG[40:80], "_temporary/3": LOG[80:100], "_temporary/4": LOG[100:]}.items():
+    logs = {"1": LOG[:20], "_archive/1": LOG[20:40], "2": LOG[40:80]}
+    attempts = {"_temporary/3": LOG[80:90], "_temporary/4": LOG[90:100], "_temporary/5": LOG[100:]}
+    for name, rows in (logs | attempts).items():
         write(tmp_path / f"out/{name}.csv", rows.write_csv())
     with monkeypatch.context() as before:
         before.setattr(Reach, "skipped_folder", lambda *_: None)
+        project.night(END)
+        (tmp_path / "out/_temporary/5.csv").unlink()
         project.night(END)
     assert project.metrics("2026-01") == project.one_off(LOG)
     for name in ("2", "_temporary/4"):  # a deleted log's rows stay

@@ -156,6 +156,10 @@ def test_a_workspace_that_loaded_the_loose_files_comes_right(make, project, monk
     with monkeypatch.context() as before:
         before.setattr(registry, "CONNECTORS", [registry.LocalFiles()])
         project.night(END)
+        LOG[:5].write_parquet(vacuumed := project.folder / "table/vacuumed.parquet")
+        project.night(END)
+        vacuumed.unlink()
+        project.night(END)
     assert project.metrics("2026-01") == project.one_off(LOG)
     lake.compact()
     assert published(project.night(END)) == ["2026-01/r2"]

@@ -59,10 +59,13 @@ class Listing:
     skipped: set[str] = field(default_factory=set)
 
     def disowns(self, label: str) -> bool:
-        """Whether a file that is not listed never was a log. Unlike a deleted log's, its rows must leave the audit."""
+        """Whether a file that is not listed never was a log. Unlike a deleted log's, its rows must leave the audit.
+
+        A skipped folder that is not a job's own, such as `_archive`, may well hold logs.
+        """
         return (
             any(
-                (reach.covers(address) and reach.skipped_folder(address))
+                (reach.covers(address) and _is_of_job(reach.skipped_folder(address) or ""))
                 or any(one.owns(address) for one in self.tables)
                 for reach in self.reaches
                 if (address := reach.address(label))
@@ -133,7 +136,7 @@ def sort_out(
         if name.startswith("~$") or (not by_name and (_MARKER.fullmatch(name) or (part.path and is_own(part.path)))):
             continue
         if skipped := reach.skipped_folder(f"{table.folder.root}/" if table and table.owns(address) else address):
-            if PurePosixPath(skipped).name not in _JOB_FOLDERS:
+            if not _is_of_job(skipped):
                 listing.skipped.add(reach.label(skipped))
         elif table and table.owns(address):
             if by_name and address == f"{table.folder.root}/{table.format.log}/{name}":
@@ -152,6 +155,10 @@ def sort_out(
             f"Not read, since this user may not list them: {listed(closed, most=10)}. Grant access."
         )
     listing.reaches.append(reach)
+
+
+def _is_of_job(folder: str) -> bool:
+    return PurePosixPath(folder).name in _JOB_FOLDERS
 
 
 def _parent(address: str) -> str:
