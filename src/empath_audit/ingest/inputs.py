@@ -61,7 +61,7 @@ def list_source(
     """Every part that is there now, and the table if they are its batches. Only `wanted` ones may be fetched."""
     source = source_of(settings, kind)
     if not source.url:
-        return list_paths(source.path, settings.base, is_own=own_files(settings)), None
+        return list_paths(source.path, settings.base, place=f"sources.{kind}.path", is_own=own_files(settings)), None
     columns = None if source.query or source.expectations else [f.column.name for f in fields_of(settings, kind)]
     request = TableRequest(source, f"sources.{kind}", columns, cuts, wanted, secret, scratch, settings.base)
     table = read_table(source.url, request)
@@ -98,9 +98,10 @@ def _remembered(settings: Settings, kind: SourceKind) -> dict[str, str]:
 def _sides(settings: Settings, kind: SourceKind) -> dict[str, Listing]:
     tables = {}
     for name, patterns in source_of(settings, kind).tables.items():
-        tables[name] = list_paths(patterns, settings.base, is_own=own_files(settings))
+        place = f"sources.{kind}.tables.{name}"
+        tables[name] = list_paths(patterns, settings.base, place=place, is_own=own_files(settings))
         if not tables[name].parts:
-            raise SettingsError(f"sources.{kind}.tables.{name}: {no_match(patterns, settings.base)}")
+            raise SettingsError(f"{place}: {no_match(patterns, settings.base)}")
     return tables
 
 

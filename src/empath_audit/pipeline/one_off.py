@@ -114,8 +114,8 @@ def _listing(warehouse: Warehouse, kind: SourceKind, logs: Sequence[str], frame:
         if frame is not None:
             return Listing()
         if logs or source.path:
-            base = Path.cwd() if logs else settings.base
-            return list_paths(logs or source.path, base, each=True, is_own=own_files(settings))
+            base, place = (Path.cwd(), "") if logs else (settings.base, "sources.decisions.path")
+            return list_paths(logs or source.path, base, place=place, each=True, is_own=own_files(settings))
         if source.table is None:
             raise SettingsError("No log to audit. Name one, or set sources.decisions.path.")
     return list_source(settings, kind, warehouse.secret, warehouse.scratch, {}, lambda _: True)[0]

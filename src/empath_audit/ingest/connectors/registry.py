@@ -38,12 +38,20 @@ def find_parts(paths: Sequence[str], base: Path) -> list[Part]:
 
 
 def list_paths(
-    paths: Sequence[str], base: Path, *, each: bool = False, is_own: Callable[[Path], bool] | None = None
+    paths: Sequence[str],
+    base: Path,
+    *,
+    place: str = "",
+    each: bool = False,
+    is_own: Callable[[Path], bool] | None = None,
 ) -> Listing:
-    """Its parts come once each and in natural order. With `each`, every path must match something."""
+    """Its parts come once each and in natural order. With `each`, every path must match something.
+
+    `place` is the key of the settings that gave the paths, if one did.
+    """
     listing, formats = Listing(), [one for one in CONNECTORS if isinstance(one, TableFormat)]
     for path in paths:
-        connector, before = _connector_for(path), len(listing.parts)
+        connector, before = _connector_for(path, place), len(listing.parts)
         if isinstance(connector, Store):
             reach = with_retries(connector, path, partial(connector.reach, path, base))
             sort_out(listing, connector, reach, formats, is_own or own_files())
@@ -75,12 +83,13 @@ def no_match(paths: Sequence[str], base: Path) -> str:
     return f"No file matches {', '.join(paths)}{'' if all(map(scheme_of, paths)) else f' in {base}'}. Check the path."
 
 
-def _connector_for(path: str) -> Connector:
+def _connector_for(path: str, place: str) -> Connector:
     stores = {one.scheme: one for one in CONNECTORS if not isinstance(one, TableFormat | DatabaseConnector)}
     if may_hold_secret(path) or not (store := stores.get(scheme_of(path))):
+        known = " or ".join(f"{scheme}://" for scheme in stores if scheme)
         raise SettingsError(
-            f"A path is local, or starts with {' or '.join(f'{scheme}://' for scheme in stores if scheme)} and has its "
-            "credentials only in the environment. For a database, give `url`, `table` and `cursor`."
+            f"{place and f'{place}: '}{scheme_of(path)}://... cannot be read. A path is local, or starts with {known} "
+            "and has its credentials only in the environment. For a database, give `url`, `table` and `cursor`."
         )
     return store
 
