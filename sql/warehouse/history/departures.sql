@@ -1,6 +1,6 @@
 -- Grain: one row per load that found a part, or some of its rows, to have left the source.
 -- It is routine if they left in their turn: the oldest files are archived, a table's oldest rows are purged, or a file
--- holds the latest days only.
+-- holds the latest days only. Rows that an undo has just restored do not.
 with reads as (
     select
         *,
@@ -10,6 +10,10 @@ with reads as (
     from loads
     where kind = $kind and status in ('loaded', 'empty')
     window part as (partition by source order by load_id)
+),
+
+after_undo as (
+    select load_id from loads where kind = $kind qualify lag(status) over (partition by source order by load_id) = 'restored'
 ),
 
 parts as (
@@ -32,6 +36,7 @@ select
     source,
     false,
     coalesce(case
+        when reads.load_id in (from after_undo) then false
         when reads.status = 'empty' then $batched and in_turn
         else (first_day > earlier_first or n >= earlier_rows) and ($batched or coalesce(reads.last_day > earlier_last, true))
     end, false)

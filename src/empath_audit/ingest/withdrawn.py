@@ -64,8 +64,8 @@ class Withheld:
         if one := self._by_label.get(part.label):
             if part.stamp != one.stamp and not (part.path and sha256_of(part.label, part.path) == one.sha256):
                 self.notices.append(
-                    f"{part.label} has changed since it was withdrawn, and is still left out. If it is right now, run "
-                    "`empath withdraw --undo` for it."
+                    f"{part.label} has changed since it was withdrawn, and is still left out. If it is right now, give "
+                    "it another name. `empath withdraw --undo` has it read too, but also restores the withdrawn rows."
                 )
         elif one := self._by_content.get((part.sha256, part.partition)):
             self.notices.append(f"{part.label} is left out: it is a copy of {one.source}, which was withdrawn.")

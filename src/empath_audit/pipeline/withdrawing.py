@@ -34,13 +34,20 @@ def withdraw_source(warehouse: Warehouse, path: str, reason: str, *, vanished_on
             f"{tables[0]} is part of a table, whose rows can move to another part and would then count again. Filter "
             "them out with `query`, or delete them in the table and use `mode: snapshot` or --vanished."
         )
-    said = []
+    said, missed = [], []
     for kind, own in chosen.items():
-        if sources := [label for label in own if (kind, label) not in barred]:
+        wanted = [label for label in own if (kind, label) not in barred]
+        moved = withdrawals.new_paths(warehouse, kind, wanted)
+        missed += [new for new in moved.values() if new not in own]
+        if sources := [label for label in wanted if label not in moved]:
             holders = withdrawals.withdraw(warehouse, kind, sources, reason, vanished_only=vanished_only)
             if others := [source for source in holders if source]:
                 said.append(f"Some have another version in {listed(others, most=3)}, which counts.")
+    if missed:
+        said.append(f"What has moved to {listed(missed, most=3)} still counts. To withdraw it, give that path.")
     if not (made := _made(warehouse)):
+        if missed:
+            raise SettingsError(f"{path} has moved, so nothing was withdrawn. {said[-1]}")
         return [f"No row has vanished from {path}." if vanished_only else f"{path} is withdrawn already."]
     return [f"Withdrew {_rows_of(made)}.", *said, *_prospect(settings, made)]
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 
 import polars as pl
 
@@ -81,15 +82,21 @@ def _outranked(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:
         outcomes=outcomes_in(fields),
         **key_shape(warehouse, kind),
     )
-    by_path = "The later path wins, so name a correction after the file that it corrects, with -v2 added."
     by_update = "The later updated_at wins, so give a correction a later one."
     sentences = [
         f"Newer rows of {newer} that do not count, because {older} has other values for them and ranks higher: {n:,}. "
-        f"{by_update if dated else by_path}"
+        f"{by_update if dated else _way_to_outrank(kind, newer, older)}"
         for newer, older, dated, n in found
         if dated or connector_of(newer).missing_rows != "deleted"
     ]
     return _first(sentences, "Further pairs of files in which newer rows lose to older ones")
+
+
+def _way_to_outrank(kind: SourceKind, newer: str, older: str) -> str:
+    if connector_of(newer).missing_rows != "kept" or connector_of(older).missing_rows != "kept":
+        return f"Map columns.updated_at or, if those rows have left the source, set sources.{kind}.mode to snapshot."
+    stem = PurePosixPath(older.removesuffix(".gz")).stem
+    return f"Files rank by their paths, so give a correction a name that extends the other's, such as {stem}-new."
 
 
 def _unordered(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:

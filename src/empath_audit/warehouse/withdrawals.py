@@ -40,6 +40,15 @@ def follow_moved_files(warehouse: Warehouse, kind: SourceKind) -> None:
         _withdraw(warehouse, kind, "moved", leaving, whole=leaving)
 
 
+def new_paths(warehouse: Warehouse, kind: SourceKind, sources: Collection[str]) -> dict[str, str]:
+    """Where those of `sources` now lie that have moved, and have left no row under their old path."""
+    parts = known_parts(warehouse, kind)
+    loaded = {part["sha256"]: source for source, part in parts.items() if part["status"] == "loaded"}
+    holding = _choose(warehouse, kind, "request", {"sources": list(sources)}, vanished_only=False)
+    emptied = (source for source in sources if parts[source]["status"] == "withdrawn" and source not in holding)
+    return {source: loaded[parts[source]["sha256"]] for source in emptied if parts[source]["sha256"] in loaded}
+
+
 def withdraw_deleted(warehouse: Warehouse, kind: SourceKind) -> dict[str | None, int]:
     """Make the stored rows those of a snapshot. Returns as `withdraw` does.
 

@@ -89,6 +89,17 @@ def test_a_new_row_that_loses_is_told_of_with_both_files(project):
     assert audit(None, project.config).warnings == [warning]
 
 
+def test_the_name_that_is_advised_for_a_second_correction_works(project):
+    project.put("2026-01-v2.csv", FIXED)
+    archive(project, "2026-01-v2.csv")
+    os.utime(project.folder / "logs/archive/2026-01-v2.csv", (0, 0))
+    project.put("2026-01-v10.csv", LOG[:10])
+    [name] = [one.split()[-1] for one in audit(None, project.config).warnings if "rows of logs/2026-01-v10" in one]
+    (project.folder / "logs/2026-01-v10.csv").rename(project.folder / f"logs/{name}csv")
+    project.night(END)
+    assert project.metrics("2026-01") == project.one_off(pl.concat([LOG[:10], FIXED[10:], LOG[20:]]))
+
+
 def test_a_shorter_export_is_told_of_until_its_vanished_rows_are_withdrawn(project, capsys):
     project.put("2026-01.csv", LOG[:60])
     [warning] = project.night(END).warnings
@@ -221,6 +232,26 @@ def test_a_withdrawn_file_stays_out_until_undone_and_all_is_on_the_record(projec
     events = [*trail.every(settings, "source_withdrawn"), *trail.every(settings, "source_restored")]
     assert [(event["rows"], event["reason"]) for event in events] == [(30, "A <test> export"), (30, "It was real")]
     assert trail.check(settings).fault is None
+
+
+def test_the_old_path_of_a_moved_file_is_not_put_on_record_as_withdrawn(project, capsys):
+    archive(project, "2026-01.csv")
+    project.night(END)
+    assert withdraw(project, "logs/2026-01.csv") == 2
+    assert "moved to logs/archive/2026-01.csv still counts" in capsys.readouterr().err
+    assert withdraw(project, "logs") == 0
+    assert "Withdrew 90 rows of logs/archive/2026-01.csv.\nThe next" in capsys.readouterr().out
+
+
+def test_rows_that_an_undo_restores_to_a_file_that_was_exported_again_are_never_routine(tmp_path):
+    project = Project(tmp_path)
+    project.put("log.csv", random_log(10, days=5, first_id=500))
+    project.night(END)
+    assert withdraw(project, "logs/log.csv") == 0
+    project.put("log.csv", LOG)
+    assert withdraw(project, "logs/log.csv", "--undo") == 0
+    project.night(END)
+    assert "vanished from logs/log.csv, and still count: 10." in report(project)
 
 
 def test_erasure_reaches_withdrawn_rows_and_an_undo_does_not_bring_them_back(project):
