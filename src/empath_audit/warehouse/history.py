@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
+from typing import Any
 
 import polars as pl
 
@@ -71,16 +72,22 @@ def _vanished(warehouse: Warehouse, kind: SourceKind, departures: pl.DataFrame, 
         yield f"Rows that have {what}, and still count: {n:,}. {remedy}"
 
 
-def _outranked(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:
+def _version_shape(warehouse: Warehouse, kind: SourceKind) -> dict[str, Any]:
+    """What a query needs to tell whether two versions of a key differ."""
     fields = fields_of(warehouse.settings, kind)
+    return key_shape(warehouse, kind) | {
+        "updated": warehouse.settings.columns.updated_at is not None,
+        "said": stored_types([field for field in fields if field.role not in ("outcome", "updated_at")]),
+        "outcomes": outcomes_in(fields),
+    }
+
+
+def _outranked(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:
     found = sql.fetch(
         warehouse.con,
         "warehouse/history/outranked",
         {"kind": kind, "together_ns": _TOGETHER_SECONDS * 10**9},
-        updated=warehouse.settings.columns.updated_at is not None,
-        said=stored_types([field for field in fields if field.role not in ("outcome", "updated_at")]),
-        outcomes=outcomes_in(fields),
-        **key_shape(warehouse, kind),
+        **_version_shape(warehouse, kind),
     )
     by_update = "The later updated_at wins, so give a correction a later one."
     sentences = [
@@ -104,16 +111,8 @@ def _unordered(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:
     parts = [source for source in known_parts(warehouse, kind) if connector_of(source).missing_rows == "deleted"]
     if not parts[1:]:
         return
-    fields = fields_of(warehouse.settings, kind)
-    [(n,)] = sql.fetch(
-        warehouse.con,
-        "warehouse/history/unordered",
-        {"sources": parts},
-        updated=warehouse.settings.columns.updated_at is not None,
-        said=stored_types([field for field in fields if field.role not in ("outcome", "updated_at")]),
-        outcomes=outcomes_in(fields),
-        **key_shape(warehouse, kind),
-    )
+    shape = _version_shape(warehouse, kind)
+    [(n,)] = sql.fetch(warehouse.con, "warehouse/history/unordered", {"sources": parts}, **shape)
     if n:
         yield (
             f"Rows that the table of sources.{kind} holds more than once, with other values and nothing to say which "
