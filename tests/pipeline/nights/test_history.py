@@ -129,6 +129,16 @@ def test_routine_archiving_is_told_of_once_and_a_file_out_of_turn_always(tmp_pat
     assert without(3) == ["Rows that have vanished with logs/3.csv"]
 
 
+def test_rows_that_a_new_export_of_the_same_days_leaves_out_are_told_of(project):
+    (project.folder / "logs/2026-01.csv").unlink()
+    project.put("export-1.csv", LOG.reverse())
+    assert project.night(END).warnings == ()
+    (project.folder / "logs/export-1.csv").unlink()
+    project.put("export-2.csv", pl.concat([LOG[:30], LOG[60:]]))
+    [warning] = project.night(END).warnings
+    assert "logs/export-1.csv, which is no longer in the source, and still count: 30." in warning
+
+
 def test_a_file_that_holds_the_latest_days_only_is_told_of_once(tmp_path):
     project, told = Project(tmp_path), []
     for first in (0, 30, 60):
