@@ -86,6 +86,7 @@ def test_an_unusual_first_case_stays(table_of, cells, first):
         ([("Total:", "12", "33", "30"), BLANK, ("Max", "", "5", "4"), BLANK], "“Total” and “Max”"),
         ([("", "Mean score", "2.8", "#DIV/0!")], "“Mean”"),
         ([BLANK, ("n", "12")], "“n”"),
+        ([("Total", "", "33", "30"), BLANK, ("Source: payroll",)], "“Total” at its foot, and 1 note below"),
     ],
 )
 def test_summary_rows_are_set_aside_and_named(table_of, cells, foot, named):
@@ -121,3 +122,8 @@ def test_a_first_case_whose_text_is_a_question_stays(table_of, cells):
     cases = [("Was ist das?", "de", "bad", "bad"), *((f"Define {word}", "en", "good", "good") for word in "abcdef")]
     table = table_of([NAMES, *cases])
     assert (cells(table), table.warnings) == (cases, ())
+
+
+def test_a_last_case_with_one_cell_stays(table_of, cells):
+    table = table_of([NAMES, *CASES, ("c12", "", "", "")])
+    assert (cells(table)[-1], table.warnings) == (("c12", None, None, None), ())

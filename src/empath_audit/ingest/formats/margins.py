@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from empath_audit.ingest.formats.header import is_figure
-from empath_audit.prose import listed, quoted
+from empath_audit.prose import counted, listed, quoted
 from empath_audit.text import MISSING_WORDS, fold
 
 Row = Sequence[str]
 
 #: How many rows at the foot are looked at, to see what is usual in each column.
 FOOT_ROWS = 1_000
+_MOST_NOTES = 5  # below a summary
 
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _RESPONSE = {"response", "open-ended response"}  # SurveyMonkey's second row
@@ -107,12 +108,19 @@ class _Summary:
 
 def ends_in_summary(last: Row) -> bool:
     """A quick test of the last row that is not blank, which spares a clean file any further look."""
-    return _summary(0, last) is not None
+    return _summary(0, last) is not None or _is_note(last)
+
+
+def _is_note(row: Row) -> bool:
+    """Such as "Source: payroll", on its own in a row."""
+    return len(row) > 2 and sum(bool(cell.strip()) for cell in row) == 1 and not _summary(0, row)
 
 
 def at_foot(rows: Sequence[Row]) -> Margin:
     """The last of these rows of data, if they summarise the others. One that could be a case is kept, and named."""
     filled = [index for index, row in enumerate(rows) if "".join(row).strip()]
+    notes = len(list(takewhile(lambda index: _is_note(rows[index]), reversed(filled[-_MOST_NOTES:]))))
+    filled = filled[: len(filled) - notes]
     found: dict[str, _Summary] = {}
     for one in takewhile(bool, (_summary(index, rows[index]) for index in reversed(filled[1:]))):
         assert one
@@ -136,7 +144,7 @@ def at_foot(rows: Sequence[Row]) -> Margin:
             sure = after_gap or blank_total or (odd and any(later.plain for later in block[position:]))
             doubtful += [] if sure or len(data) < 3 else [one]
         if sure:
-            return Margin(len(rows) - one.index, (*_kept(doubtful), _set_aside(block[position:])))
+            return Margin(len(rows) - one.index, (*_kept(doubtful), _set_aside(block[position:], notes)))
     return Margin(0, _kept(doubtful))
 
 
@@ -174,8 +182,9 @@ def _words(rows: Sequence[_Summary]) -> str:
     return f"the {'rows' if rows[1:] else 'row'} {listed([quoted(one.word) for one in rows], most=12)} at its foot"
 
 
-def _set_aside(rows: Sequence[_Summary]) -> str:
-    return f"set aside, as a summary of the others: {_words(rows)}. If that is a case, move it further up."
+def _set_aside(rows: Sequence[_Summary], notes: int) -> str:
+    below = f", and {counted(notes, 'note')} below" if notes else ""
+    return f"set aside, as a summary of the others: {_words(rows)}{below}. If that is a case, move it further up."
 
 
 def _kept(rows: Sequence[_Summary]) -> tuple[str, ...]:
