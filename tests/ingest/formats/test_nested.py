@@ -98,6 +98,13 @@ def test_a_name_that_record_and_item_share_is_pointed_out(read, con):
     assert con.sql('select "$.id" from log').fetchall() == [("t1",), ("t1",), ("t4",)]
 
 
+def test_a_file_whose_lists_are_all_empty_is_named(tmp_path):
+    write(tmp_path / "a.json", json.dumps([{"votes": [{"human": "approve", "model": "approve"}]}]))
+    write(tmp_path / "b.json", json.dumps([{"votes": []}] * 2))
+    result = audit(tmp_path, settings(sources={"decisions": {"records": "votes"}}))
+    assert ["b.json: 'votes' is empty or missing in 2 records" in one for one in result.warnings] == [True]
+
+
 def test_an_empty_wrapped_list_has_no_rows(read):
     assert read('{"run": 1, "data": []}', ["run"], file="log.json", records="data").rows == 0
 

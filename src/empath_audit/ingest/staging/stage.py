@@ -153,7 +153,7 @@ class Stager:
             table = read()
             count = table.rows + len(table.malformed)
             staged = replace(staged, rows=Rows(read=count, quarantined=count))
-            gated = self._gate(staged, table, part) if count else staged
+            gated = self._gate(staged, table, part) if count else replace(staged, warnings=table.warnings)
             return strays.if_one_object(gated, table, doubtful=doubtful)
         except EmpathError as error:
             message = re.sub(rf"^{re.escape(label)}(?:[:,] |( ))", lambda m: "it " if m[1] else "", str(error))
