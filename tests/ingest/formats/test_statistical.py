@@ -57,6 +57,13 @@ def test_a_labelled_scale_stays_numbers(saved):
     assert (mae["value"], mae["n"]) == (0.5, 4)
 
 
+@pytest.mark.parametrize(("missing", "warnings"), [([], 1), ([9], 0), (["Refused"], 0)])
+def test_a_number_that_is_labelled_as_no_answer_is_pointed_out(saved, missing, warnings):
+    path = saved(CODES, LABELS | {"sex": {1: "Lowest", 8: "Don't know", 9: "Refused"}})
+    result = audit(path, settings(groups={"band": {"name": "sex", "bins": [2], "missing": missing}}))
+    assert ["the code 9 is labelled 'Refused'" in warning for warning in result.warnings] == [True] * warnings
+
+
 def test_a_column_with_no_role_has_labels_only_if_every_value_has_one(saved, read, cells):
     assert cells(read(saved(CODES, LABELS)))[3] == (3, "Decline", "Decline")
 

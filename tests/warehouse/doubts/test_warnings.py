@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from empath_audit import audit
-from empath_audit.warehouse.doubts.not_given import means_not_given
+from empath_audit.ingest.values.not_given import means_not_given
 from empath_audit.warehouse.doubts.placeholders import _Others
 from support.logs import full_settings, random_log, settings
 from support.nights import Project
@@ -115,7 +115,6 @@ def test_names_that_mean_not_given():
         "No religion",
         "Joint",
         "Namibia",
-        "(unknown)",
         "9",
     ]
     assert not any(map(means_not_given, real))

@@ -11,9 +11,9 @@ from empath_audit.cli.init.meanings import class_lines, details_of, scale_lines,
 from empath_audit.cli.init.profiles import Profile
 from empath_audit.cli.init.proposal import ProposedSettings
 from empath_audit.cli.init.sample import LogSample
+from empath_audit.ingest.values.not_given import means_not_given
 from empath_audit.settings.schema import SCHEMA
 from empath_audit.text import fold, tidy
-from empath_audit.warehouse.doubts.not_given import means_not_given
 
 _MOST_CANDIDATES = 8
 _AGES = [25, 45, 65]

@@ -103,7 +103,13 @@ def _spellings(
     for at, name in kept.items():
         known = {_code(code): tidy(label) for code, label in labels.get(name, {}).items() if tidy(label)}
         if known and (reading := request.options.labelled.get(fold_name(name))):
-            warnings += [f"{request.label}: in '{name}', {doubt}" for doubt in reading.doubts(known)]
+            blanks = [
+                f"the code {code} is labelled '{label}', yet is read as a number. If it means that there is no value, "
+                "list it under that column's `missing`."
+                for code, label in known.items()
+                if reading.hides_blank(code, label) and _holds(request, at, code)
+            ]
+            warnings += [f"{request.label}: in '{name}', {doubt}" for doubt in (*reading.doubts(known), *blanks)]
             known = {code: label for code, label in known.items() if reading.takes_label(code, label)}
         elif known and _has_unlabelled_number(request, at, known):  # as a scale is, whose ends alone have words
             known = {}
@@ -114,6 +120,10 @@ def _spellings(
 
 def _code(code: float | str) -> str:
     return code.strip() if isinstance(code, str) else str(code).removesuffix(".0")
+
+
+def _holds(request: view.Request, at: int, code: str) -> bool:
+    return bool(sql.fetch(request.con, "ingest/formats/holds", {"code": code}, store=request.store, column=f"c{at}"))
 
 
 def _has_unlabelled_number(request: view.Request, at: int, labels: Mapping[str, str]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from empath_audit.ingest.fields import Field
+from empath_audit.ingest.values.not_given import means_not_given
 from empath_audit.settings.columns import AdviceColumn, ConsentColumn, LabelColumn
 from empath_audit.settings.labels import class_meanings
 from empath_audit.text import fold, fold_name
@@ -20,6 +21,10 @@ class LabelReading:
             if fold(label) in words or fold(code) in words:
                 return fold(label) in words
         return self.by_label
+
+    def hides_blank(self, code: str, label: str) -> bool:
+        """Whether a value that the file labels "Don't know" or the like would count as a number."""
+        return not self.by_label and means_not_given(label) and self.named.isdisjoint(map(fold, (code, label)))
 
     def doubts(self, labels: Mapping[str, str]) -> Iterator[str]:
         for code, label in labels.items():
