@@ -125,6 +125,8 @@ def test_such_a_group_is_named_only_if_it_takes_part():
     assert "“Declined”" in warning
     assert "groups.sex.missing" in warning
     assert not audit(LOG.with_columns(planted("sex", "Declined", 40)), settings(groups=["sex"])).warnings
+    mended = settings(groups={"sex": {"missing": ["Declined"]}})
+    assert not audit(LOG.with_columns(planted("sex", "Declined", 10)), mended).warnings
 
 
 def test_judgements_dropped_as_versions():
