@@ -3,8 +3,9 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from fnmatch import fnmatchcase
 from pathlib import Path
+
+from wcmatch import glob
 
 from empath_audit.errors import SettingsError
 from empath_audit.governance import trail
@@ -81,12 +82,15 @@ def _made(warehouse: Warehouse) -> list[Withdrawal]:
 
 def _matching(settings: Settings, path: str, labels: Collection[str]) -> list[str]:
     """`path` is a label, a folder, a table or a glob; a file's may also be relative to the working directory."""
+    if path == "*":
+        return list(labels)
     whole = os.path.normpath(Path(path).absolute())
     spellings = (path.rstrip("/"), Path(os.path.relpath(whole, settings.base)).as_posix(), Path(whole).as_posix())
     for name in spellings:
         if name in labels:
             return [name]
-        if found := [own for own in labels if own.startswith((f"{name}/", f"{name}#")) or fnmatchcase(own, name)]:
+        matched = set(glob.globfilter(list(labels), name, flags=glob.GLOBSTAR | glob.FORCEUNIX))
+        if found := [own for own in labels if own.startswith((f"{name}/", f"{name}#")) or own in matched]:
             return found
     return []
 

@@ -339,3 +339,12 @@ def test_a_completed_line_replaces_its_stub(tmp_path, last):
     assert project.night(END).warnings == ()
     assert project.metrics("2026-01") == project.one_off(rows)
     assert set(group_sizes(pl.read_parquet(project.latest("2026-01") / "metrics.parquet"), "sex")) == {"female", "male"}
+
+
+def test_a_glob_withdraws_no_file_in_a_deeper_folder(project, capsys):
+    project.configure(sources={"decisions": EVERYWHERE})
+    project.put("new.csv", LOG[:30])
+    project.put("old.csv", LOG[30:], into="logs/archive")
+    project.night(END)
+    assert withdraw(project, "logs/*.csv") == 0
+    assert "30 rows of logs/new.csv" in " ".join(capsys.readouterr().out.split())
