@@ -347,4 +347,4 @@ def test_a_glob_withdraws_no_file_in_a_deeper_folder(project, capsys):
     project.put("old.csv", LOG[30:], into="logs/archive")
     project.night(END)
     assert withdraw(project, "logs/*.csv") == 0
-    assert "30 rows of logs/new.csv" in " ".join(capsys.readouterr().out.split())
+    assert "Withdrew 120 rows of logs/2026-01.csv and logs/new.csv." in capsys.readouterr().out
