@@ -36,5 +36,14 @@ with tempfile.TemporaryDirectory() as folder:
     assert main(["export", "--period", "2026-01", "--format", "eu-fria", "--out", f"{folder}/bundle", *config]) == 0
     assert main(["erase", "--case", "case-000007", "--yes", *config]) == 0
     shutil.rmtree(project.folder / "logs")
+    with tempfile.TemporaryDirectory() as other:  # a bundle has format 2 only where several classes are favourable
+        listed = Project(
+            Path(other), synthetic=True, classes=["decline", "refer", "approve"], favourable=["refer", "approve"]
+        )
+        listed.put(
+            "1.csv", log[:200].with_columns(human=pl.when(pl.col("age") > 60).then(pl.lit("refer")).otherwise("human"))
+        )
+        listed.night("2026-01-31")
+        shutil.copytree(listed.latest("2026-01"), project.folder / "bundle-of-a-list")
     with tarfile.open(sys.argv[1], "w:xz") as archive:
         archive.add(folder, ".", filter=anonymous)

@@ -26,7 +26,7 @@ from empath_audit.warehouse.store import temporary_warehouse
 from support.logs import figure, random_log
 
 
-@pytest.fixture(params=["format-1.tar.xz"])
+@pytest.fixture(params=["format-1.tar.xz", "format-2.tar.xz"])
 def stored(request, tmp_path, monkeypatch):
     with tarfile.open(Path(__file__).with_name(request.param)) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it from 3.11.4
@@ -36,8 +36,8 @@ def stored(request, tmp_path, monkeypatch):
 
 
 def test_bundles_verify_and_the_log_is_intact(stored):
-    for folder in ("bundle", "published/2026-01/r1", "published/2026-01/r2"):
-        assert main(["verify", folder]) == 0
+    for folder in ("published/2026-01/r1", "published/2026-01/r2", *stored.glob("bundle*")):
+        assert main(["verify", str(folder)]) == 0
     assert main(["status"]) == 0
 
 
@@ -80,6 +80,7 @@ def test_a_migrated_warehouse_has_the_tables_of_a_new_one(stored):
     assert added_by_use <= {"decisions_versions", "set_aside", "disagreements", "disagreement_rows"}
 
 
+@pytest.mark.parametrize("stored", ["format-1.tar.xz"], indirect=True)
 def test_a_migration_that_fails_changes_nothing(stored, monkeypatch):
     settings, render = load_settings(stored / "audit.yaml"), sql.render
     with duckdb.connect(settings.paths.warehouse) as con:
