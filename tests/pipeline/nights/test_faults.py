@@ -64,13 +64,15 @@ def test_sigkill_at_twenty_random_moments(midway, tmp_path_factory):
     duration, moments, kills = time.monotonic() - started, random.Random(0), 0
     while kills < 20:
         project = copy()
-        for _ in range(4):  # so that kills also fall on a night that is recovering from one
-            process = start_night(project.config, DAY)
+        for attempt in range(4):  # so that kills also fall on a night that is recovering from one
+            process, started = start_night(project.config, DAY), time.monotonic()
             process.join(moments.uniform(0, duration))
             process.kill()
             assert finish(process) in (0, -signal.SIGKILL)
             assert "2026-01/r1" in whole_revisions(project.output)
             if process.exitcode == 0:
+                if not attempt:  # the machine is faster than when it was timed, and most moments would come too late
+                    duration = time.monotonic() - started
                 break
             kills += 1
         project.night(DAY)
