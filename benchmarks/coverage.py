@@ -18,12 +18,13 @@ import polars as pl
 from scipy.special import expit, logit, ndtri
 
 from empath_audit import sql
+from empath_audit.analyses.fairness import figures as fairness
 from empath_audit.analyses.oversight import agreement, empathy
 from empath_audit.analyses.scores.figures import score_figures
 from empath_audit.metrics import formulas
-from empath_audit.metrics import gaps as fairness
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.divergence import divergence_figures
+from empath_audit.metrics.gaps import gap
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Cells, all_groups
 from empath_audit.warehouse.counts.tables import count
@@ -270,7 +271,7 @@ def contrasts(design, counts, pairs, difference, truth):
 
         for subject, rate in rates.items():
             for metric in ("selection_rate", "accuracy"):
-                figure = fairness.gap(f"{metric}_gap", subject, only(rate[metric]), 1)
+                figure = gap(f"{metric}_gap", subject, only(rate[metric]), 1)
                 yield figure, np.ptp(truth[figure.metric, subject][group[own]])
             true = truth["impact_ratio", subject][group[own]]
             yield fairness.lowest_impact_ratio(subject, only(rate["favourable_rate"]), 1), true.min() / true.max()
