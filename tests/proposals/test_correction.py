@@ -82,7 +82,7 @@ def test_the_policy_gives_the_accuracy_that_was_reported(project):
 
 def test_applying_a_policy_needs_no_scikit_learn(project):
     code = (
-        "import json, sys, polars; from empath_audit.learning.correction_policy import apply;"
+        "import json, sys, polars; from empath_audit.proposals.correction.policy import apply;"
         "frame = polars.DataFrame({'score': [0.3, 0.3, None], 'employment': ['Self-Employed ', 'retired', 'retired']});"
         "print(apply(json.loads(sys.argv[1]), frame).to_list(), 'sklearn' in sys.modules)"
     )

@@ -123,7 +123,7 @@ CASES = {
         ("Spellings", MAX_SPELLINGS),
         ("Features", MAX_FEATURES),
         ("Constructs", MAX_CONSTRUCTS),
-        ("Columns of human ratings", MAX_RATERS),
+        ("Columns of human decisions", MAX_RATERS),
         ("Columns of a file", limits.MAX_COLUMNS),
         ("A row of a text file", limits.MAX_ROW_BYTES // MB),
         ("Blank or broken rows", limits.MAX_SKIPPED_ROWS),
