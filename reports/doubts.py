@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from empath_audit.analyses.ratings.analysis import ANALYSIS as RATINGS
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
-from empath_audit.ingest.accounting import WHOLE_SCALE, Doubt
 from empath_audit.metrics.design import TRACE_PREFIX
+from empath_audit.metrics.doubt import WHOLE_SCALE, Doubt
 from empath_audit.reports.blocks import Declared, Omission, Section, Text
 from empath_audit.reports.finding import Finding
 from empath_audit.settings.columns import SCORE_ROLES

@@ -1,14 +1,38 @@
 """The report's input with the look-ups and the wording that findings and sections share."""
 
 from itertools import combinations
+from typing import Any
 
+from empath_audit.metrics.design import FINAL, STAGE_PREFIX
 from empath_audit.metrics.results import Detail
+from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.figures import Figures
 from empath_audit.settings.scales import RATERS
 
-NAMES = {"human": "people", "model": "the model", "human_initial": "people before advice"}
-LABELS = {"human": "People", "model": "Model", "human_initial": "People before advice"}
+
+class _BySubject(dict[str, str]):
+    """Words for each subject that decides. Those for a stage hold its name."""
+
+    def __init__(self, stage: str, **others: str) -> None:
+        super().__init__(others)
+        self._stage = stage
+
+    def __missing__(self, subject: str) -> str:
+        if not subject.startswith(STAGE_PREFIX):
+            raise KeyError(subject)
+        return self._stage.format(quoted(subject.removeprefix(STAGE_PREFIX)))
+
+    def get(self, subject: str, default: Any = None) -> Any:
+        return self[subject] if subject in self or subject.startswith(STAGE_PREFIX) else default
+
+
+NAMES = _BySubject(
+    "the stage {}", human="people", model="the model", human_initial="people before advice", final="the whole process"
+)
+LABELS = _BySubject(
+    "Stage {}", human="People", model="Model", human_initial="People before advice", final="Final decision"
+)
 SCORES = {"model": "Model's score", "human": "People's score", "human_initial": "People's score before advice"}
 
 
@@ -20,6 +44,8 @@ class Evidence:
         self.figures = Figures(content)
         #: Those whose decisions take effect, people first.
         self.deciders = [subject for subject in ("human", "model") if subject in design.deciders]
+        #: The same after the final decision, if there is one, and before the stages of a funnel.
+        self.subjects = [FINAL] * (FINAL in design.subjects) + self.deciders + [own.subject for own in design.stages]
         self.paired = len(self.deciders) == 2
         self.at_cutoff = bool(design.ratings and self.deciders)  # a decision is a rating's side of the cut-off
         self.roles = dict(content.columns).keys()

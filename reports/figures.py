@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import polars as pl
 
-from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
 from empath_audit.prose import amount, measure, plain
 from empath_audit.reports.content import ReportInput
 
@@ -31,6 +31,7 @@ class Figure:
     observed_only: bool = False
     limit: float | None = None
     construct: str | None = None
+    stratum: str | None = None
 
     @property
     def known(self) -> bool:
@@ -123,12 +124,15 @@ class Figures:
 
     def __init__(self, content: ReportInput, construct: str | None = None) -> None:
         table = content.results.figures.filter(pl.col("construct").eq_missing(construct))
-        self._limits = content.design.limits
+        #: The rows of single strata, which no other look-up returns.
+        self.strata = table.filter(pl.col("stratum").is_not_null())
+        table = table.filter(pl.col("stratum").is_null())
+        self.limits = limits_by_metric(content.design.limits)
         self._attributes = [attribute.name for attribute in content.design.attributes]
         self._by_attribute = table.filter(pl.col("group").is_not_null()).partition_by("attribute", as_dict=True)
         self._summaries = {
             (figure.metric, figure.subject, figure.attribute): figure
-            for figure in read_figures(table.filter(pl.col("group").is_null()), self._limits)
+            for figure in read_figures(table.filter(pl.col("group").is_null()), self.limits)
         }
         self._none = table.clear()
         self.metrics = frozenset(table["metric"].unique())
@@ -148,7 +152,7 @@ class Figures:
 
     def by_group(self, metric: str, subject: str, attribute: str, groups: Sequence[str]) -> list[Figure]:
         rows = self.rows(metric, subject, attribute).filter(pl.col("group").is_in(list(groups)))
-        found = {figure.group: figure for figure in read_figures(rows, self._limits)}
+        found = {figure.group: figure for figure in read_figures(rows, self.limits)}
         return [found.get(group, Figure(metric, subject, attribute, group)) for group in groups]
 
     def rows(self, metric: str, subject: str, attribute: str) -> pl.DataFrame:

@@ -31,6 +31,11 @@ class Finding:
     subject: str = ""
     attribute: str = ""
     group: str = ""
+    stratum: str = ""
+    unit: str = ""
+    construct: str = ""
+    #: The least number of people that its interval shows to be affected; 0 where it counts nobody. It ranks findings.
+    affected: int = 0
 
     @property
     def label(self) -> str:
@@ -39,5 +44,11 @@ class Finding:
     def on(self, figure: "Figure", group: str = "") -> "Finding":
         """The same, resting on this figure."""
         return replace(
-            self, metric=figure.metric, subject=figure.subject, attribute=figure.attribute or "", group=group
+            self,
+            metric=figure.metric,
+            subject=figure.subject,
+            attribute=figure.attribute or "",
+            group=group,
+            stratum=figure.stratum or "",
+            construct=figure.construct or "",
         )

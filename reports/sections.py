@@ -12,7 +12,10 @@ from empath_audit.reports.record import changes, method, rows
 from empath_audit.reports.registry import reports
 from empath_audit.reports.seam import Builder, Report
 
-_FIRST = ("ratings", "oversight", "fairness", "patterns", "traces", "scores", "thresholds", "tone", "trends")
+_FIRST = (
+    *("ratings", "referral", "oversight", "fairness", "adjusted", "funnel", "proxies", "maturity"),
+    *("patterns", "traces", "scores", "thresholds", "tone", "trends"),
+)
 
 
 def build(evidence: Evidence) -> list[Section]:

@@ -86,7 +86,15 @@ def test_no_versions_give_no_rows(run_sql):
 def judgements(run_sql, columns, shape=None, top=None, **tables):
     """In the log, `human` is 1 for yes and 0 for no."""
     given = Settings.model_validate(settings({"case_id": "id", "model": None} | columns, **top or {}))
-    usual = {"labels": ["human"], "scores": {}, "derived": [], "categories": {}, "numbers": {}, "observed_when": []}
+    usual = {
+        "labels": ["human"],
+        "scores": {},
+        "derived": [],
+        "categories": {},
+        "numbers": {},
+        "observed_when": [],
+        "automatic": None,
+    }
     usual |= {"settings": given, "identify": True, "toned": False, "timed": False, "reviewer_names": ()}
     run_sql.con.execute("create table current_decisions as from decisions_versions")
     run_sql.con.execute("create table _human_codes as from (values ('1', 1), ('0', 0)) as codes(spelling, code)")

@@ -49,6 +49,14 @@ with coded as (
 {% for subject in (labels + derived) | unique %}
         {{ decision(subject) }} as {{ subject }},
 {% endfor %}
+{% if automatic is not none %}
+        coalesce(d.route in ({{ automatic | map("text") | join(", ") or "null" }}), false) as automatic,
+{% elif settings.automatic %}
+        {{ decision("human") }} is null as automatic,
+{% endif %}
+{% if columns.weight %}
+        d.weight,
+{% endif %}
 {% for subject, role in scores.items() %}
         d.{{ role }} as {{ subject }}_score,
 {% endfor %}
@@ -127,8 +135,14 @@ with coded as (
 {% endfor %}
 )
 
+{% if settings.automatic %}
+-- What the log holds in a person's column is no person's decision where no person saw the case.
+, referred as (select * replace (case when not automatic then human end as human) from coded)
+, decided as (select *, coalesce(human, model) as final from referred)
+{% endif %}
+
 select *
 {% if observed_when %}
-    replace (case when human in ({{ observed_when | join(", ") }}) then outcome end as outcome)
+    replace (case when {{ "final" if settings.automatic else "human" }} in ({{ observed_when | join(", ") }}) then outcome end as outcome)
 {% endif %}
-from coded
+from {{ "decided" if settings.automatic else "coded" }}

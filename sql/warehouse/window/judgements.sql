@@ -1,5 +1,6 @@
 -- Grain: one row per judgement in the window. It is `table`, with a null column for each role that is not mapped.
--- Besides these, g0, g1... are indexes into each attribute's groups, and f0, f1... are the features.
+-- Besides these, g0, g1... are indexes into each attribute's groups, and s0, s1... into each stratum column's
+-- values. f0, f1... are the features, x0, x1... the factors, and stage_0, stage_1... the decisions of a funnel.
 {% macro column(name, type) %}{{ "null::" ~ type ~ " as " ~ name ~ "," if name not in present }}{% endmacro %}
 create or replace temp view judgements as
 select
@@ -11,6 +12,9 @@ select
     {{ column("model", "tinyint") }}
     {{ column("human_initial", "tinyint") }}
     {{ column("outcome", "tinyint") }}
+    {{ column("final", "tinyint") }}             -- the decision that took effect, with `automatic` or `stages`
+    {{ column("automatic", "boolean") }}         -- no person saw the case
+    {{ column("weight", "double") }}             -- a sampling weight
     {{ column("human_score", "double") }}
     {{ column("model_score", "double") }}
     {{ column("human_initial_score", "double") }}

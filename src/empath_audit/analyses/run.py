@@ -39,7 +39,8 @@ def analyse(
     """Every figure that the design allows. `own` comes from `count_each`."""
     selection = observe(design, counts.decisions).selection
     shared = SharedCounts(design, counts, all_groups(design, counts.decisions.cells), selective=selection is not None)
-    derived = list(_derived(shared, own or {}))
+    by_name = dict(_derived(shared, own or {}))
+    derived = by_name.values()
     tables = [
         tabulate(shared, [*shared_figures(shared), *(figure for part in derived for figure in part.figures)]),
         *(analyse(s.design, s.counts).figures.with_columns(construct=pl.lit(s.construct)) for s in screens),
@@ -55,14 +56,16 @@ def analyse(
         inconsistent_cases=counts.inconsistent_cases,
         few_reviewers=counts.reviewers > 0 and "reviewer" not in counts.decisions.profiles,
         details=tuple(part.detail for part in derived if part.detail is not None),
+        own_counts={name: part.counts for name, part in by_name.items() if part.counts is not None},
+        doubts=tuple(doubt for part in derived for doubt in part.doubts),
     )
 
 
-def _derived(shared: SharedCounts, counted: Mapping[str, Any]) -> Iterator[Derived]:
+def _derived(shared: SharedCounts, counted: Mapping[str, Any]) -> Iterator[tuple[str, Derived]]:
     for analysis in ANALYSES:
         own = counted.get(analysis.name)
         if analysis.runs_on(shared.design) and (own is not None or analysis.count is None):
-            yield analysis.derive(shared, own) if analysis.derive else Derived(detail=own)
+            yield analysis.name, analysis.derive(shared, own) if analysis.derive else Derived(detail=own)
 
 
 def shared_figures(shared: SharedCounts) -> Iterator[FigureSet]:
@@ -76,9 +79,13 @@ def shared_figures(shared: SharedCounts) -> Iterator[FigureSet]:
 def tabulate(shared: SharedCounts, figures: Iterable[FigureSet]) -> pl.DataFrame:
     """With their verdicts, and undefined where they would only reflect which outcomes can be seen."""
     design, observation = shared.design, observe(shared.design, shared.counts.decisions)
-    screened = (observation.screen(figure, DEFINITIONS[figure.metric]) for figure in figures)
-    limited = [with_verdict(f, design.limits[f.metric]) if f.metric in design.limits else f for f in screened]
-    return to_frame(limited, DEFINITIONS, min_group=design.min_group, selective=shared.selective)
+
+    def judged(figure: FigureSet) -> FigureSet:
+        definition = DEFINITIONS[figure.metric]
+        figure, limited = observation.screen(figure, definition), definition.limited_by or figure.metric
+        return with_verdict(figure, limited, design.limits[limited]) if limited in design.limits else figure
+
+    return to_frame(map(judged, figures), DEFINITIONS, min_group=design.min_group, selective=shared.selective)
 
 
 def construct_table(design: Design, construct: str | None, figures: Iterable[FigureSet]) -> pl.DataFrame:

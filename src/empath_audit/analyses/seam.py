@@ -5,15 +5,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
 
+import numpy as np
+import polars as pl
+
 from empath_audit import sql
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.definition import Definition
-from empath_audit.metrics.design import Design, Role
+from empath_audit.metrics.design import FINAL, Design, Role
+from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.formulas import decider_rates
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Cells, Groups
 from empath_audit.settings.model import Settings
+from empath_audit.stats.arrays import Ints
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.features import Feature
 
@@ -31,6 +36,7 @@ class Counting:
     features: Sequence[Feature] = ()
     dated: bool = False  # some row has a day
     one_off: bool = False
+    factors: Sequence[Feature] = ()
 
 
 class SharedCounts:
@@ -50,14 +56,25 @@ class Breakdown:
 
     @cached_property
     def rates(self) -> dict[str, dict[str, Rate]]:
-        """Each decider's rates by name. The model's count each case once."""
+        """Each subject's rates by name."""
         design, found = self.design, {}
-        for subject in design.deciders:
-            cells = Cells(self.groups, self.shared.counts.model_decisions) if subject == "model" else self.cells
+        for subject in design.subjects:
+            cells, decision = self.decisions(subject)
             outcome = cells["outcome"] if design.has_outcome else None
-            wanted = decider_rates(cells[subject], outcome, design.positive, design.favourables)
+            wanted = decider_rates(decision, outcome, design.positive, design.favourables)
             found[subject] = {metric: Rate.of(cells, which) for metric, which in wanted.items()}
         return found
+
+    def decisions(self, subject: str) -> tuple[Cells, Ints]:
+        """The cells that count a subject's decisions, and the class of each. The model's count each case once."""
+        counts = self.shared.counts
+        if subject in counts.funnel:
+            cells = Cells(self.groups, counts.funnel[subject])
+            return cells, cells["decision"]
+        cells = Cells(self.groups, counts.model_decisions) if subject == "model" else self.cells
+        if subject == FINAL:
+            return cells, np.where(cells["human"] >= 0, cells["human"], cells["model"])
+        return cells, cells[subject]
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,17 @@ class Derived:
     figures: Iterable[FigureSet] = ()
     detail: object = None  # whatever else its report needs, such as the table behind a chart
     by_construct: Sequence[tuple[str | None, Sequence[FigureSet]]] = ()  # figures on a whole scale of ratings
+    doubts: Sequence[Doubt] = ()  # warnings, which are shown beside the figures that they bear on
+    counts: pl.DataFrame | None = None  # by name, for its `recount`
+
+
+@dataclass(frozen=True)
+class Recount:
+    """How `verify` redoes an analysis's figures from its own counts, which are published as `counts-<name>.csv`."""
+
+    schema: pl.Schema
+    #: As if no rows were clustered. The design names its attributes, strata and references, but lists no groups.
+    figures: Callable[[Design, pl.DataFrame], Iterable[FigureSet]]
 
 
 @dataclass(frozen=True)
@@ -87,6 +115,7 @@ class Analysis(Generic[Own]):
     stored: Mapping[str, type] = field(default_factory=dict)
     #: A file beside metrics.csv, and its bytes from the detail, or None. A period is restated when they change.
     file: tuple[str, Callable[[Own], bytes | None]] | None = None
+    recount: Recount | None = None
 
     def runs_on(self, design: Design) -> bool:
         return all(map(design.has, self.needs))

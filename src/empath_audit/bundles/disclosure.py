@@ -10,9 +10,10 @@ import polars as pl
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.snapshot import Snapshot
 from empath_audit.bundles.suppression import LEAST, Release, is_small, release
-from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Doubt, Input, Rows
+from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
 from empath_audit.metrics.divergence import DIVERGENCES
+from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Results
 from empath_audit.periods import Period
 from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput

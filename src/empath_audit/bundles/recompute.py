@@ -16,7 +16,7 @@ from empath_audit.bundles.counts import COUNTS, VARIABLES
 from empath_audit.metrics.counts import Counts, Tally
 from empath_audit.metrics.design import UNKNOWN, Attribute, Design
 from empath_audit.metrics.divergence import DIVERGENCES
-from empath_audit.metrics.results import FIGURES, IDENTITY
+from empath_audit.metrics.results import FIGURES, IDENTITY, with_todays_columns
 from empath_audit.metrics.slices import Groups
 from empath_audit.storage import csv_bytes
 
@@ -34,8 +34,16 @@ class Recomputation:
     skipped_intervals: list[str]  # of figures whose values do
 
 
+def read_figures(data: bytes) -> pl.DataFrame:
+    return _typed(with_todays_columns(pl.read_csv(io.BytesIO(data), infer_schema=False)), FIGURES)
+
+
 def read_table(data: bytes, schema: pl.Schema) -> pl.DataFrame:
-    return pl.read_csv(io.BytesIO(data), infer_schema=False).select(
+    return _typed(pl.read_csv(io.BytesIO(data), infer_schema=False), schema)
+
+
+def _typed(cells: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    return cells.select(
         pl.col(name) == "true" if kind == pl.Boolean else pl.col(name).cast(kind) for name, kind in schema.items()
     )
 

@@ -13,10 +13,11 @@ import polars as pl
 
 from empath_audit.analyses.registry import ANALYSES
 from empath_audit.bundles.upgrades import upgraded
-from empath_audit.ingest.accounting import Accounting, Clipped, Doubt, Input, Rows, TotalCheck
-from empath_audit.metrics.design import Attribute, Design, Score
+from empath_audit.ingest.accounting import Accounting, Clipped, Input, Rows, TotalCheck
+from empath_audit.metrics.design import Attribute, Design, FunnelStage, Score
 from empath_audit.metrics.design_ratings import Construct, Ratings
-from empath_audit.metrics.results import Results
+from empath_audit.metrics.doubt import Doubt
+from empath_audit.metrics.results import Results, with_todays_columns
 from empath_audit.reports.content import ReportInput, Restatement
 from empath_audit.storage import parquet_bytes
 
@@ -37,6 +38,7 @@ CLASSES: dict[str, type] = {
     "filing.snapshot.Snapshot": Snapshot,
     "metrics.design.Attribute": Attribute,
     "metrics.design.Design": Design,
+    "metrics.design.FunnelStage": FunnelStage,
     "metrics.design.Score": Score,
     "metrics.results.Analysis": Results,
     "ratings.design.Construct": Construct,
@@ -66,7 +68,10 @@ def pack(snapshot: Snapshot) -> bytes:
 
 def unpack(data: bytes) -> Snapshot:
     snapshot: Snapshot = _typed(json.loads(zlib.decompress(data), object_hook=upgraded))
-    return snapshot
+    content, moved = snapshot.content, snapshot.content.restatement
+    results = replace(content.results, figures=with_todays_columns(content.results.figures))
+    moved = moved and replace(moved, moved=with_todays_columns(moved.moved))
+    return replace(snapshot, content=replace(content, results=results, restatement=moved))
 
 
 def _plain(value: Any) -> Any:

@@ -120,7 +120,7 @@ def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
             expected = own.figures(recompute.read_table(counts, own.schema))
         else:
             expected = recompute.from_counts(design, counts) if counts.count(b"\n") > 1 else FIGURES.to_frame()
-        table = recompute.read_table(stated, FIGURES)
+        table = recompute.read_figures(stated)
         result.figures = recompute.compare(table, expected, design["limits"], own.closed_form if own else ())
         result.problems += [f"metrics.csv: {problem}" for problem in result.figures.problems]
         for name in sorted({f"{name}.json" for name in (*EXPORTS, exported)} & files.keys()):

@@ -6,6 +6,8 @@ from typing import Literal
 
 import polars as pl
 
+from empath_audit.metrics.doubt import Doubt
+
 #: Quarantined rows by the role at fault and the reason, most frequent first.
 QUARANTINE_BY_REASON = pl.Schema({"reason": pl.String, "n": pl.Int64})
 
@@ -13,9 +15,6 @@ QUARANTINE_BY_REASON = pl.Schema({"reason": pl.String, "n": pl.Int64})
 QUARANTINE_BY_GROUP = pl.Schema(
     {"attribute": pl.String, "group": pl.String, "accepted": pl.Int64, "quarantined": pl.Int64}
 )
-
-#: Stands among a doubt's roles for the figures of ratings on their whole scale, as against those at a cut-off.
-WHOLE_SCALE = "scale"
 
 
 @dataclass(frozen=True)
@@ -64,17 +63,6 @@ class Clipped:
     ratings: int  # clipped or not
     below: int
     above: int
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """A warning with a place: it is shown beside the figures that rest on any of its roles, attribute or feature."""
-
-    sentence: str  # the cause, and the setting that mends it
-    brief: str  # a clause that reminds the reader of it, for a finding
-    roles: tuple[str, ...] = ()  # as under `columns`, or WHOLE_SCALE
-    attribute: str | None = None
-    feature: str | None = None
 
 
 @dataclass(frozen=True)

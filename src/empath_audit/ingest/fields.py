@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from string import digits
 from typing import Literal
 
-from empath_audit.settings.columns import Column, GroupColumn, LabelColumn, NumberColumn, ScoreColumn, TimeColumn
+from empath_audit.settings.columns import BandedColumn, Column, LabelColumn, NumberColumn, ScoreColumn, TimeColumn
 from empath_audit.settings.model import Settings
 from empath_audit.settings.scales import RATERS
 from empath_audit.settings.sections.features import FeatureColumn
+from empath_audit.settings.sections.referral import RouteColumn
 from empath_audit.sql import quote_name
 from empath_audit.text import fold_name
 
@@ -62,19 +63,27 @@ def fields_of(settings: Settings, kind: SourceKind) -> list[Field]:
     if kind == "outcomes":
         return [field for field in roles if field.role in _OUTCOME_ROLES]
     groups = [group_field(name, column) for name, column in settings.groups.items()]
+    groups += [group_field(column.name, column, "strata") for column in settings.strata]
+    groups += [route_field(settings.automatic)] if isinstance(settings.automatic, RouteColumn) else []
     features = [feature_field(column) for column in settings.searched_features]
-    return roles + list({field.stored: field for field in groups}.values()) + features
+    features += [feature_field(column, "factors") for column in settings.factors]
+    return roles + list({field.stored: field for field in (*groups, *features)}.values())
 
 
-def feature_field(column: FeatureColumn) -> Field:
-    return Field(f"feature.{fold_name(column.name)}", f"features.{column.name}", "feature", column)
+def feature_field(column: FeatureColumn, key: str = "features") -> Field:
+    return Field(f"feature.{fold_name(column.name)}", f"{key}.{column.name}", "feature", column)
 
 
-def group_field(name: str, column: GroupColumn) -> Field:
+def route_field(column: RouteColumn) -> Field:
+    """Stored as it is spelt, so that its `values` can change without the source."""
+    return Field("route", "automatic", "group", LabelColumn(name=column.name, missing=column.missing))
+
+
+def group_field(name: str, column: BandedColumn, key: str = "groups") -> Field:
     """Stored under the log's column name, before banding or renaming, so that both can change without the source."""
     if column.bins:
-        return Field(f"number.{fold_name(column.name)}", f"groups.{name}", "number", column)
-    return Field(f"text.{fold_name(column.name)}", f"groups.{name}", "group", column)
+        return Field(f"number.{fold_name(column.name)}", f"{key}.{name}", "number", column)
+    return Field(f"text.{fold_name(column.name)}", f"{key}.{name}", "group", column)
 
 
 def key_of(settings: Settings, kind: SourceKind) -> list[str]:
@@ -102,6 +111,8 @@ def stored_types(fields: list[Field]) -> dict[str, str]:
 def _kind(role: str, column: Column) -> FieldKind:
     if role in ("construct", "text_origin"):
         return "word"
+    if role in ("count", "weight"):
+        return "number"
     match column:
         case TimeColumn():
             return "time"

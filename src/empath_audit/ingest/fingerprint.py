@@ -14,7 +14,7 @@ from empath_audit.settings.model import Settings, digest
 from empath_audit.settings.sources import PLACE_KEYS, Source
 
 # Of a column: what is applied to the stored values when a period is counted, and what also decides which rows are bad.
-_COLUMN_LATER = {"at_least", "above", "bins", "kind", "randomised"}
+_COLUMN_LATER = {"at_least", "above", "bins", "kind", "randomised", "reference"}
 _COLUMN_RULES = {"values", "range", "probability"}
 
 # Of a source: how its bytes are found, decoded and kept. Any other key may change which rows there are.
@@ -25,10 +25,11 @@ _SOURCE_COVERED = {*PLACE_KEYS, *_SOURCE_OPTIONS, "query", "decimal", "tables", 
 _LATER = {
     *("system", "synthetic", "workspace", "output", "periods", "outcome_observed_when", "min_group", "limits"),
     *("thresholds", "tone", "retention", "schedule", "alerts", "exports", "learning", "declarations", "dask"),
+    "outcome_matures_after",
 }
 _COVERED = {
     *("sources", "classes", "positive", "favourable", "key", "columns", "groups", "features", "behaviour", "scope"),
-    *("scale", "constructs", "timezone", "max_bad_share"),
+    *("scale", "constructs", "timezone", "max_bad_share", "strata", "factors", "automatic", "stages"),
 }
 _SCALE_KNOWN = {"min", "max", "bands", "cutoff"}
 _CONSTRUCT_KNOWN = {"scale", "human", "model", "outcome", "sum_of", "blanks", "reliability"}

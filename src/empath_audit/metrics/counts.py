@@ -16,6 +16,9 @@ from empath_audit.metrics.design import Design
 #: With fewer equally busy reviewers than this, their spread cannot be estimated.
 MIN_REVIEWERS = 8
 
+#: Stands for the human decision, in a count table, where no person saw the case.
+AUTOMATIC = -2
+
 #: The indexes of the attributes that a table is split by: none, one or a pair.
 Slicing = tuple[int, ...]
 
@@ -79,3 +82,5 @@ class Counts:
     calibration: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     #: By band of the model's score: slicing, key, band, compared, agreed.
     agreement: pl.DataFrame | None = None
+    #: By subject, for each stage of a funnel and for the whole: judgements by `decision` and `outcome`.
+    funnel: Mapping[str, Tally] = field(default_factory=dict)

@@ -10,6 +10,8 @@ from empath_audit.prose import listed, quoted
 UNKNOWN = "(unknown)"
 #: Starts the `attribute` of a figure by band of a trace. No protected attribute may start with it.
 TRACE_PREFIX = "trace:"
+#: The subject of the decision that took effect, and what starts the subject of one stage of a funnel.
+FINAL, STAGE_PREFIX = "final", "stage:"
 #: What an analysis can need of a log.
 Role = Literal["human", "model", "decision", "outcome", "score", "groups", "positive", "favourable"]
 
@@ -20,6 +22,17 @@ class Attribute:
 
     name: str
     groups: tuple[str, ...]  # UNKNOWN, if any row has it, comes last
+    reference: str | None = None  # as it is declared, in any case; the period may have no such group
+
+
+@dataclass(frozen=True)
+class FunnelStage:
+    name: str
+    by: str  # "human" or "model"
+
+    @property
+    def subject(self) -> str:
+        return STAGE_PREFIX + self.name
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,24 @@ class Design:
     tone: str | None = None  # the classifier that scores tone, "" for the lexicon, or None if nothing does
     limits: Mapping[str, float] = field(default_factory=dict)  # a floor for impact_ratio, a ceiling for each *_gap
     ratings: Ratings | None = None  # set where the log holds ratings on a scale
+    strata: tuple[Attribute, ...] = ()  # each column of `strata`, with its values as the groups
+    factors: tuple[str, ...] = ()
+    automatic: bool = False  # the settings say which cases no person saw
+    stages: tuple[FunnelStage, ...] = ()
+    weighted: bool = False  # rows have sampling weights
+    matures_after: int | None = None  # the days that an outcome takes
+
+    @property
+    def subjects(self) -> dict[str, str]:
+        """Every subject that has decisions, with its column in `judgements`."""
+        final = [FINAL] * (self.automatic or bool(self.stages))
+        stages = {stage.subject: f"stage_{index}" for index, stage in enumerate(self.stages)}
+        return {subject: subject for subject in (*self.deciders, *final)} | stages
+
+    @property
+    def adjusts(self) -> bool:
+        """Whether the settings say which cases are alike."""
+        return bool(self.strata or self.factors)
 
     @property
     def favourables(self) -> tuple[int, ...]:
@@ -74,7 +105,7 @@ class Design:
         return {
             "human": "human" in self.deciders,
             "model": "model" in self.deciders,
-            "decision": bool(self.deciders),
+            "decision": bool(self.subjects),
             "outcome": self.has_outcome,
             "score": "model" in self.scores,
             "groups": bool(self.attributes),

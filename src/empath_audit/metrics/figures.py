@@ -14,7 +14,8 @@ from empath_audit.stats.arrays import Floats, Ints, Mask
 from empath_audit.stats.clustering import Precision
 from empath_audit.stats.intervals import Bounds
 
-SUBJECTS = ("human", "model", "human_initial", "pair")
+#: The order of a metric's rows. Stages come after these, in the order given.
+_SUBJECTS = ("human", "model", "human_initial", "pair", "final")
 NO_COMPLETE_ROWS = "No row has a human decision, a model decision and an outcome."
 
 
@@ -42,6 +43,9 @@ class FigureSet:
     high_group: Text = None
     low_group: Text = None
     testable: Mask | bool = True  # whether the interval allows for this group when it is held against a limit
+    #: The ends that the verdict follows, where these are wider than the interval in order to allow for many figures.
+    screened: Bounds | None = None
+    stratum: Text = None
 
     @classmethod
     def of(
@@ -77,10 +81,14 @@ def to_frame(
     """Rows by metric, then subject, then in the order given."""
     order = {metric: place for place, metric in enumerate(definitions)}
     observed = [metric for metric, own in definitions.items() if own.observed_only and selective]
-    ordered = sorted(figures, key=lambda figure: (order[figure.metric], SUBJECTS.index(figure.subject)))
+    place = {subject: index for index, subject in enumerate(_SUBJECTS)}
+    ordered = sorted(figures, key=lambda figure: (order[figure.metric], place.get(figure.subject, len(place))))
     if not ordered:
         return FIGURES.to_frame()
-    texts = ("metric", "subject", "attribute", "groups", "why_undefined", "note", "verdict", "high_group", "low_group")
+    texts = (
+        *("metric", "subject", "attribute", "groups", "stratum"),
+        *("why_undefined", "note", "verdict", "high_group", "low_group"),
+    )
     numbers = ("value", "low", "high", "n", "events", "n_effective")
     table = pl.DataFrame([*(_texts(ordered, name) for name in texts), *(_numbers(ordered, name) for name in numbers)])
     value = pl.col("value")

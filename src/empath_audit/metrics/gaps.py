@@ -44,12 +44,10 @@ def gap(metric: str, subject: str, rate: Rate, min_group: int, alpha: float = AL
     return replace(figure, value=np.ptp(rate.value[groups], keepdims=True), low=np.array([low]), high=np.array([high]))
 
 
-def with_verdict(figure: FigureSet, limit: float) -> FigureSet:
-    """With a verdict, which needs the whole interval on one side of the limit."""
-    if figure.metric == "impact_ratio":
-        within, breach = figure.low >= limit, figure.high < limit
-    else:
-        within, breach = figure.high <= limit, figure.low > limit
+def with_verdict(figure: FigureSet, limited: str, limit: float) -> FigureSet:
+    """With a verdict against the limit on the metric `limited`. It needs the whole interval on one side."""
+    low, high = figure.screened or (figure.low, figure.high)
+    within, breach = (low >= limit, high < limit) if limited == "impact_ratio" else (high <= limit, low > limit)
     testable: Mask = ~np.isnan(figure.value) & figure.testable
     verdict = choose((testable & breach, "breach"), (testable & within, "within"), otherwise="insufficient_evidence")
     return replace(figure, verdict=verdict)

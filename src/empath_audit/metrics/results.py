@@ -1,9 +1,12 @@
 """What the analyses hand to reports, alerts and exports: one tidy table of figures, and their details."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 import polars as pl
+
+from empath_audit.metrics.doubt import Doubt
 
 #: The columns of `metrics.csv`. Text that does not apply is null, so that it is written as an empty cell.
 FIGURES = pl.Schema(
@@ -25,10 +28,17 @@ FIGURES = pl.Schema(
         "high_group": pl.String,  # the top of a gap, or the reference of an impact ratio
         "low_group": pl.String,  # the bottom of a gap, or the lowest group of an attribute's impact ratio
         "observed_only": pl.Boolean,  # the figure involves the outcome, and holds for observed cases only
+        "stratum": pl.String,  # on the figures of a single stratum; several values are joined by " & "
     }
 )
 #: The columns that tell one figure from another.
-IDENTITY = ["metric", "subject", "construct", "attribute", "group"]
+IDENTITY = ["metric", "subject", "construct", "attribute", "group", "stratum"]
+
+
+def with_todays_columns(figures: pl.DataFrame) -> pl.DataFrame:
+    """An earlier release's table of figures has no `stratum`."""
+    return figures if "stratum" in figures.columns else figures.with_columns(stratum=pl.lit(None, pl.String))
+
 
 #: Judgements by both decisions (class names), zeros included.
 DECISION_TABLE = pl.Schema({"human": pl.String, "model": pl.String, "n": pl.Int64})
@@ -52,6 +62,8 @@ class Results:
     inconsistent_cases: int = 0  # whose rows differ in the model's decision or score, a group or the outcome
     few_reviewers: bool = False  # there are some, but too few for intervals to allow for how they vary
     details: tuple[object, ...] = ()  # what analyses found besides figures, each of a class of its own
+    own_counts: Mapping[str, pl.DataFrame] = field(default_factory=dict)  # by analysis, for `verify`
+    doubts: tuple[Doubt, ...] = ()  # that analyses raised
 
     def detail(self, kind: type[Detail]) -> Detail | None:
         return next((own for own in self.details if isinstance(own, kind)), None)

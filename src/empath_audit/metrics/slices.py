@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from empath_audit.metrics.counts import Tally, slicings, strides
+from empath_audit.metrics.counts import AUTOMATIC, Tally, slicings, strides
 from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress
 from empath_audit.stats.clustering import Clusters, Precision, precision
@@ -112,5 +112,5 @@ class Cells:
         """One number per cell, in the order that cells are sorted."""
         code = group
         for values in columns:
-            code = code * _VALUES + values + 1
+            code = code * _VALUES + values - AUTOMATIC
         return code

@@ -78,8 +78,9 @@ def count_window(
             *score_doubts(warehouse.con, settings, earlier, codes),
         ]
     )
+    dated, one_off = first_day is not None, window is None
     own = count_each(
-        Counting(warehouse.con, settings, design, counts, selected.features, first_day is not None, window is None)
+        Counting(warehouse.con, settings, design, counts, selected.features, dated, one_off, selected.factors)
     )
     if keep_rows:
         keep(warehouse, window, selected, own.get("patterns"))
@@ -95,7 +96,7 @@ def derive(counted: Counted) -> ReportInput:
         system=settings.system,
         design=counted.design,
         results=results,
-        accounting=counted.accounting.doubting(not_given(counted.design, results.figures)),
+        accounting=counted.accounting.doubting([*not_given(counted.design, results.figures), *results.doubts]),
         timezone=settings.timezone,
         version=__version__,
         settings_hash=settings.hash,

@@ -9,7 +9,7 @@ from empath_audit import sql
 from empath_audit.governance.recounts import has_erasures
 from empath_audit.ingest.fields import fields_of, key_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import kinds_of
-from empath_audit.metrics.results import IDENTITY
+from empath_audit.metrics.results import IDENTITY, with_todays_columns
 from empath_audit.periods import Window
 from empath_audit.reports.content import Restatement
 from empath_audit.version import __version__
@@ -71,7 +71,9 @@ def reasons_since(warehouse: Warehouse, window: Window, previous: Revision) -> t
 
 def compare(previous: Revision, figures: pl.DataFrame, reasons: tuple[str, ...]) -> Restatement:
     compared = ["value", "ci_low", "ci_high", "n", "status", "verdict"]
-    before = previous.figures.select(*IDENTITY, *(pl.col(name).alias(f"{name}_before") for name in compared))
+    before = with_todays_columns(previous.figures).select(
+        *IDENTITY, *(pl.col(name).alias(f"{name}_before") for name in compared)
+    )
     both = figures.select(*IDENTITY, *compared).join(
         before, IDENTITY, "full", nulls_equal=True, coalesce=True, maintain_order="left_right"
     )

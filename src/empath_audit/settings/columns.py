@@ -162,7 +162,7 @@ class AdviceColumn(Column):
         return self
 
 
-class GroupColumn(LabelColumn):
+class BandedColumn(LabelColumn):
     bins: Annotated[tuple[FiniteFloat, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Where each band of a number starts, in rising order."
     )
@@ -174,6 +174,12 @@ class GroupColumn(LabelColumn):
         if self.bins and self.values:
             raise ValueError("give bins or values, not both")
         return self
+
+
+class GroupColumn(BandedColumn):
+    reference: Name | None = Field(
+        default=None, description="The group that the others are compared with. By default, the period's largest."
+    )
 
 
 class Columns(SettingsModel):
@@ -207,6 +213,8 @@ class Columns(SettingsModel):
     consent: ConsentColumn | None = Field(
         default=None, description="Whether response_seconds, confidence, rationale and text may be stored."
     )
+    count: Column | None = Field(default=None, description="How many cases the row stands for.")
+    weight: Column | None = Field(default=None, description="The row's sampling weight.")
     # Pydantic keeps the name `construct` for itself.
     construct_: LabelColumn | None = Field(default=None, alias="construct", description="What a row's ratings are of.")
     text_origin: LabelColumn | None = Field(default=None, description="Who wrote the rated text: human or model.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from empath_audit.settings.columns import Column, DecisionColumn, GroupColumn, LabelColumn
+from empath_audit.settings.columns import BandedColumn, Column, DecisionColumn, LabelColumn
 from empath_audit.settings.model import Settings
 
 
@@ -13,6 +13,8 @@ def mapping_of(settings: Settings) -> dict[str, list[str]]:
     slots = settings.layout.slots if settings.layout and settings.layout.wide else []
     rated = {f"{s.construct}: {s.role}{f' {s.rater + 1}' if s.rater else ''}": s.column for s in slots}
     mapped = settings.columns.mapped() | rated | groups | features
+    mapped |= {f"stratum: {column.name}": column for column in settings.strata}
+    mapped |= {f"factor: {column.name}": column for column in settings.factors}
     totals = {
         f"{name}: items": [", ".join(total.sum_of), f"blanks: {total.blanks}"]
         for name, total in settings.constructs.items()
@@ -28,5 +30,5 @@ def _rules(column: Column) -> Iterator[str]:
         yield from (f"“{value}” read as missing" for value in column.missing)
     if isinstance(column, DecisionColumn) and column.clip:
         yield "clipped to its scale"
-    if isinstance(column, GroupColumn) and column.bins:
+    if isinstance(column, BandedColumn) and column.bins:
         yield f"cut at {', '.join(f'{edge:g}' for edge in column.bins)}"

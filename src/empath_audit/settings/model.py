@@ -13,6 +13,7 @@ from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.settings.columns import (
     BEHAVIOUR_ROLES,
     SCORE_ROLES,
+    BandedColumn,
     Columns,
     DecisionColumn,
     GroupColumn,
@@ -28,10 +29,13 @@ from empath_audit.settings.columns import (
 from empath_audit.settings.labels import YES_NO, class_meanings, is_yes_no
 from empath_audit.settings.scales import MAX_CONSTRUCTS, SIDES, Layout, Rated, Scale
 from empath_audit.settings.sections.alerts import Alerts
+from empath_audit.settings.sections.comparison import MAX_FACTORS, MAX_STRATA, comparison_problems
 from empath_audit.settings.sections.exports import Exports
 from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn, feature_problems
 from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
 from empath_audit.settings.sections.learning import Learning
+from empath_audit.settings.sections.referral import Automatic
+from empath_audit.settings.sections.stages import MAX_STAGES, Stage
 from empath_audit.settings.sections.thresholds import Thresholds
 from empath_audit.settings.sections.tone import Tone
 from empath_audit.settings.sources import PLACE_KEYS, Sources
@@ -90,7 +94,22 @@ class Settings(SettingsModel):
     features: Annotated[tuple[FeatureColumn, ...], BeforeValidator(as_list)] = Field(
         default=(), max_length=MAX_FEATURES, description="Columns that describe the case, searched for patterns."
     )
-    outcome_observed_when: Labels = Field(default=(), description="The human decisions that reveal the outcome.")
+    strata: Annotated[tuple[BandedColumn, ...], BeforeValidator(as_list)] = Field(
+        default=(), max_length=MAX_STRATA, description="Groups are compared within each value of these columns."
+    )
+    factors: Annotated[tuple[FeatureColumn, ...], BeforeValidator(as_list)] = Field(
+        default=(), max_length=MAX_FACTORS, description="What a decision may rightly depend on."
+    )
+    automatic: Automatic = Field(
+        default=None, description="The cases that no person saw: a column and its values, or `blank` for no `human`."
+    )
+    stages: Annotated[tuple[Stage, ...], BeforeValidator(as_list)] = Field(
+        default=(), max_length=MAX_STAGES, description="The stages of a funnel, in order."
+    )
+    outcome_observed_when: Labels = Field(default=(), description="The decisions that reveal the outcome.")
+    outcome_matures_after: Annotated[int, Field(ge=1, le=36_500), AS_COUNT] | None = Field(
+        default=None, description="The days that an outcome takes. Younger cases' outcomes are left out."
+    )
 
     min_group: Annotated[int, Field(ge=1), AS_COUNT] = Field(
         default=30, description="Smaller groups are shown, but left out of gaps."
@@ -337,6 +356,10 @@ class Settings(SettingsModel):
             yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
         yield from self.thresholds.problems(self.groups) if self.thresholds else ()
         yield from feature_problems(self.features, columns, self.groups)
+        yield from comparison_problems(self.strata, self.factors, columns, self.groups)
+        for key in filter(lambda key: getattr(self, key), ("strata", "factors")):
+            if not (self.groups and self.favourable):
+                yield f"{key}: comparing like with like needs `groups`, and `favourable`, the class that a person wants"
         if len(set(map(fold, self.groups))) < len(self.groups):
             yield "groups: two attributes have the same name (case does not count)"
         for name, column in self.groups.items():

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
+from empath_audit.metrics.counts import AUTOMATIC, MIN_REVIEWERS, Counts
 from empath_audit.metrics.design import Design
 from empath_audit.warehouse.counts.ranking import Scan
 from empath_audit.warehouse.counts.slicing import UNIT, group_columns, regroup, roll_up, tally
@@ -32,13 +32,21 @@ def _count(con: sql.Connection, design: Design) -> Counts:
     cases = "count_case_decisions" if design.cases_repeat else "judgements"
     scans = list(_scans(con, design, cases, clusters))
     # Profiles are the costly part, so one count serves both the decisions and the score against them.
-    banded = next((scan.banded(_DECISIONS) for scan in scans if clusters and "human" in scan.labels), None)
+    values = _DECISIONS | ({"human": f"if(automatic, {AUTOMATIC}, human)"} if design.automatic else {})
+    banded = next((scan.banded(values) for scan in scans if clusters and "human" in scan.labels), None)
     if banded:
         decisions = regroup(banded, **{name: pl.col(name) for name in _DECISIONS})
     else:
-        decisions = tally(con, design, "judgements", _DECISIONS, clusters)
+        decisions = tally(con, design, "judgements", values, clusters)
     judgements = int(decisions.cells.filter(slicing=0)["n"].sum())
     counts = Counts(judgements, judgements, decisions, replace(decisions, profiles={}), reviewers=reviewers)
+    if design.stages:
+        funnel = {
+            subject: tally(con, design, "judgements", {"decision": column, "outcome": "outcome"}, clusters)
+            for subject, column in design.subjects.items()
+            if subject not in design.deciders
+        }
+        counts = replace(counts, funnel=funnel)
     if design.cases_repeat:
         total, inconsistent = fill_cases(con, design)
         by_case = tally(con, design, cases, _MODEL_DECISIONS)

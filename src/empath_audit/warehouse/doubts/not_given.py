@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from empath_audit.ingest.accounting import Doubt
 from empath_audit.ingest.values.not_given import means_not_given
 from empath_audit.metrics.design import UNKNOWN, Design
+from empath_audit.metrics.doubt import Doubt
 from empath_audit.prose import listed, quoted
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from empath_audit import sql
-from empath_audit.ingest.accounting import WHOLE_SCALE, Clipped, Doubt
+from empath_audit.ingest.accounting import Clipped
 from empath_audit.ingest.fields import group_field
+from empath_audit.metrics.doubt import WHOLE_SCALE, Doubt
 from empath_audit.prose import listed, plain, quoted, share
 from empath_audit.settings.columns import SCORE_ROLES
 from empath_audit.settings.model import Settings

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from empath_audit import sql
-from empath_audit.ingest.accounting import Doubt
 from empath_audit.ingest.fields import Field, fields_of, key_of
 from empath_audit.ingest.staging.checks import CONFLICT
 from empath_audit.ingest.staging.spellings import spellings
+from empath_audit.metrics.doubt import Doubt
 from empath_audit.prose import counted
 from empath_audit.settings.columns import LabelColumn
 from empath_audit.settings.labels import Vocabulary

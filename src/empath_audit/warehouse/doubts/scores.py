@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from empath_audit import sql
-from empath_audit.ingest.accounting import Doubt
+from empath_audit.metrics.doubt import Doubt
 from empath_audit.periods import Window
 from empath_audit.prose import counted, plain, quoted
 from empath_audit.settings.columns import SCORE_ROLES

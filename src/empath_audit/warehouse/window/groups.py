@@ -9,7 +9,7 @@ from empath_audit.ingest.fields import group_field
 from empath_audit.ingest.paths import natural_key
 from empath_audit.ingest.staging.spellings import name_groups, spellings
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.settings.columns import GroupColumn
+from empath_audit.settings.columns import BandedColumn
 from empath_audit.text import fold
 
 _STRAIGHT = str.maketrans("‘’´`ʼ“”‐‑–—", "'''''\"\"----")
@@ -22,8 +22,8 @@ class Census:
     sizes: dict[str, int]  # by group, in display order
 
 
-def take_census(con: sql.Connection, relation: str, name: str, column: GroupColumn) -> Census:
-    field = group_field(name, column)
+def take_census(con: sql.Connection, relation: str, name: str, column: BandedColumn, key: str = "groups") -> Census:
+    field = group_field(name, column, key)
     stored, macros = sql.quote_name(field.stored), sql.macros("warehouse/window/macros")
     if column.bins:
         spelling = macros.band_name(stored, column.bins, band_names(column.bins), UNKNOWN)
@@ -39,13 +39,13 @@ def take_census(con: sql.Connection, relation: str, name: str, column: GroupColu
     return Census(spelling, group_of, sizes)
 
 
-def in_order(groups: set[str], column: GroupColumn) -> list[str]:
+def in_order(groups: set[str], column: BandedColumn) -> list[str]:
     """Bands from the lowest up, other groups by name, and the unknown last."""
     bands = [band for band in band_names(column.bins) if band in groups] if column.bins else []
     return bands + sorted(groups - set(bands), key=lambda group: (group == UNKNOWN, natural_key(fold(group)), group))
 
 
-def look_alikes(census: Census, column: GroupColumn) -> list[list[str]]:
+def look_alikes(census: Census, column: BandedColumn) -> list[list[str]]:
     """Names, in the log or the settings, that differ only as a word processor makes them and mean different groups."""
     declared = [*column.values.items(), *((word, UNKNOWN) for word in column.missing)]
     alike: dict[str, dict[str, str]] = {}

@@ -1,7 +1,8 @@
 """Turns the current versions in a window into the coded table `judgements`, under today's settings."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import polars as pl
 
@@ -16,6 +17,8 @@ from empath_audit.periods import Window
 from empath_audit.settings.columns import SCORE_ROLES, LabelColumn, ScoreColumn
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.model import Settings
+from empath_audit.settings.sections.referral import RouteColumn
+from empath_audit.text import fold
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.features import Feature, read_features
@@ -24,6 +27,7 @@ from empath_audit.warehouse.window.ratings import RatingsWindow, show_as_judgeme
 
 #: Numeric columns of `judgements` that are null unless mapped and permitted.
 TRACES = ("response_seconds", "confidence", "hour", "day_position")
+Item = TypeVar("Item")
 _STALE = "Its source is gone or blocked, so it cannot be read again"
 
 
@@ -33,6 +37,7 @@ class Selected:
     censuses: Mapping[str, Census]
     features: tuple[Feature, ...]  # each that is not left out is the column f0, f1... by its place here
     ratings: RatingsWindow | None
+    factors: tuple[Feature, ...] = ()  # likewise x0, x1...
 
 
 def find_repeated(warehouse: Warehouse, kind: SourceKind) -> bool:
@@ -67,18 +72,20 @@ def select_window(
     labels = [] if settings.layout else _code_labels(con, settings)
     if settings.reviewer_columns:
         _split_by_reviewer(con, settings)
-    features = tuple(read_features(con, settings))
+    strata = {own.name: take_census(con, "current_decisions", own.name, own, "strata") for own in settings.strata}
+    features = read_features(con, settings, settings.searched_features)
+    factors = read_features(con, settings, settings.factors, "factor")
     categories, numbers = {}, {}
-    for index, census in enumerate(censuses.values()):
+    for name, census in (*_numbered("g", censuses.values()), *_numbered("s", strata.values())):
         groups = list(census.sizes)
-        _store_codes(con, f"g{index}", {own: groups.index(group) for own, group in census.group_of.items()}, pl.Int16())
-        categories[f"g{index}"] = census.spelling
-    for index, feature in enumerate(features):
+        _store_codes(con, name, {own: groups.index(group) for own, group in census.group_of.items()}, pl.Int16())
+        categories[name] = census.spelling
+    for name, feature in (*_numbered("f", features), *_numbered("x", factors)):
         if feature.value and feature.codes:
-            _store_codes(con, f"f{index}", feature.codes, pl.Int16())
-            categories[f"f{index}"] = feature.value
+            _store_codes(con, name, feature.codes, pl.Int16())
+            categories[name] = feature.value
         elif feature.value:
-            numbers[f"f{index}"] = feature.value
+            numbers[name] = feature.value
     observed_when = tuple(
         sorted({i for name in settings.outcome_observed_when if (i := settings.class_index(name)) is not None})
     )
@@ -101,10 +108,28 @@ def select_window(
         constructs=ratings.keys if ratings else (),
         outcome_key=key_of(settings, "outcomes"),
         observed_when=observed_when,
+        automatic=_automatic_routes(con, settings),
     )
     show_as_judgements(con, "_judgements")
     design = _design(con, settings, censuses, observed_when, cases_repeat=cases_repeat)
-    return Selected(ratings.select(design) if ratings else design, censuses, features, ratings)
+    design = replace(
+        design,
+        strata=tuple(Attribute(name, tuple(census.sizes)) for name, census in strata.items()),
+        factors=tuple(factor.name for factor in factors),
+    )
+    return Selected(ratings.select(design) if ratings else design, censuses, features, ratings, factors)
+
+
+def _numbered(prefix: str, items: Iterable[Item]) -> list[tuple[str, Item]]:
+    return [(f"{prefix}{index}", item) for index, item in enumerate(items)]
+
+
+def _automatic_routes(con: sql.Connection, settings: Settings) -> list[str] | None:
+    """The spellings of the route that mean that no person saw the case. None without such a column."""
+    if not isinstance(settings.automatic, RouteColumn):
+        return None
+    wanted = set(map(fold, settings.automatic.values))
+    return [own for own in spellings(con, "current_decisions", "route") if fold(own) in wanted]
 
 
 def _split_by_reviewer(con: sql.Connection, settings: Settings) -> None:
@@ -164,7 +189,9 @@ def _design(
             for subject in SCORE_ROLES
             if (score := columns.score_of(subject))
         },
-        attributes=tuple(Attribute(name, tuple(census.sizes)) for name, census in censuses.items()),
+        attributes=tuple(
+            Attribute(name, tuple(census.sizes), settings.groups[name].reference) for name, census in censuses.items()
+        ),
         cases_repeat=cases_repeat,
         has_reviewer=columns.reviewer is not None or bool(settings.reviewer_columns),
         outcome_observed_when=observed_when,
@@ -174,6 +201,9 @@ def _design(
         min_group=settings.min_group,
         tone=(settings.tone.model or "") if scores_tone(settings) else None,
         limits=settings.limits_in_force,
+        automatic=settings.automatic is not None,
+        weighted=columns.weight is not None,
+        matures_after=settings.outcome_matures_after,
     )
 
 

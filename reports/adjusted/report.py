@@ -1,0 +1,3 @@
+from empath_audit.reports.seam import Report
+
+REPORT = Report()

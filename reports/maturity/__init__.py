@@ -1,0 +1,1 @@
+"""Outcomes that take time, and those that a setting sets aside."""

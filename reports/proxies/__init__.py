@@ -1,0 +1,1 @@
+"""Groups that are known only by probability."""

@@ -1,0 +1,1 @@
+"""Gaps between groups, on cases that are alike."""

@@ -1,0 +1,3 @@
+from empath_audit.analyses.seam import Analysis
+
+ANALYSIS = Analysis[None]("proxies")
