@@ -1,7 +1,10 @@
 """One thing that a reader must know."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
+
+from empath_audit.storage import json_bytes
 
 if TYPE_CHECKING:
     from empath_audit.reports.figures import Figure
@@ -16,6 +19,9 @@ SEVERITIES: dict[Severity, str] = {
     "note": "For information",
     "clear": "Nothing found",
 }
+#: With a topic or a metric, these say what a finding is about.
+ABOUT = ("subject", "attribute", "group", "stratum", "unit", "construct")
+_PUBLISHED = ("id", "severity", "title", "sentence", "action", "metric", *ABOUT, "affected")
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,13 @@ class Finding:
     construct: str = ""
     #: The least number of people that its interval shows to be affected; 0 where it counts nobody. It ranks findings.
     affected: int = 0
+    #: Names the matter where no metric does, where two findings rest on one figure, or where the figure that tells it
+    #: may change. It takes the metric's place in the id, so it holds no number from the log and is never reworded.
+    topic: str = ""
+    #: A fault in the log or the settings that puts the other findings in doubt.
+    undermines: bool = False
+    #: Given when a report's findings are gathered. It is the same for the same matter in every period.
+    id: str = ""
 
     @property
     def label(self) -> str:
@@ -48,7 +61,11 @@ class Finding:
             metric=figure.metric,
             subject=figure.subject,
             attribute=figure.attribute or "",
-            group=group,
+            group=group or figure.group or "",
             stratum=figure.stratum or "",
             construct=figure.construct or "",
         )
+
+
+def findings_json(findings: Sequence[Finding]) -> bytes:
+    return json_bytes([{name: getattr(finding, name) for name in _PUBLISHED} for finding in findings])

@@ -1,19 +1,23 @@
 """The few things that a reader must know, worst first."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import cautioned
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.finding import SEVERITIES, Finding
+from empath_audit.reports.finding import ABOUT, SEVERITIES, Finding
 from empath_audit.reports.record import findings as of_log
 from empath_audit.reports.registry import reports
+from empath_audit.settings.model import digest
 
 _FIRST = ("ratings", "decisions", "fairness", "oversight", "traces")
+_ID_LENGTH = 12
 
 
 def find(content: ReportInput) -> list[Finding]:
-    """Never empty. At equal severity data problems come first, because they cast doubt on the rest."""
+    """Never empty. By severity; then faults that put the rest in doubt; then by the people affected."""
     evidence = Evidence(content)
     findings = of_log.find(evidence)
     chosen = [report for _, report in reports(_FIRST)] if content.results.judgements else []
@@ -23,7 +27,18 @@ def find(content: ReportInput) -> list[Finding]:
     for report in chosen:
         findings = report.afterwards(findings, evidence) if report.afterwards else findings
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
-    return sorted(findings, key=lambda finding: list(SEVERITIES).index(finding.severity))
+    return sorted(
+        identified(findings), key=lambda own: (list(SEVERITIES).index(own.severity), not own.undermines, -own.affected)
+    )
+
+
+def identified(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Two findings on the very same matter are told apart by their place, before any ranking."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    for finding in findings:
+        matter = (finding.topic or finding.metric or finding.section, *(getattr(finding, name) for name in ABOUT))
+        yield replace(finding, id=digest([*matter, seen[matter]])[:_ID_LENGTH])
+        seen[matter] += 1
 
 
 def _at_cutoff(evidence: Evidence, findings: list[Finding]) -> list[Finding]:

@@ -43,6 +43,8 @@ def _backwards(evidence: Evidence) -> Finding | None:
         "Check that a label means the same in every column, and that a high score means the `positive` class. An "
         "outcome such as “defaulted” needs `values`, to say which decision was right.",
         "method",
+        topic="reversed_column",
+        undermines=True,
     )
 
 
@@ -68,6 +70,9 @@ def _wrong_scale(evidence: Evidence) -> Finding | None:
             f"Check the threshold and `range` of `columns.{SCORE_ROLES[subject]}` against the log. A cell such as 50% "
             "is read as 0.5.",
             "calibration",
+            subject=subject,
+            topic="score_scale",
+            undermines=True,
         )
     return None
 
@@ -90,4 +95,6 @@ def _inconsistent_cases(evidence: Evidence) -> Finding | None:
         "Check that `case_id` names one case, with one outcome, and that `groups` describe the case and not the "
         "reviewer. If every row is a case of its own, leave out `case_id` and `key`.",
         "rows",
+        topic="inconsistent_cases",
+        undermines=True,
     )

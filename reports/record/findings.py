@@ -32,6 +32,8 @@ def _blocked(evidence: Evidence) -> Finding | None:
         f"{counted(rows, 'row') if rows else 'whatever is in there'}.",
         "Correct the input or the settings, as the row accounting explains, and run the audit again.",
         "rows",
+        topic="blocked_input",
+        undermines=True,
     )
 
 
@@ -47,6 +49,8 @@ def _copies(evidence: Evidence) -> Finding | None:
         "narrow.",
         "Check that each row has one match in the side table, or map `case_id` so that copies count once.",
         "rows",
+        topic="multiplied_rows",
+        undermines=True,
     )
 
 
@@ -61,6 +65,8 @@ def _no_data(evidence: Evidence) -> Finding | None:
         f"{rows.quarantined:,} quarantined). This is not a pass: nothing was checked.",
         "Check that the export ran, and that the source and any query select the rows that you expect.",
         "rows",
+        topic="no_data",
+        undermines=True,
     )
 
 
@@ -107,7 +113,11 @@ def _uneven_blanks(evidence: Evidence) -> Finding | None:
                 "other groups. Rates leave those rows out, so the groups may not be comparable.",
                 "Find out which cases get no decision. If a blank stands for one, fill it in with `query`.",
                 "fairness",
+                subject=subject,
                 attribute=worst["attribute"],
+                group=worst["group"],
+                affected=worst["lost"],
+                topic="uneven_blanks",
             )
     return None
 
@@ -132,6 +142,9 @@ def _uneven_quarantine(evidence: Evidence) -> Finding | None:
         "Find out from the quarantine file why these rows fail, correct them, and run the audit again.",
         "rows",
         attribute=worst["attribute"],
+        group=worst["group"],
+        affected=worst["lost"],
+        topic="uneven_quarantine",
     )
 
 
@@ -162,6 +175,7 @@ def _selective_outcomes(evidence: Evidence) -> Finding | None:
         "limits",
         "outcome_coverage",
         "human",
+        topic="selective_outcomes",
     )
 
 
@@ -177,4 +191,5 @@ def _no_known_outcome(evidence: Evidence) -> Finding | None:
         "Check the outcome's column and its `values`, or run the audit again when outcomes have arrived.",
         "rows",
         "outcome_coverage",
+        topic="no_outcome",
     )

@@ -32,7 +32,7 @@ class AuditResult:
 
     @property
     def findings(self) -> list[Finding]:
-        """Worst first; each has `severity`, `sentence` and `action`."""
+        """By severity, then by the people affected. Each has the fields of `findings.json`."""
         return list(self._done.findings)
 
     @property

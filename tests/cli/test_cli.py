@@ -36,6 +36,7 @@ def test_two_processes_write_the_same_bytes_and_a_true_manifest(tmp_path):
     assert set(manifest["outputs"]) == {
         "metrics.csv",
         "metrics.parquet",
+        "findings.json",
         "report.html",
         "quarantine.csv",
         "patterns.json",

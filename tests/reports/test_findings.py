@@ -24,7 +24,9 @@ def test_findings_are_few_plain_and_worst_first(content, any_log):
     assert ranks == sorted(ranks)
     assert 1 <= len(findings) <= 6
     for finding in findings:
-        assert all(isinstance(part, str) for name, part in asdict(finding).items() if name != "affected")
+        assert all(
+            isinstance(part, str) for name, part in asdict(finding).items() if name not in ("affected", "undermines")
+        )
         assert not {"nan", "None", "“”"} & set(f"{finding.title} {finding.sentence}".replace(".", " ").split())
 
 

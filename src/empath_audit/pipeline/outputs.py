@@ -12,7 +12,7 @@ import polars as pl
 from empath_audit.analyses.registry import ANALYSES
 from empath_audit.bundles.bundle import FORMAT, MANIFEST, manifest_bytes
 from empath_audit.reports.content import ReportInput
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.finding import Finding, findings_json
 from empath_audit.reports.html import render_report
 from empath_audit.settings.model import digest
 from empath_audit.storage import csv_bytes, parquet_bytes, write_atomically
@@ -34,6 +34,7 @@ def write_outputs(
     files = {
         "metrics.csv": csv_bytes(content.results.figures),
         "metrics.parquet": parquet_bytes(content.results.figures),
+        "findings.json": findings_json(findings),
         "report.html": render_report(content, list(findings)).encode(),
         **_side_files(content),
         **(extra or {}),
