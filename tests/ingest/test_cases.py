@@ -11,7 +11,7 @@ from support.logs import figure
 CASES = """
     column-per-reviewer delta-table equal-partitions hive-partitions json-beside-csv list-of-judgements
     model-just-off-scale nested-fields no-header placeholder-age placeholder-group several-reviewers-no-key
-    spark-output spss summary-rows survey-headers two-favourable-classes unread-file
+    sampling-weights spark-output spss summary-rows survey-headers two-favourable-classes unread-file
 """
 
 

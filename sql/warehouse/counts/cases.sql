@@ -6,6 +6,11 @@ select
 {% for column in columns %}
     min({{ column }}) as {{ column }},
 {% endfor %}
+{% if weighted | default(false) %}
+    -- A case is at least as likely to be sampled as any one of its rows.
+    min(weight) as weight,
+    min(weight) <> max(weight) as weights_differ,
+{% endif %}
     case when min(outcome) = max(outcome) then min(outcome) end as outcome,
     coalesce(min(outcome) <> max(outcome), false) as outcomes_differ,
     min(hash({{ columns | join(", ") }})) <> max(hash({{ columns | join(", ") }})) as rows_differ

@@ -30,3 +30,15 @@ case
     when {{ value }} is not null then {{ ends }}
 end
 {%- endmacro %}
+
+{# A sum of doubles that no order of rows can change: whole parts and fractions are added apart, as integers.
+   Each term is kept to 2^-96, which leaves room for 2^31 rows. #}
+{% macro exact_sum(value) %}
+{% set unit = (2 ** 96) | double %}
+coalesce(sum(floor({{ value }})::hugeint)::double + sum((({{ value }} - floor({{ value }})) * {{ unit }})::hugeint)::double / {{ unit }}, 0)
+{%- endmacro %}
+
+{# The two sums that every weighted figure and its interval follow from. #}
+{% macro weight_sums() %}
+{{ exact_sum("weight") }} as weight, {{ exact_sum("(weight * weight)") }} as weight_squared
+{%- endmacro %}

@@ -1,6 +1,6 @@
 -- Grain: one row per slicing, group key and value of the `by` columns.
 -- Only integers are added up, so the order of rows and the number of threads cannot change a sum.
-{% from "warehouse/counts/macros.sql" import group_key %}
+{% from "warehouse/counts/macros.sql" import exact_sum, group_key %}
 select
     slicing,
     key,
@@ -10,6 +10,9 @@ select
 {% endfor %}
 {% for column in fixed_point %}
     sum({{ column }})::double / $unit as {{ column }},
+{% endfor %}
+{% for column in sums | default([]) %}
+    {{ exact_sum(column) }} as {{ column }},
 {% endfor %}
 from (
 {% for slicing, strides in slicings %}

@@ -94,7 +94,7 @@ def construct_table(design: Design, construct: str | None, figures: Iterable[Fig
 
 
 def _decision_table(design: Design, counts: Counts) -> pl.DataFrame:
-    if not {"human", "model"} <= set(design.deciders):
+    if not {"human", "model"} <= set(design.deciders) or design.weighted:
         return DECISION_TABLE.to_frame()
     totals = counts.decisions.cells.filter(slicing=0).group_by("human", "model").agg(pl.sum("n"))
     n = {(human, model): total for human, model, total in totals.iter_rows()}

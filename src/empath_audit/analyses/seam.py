@@ -116,6 +116,8 @@ class Analysis(Generic[Own]):
     #: A file beside metrics.csv, and its bytes from the detail, or None. A period is restated when they change.
     file: tuple[str, Callable[[Own], bytes | None]] | None = None
     recount: Recount | None = None
+    #: Every figure of it honours sampling weights (`tally` says how). If not, it is left out of a weighted audit.
+    weighted: bool = False
 
     def runs_on(self, design: Design) -> bool:
-        return all(map(design.has, self.needs))
+        return all(map(design.has, self.needs)) and (self.weighted or not design.weighted)

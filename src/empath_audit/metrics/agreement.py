@@ -20,6 +20,7 @@ def mean_lead(metric: str, cells: Cells, lead: Ints, used: Mask, reason: str) ->
     """The mean of a value that is 1 where one side wins a row, -1 where the other does, and otherwise 0."""
     table = CountTable([lead + 1], 3, used, np.arange(3)[None], 0.5)
     precision = cells.precision(lead, used)
-    value = ratio(cells.total(used & (lead > 0)) - cells.total(used & (lead < 0)), precision.n)
+    ahead, behind = cells.total_weight(used & (lead > 0)), cells.total_weight(used & (lead < 0))
+    value = ratio(ahead - behind, cells.total_weight(used))
     ends = signed_interval(metric, cells, table, lambda shares: shares[:, 2] - shares[:, 0], precision)
     return FigureSet.of(metric, "pair", cells.groups, value, ends, precision, reason)

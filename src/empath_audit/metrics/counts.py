@@ -19,6 +19,9 @@ MIN_REVIEWERS = 8
 #: Stands for the human decision, in a count table, where no person saw the case.
 AUTOMATIC = -2
 
+#: The columns that a weighted sample's cells have besides `n`: the sum of their rows' weights, and of the squares.
+WEIGHT_SUMS = ("weight", "weight_squared")
+
 #: The indexes of the attributes that a table is split by: none, one or a pair.
 Slicing = tuple[int, ...]
 
@@ -42,8 +45,8 @@ class Tally:
     """Rows counted by some `columns`, and how they fall into clusters."""
 
     columns: tuple[str, ...]
-    cells: pl.DataFrame  # slicing, key, the columns, n
-    #: By "case_id" or "reviewer": profile, clusters (how many have that profile), g0..gk, the columns, n.
+    cells: pl.DataFrame  # slicing, key, the columns, n; and WEIGHT_SUMS, for a weighted sample
+    #: By "case_id" or "reviewer": profile, clusters (how many have that profile), g0..gk, the columns, n (and weight).
     profiles: Mapping[str, pl.DataFrame] = field(default_factory=dict)
 
     def keyed_by(self, column: str) -> "Tally":

@@ -34,7 +34,7 @@ class CountTable:
     prior: float  # the mass of each
 
     def counts(self, cells: Cells) -> Floats:
-        """By variable, class and group."""
+        """Weights by variable, class and group."""
         return np.stack([cells.by_class(variable, self.classes, self.used) for variable in self.variables])
 
 
@@ -51,7 +51,7 @@ def neighbours(classes: int, variables: int) -> Ints:
 def draw_intervals(name: str, cells: Cells, table: CountTable, statistic: Statistic, effective: Floats) -> Bounds:
     """By figure and group. `effective` has the same shape: what each group's rows are worth for each figure."""
     low, high = np.full((2, *effective.shape), np.nan)
-    n = cells.total(table.used)
+    n, total = cells.total(table.used), cells.total_weight(table.used)
     group, places, counts, prior = _merged(cells, table, np.flatnonzero(n))
     starts = np.searchsorted(group, np.arange(len(n) + 1))
     for index in np.flatnonzero(n):
@@ -60,7 +60,7 @@ def draw_intervals(name: str, cells: Cells, table: CountTable, statistic: Statis
         seed = int.from_bytes(hashlib.sha256(identity.encode()).digest()[:16])
         draws = _FEWER_DRAWS if n[index] < _FEW_ROWS or own.stop - own.start > _LARGE_TABLE else _DRAWS
         for size in set(effective[:, index].tolist()):
-            weights = counts[own] * (size / n[index]) + prior[own]
+            weights = counts[own] * (size / total[index]) + prior[own]
             figures = effective[:, index] == size
             values = statistic(_shares(seed, places[own], weights, table, draws))[figures]
             low[figures, index], high[figures, index] = _ends(values)
@@ -79,7 +79,7 @@ def _merged(cells: Cells, table: CountTable, groups: Ints) -> tuple[Numbers, ...
     seen = [cells.group[table.used], *(variable[table.used].astype(np.int64) for variable in table.variables)]
     assumed = [np.repeat(groups, table.prior_cells.shape[1]), *np.tile(table.prior_cells, len(groups))]
     keys, place = compress(np.ravel_multi_index(tuple(np.hstack([seen, assumed])), shape))
-    counts = np.bincount(place[: len(seen[0])], cells.n[table.used], len(keys)).astype(float)
+    counts = np.bincount(place[: len(seen[0])], cells.weight[table.used], len(keys)).astype(float)
     prior = np.bincount(place[len(seen[0]) :], minlength=len(keys)) * table.prior
     group, *classes = np.unravel_index(keys, shape)
     return group, np.transpose(classes), counts, prior

@@ -46,6 +46,7 @@ class FigureSet:
     #: The ends that the verdict follows, where these are wider than the interval in order to allow for many figures.
     screened: Bounds | None = None
     stratum: Text = None
+    size: Floats | None = None  # in a weighted sample, `min_group` applies to this and not to `n`
 
     @classmethod
     def of(
@@ -53,6 +54,7 @@ class FigureSet:
     ) -> "FigureSet":
         """For each group of a slicing. `more` sets the optional fields."""
         more.setdefault("n_effective", rows.published())
+        more.setdefault("size", rows.size)
         return cls(metric, subject, by.attribute, by.names, value, *ends, rows.n, why, **more)
 
     @classmethod
@@ -89,7 +91,7 @@ def to_frame(
         *("metric", "subject", "attribute", "groups", "stratum"),
         *("why_undefined", "note", "verdict", "high_group", "low_group"),
     )
-    numbers = ("value", "low", "high", "n", "events", "n_effective")
+    numbers = ("value", "low", "high", "n", "events", "n_effective", "size")
     table = pl.DataFrame([*(_texts(ordered, name) for name in texts), *(_numbers(ordered, name) for name in numbers)])
     value = pl.col("value")
     defined = value.is_not_null()
@@ -103,7 +105,7 @@ def to_frame(
             ci_high=pl.when(pl.col("high") < value).then(value).when(defined).then("high"),
             status=pl.when(~defined)
             .then(pl.lit("undefined"))
-            .when(pl.col("n") < min_group)
+            .when(pl.coalesce("size", "n") < min_group)
             .then(pl.lit("small_sample"))
             .otherwise(pl.lit("ok")),
             reason=pl.when(defined).then("note").otherwise("why_undefined"),

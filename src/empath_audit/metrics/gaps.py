@@ -13,24 +13,26 @@ from empath_audit.stats.intervals import ALPHA
 
 def eligible(rate: Rate, min_group: int) -> Ints:
     """The groups that may be compared: known, and large enough by this rate's own denominator."""
-    return np.flatnonzero(rate.groups.known & (rate.precision.n >= max(min_group, 1)))
+    return np.flatnonzero(rate.groups.known & (rate.precision.unclustered >= max(min_group, 1)))
 
 
 def across(metric: str, subject: str, rate: Rate, groups: Ints, min_group: int) -> FigureSet:
     """The row for a whole attribute, as yet undefined."""
     reason = f"Fewer than two known groups have at least {max(min_group, 1)} of the rows that this figure needs."
+    if rate.precision.size is not None:
+        reason = f"{reason[:-1]}, once unequal weights are allowed for."
     n = rate.precision.n[groups].sum()
     figure = FigureSet.single(metric, subject, rate.groups.attribute, [np.nan] * 3, n, reason)
     if len(groups) < 2:
         return figure
     values, names = rate.value[groups], rate.groups.names
-    clustered = rate.precision.effect is not None
+    adjusted = rate.precision.effect is not None or rate.precision.size is not None
     return replace(
         figure,
         # With equal rates, the first and the last group are named, not one group twice.
         high_group=names[groups[values.argmax()]],
         low_group=names[groups[::-1][values[::-1].argmin()]],
-        n_effective=rate.precision.effective(groups=groups).sum(keepdims=True) if clustered else None,
+        n_effective=rate.precision.effective(groups=groups).sum(keepdims=True) if adjusted else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Shares of rows, by group."""
+"""Shares of rows, by group. In a weighted sample they are shares of the weight."""
 
 from dataclasses import dataclass
 
@@ -28,15 +28,17 @@ _WHY_EMPTY = {
 @dataclass(frozen=True)
 class Rate(Rates):
     groups: Groups
-    events: Ints
+    events: Ints  # rows, whatever their weights
 
     @classmethod
     def of(cls, cells: Cells, which: RateCells) -> "Rate":
         event, used = which
         events, precision = cells.total(event & used), cells.precision(event, used)
-        return cls(ratio(events, precision.n), precision, cells.groups, events)
+        top, bottom = map(cells.total_weight, (event & used, used)) if cells.weighted else (events, precision.n)
+        return cls(ratio(top, bottom), precision, cells.groups, events)
 
     def figure(self, metric: str, subject: str, why_empty: str | None = None) -> FigureSet:
         ends = rate_interval(self.value, self.precision.effective())
         why = why_empty or _WHY_EMPTY.get(metric, NO_COMPLETE_ROWS)
-        return FigureSet.of(metric, subject, self.groups, self.value, ends, self.precision, why, events=self.events)
+        events = self.events if self.precision.size is None else None  # a weighted rate is not events / n
+        return FigureSet.of(metric, subject, self.groups, self.value, ends, self.precision, why, events=events)

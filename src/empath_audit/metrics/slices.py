@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from empath_audit.metrics.counts import AUTOMATIC, Tally, slicings, strides
+from empath_audit.metrics.counts import AUTOMATIC, WEIGHT_SUMS, Tally, slicings, strides
 from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress
-from empath_audit.stats.clustering import Clusters, Precision, precision
+from empath_audit.stats.clustering import Clusters, Precision, precision, weighted_precision
 
 _VALUES = 64  # more than the classes or bands that a column can hold
 
@@ -69,12 +69,19 @@ def all_groups(design: Design, cells: pl.DataFrame) -> list[Groups]:
 
 
 class Cells:
-    """The cells of one slicing, in order of group. `cells["human"]` is each cell's class, or -1."""
+    """The cells of one slicing, in order of group. `cells["human"]` is each cell's class, or -1.
+
+    `n` and `total` always count rows. `weight`, `total_weight`, `by_class` and `precision` honour sampling weights;
+    without any, each row weighs 1.
+    """
 
     def __init__(self, groups: Groups, tally: Tally) -> None:
         rows, self.group = groups.select(tally.cells)
         self.groups = groups
         self.n = column(rows, "n")
+        self.weighted = "weight" in rows.columns
+        sums: list[Numbers] = [rows[name].to_numpy() if self.weighted else self.n for name in WEIGHT_SUMS]
+        self.weight, self.weight_squared = sums
         self.clustered = bool(tally.profiles)
         self._tally = tally
         self._columns = {name: column(rows, name) for name in tally.columns}
@@ -86,12 +93,20 @@ class Cells:
         """Rows in the cells marked, by group."""
         return np.bincount(self.group, self.n * used, len(self.groups)).astype(np.int64)
 
+    def total_weight(self, used: Mask) -> Floats:
+        """The weight of the cells marked, by group."""
+        return np.bincount(self.group, self.weight * used, len(self.groups)).astype(float)
+
     def by_class(self, classes: Numbers, size: int, used: Mask) -> Floats:
-        """Rows in the cells marked, by class (axis 0) and group."""
+        """The weight of the cells marked, by class (axis 0) and group."""
         places = classes[used].astype(np.int64) * len(self.groups) + self.group[used]
-        return np.bincount(places, self.n[used], size * len(self.groups)).astype(float).reshape(size, -1)
+        return np.bincount(places, self.weight[used], size * len(self.groups)).astype(float).reshape(size, -1)
 
     def precision(self, influence: Numbers, used: Mask) -> Precision:
+        """What the rows marked are worth for a figure that one more row in each cell would move by `influence`."""
+        if self.weighted:
+            sums = self.weight, self.weight_squared
+            return weighted_precision(self._clusters, self.group, sums, self.total(used), influence, used)
         if not self.clustered:
             return Precision(self.total(used))
         return precision(self._clusters, self.group, self.n, self.total(used), influence, used)
@@ -103,7 +118,8 @@ class Cells:
         for kind, table in self._tally.profiles.items():
             group = self.groups.of_rows(table)
             cell = np.searchsorted(own, self._code(group, [table[name].to_numpy() for name in self._columns]))
-            profile, copies, n = (column(table, name) for name in ("profile", "clusters", "n"))
+            profile, copies = column(table, "profile"), column(table, "clusters")
+            n = table["weight" if self.weighted else "n"].to_numpy()
             found.append(Clusters(kind, profile, copies, group, cell, n, len(own)))
         return found
 

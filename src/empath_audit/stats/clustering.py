@@ -1,4 +1,4 @@
-"""How many independent rows a figure's rows are worth, when some share a case or a reviewer.
+"""How many independent rows a figure's rows are worth, when they are weighted or share a case or a reviewer.
 
 A figure moves, to first order, by a sum of one influence value per row. Its design effect is the variance of that
 sum over clusters, divided by the variance over rows.
@@ -21,7 +21,7 @@ _UNSEEN_EFFECT = {"case_id": np.inf, "reviewer": 3.0}
 class Clusters:
     """The cases or the reviewers of one slicing. A *part* is the rows of one profile that lie in one group."""
 
-    def __init__(self, kind: str, profile: Ints, copies: Ints, group: Ints, cell: Ints, n: Ints, cells: int) -> None:
+    def __init__(self, kind: str, profile: Ints, copies: Ints, group: Ints, cell: Ints, n: Numbers, cells: int) -> None:
         from scipy.sparse import csr_array  # slow to import, and independent rows never need it
 
         profile = profile - profile.min(initial=0)
@@ -41,7 +41,7 @@ class Clusters:
         result[self.group[self._starts]] = np.add.reduceat(values, self._starts)
         return result
 
-    def spread(self, used: Mask, n: Ints) -> tuple[Floats, Floats]:
+    def spread(self, used: Mask, n: Numbers) -> tuple[Floats, Floats]:
         """Each part's weight in a variance, and each group's sum of squared cluster shares, for the cells marked.
 
         A large cluster pulls the estimate toward itself and so hides part of its own deviation. The weight puts
@@ -50,13 +50,14 @@ class Clusters:
         key = used.tobytes()
         if key not in self._spreads:
             share = ratio(self.counts @ used.astype(float), n[self.group], 0)
-            self._spreads[key] = np.sqrt(ratio(self.copies, 1 - share, 0)), self.total(self.copies * share**2, len(n))
+            rest = np.where(share < 1 - 1e-12, 1 - share, 0)  # sums of weights are rounded
+            self._spreads[key] = np.sqrt(ratio(self.copies, rest, 0)), self.total(self.copies * share**2, len(n))
         return self._spreads[key]
 
 
 @dataclass(frozen=True)
 class Precision:
-    """What the rows of one figure are worth, by group. Only `n` is set where they are independent."""
+    """What the rows of one figure are worth, by group. Only `n` is set where they are independent and unweighted."""
 
     n: Ints
     effect: Floats | None = None
@@ -64,17 +65,23 @@ class Precision:
     ceiling: Floats | float = 1.0  # the effect if every cluster's rows were copies of each other
     error: Floats | float = 0.0  # the standard error of the sum of influence values
     moves: Sequence[tuple[Clusters, Floats]] = ()  # how far each part moves that sum
+    size: Floats | None = None  # in a weighted sample: the unweighted rows that these are worth, clusters aside
+
+    @property
+    def unclustered(self) -> Numbers:
+        """What the rows would be worth if no two shared a cluster. `min_group` applies to this."""
+        return self.n if self.size is None else self.size
 
     def effective(self, alpha: float = ALPHA, groups: Ints | slice = slice(None)) -> Floats:
         """The size to use with a normal quantile: it absorbs the wider t quantile, as Korn and Graubard propose."""
         if self.effect is None:
-            return self.n[groups].astype(float)
+            return self.unclustered[groups].astype(float)
         freedom, ceiling = np.asarray(self.freedom)[groups], np.asarray(self.ceiling)[groups]
         widening = (stdtrit(freedom, alpha / 2) / normal_quantile(alpha)) ** 2
-        return ratio(self.n[groups], np.clip(self.effect[groups] * widening, 1, ceiling))
+        return ratio(self.unclustered[groups], np.clip(self.effect[groups] * widening, 1, ceiling))
 
     def published(self) -> Floats | None:
-        return None if self.effect is None else self.effective()
+        return None if self.effect is None and self.size is None else self.effective()
 
     def correlation(self, groups: Ints) -> Floats:
         """Between the figures of some groups: a lenient reviewer lifts all of them together."""
@@ -94,18 +101,50 @@ class Precision:
 def precision(
     clusterings: Sequence[Clusters], group: Ints, counts: Ints, n: Ints, influence: Numbers, used: Mask
 ) -> Precision:
-    """From each cell's group, count and influence, where `used` marks the cells behind the figure's `n` rows.
+    """From each cell's group, count and influence, where `used` marks the cells behind the figure's `n` rows."""
+    values = _centred(group, counts, n, influence, used)
+    independent = np.bincount(group, counts * values**2, len(n)) * ratio(n, n - 1, 1)
+    return _clustered(Precision(n), clusterings, n, values, independent, used)
 
-    With both cases and reviewers, their excess variances add (Cameron, Gelbach and Miller).
+
+def weighted_precision(
+    clusterings: Sequence[Clusters], group: Ints, sums: tuple[Floats, Floats], n: Ints, influence: Numbers, used: Mask
+) -> Precision:
+    """The same for a weighted sample. `sums` holds each cell's sum of weights, and of their squares.
+
+    Its size is the smaller of two. That of the unweighted sample with the same sandwich variance is too large when
+    the few heavy rows happen to be alike, and Kish's is too large when weights go with the value.
     """
+    total, squares = (np.bincount(group, own * used, len(n)) for own in sums)
+    values = _centred(group, sums[0], total, influence, used)
+    spread, sandwich = (np.bincount(group, own * values**2, len(n)) for own in sums)
+    size = np.minimum(ratio(total * spread, sandwich * ratio(n, n - 1, 1), np.inf), ratio(total**2, squares, 0))
+    # Rounded, so that the scale of the weights cannot tip a group over `min_group`.
+    rows = Precision(n, size=np.maximum(size.round(9), np.minimum(n, 1)))
+    if not clusterings:
+        return rows
+    return _clustered(rows, clusterings, total, values, ratio(total * spread, rows.unclustered, 0), used)
+
+
+def _centred(group: Ints, counts: Numbers, n: Numbers, influence: Numbers, used: Mask) -> Floats:
     groups = len(n)
     values = np.where(used, np.nan_to_num(influence.astype(float), posinf=0, neginf=0), 0)
     values = np.where(used, values - ratio(np.bincount(group, counts * values, groups), n, 0)[group], 0)
     values[np.abs(values) < 1e-12] = 0  # rounding is not variation
-    independent = np.bincount(group, counts * values**2, groups) * ratio(n, n - 1, 1)
+    return values
+
+
+def _clustered(
+    rows: Precision, clusterings: Sequence[Clusters], total: Numbers, values: Floats, independent: Floats, used: Mask
+) -> Precision:
+    """`total` is each group's weight, and `independent` the variance of its sum of `values` without clusters.
+
+    With both cases and reviewers, their excess variances add (Cameron, Gelbach and Miller).
+    """
+    n, groups = rows.unclustered, len(total)
     effect, ceiling, unsteadiness, moves = np.ones(groups), np.ones(groups), np.zeros(groups), []
     for clusters in clusterings:
-        weight, concentration = clusters.spread(used, n)
+        weight, concentration = clusters.spread(used, total)
         move = (clusters.counts @ values) * weight
         squares = move * move
         variance = clusters.total(squares, groups)
@@ -119,4 +158,4 @@ def precision(
         ceiling += np.maximum(size, measured) - 1
         unsteadiness += own**2 / np.maximum(ratio(1, concentration, 1) - 1, 0.5)
         moves.append((clusters, move))
-    return Precision(n, effect, effect**2 / unsteadiness, ceiling, np.sqrt(independent * effect), moves)
+    return Precision(rows.n, effect, effect**2 / unsteadiness, ceiling, np.sqrt(independent * effect), moves, rows.size)

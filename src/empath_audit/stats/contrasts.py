@@ -52,7 +52,7 @@ def _margins(rate: Rates, groups: Ints, compared: int, alpha: float) -> Iterator
     """As if rows were independent, and as clustered. The wider result stands, so clustering never narrows one."""
     alpha /= max(compared * (compared - 1) // 2, 1)
     value, precision = rate.value[groups], rate.precision
-    yield _Margins(value, *rate_interval(value, precision.n[groups], alpha), None)
+    yield _Margins(value, *rate_interval(value, precision.unclustered[groups], alpha), None)
     if precision.effect is not None:
         correlation = precision.correlation(groups) if len(groups) <= _ALL_PAIRS else None
         yield _Margins(value, *rate_interval(value, precision.effective(alpha, groups), alpha), correlation)

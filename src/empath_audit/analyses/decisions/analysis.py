@@ -12,4 +12,4 @@ def _figures(by: Breakdown) -> Iterator[FigureSet]:
         yield from (rate.figure(metric, subject) for metric, rate in rates.items())
 
 
-ANALYSIS = Analysis[None]("decisions", METRICS, needs=("decision",), figures=_figures)
+ANALYSIS = Analysis[None]("decisions", METRICS, needs=("decision",), figures=_figures, weighted=True)

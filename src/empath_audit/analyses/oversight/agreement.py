@@ -40,7 +40,7 @@ def _kappa(
     prior = neighbours(classes, 2)
     prior = np.vstack([prior, prior[0] == prior[1]])
     table = CountTable([first, second, first == second], classes, used, prior, 2 / prior.shape[1])
-    shares = ratio(table.counts(cells), cells.total(used))
+    shares = ratio(table.counts(cells), cells.total_weight(used))
     value = statistic(shares)[0]
     chance = shares[1, first, cells.group] + shares[0, second, cells.group]
     precision = cells.precision((first == second) - (1 - value[cells.group]) * chance, used)

@@ -39,4 +39,4 @@ def _empathy_figures(shared: SharedCounts) -> Iterator[FigureSet]:
         yield empathy.index(difference, *gaps)
 
 
-ANALYSIS = Analysis[None]("oversight", METRICS, needs=("human", "model"), figures=_figures)
+ANALYSIS = Analysis[None]("oversight", METRICS, needs=("human", "model"), figures=_figures, weighted=True)

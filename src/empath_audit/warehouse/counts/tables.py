@@ -71,9 +71,10 @@ def _reviewers(con: sql.Connection) -> tuple[int, bool]:
 def fill_cases(con: sql.Connection, design: Design) -> tuple[int, int]:
     """Make the view `count_case_decisions`. Returns how many cases there are, and how many contradict themselves."""
     columns = [*group_columns(design), "model", "model_score"]
-    sql.execute(con, "warehouse/counts/cases", columns=columns)
+    sql.execute(con, "warehouse/counts/cases", columns=columns, weighted=design.weighted)
     cases, inconsistent = sql.select(con, "warehouse/counts/case_totals").row(0)
-    sql.execute(con, "warehouse/counts/case_decisions", columns=columns, any_differ=inconsistent > 0)
+    shape = {"columns": columns, "weighted": design.weighted}
+    sql.execute(con, "warehouse/counts/case_decisions", any_differ=inconsistent > 0, **shape)
     return cases, inconsistent
 
 
@@ -113,7 +114,7 @@ def _fill_bands(
 
 def _scans(con: sql.Connection, design: Design, cases: str, clusters: Sequence[str]) -> Iterator[Scan]:
     """Every score against the outcome, and the model's against the human decision. A scan of cases comes first."""
-    if design.positive is None:
+    if design.positive is None or design.weighted:
         return
     outcome = ("outcome",) * design.has_outcome
     if "model" in design.scores:
