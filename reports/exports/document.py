@@ -112,5 +112,5 @@ def _cell(cell: Cell) -> dict[str, Any]:
     plain = {"text": cell.text, "details": cell.lines, "state": cell.state}
     if not cell.figure:
         return plain
-    names = _FIGURE + ("construct",) * bool(cell.figure.construct)
+    names = (*_FIGURE, *(name for name in ("construct", "stratum") if getattr(cell.figure, name)))
     return plain | {"figure": {name: getattr(cell.figure, name) for name in names}}

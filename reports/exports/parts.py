@@ -89,7 +89,7 @@ class Parts:
         evidence, what = self.evidence, "the number of decisions about each group"
         if omission := lacking(evidence, what, "groups", "decision"):
             return [omission]
-        subject = evidence.deciders[0]
+        subject = evidence.subjects[0]
         rates = ("favourable_rate", "selection_rate", "accuracy")
         metric = next((name for name in rates if name in evidence.figures.metrics), None)
         if metric is None:
@@ -105,7 +105,7 @@ class Parts:
 
     def figures(self, caption: str, metrics: Iterable[str]) -> list[Block]:
         """A table of those of these overall figures that there are, or nothing."""
-        found = self.evidence.figures.present(metrics, "pair", "model", "human")
+        found = self.evidence.figures.present(metrics, "pair", "final", "model", "human")
         return [listing(caption, found, whose=LABELS)] if found else []
 
     def reversals(self) -> list[Block]:
@@ -115,7 +115,9 @@ class Parts:
             "High agreement proves nothing alone: a good model and a rubber stamp both produce it. Reversals show that "
             "people can overrule the model, and their accuracy shows whether that helps."
         )
-        table = self.figures("Agreement and reversals", REVERSALS)
+        table = self.figures(
+            "Agreement and reversals" + ", on referred cases only" * self.evidence.design.automatic, REVERSALS
+        )
         return [caution, *table] if table else []
 
     def reliance(self) -> list[Block]:

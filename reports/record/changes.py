@@ -37,6 +37,7 @@ def section(evidence: Evidence) -> Section | None:
         ~(new_verdict & pl.any_horizontal(pl.col("verdict", "verdict_before").eq_missing("breach"))),
         ~new_verdict,
         size.fill_null(1) < ROUNDING_NOISE,
+        pl.col("stratum").is_not_null(),
         pl.col("attribute").is_not_null(),
         -size.fill_null(0),
         maintain_order=True,
@@ -51,9 +52,8 @@ def _table(evidence: Evidence, ranked: pl.DataFrame, previous: str) -> Table:
     for row in ranked.head(MOST_FIGURES).iter_rows(named=True):
         before, after = (_figure(evidence, row, suffix) for suffix in ("_before", ""))
         whose = LABELS.get(after.subject, "People and model")
-        about = ", ".join(
-            filter(None, (whose, row["construct"], ": ".join(filter(None, (after.attribute, after.group)))))
-        )
+        group = ": ".join(filter(None, (after.attribute, after.group)))
+        about = ", ".join(filter(None, (whose, row["construct"], group, row["stratum"] and f"in {row['stratum']}")))
         earlier = replace(_cell(before), figure=None)  # it is no row of this revision's metrics.csv
         rows.append([words(after.title, about), earlier, _cell(after), _change(before, after)])
         shown += [before, after]
@@ -73,7 +73,7 @@ def _figure(evidence: Evidence, row: dict[str, Any], suffix: str) -> Figure:
     given["observed_only"] = evidence.figures.get(**given).observed_only
     given |= {name: row[name + suffix] for name in _COMPARED}
     given["status"] = given["status"] or "absent"
-    return Figure(**given, construct=row["construct"])
+    return Figure(**given, construct=row["construct"], stratum=row["stratum"])
 
 
 def _cell(figure: Figure) -> Cell:

@@ -2,6 +2,7 @@
 
 import json
 import tarfile
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -18,12 +19,15 @@ from empath_audit.bundles.snapshot import unpack
 from empath_audit.cli import main
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.ingest.inputs import fingerprints_of
+from empath_audit.pipeline import publishing
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
+from empath_audit.warehouse import publications
 from empath_audit.warehouse.publications import last_snapshot
 from empath_audit.warehouse.store import temporary_warehouse
 from support.logs import figure, random_log
+from support.nights import Project
 
 
 @pytest.fixture(params=["format-1.tar.xz", "format-2.tar.xz"])
@@ -90,6 +94,32 @@ def test_a_migration_that_fails_changes_nothing(stored, monkeypatch):
         pass
     with duckdb.connect(settings.paths.warehouse) as con:
         assert layout(con) == before
+
+
+def test_a_new_kind_of_figure_waits_for_a_periods_next_revision(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    project.put("1.csv", random_log(200, days=31))
+    with monkeypatch.context() as earlier:
+        derive = publishing.derive
+
+        def as_released(counted):
+            content = derive(counted)
+            figures = content.results.figures.filter(~pl.col("metric").str.starts_with("reference_"))
+            return replace(content, results=replace(content.results, figures=figures))
+
+        earlier.setattr(publishing, "derive", as_released)
+        for module in (publishing, publications):
+            earlier.setattr(module, "__version__", "0.0.1")
+        project.night("2026-01-31")
+    project.night("2026-02-01")
+    assert project.latest("2026-01").name == "r1"
+
+    project.put("2.csv", random_log(1, days=31, first_id=200))
+    project.night("2026-02-02")
+    revision = project.latest("2026-01")
+    assert revision.name == "r2"
+    assert "reference_ratio" in pl.read_parquet(revision / "metrics.parquet")["metric"]
+    assert "not reported" not in (revision / "report.html").read_text(encoding="utf-8")
 
 
 def test_an_upgrade_alone_restates_nothing_and_reads_only_advice_again(stored):

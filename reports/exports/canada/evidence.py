@@ -34,7 +34,7 @@ def _overall(evidence: Evidence, caption: str, subjects: Sequence[str], *metrics
 
 
 def _across_groups(evidence: Evidence, caption: str, note: str, *metrics: str) -> list[Block]:
-    figures, deciders = evidence.figures, evidence.deciders
+    figures, deciders = evidence.figures, evidence.subjects
     rows = [
         (f"{name}: {row[0].title.lower()}", row)
         for name in (*evidence.attributes, *evidence.pairs)
@@ -44,17 +44,20 @@ def _across_groups(evidence: Evidence, caption: str, note: str, *metrics: str) -
     ]
     if not rows:
         return _note(f"the log allows no figure on {caption}.")
+    note += " People's figures are on referred cases only." * evidence.design.automatic
     return [grid(f"{TITLE}: {caption}", ["Figure", *(LABELS[subject] for subject in deciders)], rows, note, n=False)]
 
 
 def _overrides(evidence: Evidence) -> list[Block]:
-    return _overall(evidence, "overrides", ["pair"], *REVERSALS) or _note(
+    caption = "overrides" + ", on referred cases only" * evidence.design.automatic
+    return _overall(evidence, caption, ["pair"], *REVERSALS) or _note(
         "the log does not hold both the system's decision and a person's, so it shows no overrides."
     )
 
 
 def _performance(evidence: Evidence) -> list[Block]:
-    return _overall(evidence, "performance in this period", evidence.deciders, "accuracy", "fpr", "fnr") or _note(
+    caption = "performance in this period" + " (people's on referred cases only)" * evidence.design.automatic
+    return _overall(evidence, caption, evidence.subjects, "accuracy", "fpr", "fnr") or _note(
         "the log holds no outcomes, so it can show changes in decisions but not in accuracy."
     )
 
@@ -71,7 +74,7 @@ def _proxies(evidence: Evidence) -> list[Block]:
 
 def _bias(evidence: Evidence) -> list[Block]:
     note = "These measure decisions in use. They cannot show what was done in development."
-    return _across_groups(evidence, "bias metrics", note, "impact_ratio", "equalized_odds_gap")
+    return _across_groups(evidence, "bias metrics", note, "impact_ratio", "adjusted_ratio", "equalized_odds_gap")
 
 
 _FAIRNESS = "fairness(Design|Implementation)"

@@ -8,7 +8,7 @@ from typing import Any
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-#: The newest that is read. It differs from 1 only in that `design.favourable` is a list, and is written only then.
+#: The newest that is read. It is written only where the manifest's `design` says what format 1 cannot.
 FORMAT = 2
 MANIFEST, SIGNATURE, SIGNER = "manifest.json", "manifest.sig", "signer.pem"
 

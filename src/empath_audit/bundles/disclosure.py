@@ -11,12 +11,15 @@ from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.snapshot import Snapshot
 from empath_audit.bundles.suppression import LEAST, Release, is_small, release
 from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
-from empath_audit.metrics.design import UNKNOWN, Attribute, Design
+from empath_audit.metrics.definition import PAIRED
+from empath_audit.metrics.design import FINAL, UNKNOWN, Attribute, Design
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Results
 from empath_audit.periods import Period
+from empath_audit.prose import counted
 from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput
+from empath_audit.text import fold
 
 _REASON = f"It could reveal a count of 1 to {LEAST - 1}."
 _NOT_COUNTS = "A public export shows only figures that follow from its protected counts."
@@ -47,7 +50,7 @@ def protect(snapshot: Snapshot, period: Period) -> Snapshot:
                 results.decision_table if shown.shows((None, None), ("human", "model")) else DECISION_TABLE.to_frame()
             ),
             selection=results.selection,
-            caveats=tuple(_caveats(results)),
+            caveats=tuple(_caveats(content.design, results)),
             inconsistent_cases=0 if is_small(inconsistent) or is_small(results.cases - inconsistent) else inconsistent,
         ),
         accounting=_accounting(content.accounting, results.judgements),
@@ -68,15 +71,20 @@ def protect(snapshot: Snapshot, period: Period) -> Snapshot:
 def _design(design: Design, shown: Release) -> Design:
     def named(attribute: Attribute) -> Attribute:
         groups = tuple(group for group in attribute.groups if (attribute.name, group) in shown.depths)
-        return Attribute(attribute.name, groups + (WITHHELD_GROUPS,) * (groups != attribute.groups))
+        reference = attribute.reference
+        if reference and fold(reference) not in map(fold, groups):
+            reference = WITHHELD_GROUPS
+        return Attribute(attribute.name, groups + (WITHHELD_GROUPS,) * (groups != attribute.groups), reference)
 
     # A range that was not declared is two people's scores.
     scores = {subject: replace(score, low=nan, high=nan) for subject, score in design.scores.items()}
-    return replace(design, attributes=tuple(map(named, design.attributes)), scores=scores)
+    strata = tuple(Attribute(column.name, ()) for column in design.strata)
+    return replace(design, attributes=tuple(map(named, design.attributes)), scores=scores, strata=strata)
 
 
 def _figures(figures: pl.DataFrame, design: Design, shown: Release, counts: pl.DataFrame) -> pl.DataFrame:
-    """Rows that name a withheld group give way to one row for all such groups."""
+    """Rows that name a withheld group give way to one row for all such groups. Those of single strata are left out."""
+    figures = figures.filter(pl.col("stratum").is_null())
     depths = pl.DataFrame(
         [(*place, depth) for place, depth in shown.depths.items() if place[1] is not None],
         {"attribute": pl.String, "group": pl.String, "depth": pl.Int64},
@@ -116,7 +124,7 @@ def _figures(figures: pl.DataFrame, design: Design, shown: Release, counts: pl.D
         status=pl.when(safe).then("status").otherwise(pl.lit("withheld")),
         reason=pl.when(safe)
         .then("reason")
-        .when(metric.is_in(_COUNTED))
+        .when(metric.is_in(_COUNTED) & ~pl.col("subject").is_in(_uncounted(design)))
         .then(pl.lit(_REASON))
         .otherwise(pl.lit(_NOT_COUNTS)),
         # The stand-in comes last, since its place among the names would hint at what it stands for.
@@ -125,10 +133,18 @@ def _figures(figures: pl.DataFrame, design: Design, shown: Release, counts: pl.D
     return table.unique(_IDENTITY).sort("place").select(FIGURES.names())
 
 
+def _uncounted(design: Design) -> list[str]:
+    """The subjects whose figures do not follow from the counts of rows in counts.csv."""
+    if design.weighted:
+        return [*design.subjects, "pair"]
+    return [subject for subject in design.subjects if design.stages and subject not in design.deciders]
+
+
 def _depth_needed(metric: str, subject: str, design: Design, shown: Release) -> int | None:
-    if metric not in _COUNTED or (design.ratings and metric in DIVERGENCES):
+    if metric not in _COUNTED or (design.ratings and metric in DIVERGENCES) or subject in _uncounted(design):
         return None
-    variables = {*(DEFINITIONS[metric].discloses or ()), *([] if subject == "pair" else [subject])}
+    decided = {"pair": (), FINAL: PAIRED}.get(subject, (subject,))
+    variables = {*(DEFINITIONS[metric].discloses or ()), *decided}
     by_case = design.cases_repeat and "human" not in variables
     if not variables <= set(shown.order) or (by_case and not shown.has_cases):
         return None
@@ -153,14 +169,22 @@ def _depths_across(design: Design, shown: Release, counts: pl.DataFrame) -> Iter
             yield attribute, min(depths)
 
 
-def _caveats(results: Results) -> Iterator[str]:
+def _caveats(design: Design, results: Results) -> Iterator[str]:
     yield (
         f"This is a public version. Counts of 1 to {LEAST - 1}, the figures that would reveal them, the names of very "
         "small groups, and figures made from scores are withheld. A withheld figure is neither zero nor a pass."
     )
+    if design.weighted:
+        yield "Rows have sampling weights, whose sums could reveal small counts, so every weighted figure is withheld."
+    if design.adjusts:
+        yield "The figures that compare like with like, and those of single strata, are withheld. Gaps here are raw."
+    if design.automatic:
+        yield "Figures that involve people are on the cases that were referred to them only."
+    if design.matures_after:
+        yield f"Outcomes count only for cases that are at least {counted(design.matures_after, 'day')} old."
     if results.cases < results.judgements:
         yield "Figures of the model alone count each case once. The others count each judgement."
-    if results.figures["n_effective"].is_not_null().any():
+    if results.figures["n_effective"].is_not_null().any() and not design.weighted:
         yield "Intervals allow for rows that share a case or a reviewer."
     elif results.few_reviewers:
         yield "Intervals of figures that involve people hold for these reviewers only."

@@ -2,19 +2,21 @@
 
 import io
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
-from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.registry import ANALYSES, DEFINITIONS, limits_by_metric
 from empath_audit.analyses.run import shared_figures, tabulate
 from empath_audit.analyses.seam import SharedCounts
-from empath_audit.bundles.counts import COUNTS, VARIABLES
-from empath_audit.metrics.counts import Counts, Tally
-from empath_audit.metrics.design import UNKNOWN, Attribute, Design
+from empath_audit.bundles.counts import COUNTS, NO_PERSON, STAGE_COUNTS, STAGES, VARIABLES, file_of
+from empath_audit.bundles.design import read_design
+from empath_audit.metrics.counts import AUTOMATIC, Counts, Tally
+from empath_audit.metrics.design import UNKNOWN
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.results import FIGURES, IDENTITY, with_todays_columns
 from empath_audit.metrics.slices import Groups
@@ -48,11 +50,14 @@ def _typed(cells: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     )
 
 
-def from_counts(described: Mapping[str, Any], data: bytes) -> pl.DataFrame:
-    """Every figure that counts.csv allows, under the manifest's `design`, as if no rows were clustered."""
-    table = read_table(data, COUNTS)
+def from_counts(described: Mapping[str, Any], files: Mapping[str, Path]) -> pl.DataFrame:
+    """Every figure that a bundle's counts allow, under the manifest's `design`, as if no rows were clustered."""
+    table = read_table(files["counts.csv"].read_bytes(), COUNTS)
+    if table.is_empty():
+        return FIGURES.to_frame()
     written = read_table(csv_bytes(pl.DataFrame({"class": described["classes"]})), pl.Schema({"class": pl.String}))
     codes = {name: index for index, name in enumerate(written["class"])}
+    codes |= {NO_PERSON: AUTOMATIC} if described.get("automatic") else {}
     places = table.select("attribute", "group").unique(maintain_order=True)
     slicings, coded = [], []
     for index, ((attribute,), own) in enumerate(places.group_by("attribute", maintain_order=True)):
@@ -60,18 +65,30 @@ def from_counts(described: Mapping[str, Any], data: bytes) -> pl.DataFrame:
         known = np.array([UNKNOWN not in (name or "").split(" & ") for name in names])
         slicings.append(Groups(index, attribute, names, np.arange(len(names)), known, {}))
         coded.append(own.with_row_index("key").with_columns(slicing=index))
-    cells = table.join(pl.concat(coded), ["attribute", "group"], nulls_equal=True).with_columns(
-        pl.col(VARIABLES).replace_strict(codes, return_dtype=pl.Int64).fill_null(-1)
-    )
-    tallies = {
-        unit: Tally(VARIABLES, own.sort("slicing", "key", *VARIABLES))
-        for (unit,), own in cells.partition_by("unit", as_dict=True).items()
-    }
+
+    def tallies(named: pl.DataFrame, by: str, variables: tuple[str, ...]) -> dict[str, Tally]:
+        cells = named.join(pl.concat(coded), ["attribute", "group"], nulls_equal=True).with_columns(
+            pl.col(variables).replace_strict(codes, return_dtype=pl.Int64).fill_null(-1)
+        )
+        parts = cells.sort("slicing", "key", *variables).partition_by(by, as_dict=True)
+        return {name: Tally(variables, own) for (name,), own in parts.items()}
+
     singles = [own.attribute for own in slicings if own.attribute and " & " not in own.attribute]
-    design = Design(**described, attributes=tuple(Attribute(name, ()) for name in singles))
-    counts = Counts(0, 0, tallies["judgements"], tallies.get("cases", tallies["judgements"]))
+    design, units = read_design(described, singles), tallies(table, "unit", VARIABLES)
+    counts = Counts(0, 0, units["judgements"], units.get("cases", units["judgements"]))
+    if path := files.get(file_of(STAGES)):
+        stages = read_table(path.read_bytes(), STAGE_COUNTS)
+        counts = replace(counts, funnel=tallies(stages, "subject", ("decision", "outcome")))
+    elif design.stages:  # a public version, which shows no figure of a funnel
+        design = replace(design, stages=())
     shared = SharedCounts(design, counts, slicings, selective=True)
-    return tabulate(shared, shared_figures(shared))
+    further = [
+        figure
+        for analysis in ANALYSES
+        if analysis.recount and (path := files.get(file_of(analysis.name)))
+        for figure in analysis.recount.figures(design, read_table(path.read_bytes(), analysis.recount.schema))
+    ]
+    return tabulate(shared, [*shared_figures(shared), *further])
 
 
 def compare(
@@ -99,7 +116,7 @@ def compare(
             )
     problems += [
         f"{_name(row)} has the verdict {row['verdict']}, which its own interval does not support."
-        for metric, limit in limits.items()
+        for metric, limit in limits_by_metric(limits).items()
         for row in _rows(shown.filter(metric=metric), _unsupported(metric, limit))
     ]
     open_ = both.filter(~closed, pl.col("ci_low").is_not_null())
@@ -111,7 +128,7 @@ def unstated(document: Any, stated: pl.DataFrame) -> list[str]:
     found = [figure for figure in _figures_in(document) if figure["value"] is not None]
     if not found:
         return []
-    schema = pl.Schema({name: FIGURES[name] for name in (*found[0], "construct")})
+    schema = pl.Schema({name: FIGURES[name] for name in (*found[0], "construct", "stratum")})
     table = read_table(csv_bytes(pl.DataFrame(found, schema)), schema)
     others = table.join(stated, schema.names(), "anti", nulls_equal=True).unique(maintain_order=True)
     return [f"{_name(row)} is not as in metrics.csv." for row in others.iter_rows(named=True)]
@@ -127,10 +144,12 @@ def _figures_in(part: Any) -> Iterator[dict[str, Any]]:
 
 def _unsupported(metric: str, limit: float) -> pl.Expr:
     low, high, verdict = pl.col("ci_low"), pl.col("ci_high"), pl.col("verdict")
-    within, breach = (low >= limit, high < limit) if metric == "impact_ratio" else (high <= limit, low > limit)
+    is_floor = (DEFINITIONS[metric].limited_by or metric) == "impact_ratio"
+    within, breach = (low >= limit, high < limit) if is_floor else (high <= limit, low > limit)
     supported = pl.when(breach).then(pl.lit("breach")).when(within).then(pl.lit("within"))
-    # One group's ratio gets no verdict if the group is small or unknown.
-    excused = (verdict == "insufficient_evidence") & (pl.col("group").is_not_null() | supported.is_null())
+    # A verdict can need more than the interval: a group that is known and large enough, or an allowance for strata.
+    stricter = pl.any_horizontal(pl.col("group", "stratum").is_not_null()) | bool(DEFINITIONS[metric].limited_by)
+    excused = (verdict == "insufficient_evidence") & (stricter | supported.is_null())
     return ~(verdict.eq_missing(supported) | excused).fill_null(False)
 
 

@@ -109,7 +109,6 @@ def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
     import polars as pl  # only now, so that a damaged bundle is refused at once
 
     from empath_audit.bundles import recompute
-    from empath_audit.metrics.results import FIGURES
     from empath_audit.reports.exports.catalogue import EXPORTS
     from empath_audit.storage import csv_bytes
 
@@ -119,7 +118,7 @@ def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
         if own := EXPORTS[exported].counts if exported in EXPORTS else None:
             expected = own.figures(recompute.read_table(counts, own.schema))
         else:
-            expected = recompute.from_counts(design, counts) if counts.count(b"\n") > 1 else FIGURES.to_frame()
+            expected = recompute.from_counts(design, files)
         table = recompute.read_figures(stated)
         result.figures = recompute.compare(table, expected, design["limits"], own.closed_form if own else ())
         result.problems += [f"metrics.csv: {problem}" for problem in result.figures.problems]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from empath_audit.bundles import verify as bundles
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
+from empath_audit.prose import listed
 
 _MOST_FIGURES = 20
 
@@ -44,7 +45,8 @@ def _account(result: bundles.Verification, *, pinned: bool) -> Iterator[str]:
         yield "  It is the first publication of its workspace."
     if figures:
         withheld = f"; {figures.withheld:,} are withheld" * bool(figures.withheld)
-        yield f"Figures: {figures.recomputed:,} in metrics.csv follow from counts.csv{withheld}."
+        counts = listed([name for name in manifest["outputs"] if name.startswith("counts")])
+        yield f"Figures: {figures.recomputed:,} in metrics.csv follow from {counts}{withheld}."
         if figures.skipped:
             yield f"  Not recomputed, since they need more than counts: {', '.join(figures.skipped)}."
         if figures.skipped_intervals:

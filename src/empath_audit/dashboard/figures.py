@@ -8,12 +8,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
 from empath_audit.bundles.bundle import MANIFEST
 from empath_audit.dashboard.pages import chosen_period, folder_of, page, settings_of
 from empath_audit.dashboard.revisions import REPLACED, files_of
 from empath_audit.dashboard.trends import trends
 from empath_audit.metrics.design import TRACE_PREFIX
+from empath_audit.metrics.results import with_todays_columns
 from empath_audit.monitoring.status import read_status
 from empath_audit.reports.blocks import Cell, Table, cell, listing, notes, words
 from empath_audit.reports.evidence import LABELS
@@ -33,17 +34,19 @@ def show(request: Request) -> Response:
     files = files_of(settings, folder_of(period))
     if not {"metrics.parquet", MANIFEST} <= files.keys():
         raise HTTPException(404, REPLACED)
-    table = pl.read_parquet(files["metrics.parquet"].read_bytes())
+    table = with_todays_columns(pl.read_parquet(files["metrics.parquet"].read_bytes()))
     table = table.filter(~pl.col("attribute").fill_null("").str.starts_with(TRACE_PREFIX))  # bands are no groups
     design = json.loads(files[MANIFEST].read_bytes())["design"]  # as published, whatever the settings say now
     attribute, group = choice = _parsed(request.query_params.get("group", ""))
     rows = table.filter(pl.col("attribute").eq_missing(attribute), pl.col("group").eq_missing(group))
     rows = rows.filter(pl.col("metric").is_in(list(DEFINITIONS)))
+    limits = limits_by_metric(design["limits"])
     tables = [
         block
-        for (construct,), own in rows.group_by("construct", maintain_order=True)
-        for block in _tables(read_figures(own, design["limits"]), f"{construct}: " if construct else "")
+        for (construct,), own in rows.filter(pl.col("stratum").is_null()).group_by("construct", maintain_order=True)
+        for block in _tables(read_figures(own, limits), f"{construct}: " if construct else "")
     ]
+    tables += _by_stratum(read_figures(rows.filter(pl.col("stratum").is_not_null(), metric="impact_ratio"), limits))
     return page(
         request,
         "figures",
@@ -81,8 +84,9 @@ def _options(table: pl.DataFrame, choice: Choice) -> dict[str, list[str | None]]
 
 
 def _tables(figures: Sequence[Figure], lead: str) -> Iterator[Table]:
-    if own := {(figure.metric, figure.subject): figure for figure in figures if figure.subject in LABELS}:
-        subjects = [subject for subject in LABELS if any(subject == present for _, present in own)]
+    if own := {(figure.metric, figure.subject): figure for figure in figures if LABELS.get(figure.subject)}:
+        present = [subject for _, subject in own]
+        subjects = [subject for subject in dict.fromkeys([*LABELS, *present]) if subject in present]
         rows = [
             [
                 words(DEFINITIONS[metric].title),
@@ -93,8 +97,16 @@ def _tables(figures: Sequence[Figure], lead: str) -> Iterator[Table]:
         ]
         columns = ["Figure", *(LABELS[subject] for subject in subjects), "Meaning"]
         yield Table(f"{lead}Each decider, with 95% intervals", columns, rows, notes(own.values()))
-    if pairs := [figure for figure in figures if figure.subject not in LABELS]:
+    if pairs := [figure for figure in figures if not LABELS.get(figure.subject)]:
         yield listing(f"{lead}People and model compared", pairs)
+
+
+def _by_stratum(ratios: Sequence[Figure]) -> list[Table]:
+    own = {(figure.stratum or "", figure.subject): figure for figure in ratios}
+    strata, subjects = (dict.fromkeys(key[side] for key in own) for side in (0, 1))
+    rows = [[words(stratum), *(_cell(own.get((stratum, subject))) for subject in subjects)] for stratum in strata]
+    columns = ["Stratum", *(LABELS[subject] for subject in subjects)]
+    return [Table("Impact ratio in each stratum, with 95% intervals", columns, rows, notes(ratios))] if own else []
 
 
 def _cell(figure: Figure | None) -> Cell:

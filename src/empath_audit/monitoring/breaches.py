@@ -7,12 +7,15 @@ from datetime import date
 
 import polars as pl
 
+from empath_audit.analyses.registry import limits_by_metric
 from empath_audit.monitoring.alerts import Alert, Event, Night
 from empath_audit.periods import Period, parse_period
 from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import NAMES
-from empath_audit.reports.figures import Figures
+from empath_audit.reports.figures import read_figures
+
+_ADJUSTED, _STRATUM = "adjusted_ratio", "stratum:"
 
 
 @dataclass(frozen=True)
@@ -31,24 +34,31 @@ class LimitCheck:
 
 def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitCheck]:
     """The figure across an attribute's groups is in breach whenever one group's is, so it stands for them all."""
-    limits = content.design.limits
+    limits = limits_by_metric(content.design.limits)
     limited = content.results.figures.filter(pl.col("metric").is_in(list(limits)), pl.col("group").is_null())
     limited = limited.filter(pl.col("subject") != "human_initial")  # a first opinion takes no effect
     if limited["construct"].count():  # the rows without one repeat those of one construct
         limited = limited.drop_nulls("construct")
-    figures = {construct: Figures(content, construct) for construct in limited["construct"].unique()}
-    rows = limited.drop_nulls(["verdict", "value"]).select("construct", "metric", "subject", "attribute")
-    for construct, *identity in rows.iter_rows():
-        figure = figures[construct].get(*identity)
+    figures = read_figures(limited.drop_nulls(["verdict", "value"]), limits)
+    adjusted = {(own.subject, own.attribute): own for own in figures if own.metric == _ADJUSTED}
+    for figure in figures:
+        identity = [figure.metric, figure.subject, figure.attribute]
+        within = f" in the stratum {quoted(figure.stratum)}" if figure.stratum else ""
         sentence = (
-            f"{figure.title} of {NAMES[figure.subject]} by {figure.attribute} is {figure.stated} in {period}"
+            f"{figure.title} of {NAMES[figure.subject]} by {figure.attribute}{within} is {figure.stated} in {period}"
             f"{'' if closed else ' so far'}, against a limit of {figure.limit_text}."
         )
         if figure.verdict == "breach" and figure.low_group and figure.high_group:
             sentence += f" The rate is lowest for {quoted(figure.low_group)}, highest for {quoted(figure.high_group)}."
-        if construct:
-            identity.append(construct)
-            sentence += f" This is at the cut-off of {quoted(construct)}."
+        if figure.construct:
+            identity.append(figure.construct)
+            sentence += f" This is at the cut-off of {quoted(figure.construct)}."
+        if figure.stratum:
+            identity.append(_STRATUM + figure.stratum)
+        elif figure.metric == "impact_ratio" and (alike := adjusted.get((figure.subject, figure.attribute))):
+            sentence += f" That is the raw ratio. Like for like, the lowest is {alike.stated}."
+        if figure.subject == "human" and content.design.automatic:
+            sentence += " This is on referred cases only."
         yield LimitCheck(period, closed, json.dumps(identity), str(figure.verdict), sentence)
 
 
@@ -64,13 +74,17 @@ def breach_events(night: Night, checks: Sequence[LimitCheck], kinds: Sequence[st
 
 
 def _implied(checks: Sequence[LimitCheck]) -> set[LimitCheck]:
-    """Breaches by a pair of attributes, where one of the two is in breach alone and raises the alert."""
+    """Breaches that another's alert tells of: a pair's, where one of its attributes is in breach alone, and a
+    stratum's, where the adjusted ratio over all strata is."""
     breaches = {(r.period, *json.loads(r.figure)): r for r in checks if r.verdict == "breach"}
     return {
         check
-        for (period, metric, subject, attribute, *construct), check in breaches.items()
-        if " & " in attribute
-        and any((period, metric, subject, single, *construct) in breaches for single in attribute.split(" & "))
+        for (period, metric, subject, attribute, *rest), check in breaches.items()
+        if (
+            " & " in attribute
+            and any((period, metric, subject, one, *rest) in breaches for one in attribute.split(" & "))
+        )
+        or (rest and rest[-1].startswith(_STRATUM) and (period, _ADJUSTED, subject, attribute) in breaches)
     }
 
 

@@ -53,7 +53,8 @@ def unless_erasure_alone(warehouse: Warehouse, built: Built) -> Built:
     """`built`, or the publication as it stands if only erasures tell the two apart."""
     name = built.due.period.name
     check = last_checks(warehouse).get(name)
-    if not (check and is_erasure_only(warehouse.con, name, check["figures_hash"], built.figures_hash)):
+    hashes = (built.figures_hash, built.earlier_hash)
+    if not (check and any(is_erasure_only(warehouse.con, name, check["figures_hash"], own) for own in hashes)):
         return built
     if name in find_lost(warehouse) or (built.due.closed and latest_publications(warehouse)[name] == PROVISIONAL):
         return built

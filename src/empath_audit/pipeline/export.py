@@ -26,7 +26,7 @@ from empath_audit.metrics.results import FIGURES, Results
 from empath_audit.periods import PROVISIONAL, Period
 from empath_audit.pipeline import publishing
 from empath_audit.pipeline.assess import Counted, count_window, derive
-from empath_audit.pipeline.filings import count_own, declarations_of, make_filing, snapshot_of
+from empath_audit.pipeline.filings import count_files, count_own, declarations_of, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import write_bundle
 from empath_audit.reports.exports.catalogue import EXPORTS
 from empath_audit.reports.exports.filing import Audience, Filing
@@ -62,7 +62,7 @@ def export_period(settings: Settings, period: Period, name: str, audience: Audie
         progress.say(f"Writing {name}")
         today = today_in(settings.timezone)
         filing, files = make_filing(settings, name, snapshot, audience, made_on=today)
-        files = {"metrics.csv": csv_bytes(content.results.figures), "counts.csv": csv_bytes(snapshot.counts)} | files
+        files = {"metrics.csv": csv_bytes(content.results.figures), **count_files(snapshot)} | files
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as beside:
             folder = Path(beside) / "bundle"

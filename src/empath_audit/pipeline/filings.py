@@ -1,11 +1,12 @@
 """Turns a period's snapshot into the files of one export format."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
 
-from empath_audit.bundles.counts import count_table
+from empath_audit.bundles.counts import STAGES, count_table, file_of, stage_table
 from empath_audit.bundles.snapshot import Snapshot, storable
 from empath_audit.errors import SettingsError
 from empath_audit.governance.safeguards import safeguards
@@ -55,7 +56,16 @@ def counts_to_keep(warehouse: Warehouse, counted: Counted, repeats: dict[SourceK
 
 
 def snapshot_of(content: ReportInput, counts: Counts) -> Snapshot:
+    if counts.funnel:
+        own = {**content.results.own_counts, STAGES: stage_table(content.design, counts)}
+        content = replace(content, results=replace(content.results, own_counts=own))
     return Snapshot(storable(content), count_table(content.design, counts))
+
+
+def count_files(snapshot: Snapshot) -> dict[str, bytes]:
+    """What `verify` works the figures out from."""
+    further = {file_of(name): table for name, table in snapshot.content.results.own_counts.items()}
+    return {name: csv_bytes(table) for name, table in {"counts.csv": snapshot.counts, **further}.items()}
 
 
 def make_filing(

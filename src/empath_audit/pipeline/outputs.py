@@ -10,7 +10,8 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit.analyses.registry import ANALYSES
-from empath_audit.bundles.bundle import FORMAT, MANIFEST, manifest_bytes
+from empath_audit.bundles.bundle import MANIFEST, manifest_bytes
+from empath_audit.bundles.design import described, format_of
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding, findings_json
 from empath_audit.reports.html import render_report
@@ -20,11 +21,6 @@ from empath_audit.storage import csv_bytes, parquet_bytes, write_atomically
 #: Stored hashes hold a place for these two, even where they are absent.
 _ALWAYS_HASHED = ("patterns.json", "thresholds.json")
 _LIBRARIES = ("duckdb", "great-expectations", "numpy", "polars", "scipy")
-#: What `verify` needs to work figures out from counts.
-_DESIGN = (
-    *("classes", "positive", "favourable", "deciders", "has_outcome"),
-    *("outcome_observed_when", "min_group", "limits"),
-)
 
 
 def write_outputs(
@@ -80,7 +76,7 @@ def breaches(figures: pl.DataFrame) -> int:
 def _manifest(content: ReportInput, files: Mapping[str, bytes], facts: Mapping[str, str]) -> bytes:
     accounting = content.accounting
     manifest = {
-        "format": FORMAT if len(content.design.favourables) > 1 else 1,
+        "format": format_of(content.design),
         "system": content.system,
         "synthetic": content.synthetic,
         "period": content.period,
@@ -92,7 +88,7 @@ def _manifest(content: ReportInput, files: Mapping[str, bytes], facts: Mapping[s
             **{name: version(name) for name in _LIBRARIES},
         },
         "settings_hash": content.settings_hash,
-        "design": {name: getattr(content.design, name) for name in _DESIGN},
+        "design": described(content.design),
         "inputs": None if content.protected else [asdict(source) for source in accounting.inputs],
         "outputs": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
         "rows": asdict(accounting.rows),

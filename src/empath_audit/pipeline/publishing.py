@@ -26,13 +26,12 @@ from empath_audit.monitoring.history import replace_days, replace_limit_checks
 from empath_audit.periods import PROVISIONAL
 from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.disagreements import keeps
-from empath_audit.pipeline.filings import counts_to_keep, make_filing, snapshot_of
+from empath_audit.pipeline.filings import count_files, counts_to_keep, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import breaches, figures_hash, figures_hash_of, write_outputs
-from empath_audit.pipeline.restatement import compare, reasons_since
+from empath_audit.pipeline.restatement import compare, in_terms_of, is_upgrade, reasons_since
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.findings import find
 from empath_audit.settings.model import Settings
-from empath_audit.storage import csv_bytes
 from empath_audit.version import __version__
 from empath_audit.warehouse.publications import Due, Revision, basis, last_revision, latest_publications
 from empath_audit.warehouse.store import Warehouse
@@ -60,6 +59,7 @@ class Built:
     findings: tuple[Finding, ...]
     limits: tuple[LimitCheck, ...]
     warnings: tuple[str, ...] = ()
+    earlier_hash: str = ""  # after an upgrade: of the figures that the release of its last revision would give
 
 
 def output_of(settings: Settings) -> Path:
@@ -138,13 +138,20 @@ def build_period(job_path: Path) -> Built:
     limits = tuple(check_limits(content, name, job.due.closed))
     judgements, warnings = content.results.judgements, content.accounting.warnings
     built = Built(job.due, None, figures_hash(content), judgements, breaches(figures), findings, limits, warnings)
+    settings = job.counted.settings
+    if job.previous and is_upgrade(job.previous, settings):
+        figures = in_terms_of(job.previous, figures)
+        built = replace(
+            built, earlier_hash=figures_hash(replace(content, results=replace(content.results, figures=figures)))
+        )
+        if built.earlier_hash == job.published_hash:
+            return replace(built, figures_hash=built.earlier_hash)
     if built.figures_hash == job.published_hash or not (built.judgements or job.replaces):
         return built
     if job.previous:
         content = replace(content, restatement=compare(job.previous, figures, job.reasons))
-    settings = job.counted.settings
     snapshot = replace(snapshot_of(content, job.counted.counts), own_counts=job.own_counts)
-    files = {"counts.csv": csv_bytes(snapshot.counts)}
+    files = count_files(snapshot)
     if job.due.closed:
         job_path.with_suffix(".snapshot").write_bytes(pack(snapshot))
         for export in settings.exports.publish if built.judgements else ():

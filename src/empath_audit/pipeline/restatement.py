@@ -9,9 +9,10 @@ from empath_audit import sql
 from empath_audit.governance.recounts import has_erasures
 from empath_audit.ingest.fields import fields_of, key_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import kinds_of
-from empath_audit.metrics.results import IDENTITY, with_todays_columns
+from empath_audit.metrics.results import FIGURES, IDENTITY, with_todays_columns
 from empath_audit.periods import Window
 from empath_audit.reports.content import Restatement
+from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
 from empath_audit.warehouse.publications import Revision
 from empath_audit.warehouse.store import Warehouse
@@ -69,13 +70,27 @@ def reasons_since(warehouse: Warehouse, window: Window, previous: Revision) -> t
     return tuple(reasons)
 
 
+def is_upgrade(previous: Revision, settings: Settings) -> bool:
+    """Whether an earlier release made it, under the same settings."""
+    earlier = previous.version != __version__ or previous.figures.columns != FIGURES.names()
+    return earlier and previous.settings == settings.effective
+
+
+def in_terms_of(previous: Revision, figures: pl.DataFrame) -> pl.DataFrame:
+    """Without the metrics and columns that it lacks, since a new kind of figure is no reason to restate a period."""
+    known = figures.filter(pl.col("metric").is_in(previous.figures["metric"].unique().to_list()))
+    return known.select(previous.figures.columns) if previous.figures.height else figures
+
+
 def compare(previous: Revision, figures: pl.DataFrame, reasons: tuple[str, ...]) -> Restatement:
     compared = ["value", "ci_low", "ci_high", "n", "status", "verdict"]
     before = with_todays_columns(previous.figures).select(
         *IDENTITY, *(pl.col(name).alias(f"{name}_before") for name in compared)
     )
-    both = figures.select(*IDENTITY, *compared).join(
-        before, IDENTITY, "full", nulls_equal=True, coalesce=True, maintain_order="left_right"
+    both = (
+        with_todays_columns(figures)
+        .select(*IDENTITY, *compared)
+        .join(before, IDENTITY, "full", nulls_equal=True, coalesce=True, maintain_order="left_right")
     )
     moved = both.filter(pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_before")) for name in compared))
     otherwise = ("A source was read again, and a different version of some rows now ranks first.",)
