@@ -1,7 +1,21 @@
 -- Grain: one row per row of the source, or of its query, with only the mapped columns, each parsed by its role.
 -- Erased and expired rows are left out here, so that they reach no file.
 copy (
-    select * exclude (_erased) from (
+    select * exclude (_erased)
+{% if chances %}
+    replace (coalesce(_unreadable, case
+{% for attribute, (stored, most) in chances.items() %}
+{% set columns = stored | map("name") | list %}
+        when least({{ columns | join(", ") }}) < 0 or greatest({{ columns | join(", ") }}) > 100
+            then {{ ("a probability of " ~ attribute ~ " is outside 0 to 1") | text }}
+        when greatest({{ columns | join(", ") }}) > 1.000001
+            then {{ ("a probability of " ~ attribute ~ " is above 1, as on a scale of 0 to 100") | text }}
+        when {{ columns | join(" + ") }} > {{ most | double }}
+            then {{ ("the probabilities of " ~ attribute ~ " add up to more than 1") | text }}
+{% endfor %}
+    end) as _unreadable)
+{% endif %}
+    from (
         select
             source.{{ position }} as _position,
             source._row,

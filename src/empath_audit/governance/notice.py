@@ -43,8 +43,11 @@ def _recorded(settings: Settings) -> Iterator[str]:
     yield from (f"- {_RECORDED.get(role, role.replace('_', ' '))}" for role in roles if role not in BEHAVIOUR)
     if settings.constructs:
         yield f"- ratings of: {joined(settings.constructs)}"
-    if settings.groups:
-        yield f"- these attributes, to compare groups: {joined(settings.groups)}"
+    if settings.observed_groups:
+        yield f"- these attributes, to compare groups: {joined(settings.observed_groups)}"
+    for name, group in settings.probable_groups.items():
+        area = ", and the area" if group.area else ""
+        yield f"- the probabilities that the log gives for {name}{area}, to compare groups"
     if features := [feature.name for feature in settings.searched_features]:
         yield f"- these facts about the case, to search for patterns: {joined(features)}"
     if behaviour := [BEHAVIOUR[role] for role in roles if role in BEHAVIOUR]:

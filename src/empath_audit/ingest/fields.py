@@ -30,6 +30,7 @@ class Field:
     place: str  # its key in the settings
     kind: FieldKind
     column: Column
+    probability_of: str | None = None  # the attribute, if it is the chance of one of its groups
 
     @property
     def role(self) -> str:
@@ -62,7 +63,8 @@ def fields_of(settings: Settings, kind: SourceKind) -> list[Field]:
             roles.append(Field(CONSTRUCT_SPELLING, "columns.construct", "feature", named))
     if kind == "outcomes":
         return [field for field in roles if field.role in _OUTCOME_ROLES]
-    groups = [group_field(name, column) for name, column in settings.groups.items()]
+    groups = [group_field(name, column) for name, column in settings.observed_groups.items()]
+    groups += [field for name in settings.probable_groups for field in probability_fields(settings, name)]
     groups += [group_field(column.name, column, "strata") for column in settings.strata]
     groups += [route_field(settings.automatic)] if isinstance(settings.automatic, RouteColumn) else []
     features = [feature_field(column) for column in settings.searched_features]
@@ -84,6 +86,16 @@ def group_field(name: str, column: BandedColumn, key: str = "groups") -> Field:
     if column.bins:
         return Field(f"number.{fold_name(column.name)}", f"{key}.{name}", "number", column)
     return Field(f"text.{fold_name(column.name)}", f"{key}.{name}", "group", column)
+
+
+def probability_fields(settings: Settings, name: str) -> list[Field]:
+    """The probability of each group of this attribute, and then its area if it has one."""
+    group, place = settings.groups[name], f"groups.{name}"
+    fields = [
+        Field(f"probability.{fold_name(own.name)}", f"{place}.probabilities.{label}", "number", own, name)
+        for label, own in group.probabilities.items()
+    ]
+    return fields + [Field(f"area.{fold_name(own.name)}", f"{place}.area", "text", own) for own in [group.area] if own]
 
 
 def key_of(settings: Settings, kind: SourceKind) -> list[str]:

@@ -8,6 +8,8 @@ from empath_audit.metrics.design_ratings import Ratings
 from empath_audit.prose import listed, quoted
 
 UNKNOWN = "(unknown)"
+#: The group that takes what a row's probabilities leave of 1.
+OTHER = "(other)"
 #: Starts the `attribute` of a figure by band of a trace. No protected attribute may start with it.
 TRACE_PREFIX = "trace:"
 #: The subject of the decision that took effect, and what starts the subject of one stage of a funnel.
@@ -23,6 +25,16 @@ class Attribute:
     name: str
     groups: tuple[str, ...]  # UNKNOWN, if any row has it, comes last
     reference: str | None = None  # as it is declared, in any case; the period may have no such group
+
+
+@dataclass(frozen=True)
+class ProbableAttribute:
+    """A protected attribute for which a row has no group, only a probability of each."""
+
+    name: str
+    groups: tuple[str, ...]  # as they are declared, so without OTHER
+    reference: str | None = None
+    by_area: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +85,7 @@ class Design:
     stages: tuple[FunnelStage, ...] = ()
     weighted: bool = False  # rows have sampling weights
     matures_after: int | None = None  # the days that an outcome takes
+    probable: tuple[ProbableAttribute, ...] = ()  # these are not among `attributes`
 
     @property
     def subjects(self) -> dict[str, str]:

@@ -65,7 +65,7 @@ def segment_of(settings: Settings, conditions: Sequence[Condition], confirmed_th
     sources = [source for own in conditions if (source := _source(settings, own))]
     if len(sources) < len(conditions):
         return None
-    guarded = {fold_name(column.name) for column in settings.groups.values()}
+    guarded = {fold_name(column.name) for column in settings.observed_groups.values()}
     pairs = list(zip(conditions, sources, strict=True))
     return Segment(
         in_words(conditions),
@@ -79,7 +79,7 @@ def segment_of(settings: Settings, conditions: Sequence[Condition], confirmed_th
 def _source(settings: Settings, condition: Condition) -> tuple[str, dict[str, Any]] | None:
     """The column of the data set that a condition tests, and how to read the same from a log."""
     name, score = condition.feature, settings.columns.score
-    if name in settings.groups and isinstance(condition.value, str):
+    if name in settings.observed_groups and isinstance(condition.value, str):
         return GROUP + name, spec_of(settings.groups[name], settings) | {"group": True}
     for feature in settings.searched_features:
         if feature.name == name:

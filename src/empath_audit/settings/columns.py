@@ -7,10 +7,12 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, TypeAdapter, model_validator
 
+from empath_audit.metrics.design import OTHER, UNKNOWN
 from empath_audit.settings.typed import Number, as_path
-from empath_audit.text import fold
+from empath_audit.text import fold, fold_name
 
 MAX_RATERS = 20  # columns of human decisions, or of human ratings for one construct
+MAX_PROBABLE_GROUPS = 10  # the sums that an attribute needs grow with the square of this
 
 
 def _as_label(value: Any) -> Any:
@@ -180,6 +182,35 @@ class GroupColumn(BandedColumn):
     reference: Name | None = Field(
         default=None, description="The group that the others are compared with. By default, the period's largest."
     )
+    probabilities: dict[Name, Column] = Field(
+        default={},
+        max_length=MAX_PROBABLE_GROUPS,
+        description="In place of a column of groups: for each group, the column with the chance of belonging to it.",
+    )
+    area: Column | None = Field(
+        default=None, description="With `probabilities`: where the person lives, for the linear estimator by area."
+    )
+
+    @model_validator(mode="after")
+    def _probable(self) -> Self:
+        if not self.probabilities:
+            if self.area or "probabilities" in self.model_fields_set:
+                raise ValueError("give `probabilities` a column for each group, as in {White: p_white, Black: p_black}")
+            return self
+        if self.values or self.bins or self.missing:
+            raise ValueError(
+                "`values`, `bins` and `missing` are for a column of groups. With `probabilities`, give `missing` on "
+                "each column, as in {White: {name: p_white, missing: [-1]}}"
+            )
+        names = [fold(name) for name in self.probabilities]
+        columns = [fold_name(column.name) for column in (*self.probabilities.values(), self.area) if column]
+        if len(set(names)) < len(names) or len(set(columns)) < len(columns):
+            raise ValueError("a group or a column is listed twice (case and spaces do not count). Keep one")
+        if {OTHER, UNKNOWN} & set(names):
+            raise ValueError(f"'{OTHER}' and '{UNKNOWN}' are names that reports give. Rename that group")
+        if self.reference and fold(self.reference) not in (*names, OTHER):
+            raise ValueError(f"`reference` must be one of the groups: {', '.join([*self.probabilities, OTHER])}")
+        return self
 
 
 class Columns(SettingsModel):

@@ -8,7 +8,10 @@ from empath_audit.settings.model import Settings
 
 def mapping_of(settings: Settings) -> dict[str, list[str]]:
     """For each role and attribute, the column that fills it, then the rules for reading its values."""
-    groups = {f"group: {name}": column for name, column in settings.groups.items()}
+    groups = {f"group: {name}": column for name, column in settings.observed_groups.items()}
+    for name, group in settings.probable_groups.items():
+        groups |= {f"group: {name}, probability of {label}": column for label, column in group.probabilities.items()}
+        groups |= {f"group: {name}, area": group.area} if group.area else {}
     features = {f"feature: {column.name}": column for column in settings.searched_features}
     slots = settings.layout.slots if settings.layout and settings.layout.wide else []
     rated = {f"{s.construct}: {s.role}{f' {s.rater + 1}' if s.rater else ''}": s.column for s in slots}

@@ -34,6 +34,7 @@ from empath_audit.settings.sections.exports import Exports
 from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn, feature_problems
 from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
 from empath_audit.settings.sections.learning import Learning
+from empath_audit.settings.sections.probabilities import probability_problems
 from empath_audit.settings.sections.referral import Automatic
 from empath_audit.settings.sections.stages import MAX_STAGES, Stage
 from empath_audit.settings.sections.thresholds import Thresholds
@@ -201,6 +202,15 @@ class Settings(SettingsModel):
         return self.features if self.scope.allows("patterns") else ()
 
     @property
+    def observed_groups(self) -> dict[str, GroupColumn]:
+        """The attributes for which each row has a group."""
+        return {name: column for name, column in self.groups.items() if not column.probabilities}
+
+    @property
+    def probable_groups(self) -> dict[str, GroupColumn]:
+        return {name: column for name, column in self.groups.items() if column.probabilities}
+
+    @property
     def needs_consent(self) -> bool:
         return self.behaviour is not None and self.behaviour.basis == "consent"
 
@@ -305,7 +315,7 @@ class Settings(SettingsModel):
 
     def _behaviour_problems(self) -> Iterator[str]:
         mapped = self.columns.mapped()
-        others = {fold_name(column.name): f"groups.{name}" for name, column in self.groups.items()}
+        others = {fold_name(column.name): f"groups.{name}" for name, column in self.observed_groups.items()}
         for role in filter(mapped.__contains__, BEHAVIOUR_ROLES):
             if self.behaviour is None:
                 yield (
@@ -354,9 +364,10 @@ class Settings(SettingsModel):
             yield "outcome_observed_when: it needs both a human decision and columns.outcome"
         if self.limits.get("impact_ratio") is not None and self.favourable is None:
             yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
-        yield from self.thresholds.problems(self.groups) if self.thresholds else ()
-        yield from feature_problems(self.features, columns, self.groups)
-        yield from comparison_problems(self.strata, self.factors, columns, self.groups)
+        yield from self.thresholds.problems(self.observed_groups) if self.thresholds else ()
+        yield from probability_problems(self)
+        yield from feature_problems(self.features, columns, self.observed_groups)
+        yield from comparison_problems(self.strata, self.factors, columns, self.observed_groups)
         for key in filter(lambda key: getattr(self, key), ("strata", "factors")):
             if not (self.groups and self.favourable):
                 yield f"{key}: comparing like with like needs `groups`, and `favourable`, the class that a person wants"

@@ -116,7 +116,7 @@ def _by_group(warehouse: Warehouse, censuses: Mapping[str, Census]) -> pl.DataFr
     con = warehouse.con
     total = sql.count(con, "_quarantined")
     rows = []
-    for name, column in warehouse.settings.groups.items():
+    for name, column in warehouse.settings.observed_groups.items():
         stored = group_field(name, column).stored in con.table("_set_aside").columns
         lost = take_census(con, "_quarantined", name, column).sizes if stored else {UNKNOWN: total} if total else {}
         by_fold = {fold(group): [name, group, n, 0] for group, n in censuses[name].sizes.items()}

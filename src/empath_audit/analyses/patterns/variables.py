@@ -16,7 +16,7 @@ _OF_THE_CASE = ("tone",)
 def variables_of(settings: Settings, design: Design, features: Sequence[Feature]) -> list[Variable]:
     """Of two with one name the user's comes first, and a number comes before its bands."""
     groups = [Variable(own.name, f"g{index}", own.groups, "group") for index, own in enumerate(design.attributes)]
-    protected = {fold_name(column.name): bool(column.bins) for column in settings.groups.values()}
+    protected = {fold_name(column.name): bool(column.bins) for column in settings.observed_groups.values()}
     found = [
         Variable(own.name, f"f{index}", own.categories, "group" if fold_name(own.name) in protected else "feature")
         for index, own in enumerate(features)

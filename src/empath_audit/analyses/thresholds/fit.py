@@ -29,7 +29,7 @@ def study_thresholds(con: sql.Connection, settings: Settings, attributes: Sequen
         wording.lacking(settings) or "",
         asked.constraint,
         asked.ratio if asked.by_ratio else asked.gap,
-        tuple(asked.attributes(settings.groups)),
+        tuple(asked.attributes(settings.observed_groups)),
         asked.costs.model_dump(),
         attribute=asked.per_group,
     )

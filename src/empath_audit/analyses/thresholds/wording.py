@@ -38,7 +38,7 @@ def lacking(settings: Settings) -> str | None:
     needs = {
         "columns.score": settings.columns.score,
         "columns.outcome": settings.columns.outcome,
-        "groups": settings.groups,
+        "groups": settings.observed_groups,
         "favourable": settings.favourable or not settings.thresholds.by_ratio,
     }
     absent = [name for name, given in needs.items() if not given]

@@ -22,6 +22,7 @@ from empath_audit.ingest.values.cells import is_number
 from empath_audit.settings.columns import BEHAVIOUR_ROLES, AdviceColumn, ConsentColumn, LabelColumn, TimeColumn
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.scales import ORIGINS
+from empath_audit.settings.sections.probabilities import rounding_allowance
 from empath_audit.sql import quote_text
 from empath_audit.text import MISSING_WORDS, fold
 
@@ -52,6 +53,7 @@ class Parser:
     _values: dict[str, str] = field(default_factory=dict)
     _unreadable: dict[str, tuple[str, str]] = field(default_factory=dict)
     _reviewer: str | None = None
+    _chances: dict[str, list[str]] = field(default_factory=dict)  # the stored probabilities of each attribute
 
     def add(self, mapped: Field) -> None:
         column = self.result.find(mapped.column.name)
@@ -75,6 +77,7 @@ class Parser:
             position=self.result.position,
             values=self._values,
             unreadable=self._unreadable.values(),
+            chances={name: (stored, 1 + rounding_allowance(len(stored))) for name, stored in self._chances.items()},
             erased="_pseudonyms._gone" if self._reviewer and self.by_reviewer else "false",
             cases=self.tombstones.marks("case") if "case_id" in self._values else [],
             before=self.tombstones.before if "decided_at" in self._values else None,
@@ -119,6 +122,8 @@ class Parser:
             number = number_sql(*where, label=self.label, decimal=self.decimal, missing=missing)
             self._values[mapped.stored] = number.value
             self._unreadable[mapped.stored] = (number.unreadable, f"{name} is not a readable number")
+            if mapped.probability_of:
+                self._chances.setdefault(mapped.probability_of, []).append(mapped.stored)
 
     def _add_rating(self, mapped: Field, rated: LabelColumn, column: str) -> None:
         type_, words = self.result.columns[column], [*rated.missing, *rated.values]

@@ -88,8 +88,10 @@ def _warnings(correction: Correction, measured: Sequence[Gap], settings: Setting
         yield "No pattern is an input yet: each was confirmed by a period that ended after the cases it is fitted on."
     if not settings.groups:
         yield "The settings name no groups, so fairness was not checked."
-    elif unchecked := [name for name in settings.groups if sum(own.attribute == name for own in measured) < 3]:
+    elif unchecked := [name for name in settings.observed_groups if sum(own.attribute == name for own in measured) < 3]:
         yield f"Too few later cases lie in two groups to check every gap by {listed(unchecked)}."
+    if settings.probable_groups:
+        yield f"Fairness by {listed(list(settings.probable_groups))} was not checked: it is known only by probability."
     if any(own.protected for own in correction.inputs):
         yield "This correction tests a protected attribute, which is unlawful in some settings. Take legal advice."
     for bias in correction.biases:

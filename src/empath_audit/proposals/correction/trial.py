@@ -68,7 +68,7 @@ def gaps(cases: pl.DataFrame, settings: Settings) -> Iterator[Gap]:
         "tpr_gap": pl.col("outcome") == positive,
         "fpr_gap": pl.col("outcome") != positive,
     }
-    for attribute in settings.groups:
+    for attribute in settings.observed_groups:
         grouped = cases.with_columns(group=cases[GROUP + attribute]).filter(pl.col("group") != UNKNOWN)
         for metric, counted in among.items():
             rates = (

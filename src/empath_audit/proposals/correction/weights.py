@@ -51,7 +51,7 @@ def find_biases(rows: pl.DataFrame, segments: Sequence[Segment], settings: Setti
         segment=first_met([own for own in segments if not own.protected]),
         band=(pl.col("model_score").rank("min") * _SCORE_BANDS // (pl.len() + 1)).over("model"),
     )
-    tests = [(name, test) for name in settings.groups for test in _tests(advised, name).to_dicts()]
+    tests = [(name, test) for name in settings.observed_groups for test in _tests(advised, name).to_dicts()]
     critical = normal_quantile(2 * _ALPHA / max(len(tests), 1))
     found = [
         Bias(name, test["group"], test["model"], test["ratio"])

@@ -40,7 +40,7 @@ def blinded(settings: Settings, queue: Iterable[Case]) -> list[Case]:
     telling = {fold_name(column.name) for role, column in settings.columns.mapped().items() if role != "text"}
     columns = {
         "features": {feature.name: feature.name for feature in settings.features},
-        "groups": {name: column.name for name, column in settings.groups.items()},
+        "groups": {name: column.name for name, column in settings.observed_groups.items()},
         "text": {"text": settings.columns.text.name} if settings.columns.text else {},
     }
     safe = {kind: {name for name in own if fold_name(own[name]) not in telling} for kind, own in columns.items()}

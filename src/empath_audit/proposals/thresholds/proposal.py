@@ -50,7 +50,7 @@ def _coded(rows: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, list[A
     classes = {name: code for code, name in enumerate(settings.class_names)}
     codes = [pl.col("human", "model", "outcome").replace_strict(classes, default=None, return_dtype=pl.Int8)]
     attributes = []
-    for index, (name, column) in enumerate(settings.groups.items()):
+    for index, (name, column) in enumerate(settings.observed_groups.items()):
         spelt = rows[GROUP + name].fill_null(UNKNOWN).alias("spelt")
         named = name_groups(dict(spelt.value_counts().rows()), column.model_copy(update={"values": {}}), name)
         groups = in_order(set(named.values()), column)

@@ -16,7 +16,7 @@ def define(warehouse: Warehouse) -> None:
     """Bring the view in line with today's settings, and with the kinds of value that each feature has had."""
     con, settings = warehouse.con, warehouse.settings
     sql.execute(con, "warehouse/disagreements/schema")
-    groups = [GROUP + name for name in settings.groups]
+    groups = [GROUP + name for name in settings.observed_groups]
     features = {FEATURE + own.name: NUMBER + own.name for own in settings.searched_features}
     types = dict.fromkeys([*groups, *features], "varchar") | dict.fromkeys(features.values(), "double")
     described = [name for name in con.table(TABLE).columns if name.startswith((GROUP, FEATURE, NUMBER))]

@@ -119,7 +119,7 @@ def _numbers(con: sql.Connection, settings: Settings, selected: Selected) -> Ite
     def source(in_coded: str, stored: str) -> tuple[str, str]:
         return (coded, in_coded) if coded else ("current_decisions", stored)
 
-    for name, group in settings.groups.items():
+    for name, group in settings.observed_groups.items():
         if group.bins:
             stored = sql.quote_name(group_field(name, group).stored)
             yield _Numbers(name, f"groups.{name}", "current_decisions", stored, replace(place, attribute=name))

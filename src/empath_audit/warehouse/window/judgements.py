@@ -23,6 +23,7 @@ from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
+from empath_audit.warehouse.window.probabilities import probability_columns, probable_attributes
 from empath_audit.warehouse.window.ratings import RatingsWindow, show_as_judgements
 
 #: Numeric columns of `judgements` that are null unless mapped and permitted.
@@ -68,7 +69,9 @@ def select_window(
         con.execute("set memory_limit = '1500MB'")
     for kind in kinds_of(settings):
         select_current(warehouse, kind, window if kind == "decisions" else None, repeats=repeats[kind])
-    censuses = {name: take_census(con, "current_decisions", name, column) for name, column in settings.groups.items()}
+    censuses = {
+        name: take_census(con, "current_decisions", name, own) for name, own in settings.observed_groups.items()
+    }
     labels = [] if settings.layout else _code_labels(con, settings)
     if settings.reviewer_columns:
         _split_by_reviewer(con, settings)
@@ -102,7 +105,7 @@ def select_window(
         scores={subject: role for subject, role in SCORE_ROLES.items() if columns.score_of(subject)},
         derived=[subject for subject in SCORE_ROLES if columns.derives(subject)],
         categories=categories,
-        numbers=numbers,
+        numbers=numbers | probability_columns(settings),
         toned=scores_tone(settings) and "tone" in con.table("current_decisions").columns,
         timed=traced and sql.fetch(con, "warehouse/window/timed", settings=settings),
         constructs=ratings.keys if ratings else (),
@@ -204,6 +207,7 @@ def _design(
         automatic=settings.automatic is not None,
         weighted=columns.weight is not None,
         matures_after=settings.outcome_matures_after,
+        probable=probable_attributes(settings),
     )
 
 
