@@ -93,7 +93,8 @@ def judgements(run_sql, columns, shape=None, top=None, **tables):
         "categories": {},
         "numbers": {},
         "observed_when": [],
-        "automatic": None,
+        "routes": None,
+        "stages": {},
     }
     usual |= {"settings": given, "identify": True, "toned": False, "timed": False, "reviewer_names": ()}
     run_sql.con.execute("create table current_decisions as from decisions_versions")

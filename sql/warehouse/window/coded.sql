@@ -21,6 +21,15 @@ d.human_code
 _{{ subject }}_codes.code
 {%- endif %}
 {% endmacro %}
+{# Where no person saw the case, what the log holds in a person's columns tells of no person. #}
+{% macro unseen() %}
+{% if routes %}
+coalesce(d.{{ routes[0] }} in ({{ routes[1] | map("text") | join(", ") or "null" }}), false)
+{%- else %}
+({{ decision("human") }} is null)
+{%- endif %}
+{% endmacro %}
+{% macro if_seen(value) %}{{ "(case when not " ~ unseen() ~ " then " ~ value ~ " end)" if settings.automatic else value }}{% endmacro %}
 
 {% if columns.reviewer %}
 create or replace temp table _reviewer_codes as
@@ -44,24 +53,26 @@ with coded as (
         (md5_number({{ case_id }}) >> 75)::bigint as draw,  -- md5_number_lower is four times slower
 {% endif %}
 {% for role in ("model_version", "advice_shown") if columns[role] %}
-        d.{{ role }},
+        {{ if_seen("d." ~ role) if role == "advice_shown" else "d." ~ role }} as {{ role }},
 {% endfor %}
 {% for subject in (labels + derived) | unique %}
-        {{ decision(subject) }} as {{ subject }},
+        {{ if_seen(decision(subject)) if subject.startswith("human") else decision(subject) }} as {{ subject }},
 {% endfor %}
-{% if automatic is not none %}
-        coalesce(d.route in ({{ automatic | map("text") | join(", ") or "null" }}), false) as automatic,
-{% elif settings.automatic %}
-        {{ decision("human") }} is null as automatic,
+{% for name in stages %}
+        _{{ name }}_codes.code as {{ name }},
+{% endfor %}
+{% if settings.automatic %}
+        {{ unseen() }} as automatic,
+        (case when {{ unseen() }} then {{ decision("human") }} end)::tinyint as human_set_aside,
 {% endif %}
 {% if columns.weight %}
         d.weight,
 {% endif %}
 {% for subject, role in scores.items() %}
-        d.{{ role }} as {{ subject }}_score,
+        {{ "d." ~ role if subject == "model" else if_seen("d." ~ role) }} as {{ subject }}_score,
 {% endfor %}
 {% if reviewed %}
-        _reviewer_codes.code as reviewer,
+        {{ if_seen("_reviewer_codes.code") }} as reviewer,
 {% endif %}
 {% for name in categories %}
         _{{ name }}_codes.code as {{ name }},
@@ -75,7 +86,7 @@ with coded as (
         d.load_id,
         d.position,
         {{ "d.case_id" if columns.case_id else "null::varchar" }} as logged_case,
-        {{ "_reviewer_codes.spelling" if reviewed and settings.scope.allows("per_reviewer") else "null::varchar" }} as pseudonym,
+        {{ if_seen("_reviewer_codes.spelling") if reviewed and settings.scope.allows("per_reviewer") else "null::varchar" }} as pseudonym,
 {% endif %}
 
         -- Behaviour.
@@ -84,16 +95,16 @@ with coded as (
         case when {{ traceable }} then d.{{ name }} end as {{ name }},
 {% endfor %}
 {% if columns.response_seconds and settings.scope.allows("traces") %}
-        case when {{ traceable }} and d.response_seconds >= 0 then d.response_seconds end as response_seconds,
+        case when {{ traceable }} and d.response_seconds >= 0 then {{ if_seen("d.response_seconds") }} end as response_seconds,
 {% endif %}
 {% if columns.confidence and settings.scope.allows("traces") %}
-        case when {{ traceable }} then d.confidence end as confidence,
+        case when {{ traceable }} then {{ if_seen("d.confidence") }} end as confidence,
 {% endif %}
 {% if timed %}
 {% set has_time = stored.has_time(settings) ~ (" and " ~ local_time ~ "::time <> time '00:00'" if settings.timezone != "UTC") %}
-        (case when {{ has_time }} then hour({{ local_time }}) end)::tinyint as hour,
+        (case when {{ has_time }} then {{ if_seen("hour(" ~ local_time ~ ")") }} end)::tinyint as hour,
 {% if reviewed and not settings.layout %}
-{% set counted = has_time ~ " and _reviewer_codes.code is not null and " ~ decision("human") ~ " is not null" %}
+{% set counted = has_time ~ " and _reviewer_codes.code is not null and " ~ if_seen(decision("human")) ~ " is not null" %}
         -- Decisions at the same moment share a position, so that the order of rows cannot matter.
         (case when {{ counted }} then rank() over (
             partition by _reviewer_codes.code, case when {{ counted }} then {{ day }} end
@@ -130,19 +141,34 @@ with coded as (
 {% for role in labels if not (by_column and role == "human") %}
     left join _{{ role }}_codes on _{{ role }}_codes.spelling = {{ "coalesce(_late_outcome, d.outcome)" if late and role == "outcome" else "d." ~ role }}
 {% endfor %}
+{% for name, column in stages.items() %}
+    left join _{{ name }}_codes on _{{ name }}_codes.spelling = d.{{ column | name }}
+{% endfor %}
 {% for name, spelling in categories.items() %}
     left join _{{ name }}_codes on _{{ name }}_codes.spelling = {{ spelling }}
 {% endfor %}
 )
 
-{% if settings.automatic %}
--- What the log holds in a person's column is no person's decision where no person saw the case.
-, referred as (select * replace (case when not automatic then human end as human) from coded)
-, decided as (select *, coalesce(human, model) as final from referred)
+{% set final = stored.end_to_end(stages | list, settings) if stages else stored.first_known(["human", "model"] | select("in", labels + derived) | list) %}
+{% if settings.automatic and (settings.cases_repeat or by_column) %}
+-- A case is automatic if no person saw any of its rows. One row says so, so that counting them counts cases.
+, flagged as (
+    select * replace (
+        case
+            when not automatic then false
+            when bool_and(automatic) over (partition by case_id) and row_number() over (partition by case_id order by coded) = 1 then true
+        end as automatic
+    )
+    from coded
+)
 {% endif %}
 
-select *
+select
+    *
 {% if observed_when %}
-    replace (case when {{ "final" if settings.automatic else "human" }} in ({{ observed_when | join(", ") }}) then outcome end as outcome)
+    replace (case when {{ final }} in ({{ observed_when | join(", ") }}) then outcome end as outcome)
 {% endif %}
-from {{ "decided" if settings.automatic else "coded" }}
+{% if settings.automatic or stages %}
+    , {{ final }} as final
+{% endif %}
+from {{ "flagged" if settings.automatic and (settings.cases_repeat or by_column) else "coded" }}

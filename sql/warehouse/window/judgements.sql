@@ -13,7 +13,8 @@ select
     {{ column("human_initial", "tinyint") }}
     {{ column("outcome", "tinyint") }}
     {{ column("final", "tinyint") }}             -- the decision that took effect, with `automatic` or `stages`
-    {{ column("automatic", "boolean") }}         -- no person saw the case
+    {{ column("automatic", "boolean") }}         -- no person saw the case; true on one of its rows, null on any others
+    {{ column("human_set_aside", "tinyint") }}   -- what the log gave as the human decision where no person saw the case
     {{ column("weight", "double") }}             -- a sampling weight
     {{ column("human_score", "double") }}
     {{ column("model_score", "double") }}

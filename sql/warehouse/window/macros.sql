@@ -14,6 +14,20 @@
 coalesce({{ values | join(", ") }})
 {%- endmacro %}
 
+{# What became of a case that entered the first stage: its last stage's decision if that is a pass, else its first
+   refusal. One that was never refused, yet did not get through, takes the first class that is not favourable. #}
+{% macro end_to_end(stages, settings) %}
+{% set passes = "(" ~ settings.favourable_indexes | join(", ") ~ ")" %}
+(case
+    when {{ stages[0] }} is null then null
+    when {{ stages[-1] }} in {{ passes }} then {{ stages[-1] }}
+{% for stage in stages %}
+    when {{ stage }} not in {{ passes }} then {{ stage }}
+{% endfor %}
+    else {{ range(settings.class_names | length) | reject("in", settings.favourable_indexes) | first }}
+end)::tinyint
+{%- endmacro %}
+
 {# A rating of a long log, in the rows of one construct. #}
 {% macro of_construct(value, code) %}
 (case when construct_code = {{ code }} then {{ value }} end)

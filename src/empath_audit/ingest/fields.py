@@ -22,6 +22,7 @@ FieldKind = Literal[
 CONSTRUCT_SPELLING = "spelling.construct"
 
 _OUTCOME_ROLES = ("case_id", "construct", "updated_at", "outcome")
+_STAGE = "stage."
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ class Field:
 
     @property
     def role(self) -> str:
-        """Every reviewer's column has the role `human`."""
+        """Every reviewer's column has the role `human`, and every stage's the role `stage`."""
+        if self.stored.startswith(_STAGE):
+            return "stage"
         return self.stored.rpartition(".")[2].rstrip(f"_{digits}") if self.kind in ("rating", "label") else self.stored
 
     @property
@@ -66,14 +69,23 @@ def fields_of(settings: Settings, kind: SourceKind) -> list[Field]:
     groups = [group_field(name, column) for name, column in settings.observed_groups.items()]
     groups += [field for name in settings.probable_groups for field in probability_fields(settings, name)]
     groups += [group_field(column.name, column, "strata") for column in settings.strata]
-    groups += [route_field(settings.automatic)] if isinstance(settings.automatic, RouteColumn) else []
+    if isinstance(route := settings.automatic, RouteColumn) and not route.is_reviewer(settings.columns):
+        groups.append(route_field(route))
     features = [feature_field(column) for column in settings.searched_features]
     features += [feature_field(column, "factors") for column in settings.factors]
-    return roles + list({field.stored: field for field in (*groups, *features)}.values())
+    return roles + stage_fields(settings) + list({field.stored: field for field in (*groups, *features)}.values())
 
 
 def feature_field(column: FeatureColumn, key: str = "features") -> Field:
     return Field(f"feature.{fold_name(column.name)}", f"{key}.{column.name}", "feature", column)
+
+
+def stage_fields(settings: Settings) -> list[Field]:
+    """Stored under the log's column names, so that stages can be renamed or reordered without the source."""
+    return [
+        Field(_STAGE + fold_name(stage.decision.name), f"stages.{number}.decision", "label", stage.decision)
+        for number, stage in enumerate(settings.stages)
+    ]
 
 
 def route_field(column: RouteColumn) -> Field:

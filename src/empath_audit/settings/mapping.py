@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from empath_audit.settings.columns import BandedColumn, Column, DecisionColumn, LabelColumn
 from empath_audit.settings.model import Settings
+from empath_audit.settings.sections.referral import RouteColumn
 
 
 def mapping_of(settings: Settings) -> dict[str, list[str]]:
@@ -18,6 +19,8 @@ def mapping_of(settings: Settings) -> dict[str, list[str]]:
     mapped = settings.columns.mapped() | rated | groups | features
     mapped |= {f"stratum: {column.name}": column for column in settings.strata}
     mapped |= {f"factor: {column.name}": column for column in settings.factors}
+    mapped |= {f"stage: {stage.name}": stage.decision for stage in settings.stages}
+    mapped |= {"automatic": settings.automatic} if isinstance(settings.automatic, RouteColumn) else {}
     totals = {
         f"{name}: items": [", ".join(total.sum_of), f"blanks: {total.blanks}"]
         for name, total in settings.constructs.items()
@@ -31,6 +34,8 @@ def _rules(column: Column) -> Iterator[str]:
     if isinstance(column, LabelColumn):
         yield from (f"“{value}” read as “{meaning}”" for value, meaning in column.values.items())
         yield from (f"“{value}” read as missing" for value in column.missing)
+    if isinstance(column, RouteColumn):
+        yield from (f"“{value}” read as seen by no person" for value in column.values)
     if isinstance(column, DecisionColumn) and column.clip:
         yield "clipped to its scale"
     if isinstance(column, BandedColumn) and column.bins:

@@ -35,8 +35,8 @@ from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn,
 from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
 from empath_audit.settings.sections.learning import Learning
 from empath_audit.settings.sections.probabilities import probability_problems
-from empath_audit.settings.sections.referral import Automatic
-from empath_audit.settings.sections.stages import MAX_STAGES, Stage
+from empath_audit.settings.sections.referral import Automatic, automatic_problems
+from empath_audit.settings.sections.stages import MAX_STAGES, Stage, stage_problems
 from empath_audit.settings.sections.thresholds import Thresholds
 from empath_audit.settings.sections.tone import Tone
 from empath_audit.settings.sources import PLACE_KEYS, Sources
@@ -236,8 +236,9 @@ class Settings(SettingsModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _wide_needs_no_columns(cls, given: Any) -> Any:
-        return {"columns": {}} | given if isinstance(given, dict) and "constructs" in given else given
+    def _columns_named_elsewhere(cls, given: Any) -> Any:
+        elsewhere = isinstance(given, dict) and ("constructs" in given or "stages" in given)
+        return {"columns": {}} | given if elsewhere else given
 
     @field_validator("groups", mode="before", json_schema_input_type=Attributes | Groups)
     @classmethod
@@ -262,12 +263,13 @@ class Settings(SettingsModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if problems := [*self._class_problems(), *self._role_problems(), *self._behaviour_problems()]:
+        checks = (self._class_problems, self._role_problems, self._behaviour_problems, self._process_problems)
+        if problems := [problem for check in checks for problem in check()]:
             raise ValueError("\n".join(problems))
         return self
 
     def _scale_problems(self, layout: Layout) -> Iterator[str]:
-        for key in ("classes", "positive", "outcome_observed_when"):
+        for key in ("classes", "positive", "outcome_observed_when", "automatic", "stages"):
             if getattr(self, key):
                 yield f"{key}: this is for decisions among classes, and the log holds ratings on a scale. Remove it"
         if self.favourable and not (isinstance(self.favourable, str) and self.favourable_indexes):
@@ -298,6 +300,8 @@ class Settings(SettingsModel):
             yield "favourable: a class is listed twice (case and spaces do not count). Keep one"
         named = [("positive", self.positive), *(("favourable", name) for name in self._favourable_names)]
         named += [("outcome_observed_when", name) for name in self.outcome_observed_when]
+        for number, stage in enumerate(self.stages):
+            named += [(f"stages.{number}.decision.values", name) for name in stage.decision.values.values()]
         for role, column in self.columns.mapped().items():
             if isinstance(column, LabelColumn):
                 named += [(f"{self.columns.place_of(role)}.values", name) for name in column.values.values()]
@@ -327,6 +331,20 @@ class Settings(SettingsModel):
         if self.needs_consent and self.columns.consent is None:
             yield "behaviour.basis: under consent, map columns.consent to the column that says who has given it"
 
+    def _process_problems(self) -> Iterator[str]:
+        if self.layout:
+            return
+        yield from automatic_problems(self.automatic, self.columns)
+        if self.stages and not self.favourable:
+            yield "stages: a funnel needs `favourable`, the class that lets a case go on"
+        if self.stages and (self.cases_repeat or self.reviewer_columns):
+            yield (
+                "stages: a funnel counts each case once, and here several people judge a case. Audit the funnel with "
+                "settings of its own, on one row for each case and at most one column of columns.human"
+            )
+        others = {"groups": [*self.groups.values()], "strata": self.strata, "factors": self.factors}
+        yield from stage_problems(self.stages, self.columns, others)
+
     def _reviewer_problems(self) -> Iterator[str]:
         names, mapped = list(map(fold_name, self.reviewer_columns)), self.columns.mapped()
         for role in filter(mapped.__contains__, _ONE_PERSON):
@@ -344,7 +362,8 @@ class Settings(SettingsModel):
         columns = self.columns
         yield from self._reviewer_problems() if self.reviewer_columns else ()
         rated = set(self.layout.raters) if self.layout else set()
-        if not (columns.human or columns.model or columns.score or columns.human_score or rated - {"outcome"}):
+        judged = columns.human or columns.model or columns.score or columns.human_score
+        if not (judged or self.stages or rated - {"outcome"}):
             yield "columns: map at least one of human, model and score"
         if columns.human and columns.human == columns.model:
             yield "columns.model: this is the column of columns.human too. Map each decision-maker's own column"
@@ -360,8 +379,9 @@ class Settings(SettingsModel):
             yield "columns.updated_at: it ranks versions of a case, so map columns.case_id too"
         if self.sources.outcomes and not (columns.case_id and (columns.outcome or "outcome" in rated)):
             yield "sources.outcomes: it needs both columns.case_id and columns.outcome"
-        if self.outcome_observed_when and not (columns.decides("human") and columns.outcome):
-            yield "outcome_observed_when: it needs both a human decision and columns.outcome"
+        decided = columns.decides("human") or columns.decides("model") or self.stages
+        if self.outcome_observed_when and not (decided and columns.outcome):
+            yield "outcome_observed_when: it needs both a decision and columns.outcome"
         if self.limits.get("impact_ratio") is not None and self.favourable is None:
             yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
         yield from self.thresholds.problems(self.observed_groups) if self.thresholds else ()

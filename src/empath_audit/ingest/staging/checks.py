@@ -26,7 +26,7 @@ def apply_gate(
     classes: Sequence[str],
     layout: Layout | None,
 ) -> None:
-    labels = [field.stored for field in fields if field.kind == "label"]
+    labels = [field.stored for field in fields if field.kind == "label" and field.role != "stage"]
     if len(humans := [field.stored for field in fields if field.kind == "label" and field.role == "human"]) > 1:
         labels = [role for role in labels if role not in humans]
     required = [field.stored for field in fields if field.stored in ("case_id", "decided_at")]
@@ -39,7 +39,9 @@ def apply_gate(
     if layout:
         keys["off_scale"] = off_scale(layout, [field.stored for field in fields], "_rows", hint=True)
     if len(humans) > 1:
-        keys["human"] = _first_stray(humans, meanings, classes)
+        keys["human"] = _first_stray(dict.fromkeys(humans, ""), meanings, classes)
+    if stages := {field.stored: f" in column '{field.column.name}'" for field in fields if field.role == "stage"}:
+        keys["stage"] = _first_stray(stages, meanings, classes)
     keys |= {role: f"_rows.{role}" for role in labels}
     keys |= {role: _SQL.present(role) for role in required}
     # Rows on either side of a bound are different kinds, so that a kind passes or fails whole.
@@ -52,12 +54,16 @@ def apply_gate(
         sql.execute(con, "ingest/staging/failures", keys=keys)
 
 
-def _first_stray(columns: Sequence[str], meanings: Meanings, classes: Sequence[str]) -> str:
-    """SQL for a row's first label that is no class. With a key for each reviewer, every row could be its own kind."""
+def _first_stray(columns: Mapping[str, str], meanings: Meanings, classes: Sequence[str]) -> str:
+    """SQL for a row's first label that is no class, followed by the words given for its column.
+
+    With a key for each reviewer or stage, every row could be its own kind.
+    """
     stray = "null::varchar"
-    for stored in reversed(columns):
-        unknown = {own: quote_text(word) for own, word in meanings.get(stored, {}).items() if word not in classes}
-        stray = _SQL.look_up(f"_rows.{stored}", unknown, stray)
+    for stored, where in reversed(list(columns.items())):
+        words = meanings.get(stored, {})
+        unknown = {own: quote_text(word + where) for own, word in words.items() if word not in classes}
+        stray = _SQL.look_up(f"_rows.{quote_name(stored)}", unknown, stray)
     return stray
 
 

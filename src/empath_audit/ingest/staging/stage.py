@@ -37,7 +37,7 @@ from empath_audit.prose import listed
 from empath_audit.settings.model import Settings
 
 #: A file without any of these roles' columns is some other file.
-_SUBSTANCE = ("human", "model", "score", "human_score")
+_SUBSTANCE = ("human", "model", "score", "human_score", "stage")
 _CHANGED = "it changed while it was read. Run again once it is written."
 
 

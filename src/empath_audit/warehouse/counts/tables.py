@@ -41,8 +41,12 @@ def _count(con: sql.Connection, design: Design) -> Counts:
     judgements = int(decisions.cells.filter(slicing=0)["n"].sum())
     counts = Counts(judgements, judgements, decisions, replace(decisions, profiles={}), reviewers=reviewers)
     if design.stages:
+        # A case has a reviewer only once it has passed a model's stage, so reviewers are no clusters of that stage.
+        shared = {stage.subject: () for stage in design.stages if stage.by == "model"}
         funnel = {
-            subject: tally(con, design, "judgements", {"decision": column, "outcome": "outcome"}, clusters)
+            subject: tally(
+                con, design, "judgements", {"decision": column, "outcome": "outcome"}, shared.get(subject, clusters)
+            )
             for subject, column in design.subjects.items()
             if subject not in design.deciders
         }

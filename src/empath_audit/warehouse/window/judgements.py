@@ -8,11 +8,12 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.errors import SettingsError
-from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stored_types
+from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stage_fields, stored_types
 from empath_audit.ingest.inputs import kinds_of
+from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.ingest.staging.repeated import note_repeated
 from empath_audit.ingest.staging.spellings import spellings
-from empath_audit.metrics.design import Attribute, Design, Score
+from empath_audit.metrics.design import Attribute, Design, FunnelStage, Score
 from empath_audit.periods import Window
 from empath_audit.settings.columns import SCORE_ROLES, LabelColumn, ScoreColumn
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
@@ -111,7 +112,8 @@ def select_window(
         constructs=ratings.keys if ratings else (),
         outcome_key=key_of(settings, "outcomes"),
         observed_when=observed_when,
-        automatic=_automatic_routes(con, settings),
+        routes=_automatic_routes(warehouse),
+        stages=_code_stages(con, settings),
     )
     show_as_judgements(con, "_judgements")
     design = _design(con, settings, censuses, observed_when, cases_repeat=cases_repeat)
@@ -127,12 +129,15 @@ def _numbered(prefix: str, items: Iterable[Item]) -> list[tuple[str, Item]]:
     return [(f"{prefix}{index}", item) for index, item in enumerate(items)]
 
 
-def _automatic_routes(con: sql.Connection, settings: Settings) -> list[str] | None:
-    """The spellings of the route that mean that no person saw the case. None without such a column."""
-    if not isinstance(settings.automatic, RouteColumn):
+def _automatic_routes(warehouse: Warehouse) -> tuple[str, list[str]] | None:
+    """The stored column that says that no person saw a case, and its values that do. None without such a column."""
+    if not isinstance(route := warehouse.settings.automatic, RouteColumn):
         return None
-    wanted = set(map(fold, settings.automatic.values))
-    return [own for own in spellings(con, "current_decisions", "route") if fold(own) in wanted]
+    if route.is_reviewer(warehouse.settings.columns):  # a pseudonym cannot be folded, so the usual cases are tried
+        spelt = {own for value in route.values for own in (value, value.lower(), value.upper(), value.title())}
+        return "reviewer", [pseudonym(warehouse.secret, own) for own in sorted(spelt)]
+    wanted = set(map(fold, route.values))
+    return "route", [own for own in spellings(warehouse.con, "current_decisions", "route") if fold(own) in wanted]
 
 
 def _split_by_reviewer(con: sql.Connection, settings: Settings) -> None:
@@ -160,15 +165,29 @@ def _code_labels(con: sql.Connection, settings: Settings) -> list[str]:
         found = spellings(con, "current_decisions", role)
         if role == "outcome" and settings.sources.outcomes is not None:
             found |= spellings(con, "current_outcomes", role)
-        vocabulary = Vocabulary(settings.class_names, column)
-        codes = {spelling: vocabulary.meaning(spelling) for spelling in found}
-        if unknown := [spelling for spelling, code in codes.items() if code == UNRECOGNISED]:
-            raise SettingsError(
-                f"{settings.columns.place_of(role)}: the warehouse holds the label '{unknown[0]}', which is no "
-                f"longer a class. {_STALE}. List the label under this column's `values` or `missing`."
-            )
-        _store_codes(con, role, codes, pl.Int8())
+        _store_codes(con, role, _classes_of(found, settings, column, settings.columns.place_of(role)), pl.Int8())
     return [role for role in labels if role == "human" or role not in settings.columns.humans]
+
+
+def _code_stages(con: sql.Connection, settings: Settings) -> dict[str, str]:
+    """Likewise for the stages. Returns the stored column of stage_0, stage_1..."""
+    stored = {}
+    for index, (stage, field) in enumerate(zip(settings.stages, stage_fields(settings), strict=True)):
+        found = spellings(con, "current_decisions", sql.quote_name(field.stored))
+        _store_codes(con, f"stage_{index}", _classes_of(found, settings, stage.decision, field.place), pl.Int8())
+        stored[f"stage_{index}"] = field.stored
+    return stored
+
+
+def _classes_of(found: Iterable[str], settings: Settings, column: LabelColumn, place: str) -> dict[str, int | None]:
+    vocabulary = Vocabulary(settings.class_names, column)
+    codes = {spelling: vocabulary.meaning(spelling) for spelling in found}
+    if unknown := [spelling for spelling, code in codes.items() if code == UNRECOGNISED]:
+        raise SettingsError(
+            f"{place}: the warehouse holds the label '{unknown[0]}', which is no longer a class. {_STALE}. List the "
+            "label under this column's `values` or `missing`."
+        )
+    return codes
 
 
 def _design(
@@ -205,6 +224,7 @@ def _design(
         tone=(settings.tone.model or "") if scores_tone(settings) else None,
         limits=settings.limits_in_force,
         automatic=settings.automatic is not None,
+        stages=tuple(FunnelStage(stage.name, stage.by) for stage in settings.stages),
         weighted=columns.weight is not None,
         matures_after=settings.outcome_matures_after,
         probable=probable_attributes(settings),
