@@ -12,6 +12,7 @@ import numpy as np
 from empath_audit.stats.arrays import Floats, Ints, ratio
 from empath_audit.stats.clustering import Precision
 from empath_audit.stats.intervals import ALPHA, Bounds, rate_interval
+from empath_audit.stats.pairs import Estimate, difference_bounds, lowest_ratio, ratio_bounds, widest
 
 #: Past this many groups, only those that can be an extreme are paired, and their errors are taken as unrelated.
 _ALL_PAIRS = 64
@@ -31,6 +32,9 @@ class _Margins:
     low: Floats
     high: Floats
     correlation: Floats | None
+
+    def of(self, groups: Ints) -> Estimate:
+        return Estimate(self.value[groups], self.low[groups], self.high[groups])
 
     def between(self, first: Ints, second: Ints) -> Floats | float:
         return 0.0 if self.correlation is None else self.correlation[np.ix_(first, second)]
@@ -89,11 +93,19 @@ def ratio_intervals(rate: Rates, references: Ints, others: Ints) -> Bounds:
     return np.min(lows, axis=0), np.max(highs, axis=0)
 
 
+def against_one(rate: Rates, reference: int) -> tuple[Bounds, Bounds]:
+    """For each group's rate over one group's, and then minus it. Each interval holds by itself."""
+    groups, one = np.arange(len(rate.value)), np.array([reference])
+    ratios, differences = [], []
+    for margins in _margins(rate, groups, 2, ALPHA):
+        pair = margins.of(groups), margins.of(one), np.ravel(margins.between(groups, one))
+        ratios.append(ratio_bounds(*pair))
+        differences.append(difference_bounds(*pair))
+    found = widest(ratios), widest(differences)
+    for ends, itself in zip(found, (1, 0), strict=True):
+        ends[0][reference] = ends[1][reference] = itself
+    return found
+
+
 def _lowest_ratio(margins: _Margins, tops: Ints, bottoms: Ints) -> Floats:
-    """The r at which Newcombe's lower end for top − r × bottom is 0 (the MOVER interval of Donner and Zou)."""
-    top, bottom = margins.value[tops, None], margins.value[bottoms]
-    down, up = top - margins.low[tops, None], margins.high[bottoms] - bottom
-    cross = top * bottom - margins.between(tops, bottoms) * down * up
-    constant, square = margins.low[tops, None] * (top + down), bottom**2 - up**2
-    root = np.sqrt(np.maximum(cross**2 - constant * square, 0))
-    return np.maximum(ratio(constant, cross + root, 0), 0)
+    return lowest_ratio(margins.of(tops[:, None]), margins.of(bottoms), margins.between(tops, bottoms))

@@ -1,0 +1,45 @@
+"""The ratio and the difference of two estimates, from the interval of each."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from empath_audit.stats.arrays import Floats, ratio
+from empath_audit.stats.intervals import Bounds
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+def lowest_ratio(top: Estimate, bottom: Estimate, correlation: Floats | float = 0.0) -> Floats:
+    """The r at which Newcombe's lower end for top − r × bottom is 0 (the MOVER interval of Donner and Zou)."""
+    down, up = top.value - top.low, bottom.high - bottom.value
+    cross = top.value * bottom.value - correlation * down * up
+    constant, square = top.low * (top.value + down), bottom.value**2 - up**2
+    root = np.sqrt(np.maximum(cross**2 - constant * square, 0))
+    return np.maximum(ratio(constant, cross + root, 0), 0)
+
+
+def ratio_bounds(top: Estimate, bottom: Estimate, correlation: Floats | float = 0.0) -> Bounds:
+    return lowest_ratio(top, bottom, correlation), ratio(1, lowest_ratio(bottom, top, correlation), np.inf)
+
+
+def difference_bounds(first: Estimate, second: Estimate, correlation: Floats | float = 0.0) -> Bounds:
+    """Newcombe's, for the first minus the second."""
+
+    def error(one: Floats, other: Floats) -> Floats:
+        return np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0))
+
+    difference = first.value - second.value
+    down = error(first.value - first.low, second.high - second.value)
+    return difference - down, difference + error(first.high - first.value, second.value - second.low)
+
+
+def widest(intervals: Iterable[Bounds]) -> Bounds:
+    lows, highs = zip(*intervals, strict=True)
+    return np.min(lows, axis=0), np.max(highs, axis=0)
