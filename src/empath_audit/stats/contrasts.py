@@ -12,7 +12,7 @@ import numpy as np
 from empath_audit.stats.arrays import Floats, Ints, ratio
 from empath_audit.stats.clustering import Precision
 from empath_audit.stats.intervals import ALPHA, Bounds, rate_interval
-from empath_audit.stats.pairs import Estimate, difference_bounds, lowest_ratio, ratio_bounds, widest
+from empath_audit.stats.pairs import Bounded, difference_bounds, lowest_ratio, ratio_bounds, widest
 
 #: Past this many groups, only those that can be an extreme are paired, and their errors are taken as unrelated.
 _ALL_PAIRS = 64
@@ -33,8 +33,8 @@ class _Margins:
     high: Floats
     correlation: Floats | None
 
-    def of(self, groups: Ints) -> Estimate:
-        return Estimate(self.value[groups], self.low[groups], self.high[groups])
+    def of(self, groups: Ints) -> Bounded:
+        return Bounded(self.value[groups], self.low[groups], self.high[groups])
 
     def between(self, first: Ints, second: Ints) -> Floats | float:
         return 0.0 if self.correlation is None else self.correlation[np.ix_(first, second)]

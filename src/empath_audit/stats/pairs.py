@@ -10,13 +10,13 @@ from empath_audit.stats.intervals import Bounds
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Bounded:
     value: Floats
     low: Floats
     high: Floats
 
 
-def lowest_ratio(top: Estimate, bottom: Estimate, correlation: Floats | float = 0.0) -> Floats:
+def lowest_ratio(top: Bounded, bottom: Bounded, correlation: Floats | float = 0.0) -> Floats:
     """The r at which Newcombe's lower end for top − r × bottom is 0 (the MOVER interval of Donner and Zou)."""
     down, up = top.value - top.low, bottom.high - bottom.value
     cross = top.value * bottom.value - correlation * down * up
@@ -25,11 +25,11 @@ def lowest_ratio(top: Estimate, bottom: Estimate, correlation: Floats | float = 
     return np.maximum(ratio(constant, cross + root, 0), 0)
 
 
-def ratio_bounds(top: Estimate, bottom: Estimate, correlation: Floats | float = 0.0) -> Bounds:
+def ratio_bounds(top: Bounded, bottom: Bounded, correlation: Floats | float = 0.0) -> Bounds:
     return lowest_ratio(top, bottom, correlation), ratio(1, lowest_ratio(bottom, top, correlation), np.inf)
 
 
-def difference_bounds(first: Estimate, second: Estimate, correlation: Floats | float = 0.0) -> Bounds:
+def difference_bounds(first: Bounded, second: Bounded, correlation: Floats | float = 0.0) -> Bounds:
     """Newcombe's, for the first minus the second."""
 
     def error(one: Floats, other: Floats) -> Floats:

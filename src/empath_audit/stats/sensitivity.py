@@ -8,8 +8,9 @@ from empath_audit.stats.intervals import Bounds
 
 def e_value(ratios: Floats) -> Floats:
     """Infinite for a ratio of 0."""
-    away = np.maximum(ratios, ratio(1, ratios, np.inf))
-    return away + np.sqrt(away * (away - 1))
+    away: Floats = np.maximum(ratios, ratio(1, ratios, np.inf))
+    strength: Floats = away + np.sqrt(away * (away - 1))
+    return strength
 
 
 def e_value_bounds(low: Floats, high: Floats) -> Bounds:

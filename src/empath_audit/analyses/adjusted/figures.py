@@ -43,7 +43,7 @@ def by_group(metric: str, found: Comparison, raw: Rate, own: int, value: Floats,
     """`own` is the place of the reference, whose row holds what a comparison with itself gives."""
     itself, refused = np.arange(len(value)) == own, np.array([bool(reason) for reason in found.refused])
     plain, fixed = raw.figure(metric, found.subject), ADJUSTED.get(metric)
-    alone = (plain.value, plain.low, plain.high) if fixed is None else (fixed,) * 3
+    alone = [plain.value, plain.low, plain.high] if fixed is None else [np.full(len(value), fixed)] * 3
     value, low, high = (
         np.where(itself, same, np.where(refused | ~np.isfinite(other), np.nan, other))
         for same, other in zip(alone, (value, *ends), strict=True)

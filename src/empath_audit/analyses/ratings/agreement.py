@@ -61,7 +61,7 @@ def _symmetric(sums: Floats) -> Floats:
     return figures
 
 
-class Comparison:
+class PairedRatings:
     """The rows of one construct that have both of a subject's ratings."""
 
     def __init__(self, subject: str, construct: Construct, table: pl.DataFrame, clusters: Mapping[str, Ints]) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 
 import polars as pl
 
-from empath_audit.analyses.ratings.agreement import COMPARISONS, CONFLICT, Comparison
+from empath_audit.analyses.ratings.agreement import COMPARISONS, CONFLICT, PairedRatings
 from empath_audit.analyses.ratings.ceiling import RaterPanel
 from empath_audit.analyses.ratings.collapse import Sheets
 from empath_audit.analyses.ratings.counting import RatingCounts
@@ -44,7 +44,7 @@ def analyse_ratings(design: Design, counts: RatingCounts) -> Derived:
                 continue
             table = cases if subject == "model" else judgements.drop_nulls(sides)
             kinds = [] if subject == "model" else ["case"] * repeats + ["reviewer"] * many
-            comparison = Comparison(subject, construct, table, {kind: numbered(table[kind]) for kind in kinds})
+            comparison = PairedRatings(subject, construct, table, {kind: numbered(table[kind]) for kind in kinds})
             remark = note if subject != "model" else CONFLICT if index in counts.conflicting else None
             figures += _side_by_side(partial(comparison.figures, note=remark), every, table.height)
             for tables, counted in ((bands, band_table), (differences, difference_table)):
