@@ -37,21 +37,20 @@ class Reference:
 
 
 def reference_of(design: Design, counts: Counts, groups: Groups) -> Reference:
-    """For one attribute's groups: the one declared, else the known one with most cases. Every subject shares it."""
+    """For one attribute's groups: the one declared, else the known one with most cases. Every subject shares it.
+
+    In a weighted sample, that is the one that stands for most cases.
+    """
     declared = next(own.reference for own in design.attributes if own.name == groups.attribute)
-    cells = Cells(groups, counts.model_decisions)
-    cases, least = cells.total(cells.n > 0), max(design.min_group, 1)
-    known = [(int(n), name) for n, name, own in zip(cases, groups.names, groups.known, strict=True) if own and name]
+    cells, least = Cells(groups, counts.model_decisions), max(design.min_group, 1)
+    cases, weight = cells.total(cells.n > 0), cells.total_weight(cells.n > 0)
+    names = {index: name for index, name in enumerate(groups.names) if name and groups.known[index] and cases[index]}
+    why = f"No known group has the {least} cases needed to be the reference."
     if declared is not None:
-        known = [(n, name) for n, name in known if n and fold(name) == fold(declared)]
-        if not known:
-            return Reference(None, "The period has no known group with the name of the declared reference.")
-    n, name = min(known, key=lambda own: (-own[0], fold(own[1]), own[1]), default=(0, ""))
-    if n >= least:
-        return Reference(name)
-    if declared is not None:
-        return Reference(None, f"The declared reference group has fewer than {least} cases.")
-    return Reference(None, f"No known group has the {least} cases needed to be the reference.")
+        names = {index: name for index, name in names.items() if fold(name) == fold(declared)}
+        why = f"The declared reference group is not in this period, or has fewer than {least} cases."
+    ranked = sorted((-weight[index], fold(name), name) for index, name in names.items() if cases[index] >= least)
+    return Reference(ranked[0][-1]) if ranked else Reference(None, why)
 
 
 def against_reference(subject: str, rate: Rate, reference: Reference, min_group: int) -> Iterator[FigureSet]:

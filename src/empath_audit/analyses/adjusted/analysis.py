@@ -68,5 +68,11 @@ def _adjusted(
 
 
 ANALYSIS = Analysis[LikeCases](
-    "adjusted", METRICS, needs=("groups", "decision", "favourable"), figures=_figures, count=_count, derive=_derive
+    "adjusted",
+    METRICS,
+    needs=("groups", "decision", "favourable"),
+    figures=_figures,
+    count=_count,
+    derive=_derive,
+    weighted=True,
 )
