@@ -163,11 +163,9 @@ with coded as (
 )
 {% endif %}
 
+{% from "warehouse/window/outcomes.sql" import set_aside %}
 select
-    *
-{% if observed_when %}
-    replace (case when {{ final }} in ({{ observed_when | join(", ") }}) then outcome end as outcome)
-{% endif %}
+    * {{ set_aside(observed_when and final ~ " in (" ~ observed_when | join(", ") ~ ")", mature_through) }}
 {% if settings.automatic or stages %}
     , {{ final }} as final
 {% endif %}

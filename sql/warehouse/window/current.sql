@@ -5,8 +5,10 @@
 {% from "warehouse/window/lowered.sql" import lowered %}
 {% set contest = key + (["in_utc(updated_at, updated_at_utc)"] if updated else []) %}
 {% set key_hash = "hash(" ~ key | join(", ") ~ ")" %}
+{# `aside` makes the view `log_<kind>`, and leaves `current_<kind>` as it is. #}
+{% set view, ranked = ("log_" ~ kind, "_log_" ~ kind) if aside is defined else ("current_" ~ kind, "_ranked_" ~ kind) %}
 {% if repeats %}
-create or replace temp table _ranked_{{ kind }} as
+create or replace temp table {{ ranked }} as
 with contested as (
     select * from live_{{ kind }}
     semi join _repeated_{{ kind }} on key_hash = {{ key_hash }}
@@ -34,7 +36,7 @@ select * from (
 where {{ in_window(window) }};
 {% endif %}
 
-create or replace temp view current_{{ kind }} as
+create or replace temp view {{ view }} as
 select * from live_{{ kind }}
 {% if repeats %}
 anti join _repeated_{{ kind }} on key_hash = {{ key_hash }}
@@ -42,5 +44,5 @@ anti join _repeated_{{ kind }} on key_hash = {{ key_hash }}
 where {{ in_window(window) }}
 {% if repeats %}
 union all
-select * from _ranked_{{ kind }}
+select * from {{ ranked }}
 {% endif %}

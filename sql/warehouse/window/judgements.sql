@@ -15,6 +15,9 @@ select
     {{ column("final", "tinyint") }}             -- the decision that took effect, with `automatic` or `stages`
     {{ column("automatic", "boolean") }}         -- no person saw the case; true on one of its rows, null on any others
     {{ column("human_set_aside", "tinyint") }}   -- what the log gave as the human decision where no person saw the case
+    {{ column("outcome_logged", "boolean") }}    -- these three, where a setting can set outcomes aside: the log has one,
+    {{ column("revealed", "boolean") }}          -- the decision is one of `outcome_observed_when`, if that is set,
+    {{ column("mature", "boolean") }}            -- and the case is old enough for `outcome_matures_after`, likewise
     {{ column("weight", "double") }}             -- a sampling weight
     {{ column("human_score", "double") }}
     {{ column("model_score", "double") }}

@@ -269,7 +269,7 @@ class Settings(SettingsModel):
         return self
 
     def _scale_problems(self, layout: Layout) -> Iterator[str]:
-        for key in ("classes", "positive", "outcome_observed_when", "automatic", "stages"):
+        for key in ("classes", "positive", "outcome_observed_when", "outcome_matures_after", "automatic", "stages"):
             if getattr(self, key):
                 yield f"{key}: this is for decisions among classes, and the log holds ratings on a scale. Remove it"
         if self.favourable and not (isinstance(self.favourable, str) and self.favourable_indexes):
@@ -382,6 +382,8 @@ class Settings(SettingsModel):
         decided = columns.decides("human") or columns.decides("model") or self.stages
         if self.outcome_observed_when and not (decided and columns.outcome):
             yield "outcome_observed_when: it needs both a decision and columns.outcome"
+        if self.outcome_matures_after and not self.layout and not (columns.decided_at and columns.outcome):
+            yield "outcome_matures_after: it needs both columns.decided_at and columns.outcome"
         if self.limits.get("impact_ratio") is not None and self.favourable is None:
             yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
         yield from self.thresholds.problems(self.observed_groups) if self.thresholds else ()

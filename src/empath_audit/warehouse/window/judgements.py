@@ -24,6 +24,7 @@ from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
+from empath_audit.warehouse.window.maturity import LogEnd, find_log_end
 from empath_audit.warehouse.window.probabilities import probability_columns, probable_attributes
 from empath_audit.warehouse.window.ratings import RatingsWindow, show_as_judgements
 
@@ -40,6 +41,7 @@ class Selected:
     features: tuple[Feature, ...]  # each that is not left out is the column f0, f1... by its place here
     ratings: RatingsWindow | None
     factors: tuple[Feature, ...] = ()  # likewise x0, x1...
+    log_end: LogEnd | None = None  # with `outcome_matures_after`
 
 
 def find_repeated(warehouse: Warehouse, kind: SourceKind) -> bool:
@@ -68,6 +70,7 @@ def select_window(
     cases_repeat = settings.cases_repeat or bool(settings.reviewer_columns)
     if cases_repeat:  # grouping by case needs room beside the rows, or every query spills
         con.execute("set memory_limit = '1500MB'")
+    log_end = find_log_end(warehouse, repeats=repeats["decisions"])
     for kind in kinds_of(settings):
         select_current(warehouse, kind, window if kind == "decisions" else None, repeats=repeats[kind])
     censuses = {
@@ -112,6 +115,7 @@ def select_window(
         constructs=ratings.keys if ratings else (),
         outcome_key=key_of(settings, "outcomes"),
         observed_when=observed_when,
+        mature_through=log_end and log_end.mature_through,
         routes=_automatic_routes(warehouse),
         stages=_code_stages(con, settings),
     )
@@ -122,7 +126,7 @@ def select_window(
         strata=tuple(Attribute(name, tuple(census.sizes)) for name, census in strata.items()),
         factors=tuple(factor.name for factor in factors),
     )
-    return Selected(ratings.select(design) if ratings else design, censuses, features, ratings, factors)
+    return Selected(ratings.select(design) if ratings else design, censuses, features, ratings, factors, log_end)
 
 
 def _numbered(prefix: str, items: Iterable[Item]) -> list[tuple[str, Item]]:
