@@ -165,7 +165,7 @@ with coded as (
 
 {% from "warehouse/window/outcomes.sql" import set_aside %}
 select
-    * {{ set_aside(observed_when and final ~ " in (" ~ observed_when | join(", ") ~ ")", mature_through) }}
+    * {{ set_aside(observed_when and final ~ " in (" ~ observed_when | join(", ") ~ ")", mature_through | default(none)) }}
 {% if settings.automatic or stages %}
     , {{ final }} as final
 {% endif %}
