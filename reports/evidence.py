@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import Any
 
-from empath_audit.metrics.design import FINAL, STAGE_PREFIX
+from empath_audit.metrics.design import FINAL, STAGE_PREFIX, Design
 from empath_audit.metrics.results import Detail
 from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
@@ -33,7 +33,16 @@ NAMES = _BySubject(
 LABELS = _BySubject(
     "Stage {}", human="People", model="Model", human_initial="People before advice", final="Final decision"
 )
+_PAIR = ("human", "model")
 SCORES = {"model": "Model's score", "human": "People's score", "human_initial": "People's score before advice"}
+
+
+def _populations(subjects: list[str], design: Design) -> list[list[str]]:
+    together = (FINAL, "model") if design.automatic and not design.stages else () if design.automatic else _PAIR
+    found: dict[str, list[str]] = {}
+    for subject in subjects:
+        found.setdefault("" if subject in together else subject, []).append(subject)
+    return list(found.values())
 
 
 class Evidence:
@@ -47,6 +56,8 @@ class Evidence:
         #: The same after the final decision, if there is one, and before the stages of a funnel.
         self.subjects = [FINAL] * (FINAL in design.subjects) + self.deciders + [own.subject for own in design.stages]
         self.paired = len(self.deciders) == 2
+        #: The subjects, in lists of those who decided the same cases. Only these may be set side by side.
+        self.populations = _populations(self.subjects, design)
         self.at_cutoff = bool(design.ratings and self.deciders)  # a decision is a rating's side of the cut-off
         self.roles = dict(content.columns).keys()
         self.attributes = [attribute.name for attribute in design.attributes]
@@ -82,9 +93,21 @@ class Evidence:
             "ppv": f"Proved right about {self.positive}",
         }[metric]
 
-    def among(self, metric: str) -> str:
+    def among(self, metric: str, subject: str = "") -> str:
         """The cases that a rate is a share of."""
         if metric == "ppv":
-            return "such decisions"
+            return f"such decisions{self.scope(subject)}"
+        cases = "referred cases" if self.scope(subject) else "cases"
+        cases += " that reached it" * subject.startswith(STAGE_PREFIX)
         right = {"fpr": self.negative, "fnr": self.positive}.get(metric)
-        return f"cases where {right} was right" if right else "cases"
+        return f"{cases} where {right} was right" if right else cases
+
+    def scope(self, subject: str) -> str:
+        """What to add to a claim about people, where they saw only some of the cases."""
+        return " on referred cases" if self.design.automatic and subject == "human" else ""
+
+    def who(self, subject: str) -> str:
+        return NAMES[subject] + self.scope(subject)
+
+    def label(self, subject: str) -> str:
+        return LABELS[subject] + self.scope(subject)

@@ -63,6 +63,11 @@ class Figure:
         return DEFINITIONS[self.metric].unit
 
     @property
+    def floored(self) -> bool:
+        """Whether its limit is a floor, as for a ratio, and not a ceiling."""
+        return (DEFINITIONS[self.metric].limited_by or self.metric) == "impact_ratio"
+
+    @property
     def text(self) -> str:
         """`12.3%`, or the word `undefined` or `withheld`."""
         return self.status if self.value is None else measure(self.value, self.unit, limit=self.limit)
@@ -137,10 +142,17 @@ class Figures:
         self._none = table.clear()
         self.metrics = frozenset(table["metric"].unique())
 
-    def get(self, metric: str, subject: str, attribute: str | None = None, group: str | None = None) -> Figure:
+    def get(
+        self,
+        metric: str,
+        subject: str,
+        attribute: str | None = None,
+        group: str | None = None,
+        stratum: str | None = None,
+    ) -> Figure:
         """An overall figure, a figure across an attribute's groups, or one group's."""
         if attribute is not None and group is not None:
-            return self.by_group(metric, subject, attribute, [group])[0]
+            return self.by_group(metric, subject, attribute, [group], stratum)[0]
         return self._summaries.get((metric, subject, attribute), Figure(metric, subject, attribute))
 
     def has(self, metric: str, subject: str, attribute: str | None = None) -> bool:
@@ -150,13 +162,18 @@ class Figures:
         """Those of these overall figures that the table holds."""
         return [self.get(metric, subject) for metric in metrics for subject in subjects if self.has(metric, subject)]
 
-    def by_group(self, metric: str, subject: str, attribute: str, groups: Sequence[str]) -> list[Figure]:
-        rows = self.rows(metric, subject, attribute).filter(pl.col("group").is_in(list(groups)))
+    def by_group(
+        self, metric: str, subject: str, attribute: str, groups: Sequence[str], stratum: str | None = None
+    ) -> list[Figure]:
+        rows = self.rows(metric, subject, attribute, stratum).filter(pl.col("group").is_in(list(groups)))
         found = {figure.group: figure for figure in read_figures(rows, self.limits)}
-        return [found.get(group, Figure(metric, subject, attribute, group)) for group in groups]
+        return [found.get(group, Figure(metric, subject, attribute, group, stratum=stratum)) for group in groups]
 
-    def rows(self, metric: str, subject: str, attribute: str) -> pl.DataFrame:
-        """One row per group of the attribute."""
+    def rows(self, metric: str, subject: str, attribute: str, stratum: str | None = None) -> pl.DataFrame:
+        """One row per group of the attribute, over all cases or within one stratum."""
+        if stratum is not None:
+            own = self.strata.filter(metric=metric, subject=subject, attribute=attribute, stratum=stratum)
+            return own.filter(pl.col("group").is_not_null())
         return self._by_attribute.get((attribute,), self._none).filter(metric=metric, subject=subject)
 
     def sizes(self, attribute: str) -> pl.DataFrame:

@@ -1,130 +1,148 @@
-"""Findings on who is treated worse."""
+"""Findings on who is treated worse: one for each story, however many figures and subjects tell it."""
 
-from empath_audit.prose import capital, counted, listed, measure, plain, quoted, uncapital
-from empath_audit.reports.disparities import Disparity, breaching, contrast, disparities, rate_behind
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
+
+from empath_audit.metrics.design import FINAL, STAGE_PREFIX
+from empath_audit.prose import counted, listed, quoted
+from empath_audit.reports.disparities import rate_behind
 from empath_audit.reports.evidence import NAMES, Evidence
-from empath_audit.reports.fairness import quiet, withheld
-from empath_audit.reports.figures import Figure
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.fairness import errors, quiet, small, stories, withheld, wording
+from empath_audit.reports.fairness.errors import Disparity
+from empath_audit.reports.fairness.stories import Story
+from empath_audit.reports.fairness.strata import with_strata
+from empath_audit.reports.finding import SEVERITIES, Finding, Severity
 
-MOST_TOLD = 4  # further disparities share one finding
-
-_ACTIONS = {
-    "human": "Have a sample of this group's cases decided again with the attribute hidden, and check the guidance that "
-    "people follow.",
-    "model": "Ask the model's owner which inputs cause the difference and whether they are justified, and have people "
-    "check this group's cases meanwhile.",
-    "both": "Look for a cause that people and the model share, such as an input or a rule. Human review alone will "
-    "not remove it.",
-}
-_GAP_NAMES = {"fpr_gap": "false-positive ", "tpr_gap": "false-negative "}
+MOST_TOLD: dict[Severity, int] = {"serious": 20, "warning": 6}  # the rest of each share one finding
+Told = TypeVar("Told")
 
 
 def find(evidence: Evidence) -> list[Finding]:
-    if evidence.design.ratings and evidence.attributes and not evidence.deciders:
+    if evidence.design.ratings and evidence.attributes and not evidence.subjects:
         return []  # the findings on ratings compare the groups
-    if not evidence.attributes or not evidence.deciders:
-        return [_not_checked(evidence)]
-    by_group: dict[tuple[str | None, str], list[Disparity]] = {}
-    for story in disparities(evidence):
-        by_group.setdefault((story.lead.attribute, story.group), []).append(story)
-    stories = list(by_group.values())
-    findings = [_told(evidence, *own) for own in stories[:MOST_TOLD]]
-    if untold := [own[0] for own in stories[MOST_TOLD:]]:
-        findings.append(_others(untold))
+    if not evidence.attributes or not evidence.subjects:
+        return _not_checked(evidence)
+    findings: list[Finding] = []
+    for name in (*evidence.attributes, *evidence.pairs):
+        findings += _of_attribute(evidence, name, findings)
     in_part = withheld.attributes(evidence)
-    findings += [withheld.finding(evidence, name) for name in in_part]
-    named = {attribute for attribute, _ in by_group} | set(in_part)
-    return findings + quiet.find(evidence, [name for name in evidence.attributes if name not in named])
+    named = {finding.attribute for finding in findings if finding.severity != "note"} | set(in_part)
+    explained = {finding.attribute for finding in findings}
+    rest = quiet.find(evidence, [name for name in evidence.attributes if name not in named], explained)
+    return [*_shortened(findings), *(withheld.finding(evidence, name) for name in in_part), *rest]
 
 
-def _told(evidence: Evidence, story: Disparity, echo: Disparity | None = None) -> Finding:
-    """`echo` is the other decision-maker's story, if it is about the same group."""
-    lead = story.lead
-    alike = echo is not None and echo.lead.metric == lead.metric
-    sentences = [_lead(evidence, story)]
-    for other in evidence.deciders:
-        counterpart = evidence.figures.get(lead.metric, other, lead.attribute)
-        if other != lead.subject and counterpart.known and (alike or not echo):
-            kind = "lowest ratio" if lead.metric == "impact_ratio" else "widest gap"
-            sentences.append(f"For {NAMES[other]} the {kind} is {counterpart.stated}.")
-    sentences += [_gap(evidence, gap) for gap in story.figures[1:3]]
-    if echo and not alike:
-        sentences.append(_lead(evidence, echo))
-    action = _ACTIONS["both" if echo else lead.subject]
-    if lead.metric in ("selection_rate_gap", "ppv_gap"):
-        action = f"Check first whether the groups' cases really differ, which this figure does not allow for. {action}"
-    elif lead.metric == "impact_ratio":
-        action += " A low ratio calls for an explanation; it is not a legal finding."
-    title = _title(evidence, story, "People and the model" if alike else capital(NAMES[lead.subject]))
-    finding = Finding("serious" if story.breach else "warning", title, " ".join(sentences), action, "fairness")
-    return finding.on(lead, story.group)
+def _of_attribute(evidence: Evidence, name: str, earlier: list[Finding]) -> list[Finding]:
+    ratios = {subject: _stories(evidence, subject, name) for subject in evidence.subjects}
+    everyone = [story for own in ratios.values() for story in own]
+    findings = []
+    for subjects in evidence.populations:
+        gaps = {subject: gap for subject in subjects if (gap := _disparity(evidence, subject, name))}
+        told = [story for subject in subjects for story in ratios[subject] if not _outdone(story, gaps.get(subject))]
+        for story, *echoes in _merged(told, _matter, lambda own: list(SEVERITIES).index(own.severity)):
+            gap = gaps.get(story.subject)
+            more = [errors.sentence(evidence, gaps.pop(story.subject).lead)] if gap and _joins(story, gap) else []
+            findings.append(wording.told(evidence, story, echoes, [*more, *_falls_out(story, everyone)]))
+        alone = [gap for gap in gaps.values() if gap.breach or not _restates(evidence, gap, told)]
+        for gap, *others in _merged(alone, lambda own: (own.lead.metric, own.group), lambda own: not own.breach):
+            findings.append(errors.told(evidence, gap, others))
+    if any(finding.severity != "note" for finding in findings):
+        findings = [finding for finding in findings if finding.severity != "note"]
+    parents = evidence.pairs.get(name, ())
+    if not any(own.attribute in parents and own.severity != "note" for own in earlier):
+        unsaid = [subject for subject, own in ratios.items() if not any(story.gap.breach for story in own)]
+        findings += _first(small.favoured(evidence, subject, name) for subject in unsaid)
+    if not parents and all(finding.severity == "note" for finding in findings):
+        findings += _first(small.turned_down(evidence, subject, name) for subject in evidence.subjects)
+    return findings
 
 
-def _title(evidence: Evidence, story: Disparity, who: str) -> str:
-    lead = story.lead
-    rate = "favourable_rate" if lead.metric == "impact_ratio" else rate_behind(evidence, lead.metric)
-    if rate is None:
-        return f"{who} went past a limit on differences by {lead.attribute}"
-    if evidence.harmful_error is None and [gap.metric for gap in story.figures] == ["fpr_gap", "tpr_gap"]:
-        return f"{who} made errors unevenly by {lead.attribute}"  # nothing says which error is the worse one
-    often = "more often" if rate in ("fpr", "fnr") else "less often"
-    return f"{who} {uncapital(evidence.heading(rate))} {often} for {lead.attribute} {quoted(story.group)}"
+def _stories(evidence: Evidence, subject: str, name: str) -> list[Story]:
+    if name in evidence.pairs:
+        return stories.of_pair(evidence, subject, name)
+    return with_strata(evidence, subject, name, stories.of_attribute(evidence, subject, name))
 
 
-def _lead(evidence: Evidence, story: Disparity) -> str:
-    return _ratio(evidence, story) if story.lead.metric == "impact_ratio" else _gap(evidence, story.lead)
+def _disparity(evidence: Evidence, subject: str, name: str) -> Disparity | None:
+    found = errors.disparity(evidence, subject, name)
+    if found is None or (name in evidence.pairs and not errors.adds_to(evidence, found, evidence.pairs[name])):
+        return None
+    # An outcome judges the whole funnel, and not one stage of it.
+    return found if found.breach or not subject.startswith(STAGE_PREFIX) else None
 
 
-def _ratio(evidence: Evidence, story: Disparity) -> str:
-    lead, get = story.lead, evidence.figures.get
-    # The lowest group may be one that chance put there, so quote the lowest that is clearly below the limit.
-    ratio = lead if story.group == lead.low_group else get("impact_ratio", lead.subject, lead.attribute, story.group)
-    rate, best = (get("favourable_rate", lead.subject, lead.attribute, name) for name in (story.group, lead.high_group))
-    others = [quoted(group) for group in breaching(evidence, lead) if group != story.group]
-    return (
-        f"For {lead.attribute} {quoted(story.group)}, {NAMES[lead.subject]} chose {evidence.favourable} in "
-        f"{rate.text} of cases, against {best.text} for {quoted(lead.high_group or '')}: "
-        f"an impact ratio of {ratio.stated}, below the screening level of {plain(lead.limit or 0)}."
-        + (f" Also below it: {listed(others, most=3)}." if others else "")
-    )
+def _matter(story: Story) -> Hashable:
+    return story.gap.group, story.gap.ratio.stratum, story.case
 
 
-def _gap(evidence: Evidence, gap: Figure) -> str:
-    past = f", above your limit of {measure(gap.limit or 0, gap.unit)}" if gap.verdict == "breach" else ""
-    rate, rates = rate_behind(evidence, gap.metric), contrast(evidence, gap)
-    if rate is None or rates is None:
-        return f"{gap.title} by {gap.attribute}, for {NAMES[gap.subject]}: {gap.stated}{past}."
-    first, second = rates if rate in ("fpr", "fnr") else reversed(rates)
-    ends = {first.group, second.group} == {gap.high_group, gap.low_group}
-    return (
-        f"For {gap.attribute} {quoted(first.group or '')}, {NAMES[gap.subject]} {uncapital(evidence.heading(rate))} in "
-        f"{first.text} of {evidence.among(rate)}, against {second.text} for {quoted(second.group or '')}"
-        f"{': a' if ends else '; across all groups there is a'} "
-        f"{_GAP_NAMES.get(gap.metric, '')}gap of {gap.stated}{past}."
-    )
+def _merged(told: list[Told], matter: Callable[[Told], Hashable], rank: Callable[[Told], int]) -> Iterator[list[Told]]:
+    """Those on one matter together, the gravest first, and otherwise in the order of the subjects."""
+    found: dict[Hashable, list[Told]] = {}
+    for own in told:
+        found.setdefault(matter(own), []).append(own)
+    return (sorted(own, key=rank) for own in found.values())
 
 
-def _others(stories: list[Disparity]) -> Finding:
-    parts = [
-        f"{story.lead.attribute}, for {NAMES[story.lead.subject]}: {story.lead.title.lower()} {story.lead.stated}"
-        for story in stories[:3]
+def _outdone(story: Story, gap: Disparity | None) -> bool:
+    """A lesser raw ratio adds nothing to the same group's breach of another limit."""
+    lesser = story.case == "raw" and story.severity == "warning"
+    return lesser and gap is not None and gap.breach and gap.group == story.gap.group
+
+
+def _joins(story: Story, gap: Disparity) -> bool:
+    """Whether an error gap is a sentence in this story. Beside like-for-like figures, a raw one would only blur them."""
+    return story.case == "raw" and story.like is None and gap.group == story.gap.group and not gap.breach
+
+
+def _restates(evidence: Evidence, gap: Disparity, told: list[Story]) -> bool:
+    """A group that gets the favourable decision less often has more errors of one kind, and fewer of the other."""
+    own = [story for story in told if story.subject == gap.lead.subject]
+    harmful = rate_behind(evidence, gap.lead.metric) == evidence.harmful_error
+    same = any(gap.group in story.groups for story in told)
+    return same or bool(own and not harmful) or errors.follows_case_mix(evidence, gap)
+
+
+def _falls_out(story: Story, everyone: list[Story]) -> list[str]:
+    stages = [
+        NAMES[own.subject]
+        for own in sorted(everyone, key=lambda own: own.gap.ratio.point)
+        if own.subject.startswith(STAGE_PREFIX) and story.gap.group in own.groups and own.case == story.case
     ]
-    rest = f"; and {len(stories) - 3} more" if len(stories) > 3 else ""
+    names = listed(list(dict.fromkeys(stages)), most=3)
+    return [f"The group falls behind at {names}."] if stages and story.subject == FINAL else []
+
+
+def _first(findings: Iterable[Finding | None]) -> list[Finding]:
+    return next(([finding] for finding in findings if finding), [])
+
+
+def _shortened(findings: list[Finding]) -> list[Finding]:
+    kept = [finding for finding in findings if finding.severity not in MOST_TOLD]
+    for severity, most in MOST_TOLD.items():
+        own = sorted((one for one in findings if one.severity == severity), key=lambda one: -one.affected)
+        kept += own if len(own) <= most + 1 else [*own[:most], _others(own[most:])]
+    return kept
+
+
+def _others(findings: list[Finding]) -> Finding:
+    names = dict.fromkeys(f"{own.attribute} {quoted(own.group)}" if own.group else own.attribute for own in findings)
     return Finding(
-        "serious" if any(story.breach for story in stories) else "warning",
-        f"{counted(len(stories), 'further difference')} between groups",
-        f"By {'; by '.join(parts)}{rest}.",
-        "Go through the fairness tables once the findings above are in hand.",
+        findings[0].severity,
+        f"{counted(len(findings), 'further difference')} between groups",
+        f"They concern {listed(list(names), most=10)}.",
+        "Go through the tables by group once the findings above are in hand.",
         "fairness",
+        topic=f"further_{findings[0].severity}_differences",
     )
 
 
-def _not_checked(evidence: Evidence) -> Finding:
+def _not_checked(evidence: Evidence) -> list[Finding]:
+    if evidence.design.proxies and evidence.subjects:
+        return []  # groups that are known by probability have findings of their own
     lacking, remedy = (
         ("The log has scores but no decisions", "Map a decision, or give the score a threshold with `at_least`.")
-        if evidence.attributes
+        if evidence.attributes or evidence.design.proxies
         else ("No protected attributes are set", "List them under `groups` in the settings.")
     )
     sentence = f"{lacking}, so this audit cannot say whether any group is treated worse."
-    return Finding("undecided", "Fairness was not checked", sentence, remedy, "fairness")
+    return [Finding("undecided", "Fairness was not checked", sentence, remedy, "fairness")]

@@ -1,110 +1,148 @@
-"""Findings on attributes that show no disparity: whether the intervals rule one out, or are too wide to tell."""
+"""Findings on attributes that show no gap that matters: whether the intervals rule one out, or are too wide to tell."""
+
+from collections.abc import Collection
+from dataclasses import replace
 
 import polars as pl
 
-from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import capital, counted, listed, plain, quoted
-from empath_audit.reports.disparities import GAPS, rate_behind
-from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.metrics.design import FINAL
+from empath_audit.prose import counted, listed, quoted
+from empath_audit.reports import ratios
+from empath_audit.reports.adjusted import like
+from empath_audit.reports.disparities import GAPS, RULED_OUT_GAP, width
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.fairness.wording import ASK, WITHHELD
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 
-RULED_OUT_GAP = 0.10  # "nothing found" needs intervals that exclude a gap this wide
 
-
-def find(evidence: Evidence, attributes: list[str]) -> list[Finding]:
-    aside = {name: finding for name in attributes if (finding := _set_aside(evidence, name))}
-    attributes = [name for name in attributes if name not in aside]
-    checks = {name: _checks(evidence, name) for name in attributes}
+def find(evidence: Evidence, attributes: list[str], explained: Collection[str]) -> list[Finding]:
+    """Attributes that are `explained` have a finding that the factors account for a gap, so none is called alike."""
+    leaders = [FINAL] if FINAL in evidence.subjects else evidence.subjects
+    checks = {name: [own for subject in leaders for own in _checks(evidence, subject, name)] for name in attributes}
     doubts = {name: [figure for figure in checks[name] if not _rules_out(figure)] for name in attributes}
-    clear = [name for name in attributes if checks[name] and not doubts[name]]
-    findings = [_clear(evidence, clear, [figure for name in clear for figure in checks[name]])] if clear else []
-    if undecided := {name: doubts[name] for name in attributes if name not in clear}:
-        findings.append(_undecided(evidence, undecided))
-    return [*aside.values(), *findings]
+    clear = {name: own for name, own in checks.items() if own and not doubts[name] and name not in explained}
+    undecided = {name: doubts[name] for name in attributes if doubts[name] or not checks[name]}
+    return [build(evidence, own) for build, own in ((_alike, clear), (_undecided, undecided)) if own]
 
 
-def _set_aside(evidence: Evidence, attribute: str) -> Finding | None:
-    """A small or unknown group gets no verdict, but nothing is "clear" while its whole interval is below the limit."""
-    limit = evidence.design.limits.get("impact_ratio", 0)
-    for subject in evidence.deciders:
-        rows = evidence.figures.rows("impact_ratio", subject, attribute).filter(pl.col("ci_high") < limit)
-        if rows.is_empty():
-            continue
-        group = rows.sort("ci_high", maintain_order=True)["group"][0]
-        ratio, rate = (evidence.figures.get(m, subject, attribute, group) for m in ("impact_ratio", "favourable_rate"))
-        return Finding(
-            "warning",
-            f"{capital(NAMES[subject])} chose {evidence.favourable} less often for {attribute} {quoted(group)}",
-            f"For {attribute} {quoted(group)}, {NAMES[subject]} chose {evidence.favourable} in {rate.text} of "
-            f"{counted(rate.n or 0, 'case')}: an impact ratio of {ratio.stated}, below the screening level of "
-            f"{plain(limit)}. A small or unknown group takes no part in gaps, and gets no verdict.",
-            "Find out whose attribute goes unrecorded: they may be mostly of one group."
-            if group == UNKNOWN
-            else "Read this group's cases, and audit a longer period.",
-            "fairness",
-        ).on(ratio, group)
-    return None
-
-
-def _checks(evidence: Evidence, attribute: str) -> list[Figure]:
-    """Every figure that could have raised a finding on this attribute."""
-    metrics = ["impact_ratio", *(gap for gap in GAPS if rate_behind(evidence, gap) or gap in evidence.design.limits)]
+def _checks(evidence: Evidence, subject: str, attribute: str) -> list[Figure]:
+    """The main comparison, raw and like for like, and each gap that has a limit. Error rates are not waited for."""
+    figures = evidence.figures
+    held = [metric for metric in GAPS if figures.has(metric, subject, attribute)]
+    limited = [metric for metric in held if metric in evidence.design.limits]
+    if not figures.has("impact_ratio", subject, attribute):
+        return [figures.get(metric, subject, attribute) for metric in dict.fromkeys([*held[:1], *limited])]
+    adjusts = evidence.design.adjusts and not evidence.content.protected
     return [
-        evidence.figures.get(metric, subject, attribute)
-        for metric in metrics
-        for subject in evidence.deciders
-        if evidence.figures.has(metric, subject, attribute)
+        ratios.lowest_of_large(evidence, subject, attribute),
+        *([like.lowest_of_large(evidence, subject, attribute)] if adjusts else []),
+        *(figures.get(metric, subject, attribute) for metric in limited),
     ]
 
 
 def _rules_out(figure: Figure) -> bool:
     if figure.verdict is not None:
         return figure.verdict == "within"
-    return figure.low > 1 - RULED_OUT_GAP if figure.metric == "impact_ratio" else figure.high < RULED_OUT_GAP
+    return figure.low > 1 - RULED_OUT_GAP if figure.floored else figure.high < RULED_OUT_GAP
 
 
-def _clear(evidence: Evidence, attributes: list[str], checks: list[Figure]) -> Finding:
-    ratios = [figure for figure in checks if figure.metric == "impact_ratio"]
-    gaps = [figure for figure in checks if figure.metric != "impact_ratio"]
-    parts = [f"the lowest impact ratio is {min(ratios, key=lambda figure: figure.point).stated}"] if ratios else []
-    parts += [f"the widest gap between groups is {max(gaps, key=lambda figure: figure.point).stated}"] if gaps else []
-    names = listed(attributes, joiner="or") + " alone" * bool(evidence.pairs)
-    who = listed([NAMES[subject] for subject in evidence.deciders], joiner="or")
-    small = pl.col("status").eq("small_sample") & pl.col("group").ne(UNKNOWN)
-    left_out = any(
-        evidence.figures.rows(rate, gap.subject, gap.attribute or "").filter(small).height
-        for gap in gaps
-        if (rate := rate_behind(evidence, gap.metric))
+def _alike(evidence: Evidence, checks: dict[str, list[Figure]]) -> Finding:
+    every = [figure for own in checks.values() for figure in own]
+    metric = like.METRIC if any(own.metric == like.METRIC for own in every) else every[0].metric
+    lead = max((own for own in every if own.metric == metric), key=lambda own: -own.point if own.floored else own.point)
+    small = [aside for name in checks if (aside := _small(evidence, lead.subject, name))]
+    names = listed(list(checks)) + " alone" * bool(evidence.pairs)
+    groups, subjects = " among the large groups" * bool(small), dict.fromkeys(own.subject for own in every)
+    # Within the limit is not yet alike: the interval may show a slight gap, or leave room for a wider one.
+    close = all(own.low > 1 - RULED_OUT_GAP if own.floored else own.high < RULED_OUT_GAP for own in every)
+    shown = any(width(own) > 0 for own in every if own.metric == metric)
+    state = "differ little" if shown else "are alike" if close else "show no clear gap"
+    title = f"Rates {state} by {names}{groups}, like for like" if metric == like.METRIC else (
+        f"Raw rates {state} by {names}{groups}"
     )
-    return Finding(
-        "clear",
-        f"No material difference by {names}",
-        f"Nothing material was found by {names} for {who}: {' and '.join(parts)}."
-        + (f" Rates that rest on fewer than {evidence.design.min_group} rows were not compared." if left_out else ""),
-        "Keep monitoring. This covers these rates in this log, and is not proof of fairness.",
-        "fairness",
-        attribute=", ".join(attributes),
+    what = f"{'lowest' if lead.floored else 'widest'} {'raw ratio' if metric == 'impact_ratio' else lead.title.lower()}"
+    who = listed([evidence.who(subject) for subject in subjects])
+    sentences = [f"By {names}, the {what}{groups} for {who} is {lead.stated}.", *small[:2], *_open(evidence, checks)]
+    finding = Finding("clear", title, "", "Keep monitoring. This is not proof of fairness.", "fairness", topic="no_gap")
+    if metric == like.METRIC:
+        circular = any(like.circular(evidence, subject) for subject in subjects)
+        sentences += [like.SCORE_AS_FACTOR] * circular
+        finding = replace(finding, section="adjusted")
+    elif evidence.design.adjusts and evidence.content.protected:
+        sentences.append(f"{WITHHELD} They can show a gap that raw rates hide.")
+        action = "Do not read this as a pass. The version for a regulator holds every figure."
+        finding = replace(finding, severity="note", title=f"Like-for-like figures by {names} are withheld", action=action)
+    else:
+        sentences.append("Cases were not compared like for like, and alike raw rates can hide a gap.")
+        finding = replace(finding, action=ASK if evidence.favourable else "Set `favourable`, and then `factors`.")
+    return _resting(replace(finding, sentence=" ".join(sentences)), list(checks), lead)
+
+
+def _small(evidence: Evidence, subject: str, attribute: str) -> str:
+    rows = ratios.small_groups(evidence, subject, attribute)
+    if rows.is_empty() or evidence.figures.get("impact_ratio", subject, attribute).verdict == "within":
+        return ""
+    names = listed([quoted(group) for group in rows["group"]], most=3)
+    return f"That leaves aside {attribute} {names}: {counted(int(rows['n'].sum()), 'case')}, too few to tell."
+
+
+def _open(evidence: Evidence, checks: dict[str, list[Figure]]) -> list[str]:
+    """The parts of the process, and the strata, that have too few cases for the whole to speak for them."""
+    parts = [
+        evidence.who(subject)
+        for subject in evidence.subjects
+        if not all(_rules_out(own) for name in checks for own in _checks(evidence, subject, name))
+    ]
+    rows = evidence.figures.strata.filter(
+        pl.col("attribute").is_in(list(checks)), metric="impact_ratio", verdict="insufficient_evidence"
     )
+    if number := rows["stratum"].n_unique():
+        parts.append("one of the strata" if number == 1 else f"{number:,} of the strata")
+    return [f"A gap is not ruled out for {listed(parts, most=4)}."] if parts else []
 
 
 def _undecided(evidence: Evidence, doubts: dict[str, list[Figure]]) -> Finding:
-    sentences = [f"There is too little evidence to show or rule out a difference by {listed(list(doubts))}."]
-    for name, figures in list(doubts.items())[:3]:
-        known = [figure for figure in figures if figure.known]
-        if known and (figures[0].known or figures[0].metric != "impact_ratio"):
-            widest = max(known, key=lambda f: (f.verdict is not None, 1 - f.low if f.unit == "number" else f.high))
-            sentences.append(f"By {name}, the {widest.title.lower()} for {NAMES[widest.subject]} is {widest.stated}.")
-        elif figures:
-            reason = figures[0].reason or ""
-            sentences.append(f"By {name}, the {figures[0].title.lower()} is {figures[0].status}. {reason}".strip())
-        else:
-            sentences.append(f"By {name}, the settings allow no rate to be compared.")
-    return Finding(
+    leads = {name: _least_settled(figures) for name, figures in doubts.items()}
+    action = "Audit a longer period, or merge small groups."
+    if any(lead and lead.metric == like.METRIC and not lead.known for lead in leads.values()):
+        action = "Audit a longer period, or use fewer `factors` or wider `strata`."
+    elif evidence.favourable and not evidence.design.adjusts:
+        action += " To compare like with like, set `factors` or `strata`."
+    sentences = [_unsettled(evidence, name, lead) for name, lead in list(leads.items())[:3]]
+    finding = Finding(
         "undecided",
         f"Differences by {listed(list(doubts))} remain open",
-        " ".join(sentences),
-        "Do not read this as a pass. Audit a longer period, or merge small groups.",
+        " ".join([*sentences, *[WITHHELD] * (evidence.design.adjusts and evidence.content.protected)]),
+        f"Do not read this as a pass. {action}",
         "fairness",
-        attribute=", ".join(doubts),
+        topic="open_gap",
     )
+    return _resting(finding, list(doubts), next(iter(leads.values())))
+
+
+def _least_settled(figures: list[Figure]) -> Figure | None:
+    known = [figure for figure in figures if figure.known]
+    if not known or not figures[0].known:
+        return next(iter(figures), None)
+    return max(known, key=lambda own: (width(own) > 0, own.floored, 1 - own.low if own.floored else own.high))
+
+
+def _unsettled(evidence: Evidence, name: str, lead: Figure | None) -> str:
+    if lead is None:
+        return f"By {name}, the settings allow no rate to be compared."
+    raw = "raw " * (lead.metric != like.METRIC)
+    what = f"By {name}, the {'lowest ' * lead.floored}{raw}{lead.title.lower()} for {evidence.who(lead.subject)}"
+    if not lead.known:
+        return f"{what} is {lead.status}. {lead.reason or ''}".strip()
+    if lead.floored and lead.reason and lead.low >= (lead.limit or 1):
+        return f"{what} is {lead.stated}. {lead.reason}"
+    if width(lead) > 0:
+        beyond = f"past the limit of {lead.limit_text}" if lead.verdict else "wide"
+        whose = f", for {quoted(lead.low_group)}" if lead.floored and lead.low_group else ""
+        return f"{what} is {lead.stated}{whose}. There is a difference, but it may be slight or {beyond}."
+    return f"{what} is {lead.stated}: too little evidence to show a difference, or to rule one out."
+
+
+def _resting(finding: Finding, attributes: list[str], lead: Figure | None) -> Finding:
+    return finding.on(lead) if lead and len(attributes) == 1 else replace(finding, attribute=", ".join(attributes))

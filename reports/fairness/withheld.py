@@ -5,21 +5,22 @@ import polars as pl
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.prose import quoted, uncapital
 from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.reports.fairness.wording import WITHHELD
 from empath_audit.reports.finding import Finding
 
 
 def attributes(evidence: Evidence) -> list[str]:
     """Those for which some comparison across groups is withheld."""
     across = evidence.results.figures.filter(pl.col("group").is_null(), status="withheld")
-    withheld = set(across.filter(pl.col("subject").is_in(evidence.deciders))["attribute"])
+    withheld = set(across.filter(pl.col("subject").is_in(evidence.subjects))["attribute"])
     return [name for name in evidence.attributes if name in withheld]
 
 
 def finding(evidence: Evidence, attribute: str) -> Finding:
-    sentences = [f"Some comparisons by {attribute} are withheld, because they would reveal small counts."]
+    sentences = [f"Some comparisons by {attribute} are withheld, because they could reveal small counts."]
     apart = False
     for metric in ("favourable_rate" if evidence.favourable else "selection_rate", evidence.harmful_error or "fpr"):
-        for subject in evidence.deciders:
+        for subject in evidence.subjects:
             rows = evidence.figures.rows(metric, subject, attribute).filter(pl.col("group") != UNKNOWN, status="ok")
             if rows.height < 2:
                 continue
@@ -28,13 +29,13 @@ def finding(evidence: Evidence, attribute: str) -> Finding:
             if low.high < high.low:
                 apart, did = True, uncapital(evidence.heading(metric))
                 sentences.append(
-                    f"Among the groups shown, {NAMES[subject]} {did} in {low.stated} of "
-                    f"{evidence.among(metric)} for {quoted(ends[0])}, and in {high.stated} for {quoted(ends[1])}."
+                    f"Among the groups shown, in raw rates, {NAMES[subject]} {did} in {low.stated} of "
+                    f"{evidence.among(metric, subject)} for {quoted(ends[0])}, and in {high.stated} for {quoted(ends[1])}."
                 )
     return Finding(
         "warning" if apart else "note",
         f"Differences by {attribute} are shown only in part",
-        " ".join(sentences[:3]),
+        " ".join([*sentences[:3], *[WITHHELD] * evidence.design.adjusts]),
         "Do not read this as a pass. The version for a regulator holds every figure.",
         "fairness",
         attribute=attribute,

@@ -1,0 +1,183 @@
+"""How a story about a ratio is told: a headline, one number and a next step."""
+
+from collections.abc import Sequence
+
+from empath_audit.metrics.design import FINAL
+from empath_audit.prose import capital, counted, listed, percent, plain, quoted
+from empath_audit.reports.adjusted import like
+from empath_audit.reports.disparities import people
+from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.reports.fairness.stories import Story
+from empath_audit.reports.figures import Figure
+from empath_audit.reports.finding import Finding
+from empath_audit.reports.ratios import MATERIAL_RATIO, shortfalls
+
+ASK = "List what a decision may rightly depend on under `factors` or `strata`, and audit again."
+WITHHELD = "The like-for-like figures are withheld from this version."
+_NOT_LEGAL = "A low ratio calls for an explanation; it is not a legal finding."
+_NEXT = {
+    "human": "Have a sample of this group's cases decided again with the attribute hidden.",
+    "model": "Ask the model's owner which inputs make the difference, and whether they are justified.",
+}
+_READ = "Read a sample of this group's unfavourable decisions beside like cases that went the other way."
+
+
+def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: Sequence[str] = ()) -> Finding:
+    """`echoes` tell the same of other subjects on the same cases, and `more` are further sentences."""
+    gap, subjects = story.gap, [story.subject, *(echo.subject for echo in echoes if echo.severity == story.severity)]
+    sentences = [
+        _number(evidence, story),
+        *(f"For {evidence.who(echo.subject)} it is {echo.gap.ratio.stated}{_against(story, echo)}." for echo in echoes),
+        _also(story),
+        _case(evidence, story),
+        like.SCORE_AS_FACTOR * (story.explained and like.circular(evidence, story.subject)),
+        _repeated(evidence, story),
+        _aside(evidence, story),
+        *more,
+    ]
+    finding = Finding(
+        story.severity,
+        _title(evidence, story, [own for own in evidence.subjects if own in subjects]),
+        " ".join(filter(None, sentences)),
+        _action(evidence, story, subjects),
+        "fairness" if story.case == "raw" else "adjusted",
+        affected=people(evidence, story.subject, gap.rows_short),
+        topic="favourable_gap" + "_explained" * story.explained,
+    )
+    return finding.on(gap.ratio, gap.group)
+
+
+def stratum_name(evidence: Evidence, stratum: str) -> str:
+    return f"{' & '.join(column.name for column in evidence.design.strata)} {quoted(stratum)}"
+
+
+def against_limit(ratio: Figure) -> str:
+    """The clause that follows a ratio whose interval is below 1."""
+    limit = f"the screening level of {plain(ratio.limit or 0)}"
+    return {
+        "breach": f", below {limit}",
+        "within": f", which is within {limit}",
+        "insufficient_evidence": f". There is a difference; only whether it passes {limit} is open",
+    }.get(ratio.verdict or "", "")
+
+
+def rawness(evidence: Evidence, attribute: str) -> str:
+    """Why a raw gap stands alone."""
+    if not evidence.design.adjusts:
+        return "This gap is raw: cases were not compared like for like."
+    if attribute in evidence.pairs:
+        return "This gap is raw: pairs of attributes are not compared like for like."
+    return f"This gap is raw. {WITHHELD}"
+
+
+def _title(evidence: Evidence, story: Story, subjects: list[str]) -> str:
+    # The model makes most final decisions, so the two are one.
+    who = listed([NAMES[own] for own in ([FINAL] if FINAL in subjects else subjects)])
+    claim = f"{capital(who)} chose {evidence.favourable} less often for {story.attribute} {quoted(story.gap.group)}"
+    claim += evidence.scope(story.subject)
+    if story.explained and like.circular(evidence, story.subject):
+        return f"{claim}, in line with the model's own score"
+    if story.explained:
+        return f"{claim}, and {like.basis(evidence)} account for {'it' if story.case == 'accounted' else 'part of it'}"
+    if story.case == "adjusted":
+        return f"{claim}, like for like" + ", although raw rates hide it" * _hidden(evidence, story)
+    return f"{claim} in {stratum_name(evidence, story.gap.ratio.stratum or '')}" if story.case == "stratum" else claim
+
+
+def _number(evidence: Evidence, story: Story) -> str:
+    gap, cases = story.gap, evidence.among("favourable_rate", story.subject)
+    group, other, did = f"{story.attribute} {quoted(gap.group)}", quoted(gap.against), f"chose {evidence.favourable}"
+    rates = f"{NAMES[story.subject]} {did} in {gap.rate.text} of {cases}, against {percent(gap.yardstick)} for {other}"
+    if story.case != "adjusted":
+        where = f" in {stratum_name(evidence, gap.ratio.stratum)}" if gap.ratio.stratum else ""
+        kind = "a ratio" if _highest(evidence, story).high_group != gap.against else "an impact ratio"
+        return f"For {group}{where}, {rates}: {kind} of {gap.ratio.stated}{against_limit(gap.ratio)}."
+    alike = f"alike in {listed(like.alike_in(evidence), most=4)}"
+    rates = f"For {group} on cases like those of {other} ({alike}), {rates}" if gap.mirrored else (
+        f"For {group}, {rates} on cases {alike}"
+    )
+    return f"{rates}: an adjusted ratio of {gap.ratio.stated}{against_limit(gap.ratio)}."
+
+
+def _against(story: Story, echo: Story) -> str:
+    return f", against {quoted(echo.gap.against)}" * (echo.gap.against != story.gap.against)
+
+
+def _also(story: Story) -> str:
+    names = listed([quoted(name) for name in story.others], most=3)
+    return names and f"{'Also below the level' if story.gap.breach else 'Also lower'}: {names}."
+
+
+def _case(evidence: Evidence, story: Story) -> str:
+    """Whether the gap remains like for like, is accounted for, or was hidden."""
+    basis, ratio = like.basis(evidence), story.like
+    if story.case == "stratum":
+        return "A stratum's ratio makes no allowance for the factors." * bool(evidence.design.factors)
+    if story.case == "adjusted":
+        own, other = (rate.text for rate in _raw_rates(evidence, story))
+        if _hidden(evidence, story):
+            return f"The raw rates, {own} and {other}, hide this: the groups' cases differ in {basis}."
+        return f"The raw rates are {own} and {other}, and the gap remains once {basis} are allowed for."
+    if ratio is None:
+        return rawness(evidence, story.attribute)
+    if not ratio.known:
+        return f"This gap is raw: the two could not be compared like for like. {ratio.reason or ''}".strip()
+    base = like.reference(evidence, story.subject, story.attribute)
+    through = f", by way of the reference {quoted(base or '')}," * (base not in (story.gap.group, story.gap.against))
+    stated = f"On cases alike in {listed(like.alike_in(evidence), most=4)} the ratio{through} is {ratio.stated}"
+    if story.case == "accounted":
+        return f"{stated}, so no gap is shown like for like. {like.TAINTED}"
+    if story.case == "narrowed":
+        return f"{stated}, so a smaller gap {'remains' if ratio.high < 1 else 'may remain'}. {like.TAINTED}"
+    if ratio.high < 1:
+        return f"{stated}, so a gap remains like for like" + (
+            ", and may be past the level." if ratio.verdict == "insufficient_evidence" else "."
+        )
+    return f"{stated}, which leaves open whether {basis} account for the gap."
+
+
+def _raw_rates(evidence: Evidence, story: Story) -> list[Figure]:
+    groups = [story.gap.group, story.gap.against]
+    return evidence.figures.by_group("favourable_rate", story.subject, story.attribute, groups)
+
+
+def _hidden(evidence: Evidence, story: Story) -> bool:
+    own, other = _raw_rates(evidence, story)
+    shown = any(gap.group == own.group and gap.material for gap in shortfalls(evidence, story.subject, story.attribute))
+    return not shown and own.point > max(MATERIAL_RATIO, story.gap.ratio.high) * other.point
+
+
+def _repeated(evidence: Evidence, story: Story) -> str:
+    if not story.strata:
+        return ""
+    names = listed([quoted(name) for name in story.strata], most=3)
+    number = counted(len(story.strata), "stratum").replace("stratums", "strata")
+    return f"The {'raw ' * bool(evidence.design.factors)}ratio is below the level within {number} too: {names}."
+
+
+def _highest(evidence: Evidence, story: Story) -> Figure:
+    """The group's own impact ratio in `metrics.csv`."""
+    return evidence.figures.get("impact_ratio", story.subject, story.attribute, story.gap.group, story.gap.ratio.stratum)
+
+
+def _aside(evidence: Evidence, story: Story) -> str:
+    own = _highest(evidence, story)
+    if story.case == "adjusted" or own.high_group == story.gap.against:
+        return ""
+    return f"Against the small group {quoted(own.high_group or '')} the impact ratio is {own.text}."
+
+
+def _action(evidence: Evidence, story: Story, subjects: list[str]) -> str:
+    if story.explained and like.circular(evidence, story.subject):
+        return "In place of the score, list what it should rest on under `factors`, and audit again."
+    if story.explained:
+        return f"Check that each of {like.basis(evidence)} is needed for the decision, and is itself free of bias."
+    if not evidence.design.adjusts:
+        return f"{ASK} {_NOT_LEGAL}"
+    if evidence.content.protected:
+        return "Read the version for a regulator, which shows whether the gap remains on like cases."
+    step = _NEXT.get(story.subject, _READ) if len(subjects) == 1 else _READ
+    base = like.reference(evidence, story.subject, story.attribute)
+    if story.like is not None and base not in (None, story.gap.group, story.gap.against):
+        step = f"To compare the two directly, make the better-off group the attribute's `reference`. {step}"
+    return f"{step} {_NOT_LEGAL}"
