@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from empath_audit.analyses.adjusted.analysis import ANALYSIS as ADJUSTED
 from empath_audit.analyses.ratings.analysis import ANALYSIS as RATINGS
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
-from empath_audit.metrics.design import TRACE_PREFIX
+from empath_audit.metrics.design import FINAL, STAGE_PREFIX, TRACE_PREFIX
 from empath_audit.metrics.doubt import WHOLE_SCALE, Doubt
 from empath_audit.reports.blocks import Declared, Omission, Section, Text
 from empath_audit.reports.finding import Finding
@@ -14,8 +15,12 @@ from empath_audit.settings.columns import SCORE_ROLES
 from empath_audit.text import fold_name
 
 _PAIR, _TRACES = ("human", "model"), ("response_seconds", "confidence")
+_ALIKE = ("factors", "strata")
+#: The roles behind each subject's decisions, where they are not the subject's own name.
+_DECIDED_BY = {"pair": _PAIR, FINAL: (*_PAIR, FINAL, "automatic", "stage"), "human": ("human", "automatic")}
 #: By section, the roles behind what it shows besides rows of metrics.csv. Those rows speak for themselves.
 _ROLES = {
+    "adjusted": _ALIKE,
     "agreement": _PAIR,
     "calibration": tuple(SCORE_ROLES.values()),
     "patterns": (*_PAIR, "outcome", "score", *_TRACES),
@@ -33,6 +38,8 @@ _MADE_FROM = {
     "overconfidence": ("confidence",),
     "weight_of_advice": tuple(SCORE_ROLES.values()),
     "auc_against_human": ("human",),
+    **{metric: _ALIKE for metric, own in ADJUSTED.metrics.items() if own.discloses is None},
+    **dict.fromkeys(("mantel_haenszel_ratio", "conditional_demographic_disparity"), ("strata",)),
 }
 
 
@@ -86,13 +93,15 @@ def _of_finding(finding: Finding, doubts: Sequence[Doubt]) -> Basis:
     if finding.severity == "undecided" and not finding.metric:  # it says that something was not checked
         return Basis()
     basis = _of_figure(finding.metric, finding.subject or "pair", finding.attribute)
+    if finding.section == "adjusted":  # it may name a raw figure, and yet rest on what makes cases alike
+        basis = replace(basis, roles=[*basis.roles, *(["strata"] if finding.stratum else _ALIKE)])
     return basis if finding.attribute else replace(basis, attributes=_of_section(finding.section, doubts).attributes)
 
 
 def _of_figure(metric: str, subject: str, attribute: str) -> Basis:
-    roles = list(_PAIR if subject == "pair" else [subject])
+    roles = list(_DECIDED_BY.get(subject, [subject])) + ["stage"] * subject.startswith(STAGE_PREFIX)
     if metric in SCORES.metrics:
-        roles = [SCORE_ROLES[own] for own in roles]
+        roles = [SCORE_ROLES[own] for own in roles if own in SCORE_ROLES]
     if metric in RATINGS.metrics:
         roles.append(WHOLE_SCALE)
     definition = DEFINITIONS.get(metric)

@@ -40,6 +40,7 @@ LOOKS = {
     "model": Look("#0072b2", "s", "-"),
     "human_initial": Look("#007a5a", "^", ":"),
     "pair": Look("#39424e", "D", "-"),
+    "final": Look("#39424e", "D", "-"),
 }
 
 _STYLE: dict[Any, Any] = {

@@ -137,11 +137,11 @@ def _others(findings: list[Finding]) -> Finding:
 
 
 def _not_checked(evidence: Evidence) -> list[Finding]:
-    if evidence.design.proxies and evidence.subjects:
+    if evidence.design.probable and evidence.subjects:
         return []  # groups that are known by probability have findings of their own
     lacking, remedy = (
         ("The log has scores but no decisions", "Map a decision, or give the score a threshold with `at_least`.")
-        if evidence.attributes or evidence.design.proxies
+        if evidence.attributes or evidence.design.probable
         else ("No protected attributes are set", "List them under `groups` in the settings.")
     )
     sentence = f"{lacking}, so this audit cannot say whether any group is treated worse."

@@ -1,16 +1,18 @@
 """Rates by group, people beside the model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from empath_audit.analyses.registry import DEFINITIONS
-from empath_audit.prose import plain
+from empath_audit.prose import plain, quoted
+from empath_audit.reports.adjusted import like
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, grid, notes, words
 from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.disparities import GAPS, breaching, contrast, width
-from empath_audit.reports.evidence import LABELS, NAMES, Evidence
+from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure, largest
 
 TITLE = "Who is treated worse"
@@ -18,13 +20,15 @@ LARGEST = 12  # groups shown for an attribute, besides those that a gap or a fin
 LARGEST_OF_PAIR = 8
 MOST_PAIRS = 3  # listed group by group
 
+_RATIOS = {"impact_ratio": "Raw impact ratio", "reference_ratio": "Raw ratio", "reference_difference": "Raw difference"}
 _CAPTIONS = {"accuracy": "Errors and accuracy", "ppv": "Positive predictive value"}
 
 
 def section(evidence: Evidence) -> Section:
     blocks: list[Block] = [Text(_opening(evidence))]
     for index, name in enumerate(evidence.attributes):
-        blocks += _attribute(evidence, f"fairness-{index}", name)
+        for place, subjects in enumerate(_populations(evidence)):
+            blocks += _attribute(evidence, f"fairness-{index}{f'-{place}' * bool(place)}", name, subjects)
     blocks += _pairs(evidence)
     omissions = (
         lacking(evidence, "impact ratios and reversals by direction", "favourable"),
@@ -33,10 +37,22 @@ def section(evidence: Evidence) -> Section:
     return Section("fairness", TITLE, [*blocks, *filter(None, omissions)])
 
 
+def _populations(evidence: Evidence) -> list[list[str]]:
+    """A funnel's stages have a section of their own."""
+    return [own for own in evidence.populations if not own[0].startswith(STAGE_PREFIX)]
+
+
+def _subjects(evidence: Evidence) -> list[str]:
+    return [subject for own in _populations(evidence) for subject in own]
+
+
 def _opening(evidence: Evidence) -> str:
     text = (
+        "Every figure in this section is raw: it makes no allowance for differences between the groups' cases. "
         f"Rates that rest on fewer than {evidence.design.min_group} rows, and the group “(unknown)”, are shown but "
         "take no part in gaps, and are never the group that others are measured against."
+        + " People's figures are on referred cases only, so they cannot be set against the model's."
+        * (evidence.design.automatic and "human" in evidence.subjects)
     )
     limit = evidence.design.limits.get("impact_ratio")
     if limit is None or evidence.design.favourable is None:
@@ -47,29 +63,32 @@ def _opening(evidence: Evidence) -> str:
     )
 
 
-def _attribute(evidence: Evidence, key: str, name: str) -> list[Block]:
+def _attribute(evidence: Evidence, key: str, name: str, subjects: list[str]) -> list[Block]:
     groups, cut = _shown(evidence, name)
     chosen, errors = _metrics(evidence)
     if not groups or not chosen + errors:
         return []
     drawn = [*chosen, *errors][:4]
-    tables = [_by_group(evidence, name, groups, metrics, cut) for metrics in (chosen, errors) if metrics]
-    if any(evidence.figures.get("ppv_gap", subject, name).low > 0 for subject in evidence.deciders):
-        tables.append(_by_group(evidence, name, groups, ["ppv"], cut))
-    if evidence.paired:
+    tables = [_by_group(evidence, name, groups, metrics, subjects, cut) for metrics in (chosen, errors) if metrics]
+    # With factors or strata, the next section shows these beside the adjusted figures.
+    if not evidence.design.adjusts and like.reference(evidence, subjects[0], name):
+        tables.insert(1, _against_reference(evidence, name, groups, subjects))
+    if any(evidence.figures.get("ppv_gap", subject, name).low > 0 for subject in subjects):
+        tables.append(_by_group(evidence, name, groups, ["ppv"], subjects, cut))
+    if evidence.paired and "human" in subjects:
         tables.append(_reversals(evidence, name, groups))
     chart = Chart(
-        f"By {name}",
-        f"How each group fared with {' and with '.join(NAMES[subject] for subject in evidence.deciders)}. {cut}",
+        f"By {name}{evidence.scope(subjects[0])}",
+        f"How each group fared with {' and with '.join(map(evidence.who, subjects))}. {cut}",
         "A marker is the rate and its line is the 95% interval. Groups clearly differ when their lines are far apart; "
         "a long line means few cases."
         + (" Each error rate counts only the cases where that error was possible." * ("fpr" in errors)),
         "Where a group stands apart, read a sample of its cases."
-        + " See first whether it does so for people, the model or both." * evidence.paired,
-        [_panel(evidence, f"{key}-{metric}", name, groups, metric) for metric in drawn],
+        + " See first whether it does so for people, the model or both." * (subjects == ["human", "model"]),
+        [_panel(evidence, f"{key}-{metric}", name, groups, metric, subjects) for metric in drawn],
         tables,
     )
-    gaps = _gaps(evidence, name)
+    gaps = _gaps(evidence, name, subjects)
     return [chart, gaps] if gaps.rows else [chart]
 
 
@@ -86,7 +105,8 @@ def _shown(evidence: Evidence, name: str) -> tuple[list[str], str]:
     most = LARGEST_OF_PAIR if name in evidence.pairs else LARGEST
     keep: set[str | None] = set(largest(sizes, most))
     if len(keep) < sizes.height:
-        for subject in evidence.deciders:
+        for subject in _subjects(evidence):
+            keep.add(like.reference(evidence, subject, name))
             ratio = evidence.figures.get("impact_ratio", subject, name)
             keep |= {ratio.low_group, ratio.high_group, *breaching(evidence, ratio)[:4]}
             for gap in (evidence.figures.get(metric, subject, name) for metric in GAPS):
@@ -98,21 +118,28 @@ def _shown(evidence: Evidence, name: str) -> tuple[list[str], str]:
 
 
 def _heading(evidence: Evidence, metric: str) -> str:
-    return DEFINITIONS[metric].title if metric == "impact_ratio" else evidence.heading(metric)
+    return _RATIOS.get(metric) or evidence.heading(metric)
 
 
-def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metric: str) -> Panel:
+def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metric: str, subjects: list[str]) -> Panel:
     limit = evidence.design.limits.get(metric)
     title = _heading(evidence, metric) + (f" ({DEFINITIONS[metric].title.lower()})" if metric in ("fpr", "fnr") else "")
-    rows = evidence.figures.table([(metric, subject) for subject in evidence.deciders], name, groups)
+    rows = evidence.figures.table([(metric, subject) for subject in subjects], name, groups)
     return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
 
 
-def _by_group(evidence: Evidence, name: str, groups: Sequence[str], metrics: Sequence[str], cut: str) -> Table:
-    columns = [(metric, subject) for metric in metrics for subject in evidence.deciders]
-    headings = [f"{_heading(evidence, metric)}: {LABELS[subject].lower()}" for metric, subject in columns]
+def _by_group(evidence: Evidence, name: str, groups: Sequence[str], metrics: Sequence[str], subjects: list[str], cut: str) -> Table:
+    columns = [(metric, subject) for metric in metrics for subject in subjects]
+    headings = [f"{_heading(evidence, metric)}: {evidence.label(subject).lower()}" for metric, subject in columns]
     caption = f"{_CAPTIONS.get(metrics[-1], 'Decisions')} by {name}"
     return grid(caption, ["Group", *headings], evidence.figures.table(columns, name, groups), cut)
+
+
+def _against_reference(evidence: Evidence, name: str, groups: Sequence[str], subjects: list[str]) -> Table:
+    reference = like.reference(evidence, subjects[0], name)
+    others = [group for group in groups if group != reference]
+    table = _by_group(evidence, name, others, ["reference_ratio", "reference_difference"], subjects, "")
+    return replace(table, caption=f"Against the reference group {quoted(reference or '')}, by {name}")
 
 
 def _reversals(evidence: Evidence, name: str, groups: Sequence[str]) -> Table:
@@ -124,18 +151,19 @@ def _reversals(evidence: Evidence, name: str, groups: Sequence[str]) -> Table:
     }
     metrics = [metric for metric in headings if metric in evidence.figures.metrics]
     rows = evidence.figures.table([(metric, "pair") for metric in metrics], name, groups)
-    return grid(f"People against the model, by {name}", ["Group", *(headings[metric] for metric in metrics)], rows)
+    caption = f"People against the model{evidence.scope('human')}, by {name}"
+    return grid(caption, ["Group", *(headings[metric] for metric in metrics)], rows)
 
 
-def _gaps(evidence: Evidence, name: str) -> Table:
+def _gaps(evidence: Evidence, name: str, subjects: list[str]) -> Table:
     rows = [
-        [evidence.figures.get(metric, subject, name) for subject in evidence.deciders]
+        [evidence.figures.get(metric, subject, name) for subject in subjects]
         for metric in ("impact_ratio", *GAPS)
-        if evidence.figures.has(metric, evidence.deciders[0], name)
+        if evidence.figures.has(metric, subjects[0], name)
     ]
     return Table(
-        f"Widest differences by {name}",
-        ["Figure", *(LABELS[subject] for subject in evidence.deciders)],
+        f"Widest raw differences by {name}",
+        ["Figure", *map(evidence.label, subjects)],
         [[words(row[0].title), *map(_across, row)] for row in rows],
         notes(figure for row in rows for figure in row),
     )
@@ -153,12 +181,12 @@ def _pairs(evidence: Evidence) -> list[Block]:
     metrics = [metric for metric in (lead, harm) if metric in evidence.figures.metrics]
     if not evidence.pairs or not metrics:
         return []
-    columns = [(metric, subject) for metric in metrics for subject in evidence.deciders]
+    columns = [(metric, subject) for metric in metrics for subject in _subjects(evidence)]
     rows = [(pair, [get(metric, subject, pair) for metric, subject in columns]) for pair in evidence.pairs]
-    headings = [f"{DEFINITIONS[metric].title}: {LABELS[subject].lower()}" for metric, subject in columns]
+    headings = [f"{DEFINITIONS[metric].title}: {evidence.label(subject).lower()}" for metric, subject in columns]
 
     def spread(pair: str) -> float:
-        leads = [get(lead, subject, pair) for subject in evidence.deciders]
+        leads = [get(lead, subject, pair) for subject in _subjects(evidence)]
         return max((width(figure) for figure in leads if figure.interval), default=-1.0)
 
     widest = sorted(evidence.pairs, key=spread, reverse=True)[:MOST_PAIRS]
@@ -169,9 +197,9 @@ def _pairs(evidence: Evidence) -> list[Block]:
             "also inherits the differences of each attribute, so the findings name one only if it adds something.",
             title="By pairs of attributes",
         ),
-        grid("Widest differences by pairs of attributes", ["Pair", *headings], rows, cut, n=False),
+        grid("Widest raw differences by pairs of attributes", ["Pair", *headings], rows, cut, n=False),
     ]
     for pair in (pair for pair in evidence.pairs if pair in widest):
         groups, left_out = _shown(evidence, pair)
-        blocks += [_by_group(evidence, pair, groups, chosen or errors, left_out)] if groups else []
+        blocks += [_by_group(evidence, pair, groups, chosen or errors, _subjects(evidence), left_out)] if groups else []
     return blocks

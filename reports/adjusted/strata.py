@@ -1,0 +1,49 @@
+"""The lowest impact ratio within each stratum."""
+
+import polars as pl
+
+from empath_audit.reports.blocks import Block, Cell, Table, Text, cell, notes, words
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.figures import Figure, read_figures
+
+LARGEST = 10  # strata shown, besides all that are in breach
+
+
+def blocks(evidence: Evidence) -> list[Block]:
+    tables = [table for name in evidence.attributes if (table := _table(evidence, name)).rows]
+    text = (
+        "A gap in one stratum can vanish in the total. Each is screened by itself, and the verdicts allow for the "
+        "number of strata, so an interval can lie below the screening level without being a breach."
+        + " These ratios make no allowance for the factors." * bool(evidence.design.factors)
+    )
+    return [Text(text, title="Within each stratum"), *tables] if tables else []
+
+
+def _table(evidence: Evidence, name: str) -> Table:
+    own = evidence.figures.strata.filter(pl.col("subject").is_in(evidence.subjects), metric="impact_ratio", attribute=name)
+    breach = pl.col("verdict").eq_missing("breach").any()
+    strata = own.group_by("stratum", maintain_order=True).agg(pl.max("n"), breach=breach)
+    kept = strata.filter(pl.col("breach") | (pl.col("n").rank("ordinal", descending=True) <= LARGEST))
+    rows = own.filter(pl.col("group").is_null()).join(kept.with_row_index("place"), "stratum", maintain_order="left")
+    ratios = read_figures(rows.sort(~pl.col("breach"), "place", maintain_order=True), evidence.figures.limits)
+    ratios.sort(key=lambda ratio: evidence.subjects.index(ratio.subject))
+    cut = f"{kept.height:,} of {strata.height:,} strata are shown: all in breach, and the largest. All are in metrics.csv."
+    return Table(
+        f"Within each stratum, by {name}",
+        [" & ".join(column.name for column in evidence.design.strata), "Impact ratio", "Lowest rate", "Highest rate"],
+        [
+            [
+                words(ratio.stratum or "", evidence.label(ratio.subject)),
+                cell(ratio, n=False),
+                *(_rate(evidence, ratio, group) for group in (ratio.low_group, ratio.high_group)),
+            ]
+            for ratio in ratios
+        ],
+        [*[cut] * (kept.height < strata.height), *notes(ratios)],
+    )
+
+
+def _rate(evidence: Evidence, ratio: Figure, group: str | None) -> Cell:
+    if group is None:
+        return Cell("")
+    return cell(evidence.figures.get("favourable_rate", ratio.subject, ratio.attribute, group, ratio.stratum), group)
