@@ -38,7 +38,7 @@ def comparable(rows: pl.DataFrame) -> pl.DataFrame:
 def large(rows: pl.DataFrame) -> pl.DataFrame:
     """Those of the groups that others may be measured against. Where every group is small, any may be."""
     compared = comparable(rows)
-    kept = compared.filter(pl.col("n") >= LARGE_SHARE * rows["n"].sum())
+    kept = compared.filter(pl.col("n") >= LARGE_SHARE * int(rows["n"].sum()))
     return kept if kept.height else compared
 
 
@@ -94,5 +94,7 @@ def people(evidence: Evidence, subject: str, rows: float) -> int:
 
 def _yardsticks(evidence: Evidence, gap: Figure) -> list[str]:
     """By a group's share of all cases, and not of the few that an error rate counts."""
-    metric = next(name for name in ("selection_rate", "favourable_rate", "accuracy") if name in evidence.figures.metrics)
+    metric = next(
+        name for name in ("selection_rate", "favourable_rate", "accuracy") if name in evidence.figures.metrics
+    )
     return large(evidence.figures.rows(metric, gap.subject, gap.attribute or ""))["group"].to_list()

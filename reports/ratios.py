@@ -67,7 +67,9 @@ def shortfalls(evidence: Evidence, subject: str, attribute: str, stratum: str | 
         ratios = _among(evidence, kept, best["group"], ratios.filter(verdict="breach")["group"].to_list())
     ratios = ratios.filter(pl.col("ci_high") < 1).sort("ci_high", maintain_order=True)
     own = {rate.group: rate for rate in read_figures(rates.join(ratios, "group", "semi"))}
-    return [Shortfall(ratio, own[ratio.group], best["value"]) for ratio in read_figures(ratios, evidence.figures.limits)]
+    return [
+        Shortfall(ratio, own[ratio.group], best["value"]) for ratio in read_figures(ratios, evidence.figures.limits)
+    ]
 
 
 def lowest_of_large(evidence: Evidence, subject: str, attribute: str) -> Figure:

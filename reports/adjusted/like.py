@@ -77,7 +77,9 @@ def between(evidence: Evidence, subject: str, attribute: str, group: str, other:
     value = top.point / bottom.point
     down = hypot(log(top.point / top.low), log(bottom.high / bottom.point))
     up = hypot(log(top.high / top.point), log(bottom.point / bottom.low))
-    return _screened(replace(top, value=value, ci_low=value / exp(down), ci_high=value * exp(up), high_group=other), among)
+    return _screened(
+        replace(top, value=value, ci_low=value / exp(down), ci_high=value * exp(up), high_group=other), among
+    )
 
 
 def lowest_of_large(evidence: Evidence, subject: str, attribute: str) -> Figure:

@@ -43,8 +43,8 @@ def section(evidence: Evidence) -> Section:
         blocks.append(_chart(evidence, shown))
     for name in evidence.attributes:
         if name not in shown:
-            why = evidence.figures.get(like.METRIC, evidence.subjects[0], name).reason
-            blocks.append(Omission(f"{WHAT} by {name}", why or "No two groups could be compared."))
+            reason = evidence.figures.get(like.METRIC, evidence.subjects[0], name).reason
+            blocks.append(Omission(f"{WHAT} by {name}", reason or "No two groups could be compared."))
     pooled = {metric: DEFINITIONS[metric].title for metric in _POOLED if metric in evidence.figures.metrics}
     if pooled and evidence.design.strata:
         blocks += [
@@ -90,7 +90,9 @@ def _chart(evidence: Evidence, shown: dict[str, list[str]]) -> Chart:
         for subjects in drawn
     ]
     tables = [
-        _table(evidence, f"Raw and adjusted, by {name}", name, groups, _SIDE_BY_SIDE, _OVERLAP, _e_value(evidence, name))
+        _table(
+            evidence, f"Raw and adjusted, by {name}", name, groups, _SIDE_BY_SIDE, _OVERLAP, _e_value(evidence, name)
+        )
         for name, groups in shown.items()
     ]
     return Chart(

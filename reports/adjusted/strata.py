@@ -14,20 +14,23 @@ def blocks(evidence: Evidence) -> list[Block]:
     text = (
         "A gap in one stratum can vanish in the total. Each is screened by itself, and the verdicts allow for the "
         "number of strata, so an interval can lie below the screening level without being a breach."
-        + " These ratios make no allowance for the factors." * bool(evidence.design.factors)
+        + " These ratios make no allowance for the factors."
+        * bool(evidence.design.factors)
     )
     return [Text(text, title="Within each stratum"), *tables] if tables else []
 
 
 def _table(evidence: Evidence, name: str) -> Table:
-    own = evidence.figures.strata.filter(pl.col("subject").is_in(evidence.subjects), metric="impact_ratio", attribute=name)
+    own = evidence.figures.strata.filter(
+        pl.col("subject").is_in(evidence.subjects), metric="impact_ratio", attribute=name
+    )
     breach = pl.col("verdict").eq_missing("breach").any()
     strata = own.group_by("stratum", maintain_order=True).agg(pl.max("n"), breach=breach)
     kept = strata.filter(pl.col("breach") | (pl.col("n").rank("ordinal", descending=True) <= LARGEST))
     rows = own.filter(pl.col("group").is_null()).join(kept.with_row_index("place"), "stratum", maintain_order="left")
     ratios = read_figures(rows.sort(~pl.col("breach"), "place", maintain_order=True), evidence.figures.limits)
     ratios.sort(key=lambda ratio: evidence.subjects.index(ratio.subject))
-    cut = f"{kept.height:,} of {strata.height:,} strata are shown: all in breach, and the largest. All are in metrics.csv."
+    cut = f"{kept.height} of {strata.height:,} strata are shown: those in breach, and the largest. See metrics.csv."
     return Table(
         f"Within each stratum, by {name}",
         [" & ".join(column.name for column in evidence.design.strata), "Impact ratio", "Lowest rate", "Highest rate"],

@@ -152,7 +152,7 @@ def _verdict(figure: Figure) -> str:
     if figure.limit is None:
         return ""
     limit = figure.limit_text
-    breach, within = ("below", "above") if figure.metric == "impact_ratio" else ("above", "below")
+    breach, within = ("below", "above") if figure.floored else ("above", "below")
     verdicts = {"breach": f"clearly {breach} {limit}", "within": f"clearly {within} {limit}"}
     return verdicts.get(figure.verdict or "", "too little evidence" if figure.verdict else "")
 

@@ -90,7 +90,7 @@ def _outdone(story: Story, gap: Disparity | None) -> bool:
 
 
 def _joins(story: Story, gap: Disparity) -> bool:
-    """Whether an error gap is a sentence in this story. Beside like-for-like figures, a raw one would only blur them."""
+    """Whether an error gap is a sentence in this story. Beside adjusted figures, a raw one would only blur them."""
     return story.case == "raw" and story.like is None and gap.group == story.gap.group and not gap.breach
 
 

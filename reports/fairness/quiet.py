@@ -58,8 +58,10 @@ def _alike(evidence: Evidence, checks: dict[str, list[Figure]]) -> Finding:
     close = all(own.low > 1 - RULED_OUT_GAP if own.floored else own.high < RULED_OUT_GAP for own in every)
     shown = any(width(own) > 0 for own in every if own.metric == metric)
     state = "differ little" if shown else "are alike" if close else "show no clear gap"
-    title = f"Rates {state} by {names}{groups}, like for like" if metric == like.METRIC else (
-        f"Raw rates {state} by {names}{groups}"
+    title = (
+        f"Rates {state} by {names}{groups}, like for like"
+        if metric == like.METRIC
+        else (f"Raw rates {state} by {names}{groups}")
     )
     what = f"{'lowest' if lead.floored else 'widest'} {'raw ratio' if metric == 'impact_ratio' else lead.title.lower()}"
     who = listed([evidence.who(subject) for subject in subjects])
@@ -72,7 +74,9 @@ def _alike(evidence: Evidence, checks: dict[str, list[Figure]]) -> Finding:
     elif evidence.design.adjusts and evidence.content.protected:
         sentences.append(f"{WITHHELD} They can show a gap that raw rates hide.")
         action = "Do not read this as a pass. The version for a regulator holds every figure."
-        finding = replace(finding, severity="note", title=f"Like-for-like figures by {names} are withheld", action=action)
+        finding = replace(
+            finding, severity="note", title=f"Like-for-like figures by {names} are withheld", action=action
+        )
     else:
         sentences.append("Cases were not compared like for like, and alike raw rates can hide a gap.")
         finding = replace(finding, action=ASK if evidence.favourable else "Set `favourable`, and then `factors`.")

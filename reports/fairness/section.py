@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.design import STAGE_PREFIX
 from empath_audit.prose import plain, quoted
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, grid, notes, words
@@ -128,7 +129,9 @@ def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metri
     return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
 
 
-def _by_group(evidence: Evidence, name: str, groups: Sequence[str], metrics: Sequence[str], subjects: list[str], cut: str) -> Table:
+def _by_group(
+    evidence: Evidence, name: str, groups: Sequence[str], metrics: Sequence[str], subjects: list[str], cut: str
+) -> Table:
     columns = [(metric, subject) for metric in metrics for subject in subjects]
     headings = [f"{_heading(evidence, metric)}: {evidence.label(subject).lower()}" for metric, subject in columns]
     caption = f"{_CAPTIONS.get(metrics[-1], 'Decisions')} by {name}"

@@ -24,7 +24,9 @@ def with_strata(evidence: Evidence, subject: str, attribute: str, stories: list[
     stories, added = list(stories), []
     for group, gaps in by_group.items():
         gaps.sort(key=lambda gap: (-gap.rows_short, gap.ratio.high))
-        place = next((at for at, story in enumerate(stories) if group in story.groups and _tells(evidence, story)), None)
+        place = next(
+            (at for at, story in enumerate(stories) if group in story.groups and _tells(evidence, story)), None
+        )
         apart = gaps if place is None else [gap for gap in gaps if _stands_out(evidence, gap)]
         # Where many stand out, the gap is a general one after all.
         if place is not None and len(apart) > MOST_APART and stories[place].severity == "serious":

@@ -30,7 +30,8 @@ def finding(evidence: Evidence, attribute: str) -> Finding:
                 apart, did = True, uncapital(evidence.heading(metric))
                 sentences.append(
                     f"Among the groups shown, in raw rates, {NAMES[subject]} {did} in {low.stated} of "
-                    f"{evidence.among(metric, subject)} for {quoted(ends[0])}, and in {high.stated} for {quoted(ends[1])}."
+                    f"{evidence.among(metric, subject)} for {quoted(ends[0])}, "
+                    f"and in {high.stated} for {quoted(ends[1])}."
                 )
     return Finding(
         "warning" if apart else "note",

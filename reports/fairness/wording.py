@@ -93,8 +93,10 @@ def _number(evidence: Evidence, story: Story) -> str:
         kind = "a ratio" if _highest(evidence, story).high_group != gap.against else "an impact ratio"
         return f"For {group}{where}, {rates}: {kind} of {gap.ratio.stated}{against_limit(gap.ratio)}."
     alike = f"alike in {listed(like.alike_in(evidence), most=4)}"
-    rates = f"For {group} on cases like those of {other} ({alike}), {rates}" if gap.mirrored else (
-        f"For {group}, {rates} on cases {alike}"
+    rates = (
+        f"For {group} on cases like those of {other} ({alike}), {rates}"
+        if gap.mirrored
+        else (f"For {group}, {rates} on cases {alike}")
     )
     return f"{rates}: an adjusted ratio of {gap.ratio.stated}{against_limit(gap.ratio)}."
 
@@ -157,7 +159,9 @@ def _repeated(evidence: Evidence, story: Story) -> str:
 
 def _highest(evidence: Evidence, story: Story) -> Figure:
     """The group's own impact ratio in `metrics.csv`."""
-    return evidence.figures.get("impact_ratio", story.subject, story.attribute, story.gap.group, story.gap.ratio.stratum)
+    return evidence.figures.get(
+        "impact_ratio", story.subject, story.attribute, story.gap.group, story.gap.ratio.stratum
+    )
 
 
 def _aside(evidence: Evidence, story: Story) -> str:

@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 import empath_audit
+from empath_audit.reports.fairness.findings import MOST_TOLD
 from empath_audit.reports.finding import SEVERITIES
 from empath_audit.reports.findings import find
 
@@ -82,10 +83,15 @@ def test_among_200_groups_only_the_one_that_is_turned_down_is_named(about_groups
     assert "Also below" not in finding.sentence
 
 
-def test_many_disparities_share_a_finding_that_is_as_serious_as_they_are(about_groups):
-    findings = about_groups("six disparities")
-    assert [finding.severity for finding in findings] == ["serious"] * 5
-    assert findings[-1].title == "2 further differences between groups"
+def test_each_serious_disparity_is_named(about_groups):
+    assert sorted(summary(about_groups("six disparities"))) == [("serious", name) for name in "abcdef"]
+
+
+def test_very_many_disparities_share_a_finding_that_is_as_serious_as_they_are(about_groups, monkeypatch):
+    monkeypatch.setitem(MOST_TOLD, "serious", 4)
+    *told, rest = about_groups("six disparities")
+    assert (len(told), rest.severity, rest.title) == (4, "serious", "2 further differences between groups")
+    assert all(f"{name} “rare”" in rest.sentence for name in set("abcdef") - {own.attribute for own in told})
 
 
 def test_an_amplifying_model_is_told_with_the_accuracy_difference(content):
