@@ -6,7 +6,7 @@ from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import Score
 from empath_audit.prose import listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
-from empath_audit.reports.evidence import SCORES, Evidence
+from empath_audit.reports.evidence import NAMES, SCORES, Evidence
 
 _LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."
 _ALWAYS = (
@@ -95,7 +95,14 @@ def _settings(evidence: Evidence) -> list[tuple[str, str]]:
             settings.append((f"Limit on the {definition.title.lower()}", f"At most {measure(limit, definition.unit)}."))
     if design.outcome_observed_when:
         revealing = listed([quoted(design.classes[index]) for index in design.outcome_observed_when], joiner="or")
-        settings.append(("Outcome observed", f"Only when people chose {revealing}; other outcomes count as unknown."))
+        observed = f"Only when the decision that took effect was {revealing}; other outcomes count as unknown."
+        settings.append(("Outcome observed", observed))
+    if design.stages:
+        stages = ", then ".join(f"{quoted(stage.name)} by {NAMES[stage.by]}" for stage in design.stages)
+        final = "Among all who entered the first stage, favourable for those who passed the last."
+        settings += [("Stages", f"{stages}. Each counts the cases that it decided."), ("Final decision", final)]
+    elif design.automatic:
+        settings.append(("Final decision", "The person's where there is one, and otherwise the model's."))
     return [*settings, ("Settings hash", content.settings_hash), ("Software", f"Empath Audit {content.version}")]
 
 
@@ -136,7 +143,22 @@ def _of_this_log(evidence: Evidence) -> list[tuple[str, str]]:
             "Figures marked † hold only for cases whose outcome was observed. The log cannot show what would have "
             "happened in the others.",
         ),
-        (not paired, "People and the model are not both in it.", "It cannot show whether human review helps."),
+        (
+            not (paired or design.stages),
+            "People and the model are not both in it.",
+            "It cannot show whether human review helps.",
+        ),
+        (
+            bool(design.stages),
+            "Each stage sees only those whom the earlier ones let through.",
+            "Equal rates at a later stage do not undo an earlier gap, and need not mean equal treatment: a group that "
+            "was screened harder arrives with stronger cases.",
+        ),
+        (
+            design.automatic,
+            "People saw only the referred cases.",
+            "Unless those are chosen at random, the log cannot show how people would decide the others.",
+        ),
         (
             evidence.paired and not {"switch_rate", "advice_agreement_effect"} & evidence.figures.metrics,
             "Agreement is not influence.",

@@ -24,7 +24,7 @@ _{{ subject }}_codes.code
 {# Where no person saw the case, what the log holds in a person's columns tells of no person. #}
 {% macro unseen() %}
 {% if routes %}
-coalesce(d.{{ routes[0] }} in ({{ routes[1] | map("text") | join(", ") or "null" }}), false)
+coalesce(coalesce(d.{{ routes[0] }}, '') in ({{ routes[1] | map("text") | join(", ") or "null" }}), false)
 {%- else %}
 ({{ decision("human") }} is null)
 {%- endif %}

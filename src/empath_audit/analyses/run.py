@@ -37,7 +37,7 @@ def analyse(
     design: Design, counts: Counts, own: Mapping[str, Any] | None = None, screens: Sequence[Screen] = ()
 ) -> Results:
     """Every figure that the design allows. `own` comes from `count_each`."""
-    selection = observe(design, counts.decisions).selection
+    selection = observe(design, counts.decisions, counts.funnel).selection
     shared = SharedCounts(design, counts, all_groups(design, counts.decisions.cells), selective=selection is not None)
     by_name = dict(_derived(shared, own or {}))
     derived = by_name.values()
@@ -52,7 +52,7 @@ def analyse(
         cases=counts.cases,
         decision_table=_decision_table(design, counts),
         selection=selection,
-        caveats=tuple(caveats(counts, selection)),
+        caveats=tuple(caveats(design, counts, selection)),
         inconsistent_cases=counts.inconsistent_cases,
         few_reviewers=counts.reviewers > 0 and "reviewer" not in counts.decisions.profiles,
         details=tuple(part.detail for part in derived if part.detail is not None),
@@ -78,7 +78,8 @@ def shared_figures(shared: SharedCounts) -> Iterator[FigureSet]:
 
 def tabulate(shared: SharedCounts, figures: Iterable[FigureSet]) -> pl.DataFrame:
     """With their verdicts, and undefined where they would only reflect which outcomes can be seen."""
-    design, observation = shared.design, observe(shared.design, shared.counts.decisions)
+    design = shared.design
+    observation = observe(design, shared.counts.decisions, shared.counts.funnel)
 
     def judged(figure: FigureSet) -> FigureSet:
         definition = DEFINITIONS[figure.metric]

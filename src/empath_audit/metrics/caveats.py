@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 
-from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
+from empath_audit.metrics.counts import AUTOMATIC, MIN_REVIEWERS, Counts
+from empath_audit.metrics.design import FINAL, Design
 from empath_audit.metrics.results import Selection
-from empath_audit.prose import counted
+from empath_audit.prose import counted, share
 
 #: Past this share of cases that contradict themselves, `case_id` may not name a case at all.
 INCONSISTENT_SHARE = 0.01
 
 _SELECTION = {
-    "declared": "Outcomes are known only after certain human decisions.",
-    "detected": "Outcomes are known clearly more often after some human decisions than after others.",
+    "declared": "Outcomes are known only after certain {} decisions.",
+    "detected": "Outcomes are known clearly more often after some {} decisions than after others.",
 }
 
 
-def caveats(counts: Counts, selection: Selection | None) -> Iterator[str]:
+def caveats(design: Design, counts: Counts, selection: Selection | None) -> Iterator[str]:
+    if design.automatic and counts.cases:
+        yield from _referred(design, counts)
     if counts.cases < counts.judgements:
         yield (
             f"The {counts.judgements:,} judgements concern {counted(counts.cases, 'case')}. Figures of the model alone "
@@ -39,4 +42,20 @@ def caveats(counts: Counts, selection: Selection | None) -> Iterator[str]:
             "conflicting outcomes as unknown."
         )
     if selection:
-        yield f"{_SELECTION[selection]} Every figure that involves the outcome holds for the observed cases only."
+        cause = _SELECTION[selection].format(FINAL if FINAL in design.subjects or not design.has("human") else "human")
+        yield f"{cause} Every figure that involves the outcome holds for the observed cases only."
+
+
+def _referred(design: Design, counts: Counts) -> Iterator[str]:
+    referred = counts.cases - int(counts.decisions.cells.filter(slicing=0, human=AUTOMATIC)["n"].sum())
+    extent = "in the sample" if design.weighted else f"({share(referred, counts.cases)})"
+    yield (
+        f"People saw {referred:,} of {counted(counts.cases, 'case')} {extent}. They are compared with the model on "
+        "these referred cases only, which says nothing of how they would decide the others. The model's own figures "
+        "cover all cases, so they are not comparable with people's."
+    )
+    if counts.cases < counts.judgements:
+        yield (
+            "The log does not say whose decision took effect where several people judged a case. Rates of the final "
+            "decision count each judgement, so such a case weighs more than an automatic one."
+        )

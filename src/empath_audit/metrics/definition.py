@@ -17,7 +17,7 @@ class Definition:
     compares_groups: bool = False  # one group's value, or the overall one, tells something of the other groups
     closed_form: bool = False  # its interval follows from counts.csv with no random draws, so `verify` checks it
     observed_only: bool = True  # where outcomes are selective, it holds for the observed cases only
-    artefact_for: str | None = None  # this subject's figure means nothing if just one decision reveals the outcome
+    artefact_for: str | None = None  # "human" (any decider) or "pair": void if just one decision reveals the outcome
     limited_by: str | None = None  # another metric, whose limit screens this one too
     is_input: bool = False  # it serves another figure, and comes after all that do not
 

@@ -71,7 +71,7 @@ class Design:
     attributes: tuple[Attribute, ...] = ()
     cases_repeat: bool = False  # the key lets several people judge one case
     has_reviewer: bool = False
-    outcome_observed_when: tuple[int, ...] = ()  # the human decisions that reveal the outcome; empty if all do
+    outcome_observed_when: tuple[int, ...] = ()  # the final decisions that reveal the outcome; empty if all do
     traces: bool = True  # whether the scope allows these two analyses
     influence: bool = True
     randomised: bool = False  # advice is declared to be shown at random
@@ -93,6 +93,10 @@ class Design:
         final = [FINAL] * (self.automatic or bool(self.stages))
         stages = {stage.subject: f"stage_{index}" for index, stage in enumerate(self.stages)}
         return {subject: subject for subject in (*self.deciders, *final)} | stages
+
+    def stage_columns(self, by: str | None = None) -> list[str]:
+        """The columns of `judgements` for the stages, in order: all, or those that "human" or "model" decides."""
+        return [self.subjects[stage.subject] for stage in self.stages if by in (None, stage.by)]
 
     @property
     def adjusts(self) -> bool:

@@ -1,13 +1,14 @@
-"""Whether having an outcome depends on the human decision, and which figures that makes meaningless."""
+"""Whether having an outcome depends on the decision, and which figures that makes meaningless."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
 from empath_audit.metrics.counts import Tally
 from empath_audit.metrics.definition import Definition
-from empath_audit.metrics.design import Design
+from empath_audit.metrics.design import FINAL, Design
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.results import Selection
@@ -20,41 +21,85 @@ from empath_audit.stats.intervals import rate_interval
 _CLEARLY_LOWER = 0.95
 _STRICT = 0.01
 
+_ARTEFACT = (
+    'Outcomes are known only where {} decision was "{}", so this figure would reflect that rule and not the quality '
+    "of the decisions."
+)
+_HUMAN, _MODEL = pl.col("human"), pl.col("model")
+_TOOK_EFFECT = pl.when(_HUMAN >= 0).then(_HUMAN).otherwise(_MODEL)
+
 
 @dataclass(frozen=True)
 class Observation:
     selection: Selection | None = None
     only_decision: str | None = None  # the one human decision that outcomes are known for, if there is just one
+    #: Each subject whose decision is fixed wherever an outcome is known, with the reason to give.
+    fixed: Mapping[str, str] = field(default_factory=dict)
 
     def screen(self, figure: FigureSet, definition: Definition) -> FigureSet:
-        """Undefined, if the figure would only reflect which outcomes can be seen."""
-        if self.only_decision is None or figure.subject != definition.artefact_for:
+        """Undefined, if the figure would only reflect which outcomes can be seen.
+
+        What is an artefact for people is one for any other subject whose decision is fixed in the same way.
+        """
+        of_pair = figure.subject == "pair"
+        reason = self.fixed.get("human" if of_pair else figure.subject)
+        if reason is None or definition.artefact_for != ("pair" if of_pair else "human"):
             return figure
-        return figure.undefined(
-            f'Outcomes are known only where the human decision was "{self.only_decision}", '
-            "so this figure would reflect that rule and not the quality of the decisions."
-        )
+        return figure.undefined(reason)
 
 
-def observe(design: Design, decisions: Tally) -> Observation:
-    if not design.has_outcome or "human" not in design.deciders:
-        return Observation("declared" if design.has_outcome and design.outcome_observed_when else None)
-    coverage = _coverage(design, decisions)
-    made, observed = np.flatnonzero(coverage.precision.n), np.flatnonzero(coverage.events)
-    only = design.classes[observed[0]] if len(observed) == 1 else None
-    if design.outcome_observed_when:
-        return Observation("declared", only)
-    if len(made) < 2 or not len(observed):
+def observe(design: Design, decisions: Tally, funnel: Mapping[str, Tally] | None = None) -> Observation:
+    """`funnel` is that of the `Counts`. Without it, a funnel's outcomes are selective only if that is declared."""
+    if not design.has_outcome:
         return Observation()
-    _, high = ratio_intervals(coverage, made, made[:0])
-    return Observation("detected", only) if only is not None or high.min() < _CLEARLY_LOWER else Observation()
+    coverage = {subject: _coverage(design, own, pl.col("decision")) for subject, own in (funnel or {}).items()}
+    if "human" in design.deciders:
+        coverage["human"] = _coverage(design, decisions, _HUMAN)
+    if not design.stages and (design.automatic or design.outcome_observed_when):
+        coverage[FINAL] = _coverage(design, decisions, _TOOK_EFFECT)
+    deciding = [coverage[subject] for subject in ("human", FINAL) if subject in coverage]
+    if not (design.outcome_observed_when or any(map(_is_uneven, deciding))):
+        return Observation()
+    only = {
+        subject: design.classes[int(rate.events.argmax())]
+        for subject, rate in coverage.items()
+        if np.count_nonzero(rate.events) == 1
+    }
+    whose = {"human": "the human", FINAL: "the final"}
+    fixed = {subject: _ARTEFACT.format(whose.get(subject, "this stage's"), name) for subject, name in only.items()}
+    if FINAL in fixed and _model_decided(design, decisions):
+        fixed["model"] = fixed[FINAL]
+    return Observation("declared" if design.outcome_observed_when else "detected", only.get("human"), fixed)
 
 
-def _coverage(design: Design, decisions: Tally) -> Rate:
-    """The share of outcomes known, with the human decisions as the groups."""
-    size, tally = len(design.classes), decisions.keyed_by("human")
-    cells = Cells(Groups(0, "human", design.classes, np.arange(size), np.ones(size, dtype=bool), {"human": 1}), tally)
-    return Rate.of(cells, (cells["outcome"] >= 0, cells["human"] >= 0))
+def _is_uneven(coverage: Rate) -> bool:
+    made, observed = np.flatnonzero(coverage.precision.n), np.flatnonzero(coverage.events)
+    if len(made) < 2 or not len(observed):
+        return False
+    return len(observed) == 1 or ratio_intervals(coverage, made, made[:0])[1].min() < _CLEARLY_LOWER
+
+
+def _model_decided(design: Design, decisions: Tally) -> bool:
+    """Whether the model's own decision chose most of the cases that have an outcome.
+
+    Where people saw them all, its error rates are those on the cases that people let through. Where it decided alone,
+    none of its refusals is ever seen, and the rates would mostly measure how few cases were referred.
+    """
+    seen = decisions.cells.filter(pl.col("outcome") >= 0, _MODEL >= 0, slicing=0)
+    if design.stages:
+        return seen["model"].n_unique() == 1
+    size = "weight" if "weight" in seen.columns else "n"
+    return 2 * seen.filter(_HUMAN < 0)[size].sum() > seen[size].sum()
+
+
+def _coverage(design: Design, counted: Tally, decision: pl.Expr) -> Rate:
+    """The share of outcomes known, with the classes of this decision as the groups."""
+    cells = counted.cells.filter(decision >= 0, slicing=0).with_columns(key=decision).sort("key", *counted.columns)
+    profiles = {kind: own.filter(decision >= 0).with_columns(key=decision) for kind, own in counted.profiles.items()}
+    size = len(design.classes)
+    groups = Groups(0, "decision", design.classes, np.arange(size), np.ones(size, dtype=bool), {"key": 1})
+    by_class = Cells(groups, replace(counted, cells=cells, profiles=profiles))
+    return Rate.of(by_class, (by_class["outcome"] >= 0, np.ones(len(by_class.n), dtype=bool)))
 
 
 def depends_on_decision(deciders: Iterable[Ints], known: Mask, n: Ints) -> bool:

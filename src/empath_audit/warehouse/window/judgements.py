@@ -139,9 +139,9 @@ def _automatic_routes(warehouse: Warehouse) -> tuple[str, list[str]] | None:
         return None
     if route.is_reviewer(warehouse.settings.columns):  # a pseudonym cannot be folded, so the usual cases are tried
         spelt = {own for value in route.values for own in (value, value.lower(), value.upper(), value.title())}
-        return "reviewer", [pseudonym(warehouse.secret, own) for own in sorted(spelt)]
-    wanted = set(map(fold, route.values))
-    return "route", [own for own in spellings(warehouse.con, "current_decisions", "route") if fold(own) in wanted]
+        return "reviewer", [own and pseudonym(warehouse.secret, own) for own in sorted(spelt)]
+    found, wanted = spellings(warehouse.con, "current_decisions", "route"), set(map(fold, route.values))
+    return "route", [own for own in dict.fromkeys(("", *found)) if fold(own) in wanted]
 
 
 def _split_by_reviewer(con: sql.Connection, settings: Settings) -> None:
