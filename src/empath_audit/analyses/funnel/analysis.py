@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from empath_audit import sql
 from empath_audit.analyses.funnel.definitions import METRICS
-from empath_audit.analyses.funnel.flow import Flow, count_flow, out_of_order
+from empath_audit.analyses.funnel.flow import Flow, count_flow, out_of_order, unfinished
 from empath_audit.analyses.seam import Analysis, Counting, Derived, SharedCounts
 from empath_audit.metrics.counts import Tally
 from empath_audit.metrics.design import FINAL, Design
@@ -36,20 +36,20 @@ def _count(window: Counting) -> FunnelCounts | None:
 
 def _derive(shared: SharedCounts, own: FunnelCounts) -> Derived:
     figures = [figure for groups in shared.slicings for figure in _figures(shared.design, groups, own.cases)]
-    return Derived(figures, own.flow, doubts=list(out_of_order(own.flow, shared.design)))
+    return Derived(figures, own.flow, doubts=[*out_of_order(own.flow, shared.design), *unfinished(own.flow, figures)])
 
 
 def _figures(design: Design, groups: Groups, cases: Tally) -> Iterator[FigureSet]:
     """Only people's refusals are clustered by reviewer: the other cases may never have had one."""
     cells, clustered = Cells(groups, replace(cases, profiles={})), Cells(groups, cases)
     passed, fate = cells["passed"], cells["fate"]
-    entered, unfinished = fate >= 0, fate > len(design.stages)
-    yield Rate.of(cells, (unfinished, entered)).figure("unfinished_share", FINAL, _NONE_ENTERED)
+    entered, undecided = fate >= 0, fate > len(design.stages)
+    yield Rate.of(cells, (undecided, entered)).figure("unfinished_share", FINAL, _NONE_ENTERED)
     for place, stage in enumerate(design.stages):
         refused = Rate.of(clustered if stage.by == "human" else cells, (fate == place, entered))
         yield refused.figure("refused_share", stage.subject, _NONE_ENTERED)
         if place:
-            dropped = Rate.of(cells, (unfinished & (passed == place), passed >= place))
+            dropped = Rate.of(cells, (undecided & (passed == place), passed >= place))
             yield dropped.figure("drop_out_rate", stage.subject, "No case passed the stages before it.")
             if groups.attribute:
                 yield gap("drop_out_gap", stage.subject, dropped, design.min_group)

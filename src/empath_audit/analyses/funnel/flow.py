@@ -1,6 +1,6 @@
 """Cases whose way through a funnel is unfinished or out of order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -8,9 +8,12 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.metrics.design import FINAL, Design
 from empath_audit.metrics.doubt import Doubt
-from empath_audit.prose import counted
+from empath_audit.metrics.figures import FigureSet
+from empath_audit.prose import counted, listed
 from empath_audit.stats.intervals import one_rate_interval
 
+#: Groups drop out unevenly where the whole interval of the gap lies above this.
+UNEVEN_DROP_OUT = 0.03
 _YOUNGEST = 0.25
 _TOTALS = ("entered", "unfinished", "blank", "joined_late", "after_refusal", "skipped")
 
@@ -41,6 +44,24 @@ def count_flow(con: sql.Connection, design: Design) -> Flow:
     entered = pl.col("entered")
     latest = days.filter(pl.col("day").is_not_null(), entered.cum_sum() <= _YOUNGEST * entered.sum())
     return Flow(*days.select(_TOTALS).sum().row(0), *latest.select("entered", "unfinished").sum().row(0))
+
+
+def unfinished(flow: Flow, figures: Iterable[FigureSet]) -> Iterator[Doubt]:
+    if flow.still_waiting:
+        yield Doubt(
+            "Most cases that were left undecided are among the latest, so they may still be under way. They count as "
+            "not having got through, which lowers the rates from end to end. Audit them again once they are decided.",
+            "cases that may still be under way count as not having got through",
+            (FINAL,),
+        )
+    gaps = (own for own in figures if own.metric == "drop_out_gap" and " & " not in (own.attribute or ""))
+    if uneven := list(dict.fromkeys(own.attribute or "" for own in gaps if own.low[0] > UNEVEN_DROP_OUT)):
+        yield Doubt(
+            f"How often a case is left undecided differs by {listed(uneven)}. Such cases count as not having got "
+            "through, so part of a gap from end to end may be no stage's decision.",
+            f"how often a case is left undecided differs by {listed(uneven)}",
+            (FINAL,),
+        )
 
 
 def out_of_order(flow: Flow, design: Design) -> Iterator[Doubt]:

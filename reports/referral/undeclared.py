@@ -1,0 +1,77 @@
+"""Findings that ask for `automatic`, and what they do to findings that would give comfort."""
+
+from dataclasses import replace
+
+from empath_audit.analyses.referral.undeclared import Undeclared
+from empath_audit.prose import counted, share, uncapital
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.finding import Finding
+
+_COPIED, _MODEL_ONLY = "copied_decisions", "no_human_decision"
+
+
+def find(evidence: Evidence) -> list[Finding]:
+    signs, agreement = evidence.detail(Undeclared), evidence.figures.get("agreement", "pair")
+    found = [_copied(signs)] if signs.copied else []
+    found += [_model_only(signs)] if signs.model_only else []
+    return [finding.on(agreement) for finding in found]
+
+
+def _copied(signs: Undeclared) -> Finding:
+    edge = max(signs.copied, key=lambda own: own.edge_rows)
+    return Finding(
+        "warning",
+        "Many human decisions may be copies of the model's",
+        f"At scores of {signs.bands}, people never once differ from the model in {counted(signs.copied_rows, 'row')} "
+        f"({share(signs.copied_rows, signs.compared)} of all). Right beside those scores, they differ in "
+        f"{edge.edge_overrides:,} of {edge.edge_rows:,}. If no person saw those cases, agreement is overstated, and "
+        "any gap in people's own decisions is diluted.",
+        "Find out which cases people see, and name the others with `automatic`.",
+        "rows",
+        topic=_COPIED,
+        undermines=True,
+    )
+
+
+def _model_only(signs: Undeclared) -> Finding:
+    refused = f", and the model's decision is unfavourable in {signs.refused:,} of them" if signs.refused else ""
+    return Finding(
+        "warning",
+        "Many cases have no human decision",
+        f"{signs.model_only:,} of the {counted(signs.decided, 'case')} that the model decided "
+        f"({share(signs.model_only, signs.decided)}) have no human decision{refused}. Figures on people cover only "
+        "the rest, and hold for all cases only if those were picked at random.",
+        "If the model's decision took effect there, set `automatic: blank`, to audit the final decision and count "
+        "refusals with no person involved. If people only labelled a sample, check how it was picked.",
+        "rows",
+        topic=_MODEL_ONLY,
+        undermines=True,
+    )
+
+
+def without_comfort(findings: list[Finding], _: Evidence) -> list[Finding]:
+    """While it is open which cases people saw, nothing that is said of them is a pass."""
+    topics = {finding.topic for finding in findings}
+    if not topics & {_COPIED, _MODEL_ONLY}:
+        return findings
+    why = (
+        "Many human decisions may be copies of the model's, which would hide a difference."
+        if _COPIED in topics
+        else "People decided only some of the cases, and the log does not say how those were picked."
+    )
+    return [_unsettled(own, why) if own.severity == "clear" and _is_on_people(own) else own for own in findings]
+
+
+def _is_on_people(finding: Finding) -> bool:
+    """One that names no subject speaks of them all."""
+    return finding.subject in ("", "pair", "human", "human_initial")
+
+
+def _unsettled(finding: Finding, why: str) -> Finding:
+    return replace(
+        finding,
+        severity="undecided",
+        title=f"Not settled for people: {uncapital(finding.title)}",
+        sentence=f"{why} As the log stands: {uncapital(finding.sentence)}",
+        action="Do not read this as a pass. First settle which cases people saw, and say so with `automatic`.",
+    )
