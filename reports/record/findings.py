@@ -97,6 +97,8 @@ def _uneven_blanks(evidence: Evidence) -> Finding | None:
     for subject in evidence.deciders:
         if not evidence.attributes or (subject == "model" and results.cases < results.judgements):
             continue  # the model's rates count cases, and the accounting counts rows
+        if subject == "human" and (evidence.design.automatic or evidence.design.stages):
+            continue  # the settings say why people did not decide every case
         decided = pl.concat(evidence.figures.rows(metric, subject, name) for name in evidence.attributes)
         margin, worst = _loses_most(
             decided.filter(pl.col("status") != "withheld")
@@ -158,13 +160,14 @@ def _selective_outcomes(evidence: Evidence) -> Finding | None:
     if selection is None or not evidence.results.judgements:
         return None
     revealing = listed([quoted(design.classes[index]) for index in design.outcome_observed_when], joiner="or")
+    subject = evidence.subjects[0]
     cause = (
-        f"The outcome is seen only when people chose {revealing}"
+        f"The outcome is seen only when the decision that took effect was {revealing}"
         if selection == "declared"
-        else "How often the outcome is known differs clearly with what people decided"
+        else "How often the outcome is known differs clearly with the decision"
     )
-    coverage = evidence.figures.get("outcome_coverage", "human")
-    extent = f"; it is known for {replace(coverage, observed_only=False).stated} of their decisions"
+    coverage = evidence.figures.get("outcome_coverage", subject)
+    extent = f"; it is known for {replace(coverage, observed_only=False).stated} of the decisions of {NAMES[subject]}"
     return Finding(
         "warning",
         "Outcomes depend on the decision",
@@ -174,13 +177,13 @@ def _selective_outcomes(evidence: Evidence) -> Finding | None:
         + (" If the decision itself hides the outcome, set `outcome_observed_when`." * (selection == "detected")),
         "limits",
         "outcome_coverage",
-        "human",
+        subject,
         topic="selective_outcomes",
     )
 
 
 def _no_known_outcome(evidence: Evidence) -> Finding | None:
-    coverage = [evidence.figures.get("outcome_coverage", subject) for subject in evidence.deciders]
+    coverage = [evidence.figures.get("outcome_coverage", subject) for subject in evidence.subjects]
     if not coverage or any(figure.value != 0 for figure in coverage):
         return None
     return Finding(

@@ -5,7 +5,7 @@ from empath_audit.prose import percent, quoted
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.finding import Finding, Severity
 
 _SHARE = "unreviewed_unfavourable_share"
 
@@ -35,7 +35,7 @@ def find(evidence: Evidence) -> list[Finding]:
         if widest.low > MATERIAL_GAP:
             title = f"Refusals with no person involved are commoner for {high.attribute} {quoted(high.group or '')}"
             rests_on, affected = high, int(widest.low * (high.n or 0))
-    severity = "warning" if most or rests_on is not refused else "note"
+    severity: Severity = "warning" if most or rests_on is not refused else "note"
     action = "Check that those refused can get a person's review, and have people decide a random sample of them."
     return [Finding(severity, title, sentence, action, "referral", affected=affected, topic="unreviewed").on(rests_on)]
 
