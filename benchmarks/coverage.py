@@ -25,6 +25,7 @@ from empath_audit.metrics import formulas
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.divergence import divergence_figures
 from empath_audit.metrics.gaps import gap
+from empath_audit.metrics.impact import lowest_impact_ratio
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Cells, all_groups
 from empath_audit.warehouse.counts.tables import count
@@ -274,7 +275,7 @@ def contrasts(design, counts, pairs, difference, truth):
                 figure = gap(f"{metric}_gap", subject, only(rate[metric]), 1)
                 yield figure, np.ptp(truth[figure.metric, subject][group[own]])
             true = truth["impact_ratio", subject][group[own]]
-            yield fairness.lowest_impact_ratio(subject, only(rate["favourable_rate"]), 1), true.min() / true.max()
+            yield lowest_impact_ratio(subject, only(rate["favourable_rate"]), 1), true.min() / true.max()
             errors = [only(rate["tpr"]), only(rate["fpr"])]
             seen = [group[fairness.eligible(error, 1)] for error in errors]
             if all(len(groups) for groups in seen):

@@ -191,6 +191,14 @@ class GroupColumn(BandedColumn):
         default=None, description="With `probabilities`: where the person lives, for the linear estimator by area."
     )
 
+    @property
+    def reference_group(self) -> str | None:
+        """The reference as groups are named, even where it is declared as the log spells it."""
+        names = {fold(value): name for value, name in self.values.items()}
+        if self.reference is None or fold(self.reference) in map(fold, names.values()):
+            return self.reference
+        return names.get(fold(self.reference), self.reference)
+
     @model_validator(mode="after")
     def _probable(self) -> Self:
         if not self.probabilities:

@@ -393,6 +393,8 @@ class Settings(SettingsModel):
         for key in filter(lambda key: getattr(self, key), ("strata", "factors")):
             if not (self.groups and self.favourable):
                 yield f"{key}: comparing like with like needs `groups`, and `favourable`, the class that a person wants"
+            if self.layout:
+                yield f"{key}: ratings on a `scale` cannot be compared like with like. Remove `{key}`"
         if len(set(map(fold, self.groups))) < len(self.groups):
             yield "groups: two attributes have the same name (case does not count)"
         for name, column in self.groups.items():

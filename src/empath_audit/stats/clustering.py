@@ -126,6 +126,19 @@ def weighted_precision(
     return _clustered(rows, clusterings, total, values, ratio(total * spread, rows.unclustered, 0), used)
 
 
+def effect_on_sum(
+    clusterings: Sequence[Clusters], group: Ints, cells: tuple[Floats, Floats, Floats], influence: Floats, used: Mask
+) -> Precision:
+    """What clusters alone do to a sum of weighted influence values, which already add up to 0 in each group.
+
+    `cells` holds each cell's rows, their sum of weights, and of squared weights.
+    """
+    n, total = (np.bincount(group, own * used) for own in cells[:2])
+    values = np.where(used & (np.abs(influence) * total[group] > 1e-12), influence, 0)  # rounding is not variation
+    independent = np.bincount(group, cells[2] * values**2).astype(float)
+    return _clustered(Precision(n.astype(np.int64)), clusterings, total, values, independent, used)
+
+
 def _centred(group: Ints, counts: Numbers, n: Numbers, influence: Numbers, used: Mask) -> Floats:
     groups = len(n)
     values = np.where(used, np.nan_to_num(influence.astype(float), posinf=0, neginf=0), 0)

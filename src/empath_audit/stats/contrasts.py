@@ -77,12 +77,12 @@ def gap_interval(rate: Rates, groups: Ints, alpha: float = ALPHA) -> tuple[float
     return float(min(lows)), float(max(highs))
 
 
-def ratio_intervals(rate: Rates, references: Ints, others: Ints) -> Bounds:
+def ratio_intervals(rate: Rates, references: Ints, others: Ints, alpha: float = ALPHA) -> Bounds:
     """For the rate of each of `references`, then of `others`, over the highest rate among `references`."""
     groups = np.concatenate([references, others])
     everyone = np.arange(len(groups))
     lows, highs = [], []
-    for margins in _margins(rate, groups, len(references), ALPHA):
+    for margins in _margins(rate, groups, len(references), alpha):
         kept = margins.contenders(len(references))
         itself = everyone[:, None] == kept
         low = np.where(itself, 1, _lowest_ratio(margins, everyone, kept))

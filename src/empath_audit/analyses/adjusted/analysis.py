@@ -1,16 +1,25 @@
 """Each group against a reference group: raw, within each stratum, and on cases that are alike."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from empath_audit.analyses.adjusted.comparison import Comparison
+from empath_audit.analyses.adjusted.counting import compared_subjects, count_strata
 from empath_audit.analyses.adjusted.definitions import METRICS
+from empath_audit.analyses.adjusted.doubts import reference_doubts, strata_doubts
+from empath_audit.analyses.adjusted.each_stratum import stratum_figures
 from empath_audit.analyses.adjusted.figures import adjusted_figures, none_compared
-from empath_audit.analyses.seam import Analysis, Breakdown, Counting, Derived, SharedCounts
+from empath_audit.analyses.adjusted.recount import STRATUM_COUNTS, by_name, from_names
+from empath_audit.analyses.adjusted.stratified import Stratified
+from empath_audit.analyses.adjusted.within import pooled_figures
+from empath_audit.analyses.seam import Analysis, Breakdown, Counting, Derived, Recount, SharedCounts
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.figures import FigureSet
+from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.reference import Reference, against_reference, reference_of
 from empath_audit.metrics.slices import all_groups
 
@@ -20,10 +29,8 @@ class LikeCases:
     """The analysis's own counts."""
 
     references: Mapping[str, Reference]  # by attribute
-
-
-def _subjects(design: Design) -> list[str]:
-    return [subject for subject in design.subjects if subject != "human_initial"]
+    strata: Sequence[Stratified]
+    doubts: Sequence[Doubt]
 
 
 def _references(design: Design, counts: Counts) -> dict[str, Reference]:
@@ -35,36 +42,62 @@ def _figures(by: Breakdown) -> Iterator[FigureSet]:
     design = by.design
     if any(attribute.name == by.groups.attribute for attribute in design.attributes):
         reference = reference_of(design, by.shared.counts, by.groups)
-        for subject in _subjects(design):
+        for subject in compared_subjects(design):
             yield from against_reference(subject, by.rates[subject]["favourable_rate"], reference, design.min_group)
 
 
 def _count(window: Counting) -> LikeCases:
-    references = _references(window.design, window.counts)
-    return LikeCases(references)
+    design, references = window.design, _references(window.design, window.counts)
+    strata = count_strata(window) if design.strata else []
+    doubts = [*reference_doubts(design, references)]
+    doubts += strata_doubts(design, window.settings.strata, strata[0]) if strata else ()
+    return LikeCases(references, strata, doubts)
 
 
 def _derive(shared: SharedCounts, counted: LikeCases) -> Derived:
-    design = shared.design
-    comparisons: list[Comparison] = []
-    doubts: list[Doubt] = []
-    figures = list(_adjusted(shared, counted.references, comparisons)) if design.adjusts else []
-    return Derived(figures, doubts=doubts)
+    design, references = shared.design, counted.references
+    raw = _raw_rates(shared) if design.adjusts else {}
+    figures: list[FigureSet] = []
+    doubts = list(counted.doubts)
+    for own in counted.strata:
+        attribute = own.groups.attribute
+        figures += stratum_figures(design, own, references[attribute] if attribute else None)
+        figures += pooled_figures(design, own, references[attribute], raw[own.subject, attribute]) if attribute else ()
+    if design.factors:
+        comparisons: list[Comparison] = []
+        figures += _adjusted(design, raw, references, comparisons)
+    return Derived(figures, doubts=doubts, counts=by_name(counted.strata, references) if counted.strata else None)
+
+
+def _raw_rates(shared: SharedCounts) -> dict[tuple[str, str], Rate]:
+    """The favourable rate by group, for each subject and attribute."""
+    return {
+        (subject, attribute.name): rates[subject]["favourable_rate"]
+        for attribute, cells in zip(shared.design.attributes, shared.cells[1:], strict=False)
+        for rates in [Breakdown(shared, cells).rates]
+        for subject in compared_subjects(shared.design)
+    }
 
 
 def _adjusted(
-    shared: SharedCounts, references: Mapping[str, Reference], comparisons: list[Comparison]
+    design: Design,
+    raw: Mapping[tuple[str, str], Rate],
+    references: Mapping[str, Reference],
+    found: Iterable[Comparison],
 ) -> Iterator[FigureSet]:
-    """A method may leave out a subject or an attribute whose reference it cannot use."""
-    design, found = shared.design, {(own.subject, own.attribute): own for own in comparisons}
-    for attribute, cells in zip(design.attributes, shared.cells[1:], strict=False):
-        rates, reference = Breakdown(shared, cells).rates, references[attribute.name]
-        for subject in _subjects(design):
-            raw = rates[subject]["favourable_rate"]
-            if own := found.get((subject, attribute.name)):
-                yield from adjusted_figures(own, raw, reference, design.min_group)
-            else:
-                yield from none_compared(subject, raw, reference.place(raw, design.min_group)[1])
+    """A subject or an attribute may lack a comparison where its reference cannot be used."""
+    comparisons = {(own.subject, own.attribute): own for own in found}
+    for (subject, attribute), rate in raw.items():
+        if own := comparisons.get((subject, attribute)):
+            yield from adjusted_figures(own, rate, references[attribute], design.min_group)
+        else:
+            yield from none_compared(subject, rate, references[attribute].place(rate, design.min_group)[1])
+
+
+def _recount(design: Design, table: pl.DataFrame) -> Iterator[FigureSet]:
+    for counted, reference in from_names(table):
+        yield from stratum_figures(design, counted, reference if counted.groups.attribute else None)
+        yield from pooled_figures(design, counted, reference, counted.pooled()) if counted.groups.attribute else ()
 
 
 ANALYSIS = Analysis[LikeCases](
@@ -74,5 +107,6 @@ ANALYSIS = Analysis[LikeCases](
     figures=_figures,
     count=_count,
     derive=_derive,
+    recount=Recount(STRATUM_COUNTS, _recount),
     weighted=True,
 )

@@ -23,6 +23,7 @@ ADJUSTED = {
     "overlap": 1.0,
     "e_value": 1.0,
 }
+_ITSELF = ADJUSTED | {"mantel_haenszel_ratio": 1.0, "conditional_demographic_disparity": 0.0}
 _NONE_EXPECTED = "The reference group had no favourable decision on like cases."
 _NO_E_VALUE = "It is infinite where one of the two groups had no favourable decision."
 _NONE_COMPARED = "No known group of at least {} decisions could be compared with the reference group."
@@ -42,7 +43,7 @@ def none_compared(subject: str, raw: Rate, why: str | None) -> Iterator[FigureSe
 def by_group(metric: str, found: Comparison, raw: Rate, own: int, value: Floats, ends: Bounds, why: str) -> FigureSet:
     """`own` is the place of the reference, whose row holds what a comparison with itself gives."""
     itself, refused = np.arange(len(value)) == own, np.array([bool(reason) for reason in found.refused])
-    plain, fixed = raw.figure(metric, found.subject), ADJUSTED.get(metric)
+    plain, fixed = raw.figure(metric, found.subject), _ITSELF[metric]
     alone = [plain.value, plain.low, plain.high] if fixed is None else [np.full(len(value), fixed)] * 3
     value, low, high = (
         np.where(itself, same, np.where(refused | ~np.isfinite(other), np.nan, other))

@@ -29,6 +29,11 @@ def name_groups(found: dict[str, int], column: LabelColumn, place: str) -> dict[
         shown.setdefault(fold(spelling), spelling)
     groups = {spelling: shown[fold(renamed.get(fold(spelling), spelling))] for spelling in found}
     if len(found) > MAX_SPELLINGS or len(set(groups.values())) > MAX_GROUPS:
+        if place.startswith("strata."):
+            raise SettingsError(
+                f"{place}: column '{column.name}' has more than {MAX_GROUPS} values. If it is a number, list it under "
+                "`factors` instead; if it is an id, it cannot say which cases are alike."
+            )
         raise SettingsError(
             f"{place}: column '{column.name}' has more than {MAX_GROUPS} groups. If it is a number, give `bins`, as in "
             f"{{name: {column.name}, bins: [25, 45, 65]}}; if it is an id, it cannot be a group."

@@ -72,9 +72,9 @@ def _reviewers(con: sql.Connection) -> tuple[int, bool]:
     return reviewers, reviewers > 0 and judgements**2 >= MIN_REVIEWERS * squares
 
 
-def fill_cases(con: sql.Connection, design: Design) -> tuple[int, int]:
+def fill_cases(con: sql.Connection, design: Design, further: Sequence[str] = ()) -> tuple[int, int]:
     """Make the view `count_case_decisions`. Returns how many cases there are, and how many contradict themselves."""
-    columns = [*group_columns(design), "model", "model_score"]
+    columns = [*group_columns(design), *further, "model", "model_score"]
     sql.execute(con, "warehouse/counts/cases", columns=columns, weighted=design.weighted)
     cases, inconsistent = sql.select(con, "warehouse/counts/case_totals").row(0)
     shape = {"columns": columns, "weighted": design.weighted}

@@ -216,7 +216,8 @@ def _design(
             if (score := columns.score_of(subject))
         },
         attributes=tuple(
-            Attribute(name, tuple(census.sizes), settings.groups[name].reference) for name, census in censuses.items()
+            Attribute(name, tuple(census.sizes), settings.groups[name].reference_group)
+            for name, census in censuses.items()
         ),
         cases_repeat=cases_repeat,
         has_reviewer=columns.reviewer is not None or bool(settings.reviewer_columns),
