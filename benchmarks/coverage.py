@@ -291,15 +291,16 @@ def contrasts(design, counts, pairs, difference, truth):
         yield empathy.index(lead, *gaps), (1 - abs(truth["accuracy_difference", "pair"])) * (1 - abs(human - model))
 
 
-def measure(scenario, replicates):
+def measure(scenario, replicates, draw=sample, seed=None):
     """By metric and subject, the share of the defined figures whose interval holds the truth."""
     truth, hits = true_figures(scenario), {}
-    random = np.random.default_rng(SCENARIOS.index(scenario))
+    random = np.random.default_rng(SCENARIOS.index(scenario) if seed is None else seed)
     for batch in range(0, replicates, REPLICATES_PER_BATCH):
         size = min(REPLICATES_PER_BATCH, replicates - batch)
-        design = design_for(scenario, size, batch)
+        rows = draw(scenario, size, random)
+        design = replace(design_for(scenario, size, batch), weighted="weight" in rows.columns)
         with tempfile.TemporaryDirectory() as scratch, sql.connect(None, scratch=Path(scratch)) as con:
-            con.register("sampled", sample(scenario, size, random).to_arrow())
+            con.register("sampled", rows.to_arrow())
             con.execute("set threads = 1; create temp table judgements as from sampled")
             counts = count(con, design)
         _, whole, _, pairs = all_groups(design, counts.decisions.cells)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from empath_audit.reports import weights
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import cautioned
 from empath_audit.reports.evidence import Evidence
@@ -19,8 +20,9 @@ _ID_LENGTH = 12
 def find(content: ReportInput) -> list[Finding]:
     """Never empty. By severity; then faults that put the rest in doubt; then by the people affected."""
     evidence = Evidence(content)
-    findings = of_log.find(evidence)
-    chosen = [report for _, report in reports(_FIRST)] if content.results.judgements else []
+    findings = of_log.find(evidence) + weights.find(evidence)
+    analysed = reports(_FIRST) if content.results.judgements else []
+    chosen = [report for analysis, report in analysed if not weights.is_left_out(evidence, analysis)]
     for report in chosen:
         found = [finding for finder in report.findings for finding in finder(evidence) if finding]
         findings += _at_cutoff(evidence, found) if report.of_classes else found

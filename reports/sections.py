@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from empath_audit.analyses.seam import Analysis
+from empath_audit.reports import weights
 from empath_audit.reports.blocks import Chart, Section, Table, Text
 from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.doubts import beside
@@ -24,17 +25,18 @@ def build(evidence: Evidence) -> list[Section]:
         section
         for analysis, report in (reports(_FIRST) if evidence.results.judgements else ())
         if evidence.deciders or not (evidence.design.ratings and report.of_classes)
+        if not weights.is_left_out(evidence, analysis)
         for section in _sections(evidence, analysis, report)
     ]
     record = (rows.section(evidence), method.method(evidence), method.limits(evidence))
-    return [*filter(None, [changes.section(evidence)]), *analysed, *record]
+    return [*filter(None, [changes.section(evidence)]), *analysed, *filter(None, [weights.section(evidence)]), *record]
 
 
 def exported(evidence: Evidence) -> list[Section]:
     """Those that the general assessments add as they are."""
-    return [
-        section for own, report in reports(_FIRST) if report.exported for section in _sections(evidence, own, report)
-    ]
+    chosen = [(own, report) for own, report in reports(_FIRST) if report.exported]
+    built = [part for one in chosen if not weights.is_left_out(evidence, one[0]) for part in _sections(evidence, *one)]
+    return [*built, *filter(None, [weights.section(evidence)])]
 
 
 def build_one(evidence: Evidence, builder: Builder) -> Section | None:
@@ -43,6 +45,9 @@ def build_one(evidence: Evidence, builder: Builder) -> Section | None:
 
 
 def _sections(evidence: Evidence, analysis: Analysis[Any], report: Report) -> list[Section]:
+    if weights.is_left_out(evidence, analysis):
+        subject = weights.subject_of(analysis)
+        return [Section(analysis.name, subject.capitalize(), [weights.unweighted(subject)])]
     if report.left_out and not analysis.runs_on(evidence.design):
         title, what = report.left_out
         return [Section(analysis.name, title, list(filter(None, [lacking(evidence, what, *analysis.needs)])))]

@@ -9,6 +9,7 @@ from empath_audit.reports.charts.heatmap import Tile, heatmap
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.oversight import score_bands
+from empath_audit.reports.weights import unweighted
 
 MOST_CLASSES = 10
 
@@ -20,11 +21,25 @@ def section(evidence: Evidence) -> Section:
         blocks = [omission]
     elif evidence.figures.get("agreement", "pair").status == "withheld":
         blocks = [withheld(what)]
+    elif evidence.design.weighted and evidence.figures.get("agreement", "pair").n:
+        counts = "the table of decisions" + ", and agreement by score band" * evidence.design.has("score")
+        blocks = [_figures(evidence), unweighted(counts)]
     elif not evidence.results.decision_table["n"].sum():
         blocks = [no_rows(what, "both a human decision and the model's")]
     else:
         blocks = [_decisions(evidence), *([] if evidence.design.ratings else [score_bands.chart(evidence)])]
     return Section("agreement", "Where they agree", blocks)
+
+
+def _figures(evidence: Evidence) -> Table:
+    meanings = {
+        "agreement": "The share of cases where both chose the same.",
+        "kappa": "Agreement beyond chance: 0 is no more than chance would give, 1 is complete.",
+        "override_to_favourable": f"Of the model's {evidence.unfavourable}, the share that people reversed.",
+        "override_to_unfavourable": f"Of the model's {evidence.favourable}, the share that people reversed.",
+    }
+    listed = [(figure, meanings[figure.metric]) for figure in evidence.figures.present(meanings, "pair")]
+    return listing("Agreement and reversals", listed)
 
 
 def _decisions(evidence: Evidence) -> Chart:
@@ -41,13 +56,6 @@ def _decisions(evidence: Evidence) -> Chart:
     cut = [f"The {len(classes)} commonest of {len(use):,} classes are shown."] * (len(classes) < len(use))
 
     figures = evidence.figures
-    meanings = {
-        "agreement": "The share of cases where both chose the same.",
-        "kappa": "Agreement beyond chance: 0 is no more than chance would give, 1 is complete.",
-        "override_to_favourable": f"Of the model's {evidence.unfavourable}, the share that people reversed.",
-        "override_to_unfavourable": f"Of the model's {evidence.favourable}, the share that people reversed.",
-    }
-    listed = [(figure, meanings[figure.metric]) for figure in figures.present(meanings, "pair")]
     alt = f"Heatmap of people's decisions by the model's. Agreement is {figures.get('agreement', 'pair').stated}."
     panels = [heatmap("decisions", "Number of decisions", alt, ("The model chose", classes), "People chose", tiles)]
     if figures.has("override_to_favourable", "pair"):
@@ -72,6 +80,6 @@ def _decisions(evidence: Evidence) -> Chart:
                 cut,
                 dense=len(classes) > 4,
             ),
-            listing("Agreement and reversals", listed),
+            _figures(evidence),
         ],
     )

@@ -91,7 +91,7 @@ def _loses_most(groups: pl.DataFrame) -> tuple[float, dict[str, Any]]:
 def _uneven_blanks(evidence: Evidence) -> Finding | None:
     """Rates leave out rows without a decision, so an export that writes a refusal as a blank flatters a group."""
     results, accepted = evidence.results, evidence.content.accounting.by_group
-    if results.judgements > (evidence.content.accounting.rows.accepted or 0):
+    if results.judgements > (evidence.content.accounting.cases or evidence.content.accounting.rows.accepted or 0):
         return None  # a row holds several judgements, and the accounting counts rows
     metric = "favourable_rate" if evidence.favourable else "selection_rate"
     for subject in evidence.deciders:
@@ -106,11 +106,12 @@ def _uneven_blanks(evidence: Evidence) -> Finding | None:
             .select("attribute", "group", lost=pl.col("accepted") - pl.col("n"), n="accepted")
         )
         if margin > MATERIAL_GAP:
+            size = counted(worst["n"], evidence.content.accounting.unit)
             whom = f"{worst['attribute']} {quoted(worst['group'])}"
             return Finding(
                 "warning",
                 f"Decisions by {NAMES[subject]} are missing more often for {whom}",
-                f"For {whom}, {worst['lost']:,} of {counted(worst['n'], 'row')} hold no decision by {NAMES[subject]}: "
+                f"For {whom}, {worst['lost']:,} of {size} hold no decision by {NAMES[subject]}: "
                 f"{share(worst['lost'], worst['n'])}, against {share(worst['other_lost'], worst['other_n'])} for the "
                 "other groups. Rates leave those rows out, so the groups may not be comparable.",
                 "Find out which cases get no decision. If a blank stands for one, fill it in with `query`.",
@@ -137,7 +138,7 @@ def _uneven_quarantine(evidence: Evidence) -> Finding | None:
     return Finding(
         "serious" if margin > 0.05 else "warning",
         f"Unusable rows are concentrated in {whom}",
-        f"For {whom}, {worst['lost']:,} of {counted(worst['n'], 'row')} went to quarantine: "
+        f"For {whom}, {worst['lost']:,} of {counted(worst['n'], evidence.content.accounting.unit)} went to quarantine: "
         f"{share(worst['lost'], worst['n'])} (95% interval {percent(low)} to {percent(high)}), "
         f"against {share(worst['other_lost'], worst['other_n'])} for the other groups. "
         "Its figures may not represent it.",

@@ -28,6 +28,11 @@ def section(evidence: Evidence) -> Section:
     basis = f"The figures rest on {counted(results.judgements, 'decision')} about {counted(results.cases, 'case')}."
     if evidence.design.ratings:
         basis = f"The figures rest on ratings of {counted(results.cases, 'case')}."
+    if accounting.cases is not None:
+        rows, cases = counted(accounting.rows.accepted, "accepted row"), counted(accounting.cases, "case")
+        basis += f" Each row has a count: the {rows} stand for {cases}. In other sections, a row means a case."
+    if evidence.design.weighted:
+        basis += " They are a weighted sample. The numbers in this section are rows, without their weights."
     if evidence.content.protected:
         left_out = withheld("the list of inputs, and of quarantined rows by reason and group")
         return Section("rows", "Row accounting", [Text(basis), _steps(accounting), left_out])
@@ -66,6 +71,7 @@ def _groups(accounting: Accounting) -> Table:
         for attribute, group, kept, lost in shown.select("attribute", "group", "accepted", "quarantined").rows()
     ]
     notes = ["A group that loses a larger share than the others may be misrepresented by its remaining rows."]
+    notes += ["These are the cases that the rows stand for."] * (accounting.unit == "case")
     if hidden := accounting.by_group.height - shown.height:
         notes.append(f"Not shown: {counted(hidden, 'group')} that lost no more rows than these.")
     return Table("Quarantine by group", ["Group", "Accepted", "Quarantined", "Share quarantined"], rows, notes)

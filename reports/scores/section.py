@@ -28,6 +28,7 @@ from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
 from empath_audit.reports.evidence import LABELS, SCORES, Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.scores import charts
+from empath_audit.reports.weights import unweighted
 
 _READ_AT = (0.05, 0.1, 0.25, 0.5)  # false-positive rates at which the table reads each curve
 _MIRRORS = " Against the human decision, a high curve means that the score mirrors people, right or wrong."
@@ -129,16 +130,20 @@ def calibration(evidence: Evidence) -> Section | None:
 def _score(evidence: Evidence, subject: str) -> list[Block]:
     name = SCORES[subject]
     counts = evidence.detail(ScoreTables).score_histogram.filter(pl.col("n").ne_missing(0), subject=subject)
-    if counts.is_empty():
+    weighted = evidence.design.weighted
+    if counts.is_empty() and not weighted:
         return [no_rows(f"the charts of the {name.lower()}", "that score")]
     bins = evidence.detail(ScoreTables).reliability.filter(subject=subject).drop_nulls(["n", "mean_score", "observed"])
-    panel, table = _histogram(evidence, subject, counts)
-    spread = "In the histogram, a useful score puts the two outcomes at opposite ends." * evidence.design.has_outcome
+    lacked: list[Block] = [unweighted(f"the histogram of the {name.lower()}")] * weighted
+    drawn = [] if weighted else [_histogram(evidence, subject, counts)]
+    panels, tables = [panel for panel, _ in drawn], [table for _, table in drawn]
+    spread = "In the histogram, a useful score puts the two outcomes at opposite ends."
+    spread *= evidence.design.has_outcome and not weighted
     if bins.is_empty():
         reading = f"Each bar counts the rows in one band of scores. {spread}"
         action = "If many scores crowd around the threshold, small changes to it will move many decisions."
-        chart = Chart(name, "How the scores are spread.", reading, action, [panel], [table])
-        return [chart, _no_reliability(evidence, subject)]
+        chart = Chart(name, "How the scores are spread.", reading, action, panels, tables)
+        return [*(lacked or [chart]), _no_reliability(evidence, subject)]
     figures = [evidence.figures.get(metric, subject) for metric in ("ece", "brier")]
     label = f"Share where {evidence.positive} was right"
     svg = charts.reliability(f"reliability-{subject}", subject, bins, label, evidence.design.min_group)
@@ -146,17 +151,18 @@ def _score(evidence: Evidence, subject: str) -> list[Block]:
     return [
         Chart(
             name,
-            "Whether the score can be taken as a probability, and how the scores are spread.",
+            "Whether the score can be taken as a probability" + ", and how the scores are spread" * bool(drawn) + ".",
             f"Of the cases given a 70% chance, {evidence.positive} should be right for about 70%. Markers above the "
             f"dotted line mean that the score is too low there, and markers below it, too high. {spread}",
             "If markers sit clearly off the line, have the score recalibrated before anyone reads it as a chance.",
-            [Panel("Reliability diagram" + _observed(evidence), svg, alt), panel],
+            [Panel("Reliability diagram" + _observed(evidence), svg, alt), *panels],
             [
                 listing("Calibration", figures),
                 _reliability_table(evidence, bins, label),
-                table,
+                *tables,
             ],
-        )
+        ),
+        *lacked,
     ]
 
 

@@ -41,7 +41,7 @@ class _Rate:
 
 def section(evidence: Evidence) -> Section | None:
     daily = evidence.detail(Days).counts
-    if daily.is_empty():
+    if daily.is_empty() or evidence.design.weighted:
         return None
     return Section("trends", "Trends", blocks(daily, evidence.positive, evidence.design.min_group))
 

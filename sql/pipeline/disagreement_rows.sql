@@ -1,4 +1,4 @@
--- Grain: one row per row of `judgements`, with names in place of codes.
+-- Grain: one row per row of `judgements`, with names in place of codes. The cases of a counted row are one row again.
 {% macro named(code, names) %}([{{ names | map("text") | join(", ") }}]::varchar[])[{{ code }}::integer + 1]{% endmacro %}
 {% macro listed(tests) %}
 list_filter([{% for label, conditions in tests %}case when {{ conditions | join(" and ") }} then {{ label | text }} end, {% endfor %}null::varchar], lambda x: x is not null)
@@ -49,3 +49,4 @@ select
     j.day_position,
     j.tone
 from judgements as j
+{{ "where j.copy = 0" if "count" in numbers }}

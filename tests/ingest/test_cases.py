@@ -9,7 +9,7 @@ from empath_audit.cli import main
 from support.logs import figure
 
 CASES = """
-    column-per-reviewer delta-table equal-partitions hive-partitions json-beside-csv list-of-judgements
+    column-per-reviewer counts delta-table equal-partitions hive-partitions json-beside-csv list-of-judgements
     model-just-off-scale nested-fields no-header placeholder-age placeholder-group several-reviewers-no-key
     sampling-weights spark-output spss summary-rows survey-headers two-favourable-classes unread-file
 """

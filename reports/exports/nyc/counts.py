@@ -72,6 +72,11 @@ class PeopleCounts(OwnCounts):
     def count(self, con: sql.Connection, design: Design, declarations: Declarations) -> pl.DataFrame:
         """The people in `judgements`, as COUNTS: the tool's decisions and scores, and the final human decisions."""
         declared = declarations.section(NycDeclarations)
+        if design.weighted:
+            raise SettingsError(
+                "nyc-ll144 must state how many people were assessed and selected, and `columns.weight` says that this "
+                "log is a sample. Audit the whole log, or a table of it with `columns.count`."
+            )
         case = "logged_case" if self.needs_case_ids(design, declarations) else "case_id"
         matched = match(design, declared)
         params: dict[str, Any] = {
@@ -79,6 +84,11 @@ class PeopleCounts(OwnCounts):
             for key, own in matched.items()
         }
         if declared.person:
+            if design.counted:
+                raise SettingsError(
+                    "Declarations, nyc.person: with `columns.count` an id names a row of several cases, and no one "
+                    "person. Remove the pattern."
+                )
             _check_pattern(con, declared.person, case)
             params["pattern"] = declared.person
         audited = [(subject, False) for subject in ("model", "human") if subject in design.deciders]

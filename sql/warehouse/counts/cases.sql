@@ -9,7 +9,6 @@ select
 {% if weighted | default(false) %}
     -- A case is at least as likely to be sampled as any one of its rows.
     min(weight) as weight,
-    min(weight) <> max(weight) as weights_differ,
 {% endif %}
     case when min(outcome) = max(outcome) then min(outcome) end as outcome,
     coalesce(min(outcome) <> max(outcome), false) as outcomes_differ,

@@ -5,7 +5,7 @@ with decided as (
     select
         d.*,
 {% if keyed %}
-        d.case_id as row_case,
+        d.{{ "counted_case" if counted | default(false) else "case_id" }} as row_case,
 {% else %}
         -- Rows are numbered by their content, so that their order cannot matter.
         (row_number() over (order by {% for name in content %}d.{{ name | name }}{{ ", " if not loop.last }}{% endfor %}))::varchar as row_case,

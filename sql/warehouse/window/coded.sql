@@ -5,7 +5,7 @@
 {% set traceable = stored.traceable(settings) %}
 {% set by_column = settings.reviewer_columns %}
 {% set reviewed = columns.reviewer or by_column %}
-{% set case_id = "d.row_case" if by_column else "d.case_id" %}
+{% set case_id = "d.row_case" if by_column else "d.counted_case" if columns.count else "d.case_id" %}
 {% set late = settings.sources.outcomes is not none %}
 {% set day = "local_day(d.decided_at, d.decided_at_utc)" %}
 {% set local_time = "local_time(d.decided_at, d.decided_at_utc)" %}
@@ -85,6 +85,7 @@ with coded as (
         -- Where the row came from.
         d.load_id,
         d.position,
+        {{ 'd.copy, d."count",' if columns.count }}
         {{ "d.case_id" if columns.case_id else "null::varchar" }} as logged_case,
         {{ if_seen("_reviewer_codes.spelling") if reviewed and settings.scope.allows("per_reviewer") else "null::varchar" }} as pseudonym,
 {% endif %}
@@ -121,7 +122,7 @@ with coded as (
         {{ "coalesce(late." ~ column ~ ", d." ~ column ~ ")" if late and slot.role == "outcome" else "d." ~ column }} + 0.0 as r{{ loop.index0 }},
 {% endfor %}
 {% if columns.case_id %}
-        d.case_id as rated_case,
+        {{ case_id }} as rated_case,
 {% endif %}
 {% if columns.construct_ %}
         (list_position([{{ constructs | map("text") | join(", ") }}], d.construct) - 1)::smallint as construct_code,

@@ -76,6 +76,13 @@ class Accounting:
     totals: tuple[TotalCheck, ...] = ()
     clipped: tuple[Clipped, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # those of `warnings` that bear on certain figures
+    #: With `columns.count`, the cases that the accepted rows stand for. `by_group` then counts cases too.
+    cases: int | None = None
+
+    @property
+    def unit(self) -> str:
+        """What `by_group` counts."""
+        return "row" if self.cases is None else "case"
 
     def doubting(self, doubts: Iterable[Doubt]) -> "Accounting":
         added = tuple(doubts)

@@ -19,6 +19,13 @@ _SELECTION = {
 def caveats(design: Design, counts: Counts, selection: Selection | None) -> Iterator[str]:
     if design.automatic and counts.cases:
         yield from _referred(design, counts)
+    if design.weighted:
+        uneven = " A case whose rows differ in weight has the smallest." * design.cases_repeat
+        yield (
+            "The log is a weighted sample, and every figure estimates that of all cases. n counts sampled rows, so a "
+            "rate is not a share of n. Intervals, and what is a small sample, follow the size that the rows are worth "
+            f"once their weights are allowed for.{uneven}"
+        )
     if counts.cases < counts.judgements:
         yield (
             f"The {counts.judgements:,} judgements concern {counted(counts.cases, 'case')}. Figures of the model alone "

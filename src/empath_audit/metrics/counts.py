@@ -62,9 +62,11 @@ class Ranking:
 
     subject: str
     against: str  # "outcome" or "human"
-    ranks: pl.DataFrame  # slicing, key, positives, negatives, wins, positive_squares, negative_squares
+    #: slicing, key, positives, negatives, wins, positive_squares, negative_squares. For a weighted sample, the columns
+    #: of sql/warehouse/counts/weighted_ranks.sql.
+    ranks: pl.DataFrame
     curve: pl.DataFrame  # positives and negatives at or above each of some cuts, from the highest down
-    coarse: Tally | None = None  # by `band` and `label`, where rows are clustered
+    coarse: Tally | None = None  # by `band` and `label`, where rows are clustered or weighted
     band_scores: tuple[float, ...] = ()  # the median score of each coarse band
 
 
@@ -82,6 +84,7 @@ class Counts:
     #: By subject, over 20 equal bands: band, label, n, lowest, highest.
     histograms: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     #: By subject: slicing, key, band, label, n, and the sums probability, loss and loss_squared.
+    #: In a weighted sample those sums are weighted, and WEIGHT_SUMS are there too.
     calibration: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     #: By band of the model's score: slicing, key, band, compared, agreed.
     agreement: pl.DataFrame | None = None

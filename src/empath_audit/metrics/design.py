@@ -84,6 +84,7 @@ class Design:
     automatic: bool = False  # the settings say which cases no person saw
     stages: tuple[FunnelStage, ...] = ()
     weighted: bool = False  # rows have sampling weights
+    counted: bool = False  # the log is a table of counts, though `judgements` has a row for each case
     matures_after: int | None = None  # the days that an outcome takes
     probable: tuple[ProbableAttribute, ...] = ()  # these are not among `attributes`
 

@@ -22,6 +22,7 @@ from empath_audit.settings.mapping import mapping_of
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
 from empath_audit.warehouse.counts.tables import count
+from empath_audit.warehouse.doubts.multipliers import multiplier_doubts
 from empath_audit.warehouse.doubts.not_given import not_given
 from empath_audit.warehouse.doubts.placeholders import much_clipped, placeholders
 from empath_audit.warehouse.doubts.reviewers import dropped_reviewers
@@ -73,6 +74,7 @@ def count_window(
     accounting = accounting.doubting(
         [
             *dropped_reviewers(warehouse.con, settings, repeats=repeats["decisions"]),
+            *multiplier_doubts(warehouse.con, settings, selected.censuses),
             *codes,
             *much_clipped(selected, accounting.clipped),
             *score_doubts(warehouse.con, settings, earlier, codes),

@@ -12,6 +12,7 @@ from empath_audit.warehouse.disagreements.table import BEHAVIOUR, FEATURE, GROUP
 from empath_audit.warehouse.publications import Due
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import Selected
+from empath_audit.warehouse.window.multipliers import multiplier_of
 
 
 def keeps(warehouse: Warehouse, due: Due) -> bool:
@@ -31,6 +32,8 @@ def keep(warehouse: Warehouse, window: Window | None, selected: Selected, search
             numbers[NUMBER + feature.name] = f"f{index}"
     if uncertainty := uncertainty_sql(design):
         numbers["uncertainty"] = uncertainty
+    if multiplier := multiplier_of(warehouse.settings):
+        numbers[multiplier] = sql.quote_name(multiplier)
     variables = variables_of(warehouse.settings, design, selected.features)
     define(warehouse)
     with warehouse.transaction():

@@ -92,6 +92,7 @@ def _manifest(content: ReportInput, files: Mapping[str, bytes], facts: Mapping[s
         "inputs": None if content.protected else [asdict(source) for source in accounting.inputs],
         "outputs": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
         "rows": asdict(accounting.rows),
+        **({} if accounting.cases is None else {"cases": accounting.cases}),
         "outcome_rows": accounting.outcome_rows and asdict(accounting.outcome_rows),
     }
     return manifest_bytes(manifest)

@@ -24,6 +24,7 @@ from empath_audit.settings.model import digest
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.publications import basis
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.multipliers import multiplier_of
 
 _TITLES: dict[Kind, str] = {
     "thresholds": section.TITLE,
@@ -50,6 +51,8 @@ def refresh(warehouse: Warehouse, last: date) -> None:
     round_ = _Round(warehouse, segments, warnings)
     if settings.layout:
         round_.decline("This is made for decisions among classes, and the log holds ratings on a scale.")
+    elif role := multiplier_of(settings):
+        round_.decline(f"This takes each row for one case, and `columns.{role}` says that rows stand for more.")
     elif extent is None:
         round_.decline("There are no decisions to learn from yet.")
     else:

@@ -34,6 +34,7 @@ from empath_audit.settings.sections.exports import Exports
 from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn, feature_problems
 from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
 from empath_audit.settings.sections.learning import Learning
+from empath_audit.settings.sections.multipliers import multiplier_problems
 from empath_audit.settings.sections.probabilities import probability_problems
 from empath_audit.settings.sections.referral import Automatic, automatic_problems
 from empath_audit.settings.sections.stages import MAX_STAGES, Stage, stage_problems
@@ -388,6 +389,7 @@ class Settings(SettingsModel):
             yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
         yield from self.thresholds.problems(self.observed_groups) if self.thresholds else ()
         yield from probability_problems(self)
+        yield from multiplier_problems(self)
         yield from feature_problems(self.features, columns, self.observed_groups)
         yield from comparison_problems(self.strata, self.factors, columns, self.observed_groups)
         for key in filter(lambda key: getattr(self, key), ("strata", "factors")):

@@ -17,6 +17,7 @@ from empath_audit.text import fold
 from empath_audit.warehouse.listings import listing_warnings
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.groups import Census, look_alikes, take_census
+from empath_audit.warehouse.window.multipliers import COUNTED_ROWS, quarantined_cases, totals
 
 _REST_OF_BLOCKED = "in a blocked file"
 
@@ -53,6 +54,8 @@ def account(
     current = {"decisions": "_log_rows" if warehouse.settings.layout else "judgements", "outcomes": "current_outcomes"}
     if warehouse.settings.reviewer_columns:
         current["decisions"] = "current_decisions"
+    if counted := warehouse.settings.columns.count:
+        current["decisions"] = COUNTED_ROWS
     rows = {kind: _rows(con, kind, loads.filter(kind=kind), current[kind]) for kind in fingerprints}
     inputs = loads.unique(["kind", "source", "sha256"], keep="last", maintain_order=True)
     inputs = inputs.select("source", "kind", "sha256", "rows_read", "status", "message")
@@ -67,6 +70,7 @@ def account(
         ),
         by_reason=_by_reason(con, rows["decisions"].quarantined),
         by_group=_by_group(warehouse, censuses),
+        cases=round(totals(con, COUNTED_ROWS, "count")[0]) if counted else None,
         warnings=tuple(
             dict.fromkeys(
                 [
@@ -114,11 +118,13 @@ def _by_reason(con: sql.Connection, quarantined: int) -> pl.DataFrame:
 
 def _by_group(warehouse: Warehouse, censuses: Mapping[str, Census]) -> pl.DataFrame:
     con = warehouse.con
-    total = sql.count(con, "_quarantined")
+    counted = warehouse.settings.columns.count and "count" in con.table("_set_aside").columns
+    quarantined = quarantined_cases(con) if counted else "_quarantined"
+    total = sql.count(con, quarantined)
     rows = []
     for name, column in warehouse.settings.observed_groups.items():
         stored = group_field(name, column).stored in con.table("_set_aside").columns
-        lost = take_census(con, "_quarantined", name, column).sizes if stored else {UNKNOWN: total} if total else {}
+        lost = take_census(con, quarantined, name, column).sizes if stored else {UNKNOWN: total} if total else {}
         by_fold = {fold(group): [name, group, n, 0] for group, n in censuses[name].sizes.items()}
         for group, n in lost.items():
             by_fold.setdefault(fold(group), [name, group, 0, 0])[3] = n

@@ -12,6 +12,7 @@ from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_i
 from empath_audit.ingest.inputs import SourceFingerprint, is_snapshot, source_of
 from empath_audit.ingest.paths import natural_key
 from empath_audit.ingest.staging.staged import Staged
+from empath_audit.settings.sections.multipliers import MULTIPLIERS
 from empath_audit.warehouse.store import Warehouse
 
 
@@ -87,8 +88,8 @@ def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint)
     if staged.set_aside_path and (staged.rows.quarantined or staged.rows.duplicate):
         rows, expiries = sql.parquet(staged.set_aside_path), _may_hold_expired(warehouse, staged)
         aside = warehouse.con.read_parquet(sql.literal_path(staged.set_aside_path), hive_partitioning=False)
-        groups = {name: str(type_) for name, type_ in zip(aside.columns, aside.types, strict=True) if "." in name}
-        warehouse.add_columns("set_aside", groups)
+        types = dict(zip(aside.columns, map(str, aside.types), strict=True))
+        warehouse.add_columns("set_aside", {name: types[name] for name in types if "." in name or name in MULTIPLIERS})
         sql.execute(warehouse.con, "warehouse/promote/add_set_aside", {"load": load_id}, rows=rows, expiries=expiries)
     return load_id
 

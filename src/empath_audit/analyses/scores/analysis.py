@@ -11,4 +11,5 @@ ANALYSIS = Analysis[None](
     figures=lambda by: score_figures(by.design, by.shared.counts, by.groups),
     derive=lambda shared, _: Derived(detail=score_tables(shared.design, shared.counts, shared.slicings)),
     stored={"scores.ScoreTables": ScoreTables},
+    weighted=True,
 )

@@ -125,6 +125,9 @@ def _reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFram
         stated, observed = sums.probability[bins, 0] / n, sums.events[bins, 0] / n
         effect = Effects(overall, ranking, design.scores[ranking.subject]).ece[0]
         low, high = rate_interval(observed, np.maximum(n / effect, 1))
-        columns = (bins / BINS, (bins + 1) / BINS, n.astype(int), stated, observed, low, high)
+        if design.weighted:  # within one bin, weights that go with the outcome can cost more than they do overall
+            size = np.minimum(sums.rows[bins, 0] / effect, sums.size[bins, 0])
+            low, high = rate_interval(observed, np.maximum(size, 1))
+        columns = (bins / BINS, (bins + 1) / BINS, sums.rows[bins, 0].astype(int), stated, observed, low, high)
         rows += [(ranking.subject, *row) for row in zip(*(values.tolist() for values in columns), strict=True)]
     return _frame(rows, RELIABILITY)

@@ -31,6 +31,8 @@ def per_reviewer(con: sql.Connection, settings: Settings, design: Design, counts
     """From the window that was counted last. None unless the scope allows it."""
     if not (settings.scope.allows("per_reviewer") and design.has_reviewer and "human" in design.deciders):
         return None
+    if design.weighted:  # these figures cannot allow for sampling weights
+        return None
     selective = observe(design, counts.decisions).selection is not None
     chose = sql.macros("traces/macros").people_chose
     events = {} if design.favourable is None else {"favourable_rate": chose(design.favourables)}

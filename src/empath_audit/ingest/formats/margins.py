@@ -19,9 +19,9 @@ _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _RESPONSE = {"response", "open-ended response"}  # SurveyMonkey's second row
 _NUMBER = re.compile(r"[-+(]?[$€£]?\d[\d.,' \u00a0\u202f]*(e[-+]?\d+)? ?[%€)]?|-?\.\d+|#[a-z/0!?]+|[-–—]|n/?a")
 _DECIMAL = re.compile(r"-?[0-9]*[.,][0-9]+")
-_TOTAL = r"(grand |sub-?)?totals?|totale|totaal|gesamt|summe"
+TOTAL = r"(grand |sub-?)?totals?|totale|totaal|gesamt|summe"
 _PLAIN = (
-    rf"{_TOTAL}|sum|averages?|avg|mean|median|(standard|std?)\.? ?(dev(iation)?|err(or)?)|variance|"
+    rf"{TOTAL}|sum|averages?|avg|mean|median|(standard|std?)\.? ?(dev(iation)?|err(or)?)|variance|"
     "mittelwert|durchschnitt|moyenne|écart[- ]type|promedio|gemiddelde"
 )
 #: These are also names, states and codes, so on their own they prove nothing.
@@ -149,7 +149,7 @@ def at_foot(rows: Sequence[Row]) -> Margin:
 
 
 def _is_total(word: str) -> bool:
-    return re.fullmatch(_TOTAL, fold(word)) is not None
+    return re.fullmatch(TOTAL, fold(word)) is not None
 
 
 def _summary(index: int, row: Row) -> _Summary | None:

@@ -14,6 +14,7 @@ from empath_audit.errors import SettingsError
 from empath_audit.ingest.fields import Field
 from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.ingest.scales import meaning_of
+from empath_audit.ingest.staging import multipliers
 from empath_audit.ingest.staging.query import Result
 from empath_audit.ingest.staging.spellings import MAX_SPELLINGS, name_groups, spellings
 from empath_audit.ingest.tombstones import Tombstones
@@ -22,6 +23,7 @@ from empath_audit.ingest.values.cells import is_number
 from empath_audit.settings.columns import BEHAVIOUR_ROLES, AdviceColumn, ConsentColumn, LabelColumn, TimeColumn
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.scales import ORIGINS
+from empath_audit.settings.sections.multipliers import MULTIPLIERS
 from empath_audit.settings.sections.probabilities import rounding_allowance
 from empath_audit.sql import quote_text
 from empath_audit.text import MISSING_WORDS, fold
@@ -57,6 +59,9 @@ class Parser:
 
     def add(self, mapped: Field) -> None:
         column = self.result.find(mapped.column.name)
+        if column and "count" in self._values and mapped.kind in ("group", "feature"):
+            text = text_sql(column, self.result.columns[column])
+            self._unreadable[f"{mapped.stored} total"] = multipliers.total_fault(mapped, text)
         if column is None:
             self._values |= {name: f"null::{type_}" for name, type_ in mapped.types.items()}
         elif mapped.kind == "feature":
@@ -119,9 +124,14 @@ class Parser:
             self._values |= {mapped.stored: time.value, f"{mapped.stored}_utc": time.utc}
             self._unreadable[mapped.stored] = (time.unreadable, f"{name} is not a readable date or time")
         else:
-            number = number_sql(*where, label=self.label, decimal=self.decimal, missing=missing)
+            decimal = self.decimal
+            if mapped.stored == "count" and not decimal:
+                decimal = multipliers.decimal_of_counts(*where[:2], text_sql(*where[2:]))
+            number = number_sql(*where, label=self.label, decimal=decimal, missing=missing)
             self._values[mapped.stored] = number.value
             self._unreadable[mapped.stored] = (number.unreadable, f"{name} is not a readable number")
+            if mapped.stored in MULTIPLIERS:
+                self._unreadable |= {fault[1]: fault for fault in multipliers.faults(mapped.stored, number.value)}
             if mapped.probability_of:
                 self._chances.setdefault(mapped.probability_of, []).append(mapped.stored)
 

@@ -24,14 +24,24 @@ _REMEDIES = {
     "without `clip`": "If ratings run a little past the ends, `clip: true` on that column brings them in.",
     "in `constructs`": "List it there, or drop its rows with a `query`.",
     "neither human nor model": "Say which each word stands for under that column's `values`.",
+    "count is empty": "Write 0 where a row stands for no case.",
+    "count is negative": "Net each correction against its row in the export.",
+    "not a whole number": "If these are sampling weights, map the column as `columns.weight` instead.",
+    "count is over": "Check that the column is a count of cases. If it is, audit shorter periods.",
+    "weight is": "Give each sampled row a weight above 0: 1 over its chance of being sampled.",
+    "marks a total": "Its cases would count twice. Drop totals, or rename a real value, with a `query`.",
     "is blank": "Fill it in the export, or map another column.",
 }
 
 
-def blocked_message(quarantined: pl.DataFrame, total: int, limit: float) -> str:
-    """Why a file has too many bad rows, from its quarantined `_row`, `line` and `reason`."""
+def blocked_message(quarantined: pl.DataFrame, total: int, limit: float, standing: str = "") -> str:
+    """Why a file has too many bad rows, from its quarantined `_row`, `line` and `reason`.
+
+    `standing` says what they stand for, where it is that which is too much.
+    """
     by_reason = quarantined.group_by("reason").agg(n=pl.len(), line=pl.col("line").min(), row=pl.col("_row").min())
-    lines = [f"{quarantined.height:,} of {total:,} rows are bad, more than `max_bad_share` ({limit:g}) allows."]
+    bad = f"{quarantined.height:,} of {total:,} rows are bad{standing}"
+    lines = [f"{bad}, more than `max_bad_share` ({limit:g}) allows."]
     remedies: dict[str, None] = {}
     for reason, n, line, row in by_reason.sort("n", "reason", descending=[True, False]).head(6).iter_rows():
         first = f", first at line {line}" if line else f", first at row {row}" if row else ""

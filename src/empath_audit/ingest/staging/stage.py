@@ -23,7 +23,7 @@ from empath_audit.ingest.formats.table import ReadOptions, SourceTable
 from empath_audit.ingest.inputs import side_files, source_of
 from empath_audit.ingest.partitions import Partition
 from empath_audit.ingest.paths import is_named, stamp_of
-from empath_audit.ingest.staging import checks, query, strays, ties
+from empath_audit.ingest.staging import checks, multipliers, query, strays, ties
 from empath_audit.ingest.staging.parse import Parser
 from empath_audit.ingest.staging.partitions import not_derived_in, with_partition
 from empath_audit.ingest.staging.reasons import absent_message, blocked_message
@@ -35,6 +35,7 @@ from empath_audit.ingest.values.ids import check_rounding
 from empath_audit.ingest.values.value_labels import readings_of
 from empath_audit.prose import listed
 from empath_audit.settings.model import Settings
+from empath_audit.settings.sections.multipliers import MULTIPLIERS
 
 #: A file without any of these roles' columns is some other file.
 _SUBSTANCE = ("human", "model", "score", "human_score", "stage")
@@ -177,6 +178,7 @@ class Stager:
         first_day, last_day = sql.select(con, "ingest/staging/span").row(0) if dated else (None, None)
         kept = sql.count(con, "_rows")
         if kept:
+            warnings += multipliers.unmapped_count(con, self._fields, result.header, label)
             checks.apply_gate(con, self._fields, parser.meanings, self._settings.class_names, self._settings.layout)
             if self._suite:
                 from empath_audit.ingest.staging.suite_cells import SuiteCells  # pandas is slow to import
@@ -208,7 +210,7 @@ class Stager:
         return self._account(staged, table, result, part.span)
 
     def _absent(self, result: query.Result, *, doubtful: bool) -> list[Field]:
-        """Files unite by column name, so one may lack a column; but not its key, its date or every decision.
+        """Files unite by column name, so one may lack a column; but not its key, date, multiplier or every decision.
 
         One that may be no log at all must have most of them.
         """
@@ -217,7 +219,7 @@ class Stager:
         substance = _SUBSTANCE if self._kind == "decisions" else ("outcome",)
         missed = [field for field in absent if field.role != optional_role(self._settings, self._kind)]
         if (
-            any(field.stored in (*self._key, "decided_at") for field in absent)
+            any(field.stored in (*self._key, "decided_at", *MULTIPLIERS) for field in absent)
             or not present.intersection(substance)
             or (doubtful and len(missed) >= len(self._fields) - len(absent))
         ):
@@ -262,7 +264,7 @@ class Stager:
         return path
 
     def _account(self, staged: Staged, table: SourceTable, result: query.Result, span: int) -> Staged:
-        identifying = ("case_id", "reviewer", "construct", "decided_at")
+        identifying = ("case_id", "reviewer", "construct", "decided_at", *MULTIPLIERS)
         kept = [field for field in self._fields if field.place.startswith("groups.") or field.stored in identifying]
         aside = sql.select(self._con, "ingest/staging/set_aside", columns=stored_types(kept))
         bad_rows = aside.filter(fate="quarantined")["_row"].drop_nulls().to_list()
@@ -275,9 +277,10 @@ class Stager:
         bad, total = aside.filter(fate="quarantined"), result.rows - staged.tombstoned + malformed.height
         rows = Rows(staged.rows.read, result.added, result.filtered + staged.tombstoned, quarantined=total)
         share = bad.height and bad.height / (total + staged.tombstoned) / max(1, span / staged.rows.read)
-        if share > self._settings.max_bad_share:
+        stood_for, standing = multipliers.bad_share(self._con, self._fields, malformed.height) if share else (0, "")
+        if max(share, stood_for / max(1, span / staged.rows.read)) > (limit := self._settings.max_bad_share):
             causes = [f"Also, {doubt}" for doubt in staged.warnings if doubt.startswith(f"{staged.source}: ")]
-            message = "\n".join([blocked_message(bad, total, self._settings.max_bad_share), *causes])
+            message = "\n".join([blocked_message(bad, total, limit, standing * (share <= limit)), *causes])
             return replace(staged, status="blocked", rows=rows, message=message)
         rows = replace(rows, accepted=total - aside.height, duplicate=aside.height - bad.height, quarantined=bad.height)
         return replace(staged, status="loaded", rows=rows)

@@ -6,7 +6,7 @@ since a dense array does that several times faster than a hash table.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 from typing import Any
@@ -47,6 +47,8 @@ class Scan:
 
     def rankings(self, group_sizes: pl.DataFrame, banded: Tally | None = None) -> list[Ranking]:
         """`group_sizes` (slicing, key, n) says roughly how many rows each group has. `banded` saves a count."""
+        if self.design.weighted:
+            return [self._weighted(label, banded) for label in self.labels]
         ranks: list[list[pl.DataFrame]] = [[] for _ in self.labels]
         curves = []
         for slicing, steps, parts in self._counted(group_sizes):
@@ -58,6 +60,17 @@ class Scan:
             Ranking(self.subject, label, pl.concat(own).sort("slicing", "key"), curve, *self._coarse(label, banded))
             for label, own, curve in zip(self.labels, ranks, curves, strict=True)
         ]
+
+    def _weighted(self, label: str, banded: Tally | None) -> Ranking:
+        """Weights do not fit an array of counts, so SQL sorts the scores of each slicing."""
+
+        def select(query: str, slicing: Slicing) -> pl.DataFrame:
+            shape = {"strides": strides(self.design, slicing), "label": label, **self._shape}
+            return sql.select(self.con, f"warehouse/counts/{query}", {"positive": self.design.positive}, **shape)
+
+        parts = [select("weighted_ranks", own).with_columns(slicing=at) for at, own in enumerate(slicings(self.design))]
+        ranks, curve = pl.concat(parts).sort("slicing", "key"), select("weighted_curve", ())
+        return Ranking(self.subject, label, ranks, curve, *self._coarse(label, banded))
 
     def _counted(self, group_sizes: pl.DataFrame) -> Iterator[tuple[int, RocSteps, list[pl.DataFrame]]]:
         """Every group's sums exactly once, by label, with the steps that they came from."""
@@ -125,10 +138,12 @@ class Scan:
 
     def _coarse(self, label: str, banded: Tally | None) -> tuple[Tally | None, tuple[float, ...]]:
         """Bands are fine enough to measure how alike a cluster's rows are, and keep its profile short."""
-        if not self.clusters or (self.subject, label) == ("model", "outcome"):
+        clustered = self.clusters and (self.subject, label) != ("model", "outcome")
+        if not (clustered or self.design.weighted):
             return None, ()
         positive = pl.when(pl.col(label) < 0).then(-1).otherwise(pl.col(label) == self.design.positive)
         counted = regroup(banded or self.banded({label: label}), band=pl.col("band"), label=positive.cast(pl.Int8))
+        counted = counted if clustered else replace(counted, profiles={})
         sample, edges = self._sample, self._edges
         band = np.searchsorted(edges, sample["score"].to_numpy())
         medians = (_quantiles(sample.filter(band == index), np.array([0.5])) for index in range(len(edges) + 1))

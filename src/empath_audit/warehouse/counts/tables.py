@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.metrics.counts import AUTOMATIC, MIN_REVIEWERS, Counts
+from empath_audit.metrics.counts import AUTOMATIC, MIN_REVIEWERS, WEIGHT_SUMS, Counts
 from empath_audit.metrics.design import Design
 from empath_audit.warehouse.counts.ranking import Scan
 from empath_audit.warehouse.counts.slicing import UNIT, group_columns, regroup, roll_up, tally
@@ -84,12 +84,15 @@ def fill_cases(con: sql.Connection, design: Design, further: Sequence[str] = ())
 
 def _with_bands(con: sql.Connection, design: Design, counts: Counts, subject: str, source: str) -> Counts:
     calibration = design.scores[subject].probability and design.has_outcome and design.positive is not None
-    agreement = subject == "model" and {"human", "model"} <= set(design.deciders)
+    agreement = subject == "model" and {"human", "model"} <= set(design.deciders) and not design.weighted
     _fill_bands(con, design, subject, source, calibration=calibration, agreement=agreement and source == "judgements")
-    counts = replace(counts, histograms={**counts.histograms, subject: sql.select(con, "warehouse/counts/histogram")})
+    if not design.weighted:
+        histogram = sql.select(con, "warehouse/counts/histogram")
+        counts = replace(counts, histograms={**counts.histograms, subject: histogram})
     if calibration:
         sums = ("probability", "loss", "loss_squared")
-        table = roll_up(con, design, "count_bands", by=("band", "label"), fixed_point=sums)
+        added = {"sums": (*sums, *WEIGHT_SUMS)} if design.weighted else {"fixed_point": sums}
+        table = roll_up(con, design, "count_bands", by=("band", "label"), counts=("n",), pairs=True, **added)
         counts = replace(counts, calibration={**counts.calibration, subject: table})
     if agreement:
         if source != "judgements":
@@ -107,18 +110,19 @@ def _fill_bands(
     sql.execute(
         con,
         "warehouse/counts/score_bands",
-        {**params, "unit": UNIT} if calibration else params,
+        {**params, "unit": UNIT} if calibration and not design.weighted else params,
         source=source,
         score=f"{subject}_score",
         groups=group_columns(design),
         calibration=calibration,
         agreement=agreement,
+        weighted=design.weighted,
     )
 
 
 def _scans(con: sql.Connection, design: Design, cases: str, clusters: Sequence[str]) -> Iterator[Scan]:
     """Every score against the outcome, and the model's against the human decision. A scan of cases comes first."""
-    if design.positive is None or design.weighted:
+    if design.positive is None:
         return
     outcome = ("outcome",) * design.has_outcome
     if "model" in design.scores:

@@ -4,6 +4,7 @@ from empath_audit import sql
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.judgements import TRACES
+from empath_audit.warehouse.window.multipliers import multiplier_of
 
 TABLE = "disagreement_rows"
 BEHAVIOUR = (*TRACES, "tone")
@@ -19,6 +20,8 @@ def define(warehouse: Warehouse) -> None:
     groups = [GROUP + name for name in settings.observed_groups]
     features = {FEATURE + own.name: NUMBER + own.name for own in settings.searched_features}
     types = dict.fromkeys([*groups, *features], "varchar") | dict.fromkeys(features.values(), "double")
+    multipliers = list(filter(None, [multiplier_of(settings)]))
+    types |= dict.fromkeys(multipliers, "double")
     described = [name for name in con.table(TABLE).columns if name.startswith((GROUP, FEATURE, NUMBER))]
     warehouse.drop_columns(TABLE, [name for name in described if name not in types])
     warehouse.add_columns(TABLE, types)
@@ -28,7 +31,7 @@ def define(warehouse: Warehouse) -> None:
         per_reviewer=settings.scope.allows("per_reviewer"),
         patterns=settings.scope.allows("patterns"),
         behaviour=dict.fromkeys(TRACES, settings.scope.allows("traces")) | {"tone": scores_tone(settings)},
-        groups=groups,
+        groups=[*multipliers, *groups],
         features=features,
         categorical=[name for name in features if sql.fetch(con, "warehouse/disagreements/is_filled", column=name)],
     )

@@ -11,6 +11,7 @@ from empath_audit.prose import counted
 from empath_audit.settings.columns import LabelColumn
 from empath_audit.settings.labels import Vocabulary
 from empath_audit.settings.model import Settings
+from empath_audit.warehouse.window.multipliers import COUNTED_ROWS
 
 _ROLES = ("human", "human_score", "human_initial", "human_initial_score")
 _BRIEF = "judgements by other reviewers of the same cases may have been dropped"
@@ -39,7 +40,7 @@ def dropped_reviewers(con: sql.Connection, settings: Settings, *, repeats: bool)
                 _ROLES,
             )
     elif repeats and sql.count(con, "_ranked_decisions") >= (
-        most := _MOST_REDONE * sql.count(con, "current_decisions")
+        most := _MOST_REDONE * sql.count(con, COUNTED_ROWS if settings.columns.count else "current_decisions")
     ):
         said = [_meaning(con, settings, field) for field in judging]
         shape = {"key": key, "said": said, "updated": settings.columns.updated_at is not None}

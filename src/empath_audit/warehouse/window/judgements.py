@@ -25,6 +25,7 @@ from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
 from empath_audit.warehouse.window.maturity import LogEnd, find_log_end
+from empath_audit.warehouse.window.multipliers import apply_multiplier
 from empath_audit.warehouse.window.probabilities import probability_columns, probable_attributes
 from empath_audit.warehouse.window.ratings import RatingsWindow, show_as_judgements
 
@@ -73,6 +74,7 @@ def select_window(
     log_end = find_log_end(warehouse, repeats=repeats["decisions"])
     for kind in kinds_of(settings):
         select_current(warehouse, kind, window if kind == "decisions" else None, repeats=repeats[kind])
+    apply_multiplier(con, settings)
     censuses = {
         name: take_census(con, "current_decisions", name, own) for name, own in settings.observed_groups.items()
     }
@@ -145,7 +147,8 @@ def _automatic_routes(warehouse: Warehouse) -> tuple[str, list[str]] | None:
 
 
 def _split_by_reviewer(con: sql.Connection, settings: Settings) -> None:
-    shape = {"keyed": settings.columns.case_id is not None, "content": stored_types(fields_of(settings, "decisions"))}
+    content = [name for name in stored_types(fields_of(settings, "decisions")) if name != "count"]
+    shape = {"keyed": bool(settings.columns.case_id), "counted": bool(settings.columns.count), "content": content}
     sql.execute(con, "warehouse/window/by_reviewer", roles=list(settings.columns.humans), **shape)
 
 
@@ -231,6 +234,7 @@ def _design(
         automatic=settings.automatic is not None,
         stages=tuple(FunnelStage(stage.name, stage.by) for stage in settings.stages),
         weighted=columns.weight is not None,
+        counted=columns.count is not None,
         matures_after=settings.outcome_matures_after,
         probable=probable_attributes(settings),
     )

@@ -100,7 +100,7 @@ class RatingsWindow:
             con,
             "warehouse/window/ratings_rows",
             keyed=layout.columns.case_id is not None,
-            content=[*ratings, *groups, "generated", *(["day"] if "day" in coded else [])],
+            content=[*ratings, *groups, "generated", *(name for name in ("day", "weight") if name in coded)],
             replaced=[*ratings, *(name for name in ("case_id", "construct_code") if name in coded)],
             coded=coded,
             parts=self._parts(),

@@ -1,0 +1,74 @@
+"""What the report of a weighted sample leaves out, and why."""
+
+from collections.abc import Callable
+from typing import Any
+
+from empath_audit.analyses.seam import Analysis
+from empath_audit.prose import listed
+from empath_audit.reports.blocks import Omission, Section
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.finding import Finding
+from empath_audit.reports.registry import reports
+
+_WHY = "That cannot allow for sampling weights, and without them it would describe the sample and not all cases."
+_REMEDY = "Audit the whole log, or a table of it with `columns.count`."
+_TITLE = "Left out of a weighted sample"
+
+Applies = Callable[[Evidence], object]
+#: By analysis, what it shows, and whether this log would have had that. Only the first kind are asked for by a setting.
+_ASKED: dict[str, tuple[str, Applies]] = {
+    "ratings": ("the figures on the whole scale of ratings", lambda evidence: evidence.design.ratings),
+    "proxies": ("groups known by probability", lambda evidence: evidence.design.probable),
+    "referral": ("automatic and referred cases", lambda evidence: evidence.design.automatic),
+    "funnel": ("the funnel", lambda evidence: evidence.design.stages),
+    "maturity": ("outcomes by a case's age", lambda evidence: evidence.design.matures_after),
+}
+_OTHERS: dict[str, tuple[str, Applies]] = {
+    "patterns": ("the search for patterns", lambda evidence: evidence.paired),
+    "traces": ("reviewers' habits and the influence of advice", lambda evidence: evidence.design.has("human")),
+    "thresholds": ("other cuts of the score", lambda evidence: evidence.design.has("score")),
+    "tone": ("tone", lambda evidence: evidence.design.tone is not None),
+}
+
+
+def unweighted(what: str) -> Omission:
+    return Omission(what, _WHY, _REMEDY)
+
+
+def is_left_out(evidence: Evidence, analysis: Analysis[Any]) -> bool:
+    return evidence.design.weighted and not analysis.weighted
+
+
+def subject_of(analysis: Analysis[Any]) -> str:
+    return _described(analysis)[0]
+
+
+def section(evidence: Evidence) -> Section | None:
+    if not (evidence.design.weighted and evidence.results.judgements):
+        return None
+    subjects = [
+        *map(subject_of, _left_out(evidence)),
+        *["trends and alerts on shifts"] * bool(evidence.content.first_day),
+    ]
+    return Section("weights", _TITLE, [unweighted(listed(subjects, most=len(subjects)))]) if subjects else None
+
+
+def find(evidence: Evidence) -> list[Finding]:
+    """Silence about something that the settings ask for could be read as a pass."""
+    asked = [subject_of(analysis) for analysis in _left_out(evidence) if analysis.name in _ASKED]
+    if not (asked and evidence.results.judgements):
+        return []
+    said = f"This audit leaves out {listed(asked)}. {_WHY}"
+    return [Finding("undecided", "Part of the audit cannot use sampling weights", said, _REMEDY, "weights")]
+
+
+def _described(analysis: Analysis[Any]) -> tuple[str, Applies]:
+    return (_ASKED | _OTHERS).get(analysis.name, (f"the analysis of {analysis.name}", lambda _: True))
+
+
+def _left_out(evidence: Evidence) -> list[Analysis[Any]]:
+    return [
+        own
+        for own, _ in reports()
+        if is_left_out(evidence, own) and all(map(evidence.design.has, own.needs)) and _described(own)[1](evidence)
+    ]
