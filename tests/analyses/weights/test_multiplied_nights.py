@@ -50,7 +50,7 @@ def test_an_id_names_a_counted_row_which_can_be_corrected_and_erased(tmp_path):
 
 
 def test_new_york_counts_the_people_that_rows_stand_for(tmp_path):
-    write(tmp_path / "declarations.yaml", "nyc: {sex: {attribute: sex}}")
+    write(tmp_path / "declarations.yaml", "nyc: {sex: {name: sex}}")
     project = Project(tmp_path, {"count": "n"}, declarations="declarations.yaml")
     project.put("1.csv", ROWS)
     project.night("2026-02-01")
@@ -62,7 +62,7 @@ def test_new_york_counts_the_people_that_rows_stand_for(tmp_path):
 
 
 def test_a_weighted_night_keeps_its_silence_alert_and_new_york_refuses_it(tmp_path, capsys):
-    write(tmp_path / "declarations.yaml", "nyc: {sex: {attribute: sex}}")
+    write(tmp_path / "declarations.yaml", "nyc: {sex: {name: sex}}")
     project = Project(tmp_path, {"weight": "n"}, declarations="declarations.yaml", alerts={"silent_days": 3})
     project.put("1.csv", ROWS)
     project.night("2026-02-10")
