@@ -12,7 +12,6 @@ MATERIAL_GAP = 0.03  # in a large log nearly every gap is above 0, so one must b
 RULED_OUT_GAP = 0.10  # rates are alike only if their intervals exclude a gap this wide
 LARGE_SHARE = 0.02  # of the cases. The rate of a smaller group is often the highest by chance, and no yardstick
 GAPS = ("selection_rate_gap", "fpr_gap", "tpr_gap", "equalized_odds_gap", "accuracy_gap", "ppv_gap")
-ERRORS = ("fpr", "fnr")
 
 
 def rate_behind(evidence: Evidence, gap: str) -> str | None:
@@ -28,6 +27,11 @@ def rate_behind(evidence: Evidence, gap: str) -> str | None:
         "ppv_gap": "ppv",
     }
     return rates.get(gap)
+
+
+def hurts(evidence: Evidence, rate: str) -> bool:
+    """Whether a group with more of this rate is worse off. Errors that give the favourable decision do not hurt."""
+    return rate in ("fpr", "fnr") and evidence.harmful_error in (None, rate)
 
 
 def comparable(rows: pl.DataFrame) -> pl.DataFrame:
@@ -54,16 +58,16 @@ def contrast(evidence: Evidence, gap: Figure) -> tuple[Figure, Figure] | None:
     if rows.height < 2:
         return None
     yardsticks = rows.filter(pl.col("group").is_in(_yardsticks(evidence, gap)))
-    best, worst = (pl.col("ci_high"), -pl.col("ci_low"))[:: 1 if rate in ERRORS else -1]
+    best, worst = (pl.col("ci_high"), -pl.col("ci_low"))[:: 1 if hurts(evidence, rate) else -1]
     better = (yardsticks if yardsticks.height else rows).sort(best, maintain_order=True)["group"][0]
     worse = rows.filter(pl.col("group") != better).sort(worst, maintain_order=True)["group"][0]
     first, second = evidence.figures.by_group(rate, gap.subject, gap.attribute, [worse, better])
     return first, second
 
 
-def least_gap(worse: Figure, better: Figure) -> float:
+def least_gap(evidence: Evidence, worse: Figure, better: Figure) -> float:
     """The near end of Newcombe's interval for how much worse one rate is than another."""
-    higher, lower = (worse, better) if worse.metric in ERRORS else (better, worse)
+    higher, lower = (worse, better) if hurts(evidence, worse.metric) else (better, worse)
     return higher.point - lower.point - hypot(higher.point - higher.low, lower.high - lower.point)
 
 
@@ -71,7 +75,7 @@ def material(evidence: Evidence, gap: Figure) -> bool:
     """Whether the gap is clearly wide enough to matter, and is so against a large group."""
     if not gap.low > 0 or not (rates := contrast(evidence, gap)):
         return False
-    least, wide = min(gap.low, least_gap(*rates)), min(MATERIAL_GAP, *(rate.point for rate in rates))
+    least, wide = min(gap.low, least_gap(evidence, *rates)), min(MATERIAL_GAP, *(rate.point for rate in rates))
     return least > 0 and least >= wide and rates[1].group in _yardsticks(evidence, gap)
 
 

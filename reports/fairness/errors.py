@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from empath_audit.prose import capital, listed, measure, quoted, uncapital
 from empath_audit.reports.adjusted import like
-from empath_audit.reports.disparities import ERRORS, GAPS, contrast, least_gap, material, people, rate_behind
+from empath_audit.reports.disparities import GAPS, contrast, hurts, least_gap, material, people, rate_behind
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.fairness.wording import ASK
 from empath_audit.reports.figures import Figure
@@ -64,7 +64,9 @@ def follows_case_mix(evidence: Evidence, found: Disparity) -> bool:
     groups = [rate.group or "" for rate in rates]
     first, second = evidence.figures.by_group("favourable_rate", lead.subject, lead.attribute or "", groups)
     ratio = like.between(evidence, lead.subject, lead.attribute or "", groups[0], groups[1])
-    return max(least_gap(first, second), least_gap(second, first)) > 0 and ratio.low <= 1 <= ratio.high
+    return (
+        max(least_gap(evidence, first, second), least_gap(evidence, second, first)) > 0 and ratio.low <= 1 <= ratio.high
+    )
 
 
 def told(evidence: Evidence, found: Disparity, echoes: Sequence[Disparity] = ()) -> Finding:
@@ -76,6 +78,7 @@ def told(evidence: Evidence, found: Disparity, echoes: Sequence[Disparity] = ())
         *(sentence(evidence, gap) for gap in found.figures[1:2]),
         _RAW,
     ]
+    short = min(lead.low, least_gap(evidence, *rates)) * (rates[0].n or 0) if rates else 0
     ask = f" {ASK}" * (bool(evidence.favourable) and not evidence.design.adjusts)
     finding = Finding(
         "serious" if found.breach else "warning",
@@ -83,7 +86,7 @@ def told(evidence: Evidence, found: Disparity, echoes: Sequence[Disparity] = ())
         " ".join(sentences),
         f"Read a sample of this group's cases beside like cases of the other.{ask}",
         "fairness",
-        affected=people(evidence, lead.subject, min(lead.low, least_gap(*rates)) * (rates[0].n or 0)) if rates else 0,
+        affected=people(evidence, lead.subject, short),
     )
     return finding.on(lead, found.group)
 
@@ -106,9 +109,11 @@ def sentence(evidence: Evidence, gap: Figure) -> str:
 def _title(evidence: Evidence, found: Disparity, who: str) -> str:
     lead, who = found.lead, capital(who)
     rate, rates, scope = rate_behind(evidence, lead.metric), contrast(evidence, lead), evidence.scope(lead.subject)
-    if rate is None or not (rates and least_gap(*rates) > 0):
+    if rate is None or not (rates and least_gap(evidence, *rates) > 0):
         return f"{who} went past a limit on differences by {lead.attribute}{scope}"
     if evidence.harmful_error is None and [gap.metric for gap in found.figures] == ["fpr_gap", "tpr_gap"]:
         return f"{who} made errors unevenly by {lead.attribute}{scope}"  # nothing says which error is the worse one
-    often = "more often" if rate in ERRORS else "less often"
+    if rate in ("fpr", "fnr") and not hurts(evidence, rate):
+        return f"{who} erred less often in favour of {lead.attribute} {quoted(found.group)}{scope}"
+    often = "more often" if hurts(evidence, rate) else "less often"
     return f"{who} {uncapital(evidence.heading(rate))} {often} for {lead.attribute} {quoted(found.group)}{scope}"

@@ -3,7 +3,7 @@
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import capital, counted, percent, plain, quoted
+from empath_audit.prose import capital, counted, plain, quoted
 from empath_audit.reports import ratios
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import LARGE_SHARE, RULED_OUT_GAP, comparable, people
@@ -55,14 +55,14 @@ def favoured(evidence: Evidence, subject: str, attribute: str) -> Finding | None
     sentences = [
         f"The raw rates of the large groups by {attribute} are alike: their lowest ratio is {others.stated}."
         * (others.low >= 1 - RULED_OUT_GAP),
-        f"For {attribute} {name}{where}, which has under {percent(LARGE_SHARE)} of the cases, {evidence.who(subject)} "
+        f"For {attribute} {name}{where}, which has under {LARGE_SHARE:.0%} of the cases, {evidence.who(subject)} "
         f"chose {evidence.favourable} in {rate.text} of {rate.n or 0:,}. Against so small a group the lowest "
         f"{ratio.title.lower()} is {ratio.stated}, below the screening level of {ratio.limit_text}.",
         rawness(evidence, attribute) * (raw and (not evidence.design.adjusts or evidence.content.protected)),
     ]
     return Finding(
         "warning",
-        f"By {attribute}, one small group fares better with {evidence.who(subject)} than others do{where}",
+        f"By {attribute}, {evidence.who(subject)} chose {evidence.favourable} more often for one small group{where}",
         " ".join(filter(None, sentences)),
         "Read the small group's cases to see what sets them apart.",
         "fairness" if raw else "adjusted",

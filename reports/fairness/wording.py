@@ -29,11 +29,11 @@ def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: S
         _number(evidence, story),
         *(f"For {evidence.who(echo.subject)} it is {echo.gap.ratio.stated}{_against(story, echo)}." for echo in echoes),
         _also(story),
+        *more,
         _case(evidence, story),
         like.SCORE_AS_FACTOR * (story.explained and like.circular(evidence, story.subject)),
         _repeated(evidence, story),
         _aside(evidence, story),
-        *more,
     ]
     finding = Finding(
         story.severity,
@@ -51,7 +51,7 @@ def stratum_name(evidence: Evidence, stratum: str) -> str:
     return f"{' & '.join(column.name for column in evidence.design.strata)} {quoted(stratum)}"
 
 
-def against_limit(ratio: Figure) -> str:
+def _against_limit(ratio: Figure) -> str:
     """The clause that follows a ratio whose interval is below 1."""
     limit = f"the screening level of {plain(ratio.limit or 0)}"
     return {
@@ -64,10 +64,10 @@ def against_limit(ratio: Figure) -> str:
 def rawness(evidence: Evidence, attribute: str) -> str:
     """Why a raw gap stands alone."""
     if not evidence.design.adjusts:
-        return "This gap is raw: cases were not compared like for like."
+        return "These rates are raw: cases were not compared like for like."
     if attribute in evidence.pairs:
-        return "This gap is raw: pairs of attributes are not compared like for like."
-    return f"This gap is raw. {WITHHELD}"
+        return "These rates are raw: pairs of attributes are not compared like for like."
+    return f"These rates are raw. {WITHHELD}"
 
 
 def _title(evidence: Evidence, story: Story, subjects: list[str]) -> str:
@@ -91,14 +91,14 @@ def _number(evidence: Evidence, story: Story) -> str:
     if story.case != "adjusted":
         where = f" in {stratum_name(evidence, gap.ratio.stratum)}" if gap.ratio.stratum else ""
         kind = "a ratio" if _highest(evidence, story).high_group != gap.against else "an impact ratio"
-        return f"For {group}{where}, {rates}: {kind} of {gap.ratio.stated}{against_limit(gap.ratio)}."
+        return f"For {group}{where}, {rates}: {kind} of {gap.ratio.stated}{_against_limit(gap.ratio)}."
     alike = f"alike in {listed(like.alike_in(evidence), most=4)}"
     rates = (
         f"For {group} on cases like those of {other} ({alike}), {rates}"
         if gap.mirrored
         else (f"For {group}, {rates} on cases {alike}")
     )
-    return f"{rates}: an adjusted ratio of {gap.ratio.stated}{against_limit(gap.ratio)}."
+    return f"{rates}: an adjusted ratio of {gap.ratio.stated}{_against_limit(gap.ratio)}."
 
 
 def _against(story: Story, echo: Story) -> str:
@@ -123,7 +123,7 @@ def _case(evidence: Evidence, story: Story) -> str:
     if ratio is None:
         return rawness(evidence, story.attribute)
     if not ratio.known:
-        return f"This gap is raw: the two could not be compared like for like. {ratio.reason or ''}".strip()
+        return f"These rates are raw: the two could not be compared like for like. {ratio.reason or ''}".strip()
     base = like.reference(evidence, story.subject, story.attribute)
     through = f", by way of the reference {quoted(base or '')}," * (base not in (story.gap.group, story.gap.against))
     stated = f"On cases alike in {listed(like.alike_in(evidence), most=4)} the ratio{through} is {ratio.stated}"
