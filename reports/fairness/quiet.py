@@ -9,7 +9,7 @@ from empath_audit.metrics.design import FINAL
 from empath_audit.prose import counted, listed, quoted
 from empath_audit.reports import ratios
 from empath_audit.reports.adjusted import like
-from empath_audit.reports.disparities import GAPS, RULED_OUT_GAP, width
+from empath_audit.reports.disparities import GAPS, RULED_OUT_GAP, comparable, width
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.fairness.wording import ASK, WITHHELD
 from empath_audit.reports.figures import Figure
@@ -145,7 +145,10 @@ def _unsettled(evidence: Evidence, name: str, lead: Figure | None) -> str:
         beyond = f"past the limit of {lead.limit_text}" if lead.verdict else "wide"
         whose = f", for {quoted(lead.low_group)}" if lead.floored and lead.low_group else ""
         return f"{what} is {lead.stated}{whose}. There is a difference, but it may be slight or {beyond}."
-    return f"{what} is {lead.stated}: too little evidence to show a difference, or to rule one out."
+    verdicts = comparable(evidence.figures.rows(lead.metric, lead.subject, name))
+    within = [quoted(group) for group in verdicts.filter(verdict="within")["group"] if group != lead.high_group]
+    settled = f" Clearly within the limit: {listed(within, most=4)}." * (bool(within) and lead.metric == "impact_ratio")
+    return f"{what} is {lead.stated}: too little evidence to show a difference, or to rule one out.{settled}"
 
 
 def _resting(finding: Finding, attributes: list[str], lead: Figure | None) -> Finding:
