@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import exp, hypot, inf, log
 
+from empath_audit.metrics.design import FINAL
 from empath_audit.prose import listed
 from empath_audit.reports.disparities import comparable, large
 from empath_audit.reports.evidence import Evidence
@@ -32,8 +33,8 @@ def alike_in(evidence: Evidence) -> list[str]:
 def circular(evidence: Evidence, subject: str) -> bool:
     """Whether decisions of the model are compared at the same score of the model."""
     score = dict(evidence.content.columns).get("score")
-    by_model = subject == "model" or (subject != "human" and "model" in evidence.deciders)
-    return by_model and score is not None and fold_name(score) in map(fold_name, alike_in(evidence))
+    by_model = ["model", FINAL, *(stage.subject for stage in evidence.design.stages if stage.by == "model")]
+    return subject in by_model and score is not None and fold_name(score) in map(fold_name, alike_in(evidence))
 
 
 def reference(evidence: Evidence, subject: str, attribute: str) -> str | None:

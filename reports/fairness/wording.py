@@ -31,7 +31,7 @@ def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: S
         _also(story),
         *more,
         _case(evidence, story),
-        like.SCORE_AS_FACTOR * (story.explained and like.circular(evidence, story.subject)),
+        like.SCORE_AS_FACTOR * (story.like is not None and like.circular(evidence, story.subject)),
         _repeated(evidence, story),
         _aside(evidence, story),
     ]
