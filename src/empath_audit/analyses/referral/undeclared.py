@@ -5,6 +5,7 @@ from math import sqrt
 
 from empath_audit import sql
 from empath_audit.analyses.seam import Counting
+from empath_audit.metrics.design import Design
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.prose import band, share
 
@@ -12,9 +13,9 @@ from empath_audit.prose import band, share
 EDGE = 20
 _WIDE, _FEWEST = 0.1, 200  # a band without overrides must hold this share of the rows, and this many
 _BUSY = 0.1  # the edge must have a larger share of overrides
-#: Where overrides thin out evenly from a half to none, the outermost k of a side's t have a rate near 0.27 √(k / t),
-#: and tails that curve have less. A sharp edge must clearly beat that.
-_SHARP = 0.45
+#: Where overrides thin out in a straight line, the outermost k of a side's t have about 1.3 √(k / t) times their mean
+#: rate, which is a quarter at most. Tails that curve have less. A sharp edge must clearly beat that.
+_SHARP, _SMOOTH_MEAN = 2.2, 0.25
 _MANY_BLANK = 0.2
 
 
@@ -30,13 +31,15 @@ class QuietBand:
     edge_overrides: int
     edge_positives: int  # of people
 
-    def is_copied(self, compared: int, overrides: int) -> bool:
+    def is_copied(self, compared: int, overrides: int, between: int) -> bool:
+        """The `overrides` lie among the rows `between` the two ends' bands."""
         if self.rows < max(_WIDE * compared, _FEWEST) or self.edge_overrides < EDGE:
             return False
         # Overrides also start abruptly at the model's own threshold, if people simply draw the line elsewhere. Then
         # people's decisions take no step there.
         step = abs(self.edge_positives / self.edge_rows - self.positives / self.rows)
-        return min(self.edge_overrides / self.edge_rows, step) > max(_BUSY, _SHARP * sqrt(2 * EDGE / overrides))
+        sharp = _SHARP * min(overrides / between, _SMOOTH_MEAN) * sqrt(2 * EDGE / overrides)
+        return min(self.edge_overrides / self.edge_rows, step) > max(_BUSY, sharp)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,6 @@ class Undeclared:
     """Empty where there is no such sign."""
 
     compared: int = 0  # rows with both decisions and a score
-    overrides: int = 0
     copied: tuple[QuietBand, ...] = ()
     decided: int = 0  # cases with a model decision
     model_only: int = 0  # those with no human decision, if they are many
@@ -72,19 +74,21 @@ class Undeclared:
 
 def look_for_signs(window: Counting) -> Undeclared | None:
     design, shape = window.design, {"cases_repeat": window.design.cases_repeat}
-    compared, overrides, copied = _copied(window) if "model" in design.scores else (0, 0, ())
+    compared, copied = copied_bands(window.con, design) if "model" in design.scores else (0, ())
     decided = model_only = refused = 0
     if not design.stages and window.counts.decisions.cells.filter(slicing=0, human=-1).height:
         params = {"unfavourable": list(design.unfavourables)}
         [(decided, model_only, refused)] = sql.fetch(window.con, "referral/model_only", params, **shape)
     if model_only < max(_MANY_BLANK * decided, design.min_group):
         model_only = refused = 0
-    return Undeclared(compared, overrides, copied, decided, model_only, refused) if copied or model_only else None
+    return Undeclared(compared, copied, decided, model_only, refused) if copied or model_only else None
 
 
-def _copied(window: Counting) -> tuple[int, int, tuple[QuietBand, ...]]:
-    params, repeat = {"edge": EDGE, "positive": window.design.positive}, window.design.cases_repeat
-    ends = sql.fetch(window.con, "referral/quiet_bands", params, cases_repeat=repeat)
+def copied_bands(con: sql.Connection, design: Design) -> tuple[int, tuple[QuietBand, ...]]:
+    """The rows of `judgements` that have both decisions and a score, and the bands in which one copies the other."""
+    params = {"edge": EDGE, "positive": design.positive}
+    ends = sql.fetch(con, "referral/quiet_bands", params, cases_repeat=design.cases_repeat)
     compared, overrides = ends[0][:2]
-    bands = (QuietBand(*end[2:]) for end in ends)
-    return compared, overrides, tuple(own for own in bands if own.is_copied(compared, overrides))
+    bands = [QuietBand(*end[2:]) for end in ends]
+    between = compared - sum(own.rows for own in bands)
+    return compared, tuple(own for own in bands if own.is_copied(compared, overrides, between))
