@@ -7,6 +7,6 @@ select
 from (
     select count(*) as n
     from judgements
-    where reviewer is not null and coalesce(human, human_initial, human_score, human_initial_score) is not null
+    where reviewer is not null and coalesce({{ stages | leading }} human, human_initial, human_score, human_initial_score) is not null
     group by reviewer
 )

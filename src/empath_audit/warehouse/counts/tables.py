@@ -27,7 +27,7 @@ def count(con: sql.Connection, design: Design) -> Counts:
 
 
 def _count(con: sql.Connection, design: Design) -> Counts:
-    reviewers, enough = _reviewers(con) if design.has_reviewer else (0, False)
+    reviewers, enough = _reviewers(con, design) if design.has_reviewer else (0, False)
     clusters = ["case_id"] * design.cases_repeat + ["reviewer"] * enough
     cases = "count_case_decisions" if design.cases_repeat else "judgements"
     scans = list(_scans(con, design, cases, clusters))
@@ -66,9 +66,10 @@ def _count(con: sql.Connection, design: Design) -> Counts:
     return replace(counts, rankings=tuple(found))
 
 
-def _reviewers(con: sql.Connection) -> tuple[int, bool]:
+def _reviewers(con: sql.Connection, design: Design) -> tuple[int, bool]:
     """How many reviewers there are, and whether that is enough to cluster by."""
-    reviewers, judgements, squares = sql.select(con, "warehouse/counts/reviewer_totals").row(0)
+    stages = design.stage_columns("human")
+    reviewers, judgements, squares = sql.select(con, "warehouse/counts/reviewer_totals", stages=stages).row(0)
     return reviewers, reviewers > 0 and judgements**2 >= MIN_REVIEWERS * squares
 
 
