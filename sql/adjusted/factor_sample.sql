@@ -5,7 +5,7 @@
 {% set key = "hash(hash(" ~ content ~ "))" %}
 {% set chance %}
 greatest(0.0::double
-{%- for column, by_group in chances.items() %}, [{{ by_group | map("double") | join(", ") }}][{{ column }} + 1]{% endfor %}
+{%- for column, by_group in chances.items() %}, [{{ by_group | list | map("double") | join(", ") }}][{{ column }} + 1]{% endfor %}
 {%- for column, group, decision, by_class in reference_chances %},
     if({{ column }} = {{ group }}, if({{ decision }} = 1, {{ by_class[1] | double }}, {{ by_class[0] | double }}), 0)
 {%- endfor %})

@@ -147,6 +147,11 @@ def _centred(group: Ints, counts: Numbers, n: Numbers, influence: Numbers, used:
     return values
 
 
+def cluster_effect(kind: str, measured: Floats, carriers: Floats, size: Floats) -> Floats:
+    """When few clusters carry the variance, as with rare events, count one more that is as bad as can be expected."""
+    return measured + np.maximum(np.minimum(size, _UNSEEN_EFFECT[kind]) - measured, 0) / (carriers + 1)
+
+
 def _clustered(
     rows: Precision, clusterings: Sequence[Clusters], total: Numbers, values: Floats, independent: Floats, used: Mask
 ) -> Precision:
@@ -163,10 +168,8 @@ def _clustered(
         variance = clusters.total(squares, groups)
         size = np.maximum(n * concentration, 1)
         measured = np.maximum(ratio(variance, independent, 1), 1)
-        # When few clusters carry the variance, as with rare events, count one more that is as bad as can be expected.
         carriers = ratio(variance**2, clusters.total(squares * squares / clusters.copies, groups), 0)
-        unseen = np.minimum(size, _UNSEEN_EFFECT[clusters.kind])
-        own = measured + np.maximum(unseen - measured, 0) / (carriers + 1)
+        own = cluster_effect(clusters.kind, measured, carriers, size)
         effect += own - 1
         ceiling += np.maximum(size, measured) - 1
         unsteadiness += own**2 / np.maximum(ratio(1, concentration, 1) - 1, 0.5)

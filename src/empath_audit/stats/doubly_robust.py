@@ -107,13 +107,14 @@ class DoublyRobust:
     @cached_property
     def _unclustered(self) -> Floats:
         unseen = self.gradients[:, 1:] ** 2 @ np.array([self.group.unseen, self.reference.unseen])
-        return self._variances(self.group.inflation, self.reference.inflation) + unseen
+        variances: Floats = self._variances(self.group.inflation, self.reference.inflation) + unseen
+        return variances
 
     @cached_property
     def _precision(self) -> Precision:
         """Of one row, for each figure. With both cases and reviewers, their excess variances add."""
         one = np.ones(len(self.gradients), dtype=np.int64)
-        effect, ceiling, unsteadiness = one * 1.0, one * 1.0, one * 0.0
+        effect, ceiling, unsteadiness = np.ones(len(one)), np.ones(len(one)), np.zeros(len(one))
         sides, sizes = np.array([[1, 0], [1, 1], [1, 1], [1, 1]]), np.array([self.group.size, self.reference.size])
         for kind, sums in self.clusters.items():
             concentration = (sides * sums.concentration).max(axis=1)
@@ -124,7 +125,9 @@ class DoublyRobust:
             effect += own - 1
             ceiling += np.maximum(size, measured) - 1
             unsteadiness += own**2 / np.maximum(ratio(1, concentration, np.inf) - 1, 0.5)
-        return Precision(one, effect, ratio(effect**2, unsteadiness, np.inf), ceiling) if self.clusters else Precision(one)
+        return (
+            Precision(one, effect, ratio(effect**2, unsteadiness, np.inf), ceiling) if self.clusters else Precision(one)
+        )
 
     def size(self, figure: int, alpha: float = ALPHA) -> float:
         """The independent rows that the rate, or the expected rate, is worth."""

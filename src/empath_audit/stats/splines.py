@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from empath_audit.stats.arrays import Floats
+from empath_audit.stats.arrays import Floats, Ints, Numbers
 
 _SHARES = np.array([0.05, 0.275, 0.5, 0.725, 0.95])  # Harrell's
 #: How far past the outer knots a value still counts, in multiples of the distance between them.
@@ -59,10 +59,13 @@ class Spline:
     def columns(self, values: Floats) -> Floats:
         z = (np.where(np.isnan(values), self.typical, values).clip(*self.limits) - self.start) * (1 / self.span)
         cubes = [distance * distance * distance for distance in np.abs(z - self.knots[:, None])]
-        bends = (own + near * cubes[-2] + last * cubes[-1] for own, (near, last) in zip(cubes, self.bends, strict=False))
+        bends = (
+            own + near * cubes[-2] + last * cubes[-1] for own, (near, last) in zip(cubes, self.bends, strict=False)
+        )
         return np.column_stack([z, *bends])
 
 
-def _places(mass: Floats) -> np.ndarray:
+def _places(mass: Numbers) -> Ints:
     running = np.cumsum(mass)
-    return np.searchsorted(running, _SHARES * running[-1])
+    places: Ints = np.searchsorted(running, _SHARES * running[-1])
+    return places

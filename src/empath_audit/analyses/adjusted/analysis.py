@@ -10,6 +10,8 @@ from empath_audit.analyses.adjusted.counting import compared_subjects, count_str
 from empath_audit.analyses.adjusted.definitions import METRICS
 from empath_audit.analyses.adjusted.doubts import reference_doubts, strata_doubts
 from empath_audit.analyses.adjusted.each_stratum import stratum_figures
+from empath_audit.analyses.adjusted.factor_use import FactorsUsed
+from empath_audit.analyses.adjusted.factors import FactorSums, compare_factors, count_factors
 from empath_audit.analyses.adjusted.figures import adjusted_figures, none_compared
 from empath_audit.analyses.adjusted.recount import STRATUM_COUNTS, by_name, from_names
 from empath_audit.analyses.adjusted.stratified import Stratified
@@ -31,6 +33,7 @@ class LikeCases:
     references: Mapping[str, Reference]  # by attribute
     strata: Sequence[Stratified]
     doubts: Sequence[Doubt]
+    factors: FactorSums | None = None
 
 
 def _references(design: Design, counts: Counts) -> dict[str, Reference]:
@@ -51,7 +54,8 @@ def _count(window: Counting) -> LikeCases:
     strata = count_strata(window) if design.strata else []
     doubts = [*reference_doubts(design, references)]
     doubts += strata_doubts(design, window.settings.strata, strata[0]) if strata else ()
-    return LikeCases(references, strata, doubts)
+    named = {attribute: own.name for attribute, own in references.items() if own.name is not None}
+    return LikeCases(references, strata, doubts, count_factors(window, named) if design.factors else None)
 
 
 def _derive(shared: SharedCounts, counted: LikeCases) -> Derived:
@@ -63,10 +67,11 @@ def _derive(shared: SharedCounts, counted: LikeCases) -> Derived:
         attribute = own.groups.attribute
         figures += stratum_figures(design, own, references[attribute] if attribute else None)
         figures += pooled_figures(design, own, references[attribute], raw[own.subject, attribute]) if attribute else ()
-    if design.factors:
-        comparisons: list[Comparison] = []
-        figures += _adjusted(design, raw, references, comparisons)
-    return Derived(figures, doubts=doubts, counts=by_name(counted.strata, references) if counted.strata else None)
+    if factors := counted.factors:
+        figures += _adjusted(design, raw, references, compare_factors(design, factors))
+        doubts += factors.doubts
+    counts = by_name(counted.strata, references) if counted.strata else None
+    return Derived(figures, factors and factors.detail, doubts=doubts, counts=counts)
 
 
 def _raw_rates(shared: SharedCounts) -> dict[tuple[str, str], Rate]:
@@ -107,6 +112,7 @@ ANALYSIS = Analysis[LikeCases](
     figures=_figures,
     count=_count,
     derive=_derive,
+    stored={"FactorsUsed": FactorsUsed},
     recount=Recount(STRATUM_COUNTS, _recount),
     weighted=True,
 )

@@ -80,7 +80,7 @@ class FactorModels:
         return Fitted(self._for_sql(fit.coefficients), log_odds, terms.rank, max(float(optimism), 1))
 
     def membership(self, member: Mask, rows: Floats, sampled: Floats) -> Fitted | None:
-        """The odds of being in the group, over its overall odds. `sampled` counts the reference's rows, then its own."""
+        """The odds of being in the group, over its overall odds. `sampled` counts each side's rows, its own last."""
         used, weight = self._balanced(member, rows, sampled)
         terms = self.terms.take(used)
         if not (fit := fit_logistic(terms, member[used], weight)):
@@ -125,4 +125,6 @@ class FactorModels:
         for column, (centre, mixing) in self._standardise.items():
             own = mixing @ dense[start : start + len(centre)]
             intercept, slopes[column], start = intercept - float(centre @ own), own.tolist(), start + len(centre)
-        return LogOdds(intercept, slopes, {own: shift.tolist() for own, shift in zip(self._categories, shifts, strict=True)})
+        return LogOdds(
+            intercept, slopes, {own: shift.tolist() for own, shift in zip(self._categories, shifts, strict=True)}
+        )

@@ -58,7 +58,9 @@ class AttributePairs:
     def compare(self, group: int) -> tuple[Mapping[str, PairResult], Mapping[str | None, float]]:
         """By subject, what was found. By column, and None for all of them, the AUC of telling the group apart."""
         subjects, size = list(self.decided.subjects), int(self.sizes[group])
-        found = {subjects[place]: PairResult(size, refused=why) for place, why in self._fits.items() if isinstance(why, str)}
+        found = {
+            subjects[place]: PairResult(size, refused=why) for place, why in self._fits.items() if isinstance(why, str)
+        }
         fits = {place: fit for place, fit in self._fits.items() if isinstance(fit, Fitted)}
         if not fits:
             return found, {}
@@ -115,9 +117,15 @@ class AttributePairs:
         estimates = {}
         for place, (own, others) in sides.items():
             inflation = self._inflation(group, membership, place, fits[place])
-            estimates[place] = DoublyRobust(replace(own, inflation=inflation[0]), replace(others, inflation=inflation[1]))
+            estimates[place] = DoublyRobust(
+                replace(own, inflation=inflation[0]), replace(others, inflation=inflation[1])
+            )
         # The model decides each case once, and no reviewer sways it.
-        judged = {place: estimates[place] for place, name in enumerate(self.decided.subjects) if name != "model" and place in fits}
+        judged = {
+            place: estimates[place]
+            for place, name in enumerate(self.decided.subjects)
+            if name != "model" and place in fits
+        }
         clusters = scan.clusters(list(self.window.counts.decisions.profiles), judged)
         for place, estimate in estimates.items():
             yield place, PairResult(n, overlap, replace(estimate, clusters=clusters.get(place, {})))

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.analyses.adjusted.counting import compared_subjects
 from empath_audit.analyses.seam import Counting
 from empath_audit.stats.arrays import Floats, Ints, ratio
 from empath_audit.warehouse.counts.slicing import group_columns
@@ -61,7 +62,7 @@ class Decided:
 
 def decided_rows(window: Counting, covariates: Covariates) -> Iterator[Decided]:
     con, design, groups = window.con, window.design, group_columns(window.design)
-    subjects = {subject: column for subject, column in design.subjects.items() if subject != "human_initial"}
+    subjects = {subject: design.subjects[subject] for subject in compared_subjects(design)}
     sources = {"judgements": subjects}
     if design.cases_repeat and "model" in subjects:
         factors = [column for column in covariates.names if column not in ("s0", "stratum")]
@@ -104,9 +105,13 @@ class HashedSample:
 
 
 def take_sample(
-    window: Counting, decided: Decided, covariates: Covariates, chances: Mapping[int, Floats], references: Mapping[int, int]
+    window: Counting,
+    decided: Decided,
+    covariates: Covariates,
+    chances: Mapping[int, Floats],
+    references: Mapping[int, int],
 ) -> HashedSample:
-    """Also makes the view `factor_rows`. By attribute, `chances` holds those of each group, and 0 for one not compared."""
+    """Also makes the view `factor_rows`. `chances` are by attribute and group, and 0 for one not compared."""
     con, design, groups = window.con, window.design, group_columns(window.design)
     decisions = [f"y{place}" for place in range(len(decided.subjects))]
     sql.execute(

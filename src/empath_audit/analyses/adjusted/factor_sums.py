@@ -34,7 +34,9 @@ class PairScan:
         overlap = float(ratio(group["a"].to_numpy().sum(), table.filter(member=1)["a"].to_numpy().sum()))
         return overlap, {place: (_side(group, place), _side(reference, place)) for place in self.decisions}
 
-    def clusters(self, kinds: Sequence[str], estimates: Mapping[int, DoublyRobust]) -> dict[int, dict[str, ClusterSums]]:
+    def clusters(
+        self, kinds: Sequence[str], estimates: Mapping[int, DoublyRobust]
+    ) -> dict[int, dict[str, ClusterSums]]:
         """For each of these subjects, by kind of cluster. It takes a second scan, as deviations need the means."""
         found: dict[int, dict[str, ClusterSums]] = {place: {} for place in estimates}
         centres, moves = {}, {}

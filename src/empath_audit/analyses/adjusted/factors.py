@@ -69,7 +69,8 @@ def _compare(
 ) -> dict[tuple[str, str], list[PairResult]]:
     if _TERMS_A_NUMBER * len(covariates.numbers) + sum(covariates.categories.values()) > _MOST_TERMS:
         refusal = refusal or _MANY_TERMS
-    attributes, results = window.design.attributes, {}
+    attributes = window.design.attributes
+    results: dict[tuple[str, str], list[PairResult]] = {}
     places, sizes, compared, chances = {}, {}, {}, {}
     for index, attribute in enumerate(attributes):
         if attribute.name not in references:
