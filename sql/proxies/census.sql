@@ -11,4 +11,4 @@ select
 {% endfor %}
         {{ weighed("greatest($certain - total, 0)") }}
     ] as masses
-from (select *, {{ columns | join("::bigint + ") }} as total from judgements)
+from (select *, {{ columns | join("::bigint + ") }}::bigint as total from judgements)

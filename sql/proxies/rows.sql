@@ -17,9 +17,9 @@ select
     {{ "weight / " ~ heaviest | double if heaviest else "1::double" }} as w,
     {{ area or "0" }} as area,
     {{ "case_id" if "case_id" in clusters else "null::varchar" }} as case_id,
-    {{ "case when automatic is not true then reviewer end" if "reviewer" in clusters else "null::integer" }} as reviewer
+    {{ "reviewer" if "reviewer" in clusters else "null::integer" }} as reviewer
 from (
-    select *, {{ decision }} as decision, {{ columns | join("::bigint + ") }} as total
+    select *, {{ decision }} as decision, {{ columns | join("::bigint + ") }}::bigint as total
 {% if once_per_case %}
     from (
         select distinct case_id, {{ decision }}, {{ kept }} from judgements where case_id is not null

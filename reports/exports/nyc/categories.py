@@ -69,6 +69,7 @@ def match(design: Design, declared: NycDeclarations) -> dict[str, Matched]:
 
 def _attribute(design: Design, key: str, column: LabelColumn | None) -> int | None:
     names = [attribute.name for attribute in design.attributes]
+    _refuse_probable(design, key, column)
     if column:
         found = [name for name in names if fold(name) == fold(column.name)]
         if not found:
@@ -84,6 +85,21 @@ def _attribute(design: Design, key: str, column: LabelColumn | None) -> int | No
             f"Declarations, nyc.{key}: it could be {' or '.join(found)}. Name one.{combine * (key == 'race')}"
         )
     return names.index(found[0]) if found else None
+
+
+def _refuse_probable(design: Design, key: str, column: LabelColumn | None) -> None:
+    """An attribute with a group for each row is preferred, so that a log may have both."""
+
+    def is_meant(name: str) -> bool:
+        return fold(name) == fold(column.name) if column else bool(_NAMES[key] & set(_words(name).split()))
+
+    probable = [own.name for own in design.probable if is_meant(own.name)]
+    if probable and not any(is_meant(own.name) for own in design.attributes):
+        raise SettingsError(
+            f"groups.{probable[0]}: nyc-ll144 cannot use groups known by probability. A bias audit must count people "
+            "by their reported categories, not by imputed or inferred ones. Map a column of reported categories, "
+            "where a blank counts as unknown."
+        )
 
 
 def _categories(key: str, column: LabelColumn, groups: tuple[str, ...]) -> dict[str, str]:

@@ -79,7 +79,7 @@ METRICS = {
     R_SQUARED: _define(
         "Sharpness of the probabilities",
         "var(b) / (mean(b) × (1 − mean(b)))",
-        "1 if every row's group is certain, and 0 if the probabilities say nothing. It cannot show that they are right.",
+        "1 if every row's group is certain, and 0 if the probabilities say nothing. It cannot show them right.",
         "None: it describes the probabilities in the log",
         "number",
         is_input=True,

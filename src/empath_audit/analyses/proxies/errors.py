@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from empath_audit.stats.arrays import Floats, ratio
-from empath_audit.stats.contrasts import lowest_ratios
 from empath_audit.stats.intervals import ALPHA, Bounds, normal_quantile, rate_interval
+from empath_audit.stats.pairs import Bounded, difference_bounds, ratio_bounds
 
 
 @dataclass(frozen=True)
@@ -46,21 +46,16 @@ class EstimatedRates:
 
     def ratios(self, alpha: float = ALPHA) -> tuple[Floats, Floats, Floats]:
         """Of each group (axis 0) over each other, with the ends of its interval. The upper end may be infinite."""
-        value = ratio(self.value[:, None], self.value)
-        lowest = lowest_ratios(self.value, self.ends(alpha), self._correlation)
-        return value, lowest, ratio(1, lowest.T, np.inf)
+        return ratio(self.value[:, None], self.value), *ratio_bounds(*self._pairs(alpha))
 
     def differences(self) -> tuple[Floats, Floats, Floats]:
-        """Of each group (axis 0) minus each other, by Newcombe's method."""
-        low, high = self.ends()
-        down, up, value = (self.value - low)[:, None], high - self.value, self.value[:, None] - self.value
-        error = np.sqrt(np.maximum(down**2 + up**2 - 2 * self._correlation * down * up, 0))
-        return value, value - error, value + error.T
+        """Of each group (axis 0) minus each other."""
+        return self.value[:, None] - self.value, *difference_bounds(*self._pairs(ALPHA))
 
-    @property
-    def _correlation(self) -> Floats:
-        error = np.sqrt(np.diag(self.covariance))
-        return np.clip(ratio(self.covariance, np.outer(error, error), 0), -1, 1)
+    def _pairs(self, alpha: float) -> tuple[Bounded, Bounded, Floats]:
+        numbers, error = (self.value, *self.ends(alpha)), np.sqrt(np.diag(self.covariance))
+        correlation = np.clip(ratio(self.covariance, np.outer(error, error), 0), -1, 1)
+        return Bounded(*(own[:, None] for own in numbers)), Bounded(*numbers), correlation
 
 
 def with_errors(value: Floats, size: Floats, moves: ProxyMoves, own: slice) -> EstimatedRates:

@@ -67,7 +67,9 @@ class _ProxyFigures:
     def _by_group(self, metric: str, numbers: Sequence[Floats], why: Text, **more: Any) -> FigureSet:
         value, low, high = numbers
         names = self.summary.groups
-        return FigureSet(metric, self.subject, self.summary.attribute, names, value, low, high, self.found.n, why, **more)
+        return FigureSet(
+            metric, self.subject, self.summary.attribute, names, value, low, high, self.found.n, why, **more
+        )
 
     def _against_reference(
         self, metric: str, pairwise: Sequence[Floats], refusals: Sequence[str | None], compared: Mask
@@ -97,7 +99,9 @@ class _ProxyFigures:
         names, attribute = self.summary.groups, self.summary.attribute
         pairs = np.outer(usable, usable) & ~np.eye(len(names), dtype=bool) & ~np.isnan(value)
         if not pairs.any():
-            why = "No group has a favourable decision." if usable.sum() > 1 else "Fewer than two groups have an estimate."
+            why = (
+                "No group has a favourable decision." if usable.sum() > 1 else "Fewer than two groups have an estimate."
+            )
             return FigureSet.single(metric, self.subject, attribute, [np.nan] * 3, self.found.rows, why)
         breaching = pairs & (high < self.design.limits.get("impact_ratio", 0))
         named = np.where(breaching if breaching.any() else pairs, value, np.inf)

@@ -34,7 +34,10 @@ class ProxyMoments:
 
 @dataclass(frozen=True)
 class ProxyFit:
-    """A row moves a weighted rate by wb(y − weighted) / mass, and a linear one by w((y − b′local) gradient b + b drift)."""
+    """A row moves a weighted rate by wb(y − weighted) / mass.
+
+    It moves a linear one by w((y − b′local) × gradient·b + b × drift).
+    """
 
     mass: Floats  # by group
     weighted: Floats
