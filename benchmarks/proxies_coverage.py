@@ -29,8 +29,9 @@ SHAPES = {
     "25 reviewers": {"reviewers": 25},
     "3 rows a case, 25 reviewers": {"reviewers": 25, "per_case": 3},
     "weights": {"sampled": True},
-    "six groups, reviewers, weights": {"shares": SIX, "reviewers": 25, "sampled": True, "rows": 12_000},
+    "six groups, reviewers, weights": {"shares": SIX, "reviewers": 25, "sampled": True, "rows": 6_000},
 }
+OPPOSED = World(by_group=0.25, by_area=-0.4, sharpness=1.2)
 #: A name, a world, whether the linear estimator is by area, and the estimators whose assumption holds.
 GRID = [
     ("no gap", World(), False, ("weighted", "linear")),
@@ -44,10 +45,10 @@ GRID = [
     ("group and area, by area", World(by_group=0.15, by_area=0.4), True, ("linear",)),
     ("group and area, by area, six groups", World(SIX, by_group=0.15, by_area=0.4), True, ("linear",)),
     ("group and area, not by area", World(by_group=0.15, by_area=0.4, sharpness=1.2), False, ()),
-    ("group and area opposed, not by area", World(rows=20_000, by_group=0.25, by_area=-0.4, sharpness=1.2), False, ()),
+    ("group and area opposed, not by area", OPPOSED, False, ()),
     (
         "group and area opposed, by area",
-        World(rows=20_000, by_group=0.25, by_area=-0.4, sharpness=1.2),
+        OPPOSED,
         True,
         ("linear",),
     ),

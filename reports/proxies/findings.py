@@ -13,7 +13,6 @@ from empath_audit.reports.finding import Finding
 from empath_audit.reports.proxies.section import referred_only
 
 _KEY = "proxies"
-_RAW = "This is a raw gap, and it rests on the probabilities being right."
 _SETTLE = "Get self-reported groups for a sample of these cases, which would also test the probabilities."
 
 
@@ -70,7 +69,7 @@ def _breach(evidence: Evidence, summary: ProxySummary, whole: Figure) -> Finding
         f"For {lead.attribute} {quoted(group)}, {_who(evidence, lead)} chose {evidence.favourable} in {weighted.text} "
         f"of cases against {weighted_best.text} for {quoted(lead.high_group or '')} by the weighted estimate, and in "
         f"{linear.text} against {linear_best.text} by the linear one. The 95% intervals of the two ratios span "
-        f"{lead.interval}, below the screening level of {lead.limit_text}.{also} {_RAW}",
+        f"{lead.interval}, below the screening level of {lead.limit_text}.{also} {_raw(evidence)}",
         f"Find out what explains the gap: a low ratio is not a legal finding. {_SETTLE}",
         _KEY,
         affected=min(_affected(*pair) for pair in rates),
@@ -86,21 +85,22 @@ def _disputed(evidence: Evidence, whole: Figure) -> Finding | None:
         return None
     lead, [other] = lowest[name], set(ESTIMATORS) - {name}
     own, best = _rates(evidence, lead, other)
-    second = (
-        f"The {other} estimate, {measure(own.point / best.point, 'number', limit=limit)}, does not clearly show that"
-        if own.known and best.point > 0
-        else f"The {other} estimator gives no ratio to confirm it"
-    )
+    title, second = "Only one estimate can be made of", f"The {other} estimator gives no ratio to confirm it"
+    affected = _affected(*_rates(evidence, lead, name))
+    if own.known and best.point > 0:
+        title, value = "The two estimates disagree on", measure(own.point / best.point, "number", limit=limit)
+        second = f"The {other} estimate, {value}, does not clearly show that"
+        affected = min(affected, _affected(own, best))
     group = lead.low_group or ""
     return Finding(
         "warning",
-        f"The two estimates disagree on how {NAMES[whole.subject]} treated {whole.attribute} {quoted(group)}",
+        f"{title} how {NAMES[whole.subject]} treated {whole.attribute} {quoted(group)}",
         f"By the {name} estimate, {_who(evidence, whole)} chose {evidence.favourable} for {whole.attribute} "
         f"{quoted(group)} at {lead.stated} times the rate for {quoted(lead.high_group or '')}, below the screening "
-        f"level of {plain(limit)}. {second}, so there is no verdict. {_RAW}",
+        f"level of {plain(limit)}. {second}, so there is no verdict. {_raw(evidence)}",
         _SETTLE,
         _KEY,
-        affected=min(_affected(own, best), _affected(*_rates(evidence, lead, name))),
+        affected=affected,
     ).on(whole, group)
 
 
@@ -165,8 +165,7 @@ def _clear(evidence: Evidence, wholes: Sequence[Figure], *, partly: bool) -> Fin
         "clear",
         f"Raw ratios by {lead.attribute} are above the screening level for {who}",
         f"For {who}, both estimates put every raw ratio by {lead.attribute}{among} above {lead.limit_text}: the 95% "
-        f"intervals of the lowest span {lead.interval}.{differs} Cases were not compared like for like, and this "
-        "rests on the probabilities being right.",
+        f"intervals of the lowest span {lead.interval}.{differs} {_raw(evidence)}",
         "Test the probabilities against self-reported groups, where you have any.",
         _KEY,
     ).on(lead)
@@ -181,6 +180,11 @@ def _rates(evidence: Evidence, ratio: Figure, estimator: str) -> tuple[Figure, F
 
 def _affected(own: Figure, best: Figure) -> int:
     return int((best.low - own.high) * (own.n or 0)) if best.low > own.high else 0
+
+
+def _raw(evidence: Evidence) -> str:
+    unadjusted = "not adjusted by the strata or factors" if evidence.design.adjusts else "not like for like"
+    return f"The comparison is raw, {unadjusted}, and rests on the probabilities being right."
 
 
 def _who(evidence: Evidence, figure: Figure) -> str:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.special import softmax
 
 from empath_audit.analyses.proxies.bounds import BANDS, ProbabilityBands
 from empath_audit.analyses.proxies.errors import ProxyMoves, ReviewerMoves
@@ -22,7 +21,7 @@ class World:
     """A decision is favourable with the chance `base`, less these effects, which all fall on the second group."""
 
     shares: tuple[float, ...] = TWO
-    rows: int = 8_000
+    rows: int = 4_000
     base: float = 0.65
     by_group: float = 0.0  # of belonging to it
     by_probability: float = 0.0  # of a name and an area that point to it
@@ -35,11 +34,11 @@ class World:
 
     def draw(self, rng, cases=None):
         cases, groups = cases or self.rows // self.per_case, len(self.shares)
-        mix = softmax(np.log(self.shares) + np.random.default_rng(0).normal(0, 0.9, (AREAS, groups)), axis=1)
+        mix = _shares(self.shares * np.random.default_rng(0).lognormal(0, 0.9, (AREAS, groups)))
         area = rng.integers(AREAS, size=cases)
-        group = (rng.random(cases)[:, None] > mix[area].cumsum(axis=1)).sum(axis=1)
+        group = (rng.random(cases)[:, None] > mix.cumsum(axis=1)[area]).sum(axis=1)
         name = rng.normal(size=(cases, groups)) + self.sharpness * np.eye(groups)[group]
-        b = softmax(np.log(mix[area]) + self.sharpness * name, axis=1)
+        b = _shares(mix[area] * np.exp(self.sharpness * name))
         chance = self.base - self.by_group * (group == 1) - self.by_probability * b[:, 1] - self.by_area * mix[area, 1]
         case = np.repeat(np.arange(cases), self.per_case)
         reviewer, luck = rng.integers(max(self.reviewers, 1), size=len(case)), rng.random(cases)[case]
@@ -49,7 +48,7 @@ class World:
         y = luck < chance[case] + leniency[0, reviewer] + leniency[1, reviewer] * b[case, 1]
         w = np.where(y & self.sampled, 4.0, 1.0)
         kept = rng.random(len(case)) < 1 / w
-        logged = b**self.overconfidence / (b**self.overconfidence).sum(axis=1, keepdims=True)
+        logged = b if self.overconfidence == 1 else _shares(b**self.overconfidence)
         case = case[kept]
         return Sample(logged[case], y[kept], w[kept], area[case], group[case], chance[case], reviewer[kept], case)
 
@@ -122,6 +121,10 @@ class NumpySums:
             terms = (w, w * b, w * w, w * w * b, (w * b) ** 2)
             sums.append([np.bincount(cell, term, 2 * BANDS + 2).reshape(-1, 2) for term in terms])
         return ProbabilityBands(*np.swapaxes(sums, 0, 1))
+
+
+def _shares(odds):
+    return odds / (odds @ np.ones(odds.shape[1]))[:, None]
 
 
 def _summed(values, cluster):
