@@ -25,6 +25,9 @@ def lacking(evidence: Evidence, what: str, *needs: Role) -> Omission | None:
     if design.ratings and not design.deciders:
         why = "It needs two classes, and no one construct's cut-off stands for the log. See the figures on ratings."
         return Omission(what, why)
+    if design.probable and [need for need in needs if not design.has(need)] == ["groups"]:
+        why = "It needs each case's group, and the log has only probabilities. See “Groups known by probability”."
+        return Omission(what, why)
     known = _NEEDS
     if design.ratings:
         known = known | {role: (thing, evidence.setting(role)) for role, thing in _RATINGS.items()}

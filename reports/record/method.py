@@ -164,10 +164,20 @@ def _of_this_log(evidence: Evidence) -> list[tuple[str, str]]:
             "Agreement is not influence.",
             "These figures do not show whether people followed the model or reached the same view on their own.",
         ),
-        (not evidence.attributes, "No protected attribute is set.", "The log cannot show who is treated worse."),
+        (
+            not (evidence.attributes or evidence.design.probable),
+            "No protected attribute is set.",
+            "The log cannot show who is treated worse.",
+        ),
+        (
+            bool(probable := [own.name for own in evidence.design.probable]),
+            f"The log has only probabilities of {listed(probable, most=12)}.",
+            "Only raw favourable rates are compared across such groups: not errors, nor pairs of attributes.",
+        ),
         (
             bool(evidence.attributes),
-            f"Only {listed(evidence.attributes, most=12)} {'were' if evidence.pairs else 'was'} examined.",
+            f"Only {listed(evidence.attributes + probable, most=12)} "
+            f"{'were' if evidence.pairs or probable else 'was'} examined.",
             "Other attributes, and combinations of three or more, were not.",
         ),
     ]

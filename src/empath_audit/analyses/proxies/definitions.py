@@ -53,7 +53,7 @@ def _of(name: str) -> Iterator[tuple[str, Definition]]:
 
 METRICS = {
     SPAN: _define(
-        "Ratio by probability",
+        "Estimated ratio (midway between two estimators)",
         "Midway between the weighted and the linear ratio; for a whole attribute, of the two groups furthest apart",
         "The interval is what counts: it spans both estimators', so there is a verdict only where they agree. It is "
         "raw, and rests on probabilities that are calibrated for these cases.",
