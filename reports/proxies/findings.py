@@ -21,14 +21,16 @@ def find(evidence: Evidence) -> Iterator[Finding]:
     for name in (own.name for own in evidence.design.probable):
         if name in summaries:
             yield from _of_attribute(evidence, summaries[name])
-            continue
-        why, action = "The log has no decisions", "Map a decision, or give the score a threshold with `at_least`."
-        if evidence.subjects:
-            why, action = f"The figures by {name} are withheld from this version", "Ask for the full version."
-        sentence = f"{why}, so it cannot show whether any group by {name} is treated worse."
-        yield Finding(
-            "undecided", f"Fairness by {name} is not shown", sentence, action, _KEY, attribute=name, topic=_KEY
-        )
+        elif evidence.content.protected:
+            yield Finding(
+                "undecided",
+                f"Fairness by {name} is not shown",
+                f"The figures by {name} are withheld from this version, so it cannot show who is treated worse.",
+                "Ask for the full version.",
+                _KEY,
+                attribute=name,
+                topic="proxies_withheld",
+            )
 
 
 def _of_attribute(evidence: Evidence, summary: ProxySummary) -> Iterator[Finding]:

@@ -82,7 +82,8 @@ def referred_only(evidence: Evidence, subject: str) -> str:
 
 
 def _table(evidence: Evidence, summary: ProxySummary, subject: str, caption: str) -> Table:
-    rows, shown = [], []
+    rows = []
+    shown: list[Figure] = []
     for group in summary.groups:
         own = {
             metric: evidence.figures.get(metric, subject, summary.attribute, group)

@@ -186,8 +186,8 @@ def test_nights_alerts_exports_and_erasure(tmp_path, capsys):
     project.put("log.csv", rows)
     project.night("2026-02-02")
     assert project.metrics("2026-01") == project.one_off(rows)
-    assert empath(project, "status") == 0 or capsys.readouterr().out
-    assert "Ratio by probability of people by race" in "".join(p.read_text() for p in project.output.glob("alerts*"))
+    empath(project, "status")
+    assert "A limit is breached. Estimated ratio" in capsys.readouterr().out
     assert not [
         name for name, *_ in stored(project, "describe disagreement_rows") if "race" in name or "p_" in name[:2]
     ]

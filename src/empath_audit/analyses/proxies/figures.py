@@ -88,7 +88,7 @@ class _ProxyFigures:
             low,
             np.where(np.isinf(high), np.nan, high),
             self.found.n[others],
-            [refusals[index] or lacking for index in others],
+            [refusals[int(index)] or lacking for index in others],
             high_group=name,
             testable=compared[others] & compared[reference],
         )
