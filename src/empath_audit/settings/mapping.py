@@ -9,7 +9,7 @@ from empath_audit.settings.sections.referral import RouteColumn
 
 def mapping_of(settings: Settings) -> dict[str, list[str]]:
     """For each role and attribute, the column that fills it, then the rules for reading its values."""
-    groups = {f"group: {name}": column for name, column in settings.observed_groups.items()}
+    groups: dict[str, Column] = {f"group: {name}": column for name, column in settings.observed_groups.items()}
     for name, group in settings.probable_groups.items():
         groups |= {f"group: {name}, probability of {label}": column for label, column in group.probabilities.items()}
         groups |= {f"group: {name}, area": group.area} if group.area else {}

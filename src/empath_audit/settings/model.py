@@ -359,6 +359,17 @@ class Settings(SettingsModel):
             if role in mapped and fold_name(mapped[role].name) in names:
                 yield f"columns.{role}: this column is listed under columns.human too. Map each one once"
 
+    def _probability_problems(self) -> Iterator[str]:
+        describing = {key: getattr(self, key) for key in ("features", "strata", "factors")}
+        yield from probability_problems(self.probable_groups, self.columns, describing)
+        for name in self.probable_groups:
+            if self.layout:
+                yield f"groups.{name}: `probabilities` are for decisions among classes, not ratings. Remove it"
+            elif not self.favourable:
+                yield f"groups.{name}: groups known by probability need `favourable`, the class that a person wants"
+            if self.thresholds and name in (self.thresholds.per_group, *self.thresholds.across):
+                yield f"thresholds: a cut needs each row's group, and {name} has only probabilities. Leave it out"
+
     def _role_problems(self) -> Iterator[str]:
         columns = self.columns
         yield from self._reviewer_problems() if self.reviewer_columns else ()
@@ -387,8 +398,8 @@ class Settings(SettingsModel):
             yield "outcome_matures_after: it needs both columns.decided_at and columns.outcome"
         if self.limits.get("impact_ratio") is not None and self.favourable is None:
             yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
-        yield from self.thresholds.problems(self.observed_groups) if self.thresholds else ()
-        yield from probability_problems(self)
+        yield from self.thresholds.problems(self.groups) if self.thresholds else ()
+        yield from self._probability_problems()
         yield from multiplier_problems(self)
         yield from feature_problems(self.features, columns, self.observed_groups)
         yield from comparison_problems(self.strata, self.factors, columns, self.observed_groups)

@@ -188,9 +188,8 @@ def test_nights_alerts_exports_and_erasure(tmp_path, capsys):
     assert project.metrics("2026-01") == project.one_off(rows)
     empath(project, "status")
     assert "A limit is breached. Estimated ratio" in capsys.readouterr().out
-    assert not [
-        name for name, *_ in stored(project, "describe disagreement_rows") if "race" in name or "p_" in name[:2]
-    ]
+    kept = [name for name, *_ in stored(project, "describe disagreement_rows")]
+    assert not [name for name in kept if name.startswith(("group_", "feature_", "probability"))]
 
     def export(name, audience):
         out = tmp_path / f"{name}-{audience}"
