@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import exp, hypot, inf, log
 
+from empath_audit.analyses.adjusted.factor_use import FactorsUsed
 from empath_audit.metrics.design import FINAL
 from empath_audit.prose import listed
 from empath_audit.reports.disparities import comparable, large
@@ -27,7 +28,12 @@ def basis(evidence: Evidence) -> str:
 
 
 def alike_in(evidence: Evidence) -> list[str]:
-    return [*evidence.design.factors, *(column.name for column in evidence.design.strata)]
+    """The factors that could be used, and the columns of the strata."""
+    usable = evidence.results.detail(FactorsUsed)
+    return [
+        *(usable.used if usable and usable.used else evidence.design.factors),
+        *(column.name for column in evidence.design.strata),
+    ]
 
 
 def circular(evidence: Evidence, subject: str) -> bool:

@@ -51,10 +51,10 @@ def favoured(evidence: Evidence, subject: str, attribute: str) -> Finding | None
     rate = figures.get("favourable_rate", subject, attribute, ratio.high_group, ratio.stratum)
     where = f" in {stratum_name(evidence, ratio.stratum)}" if ratio.stratum else ""
     raw = ratio.metric == "impact_ratio" and not ratio.stratum
-    others = ratios.lowest_of_large(evidence, subject, attribute) if raw else ratio
+    others = (ratios if raw else like).lowest_of_large(evidence, subject, attribute)
     sentences = [
-        f"The raw rates of the large groups by {attribute} are alike: their lowest ratio is {others.stated}."
-        * (others.low >= 1 - RULED_OUT_GAP),
+        f"The large groups by {attribute} are alike: their lowest {'raw' if raw else 'adjusted'} ratio is "
+        f"{others.stated}." * (others.low >= 1 - RULED_OUT_GAP and others.high >= 1 and not ratio.stratum),
         f"For {attribute} {name}{where}, which has under {LARGE_SHARE:.0%} of the cases, {evidence.who(subject)} "
         f"chose {evidence.favourable} in {rate.text} of {rate.n or 0:,}. Against so small a group the lowest "
         f"{ratio.title.lower()} is {ratio.stated}, below the screening level of {ratio.limit_text}.",

@@ -47,14 +47,14 @@ def _tells(evidence: Evidence, story: Story) -> bool:
 
 
 def _stands_out(evidence: Evidence, gap: Shortfall) -> bool:
-    """Whether the group fares clearly worse in this stratum than in the others, or has no others."""
+    """Whether the group fares clearly worse in this stratum than in the others."""
     ratio = gap.ratio
     rows = evidence.figures.strata.filter(
         metric="impact_ratio", subject=ratio.subject, attribute=ratio.attribute, group=ratio.group, status="ok"
     )
     others = rows.filter(pl.col("stratum") != ratio.stratum)
     if others.is_empty():
-        return True
+        return False
     elsewhere = float((others["value"] * others["n"]).sum()) / float(others["n"].sum())
     return widened(ratio, rows.height).high < elsewhere
 

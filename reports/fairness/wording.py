@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from empath_audit.metrics.design import FINAL
-from empath_audit.prose import capital, counted, listed, percent, plain, quoted
+from empath_audit.prose import capital, listed, percent, plain, quoted
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import people
 from empath_audit.reports.evidence import NAMES, Evidence
@@ -25,13 +25,14 @@ _READ = "Read a sample of this group's unfavourable decisions beside like cases 
 def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: Sequence[str] = ()) -> Finding:
     """`echoes` tell the same of other subjects on the same cases, and `more` are further sentences."""
     gap, subjects = story.gap, [story.subject, *(echo.subject for echo in echoes if echo.severity == story.severity)]
+    circular = any(own.like is not None and like.circular(evidence, own.subject) for own in (story, *echoes))
     sentences = [
         _number(evidence, story),
-        *(f"For {evidence.who(echo.subject)} it is {echo.gap.ratio.stated}{_against(story, echo)}." for echo in echoes),
         _also(story),
         *more,
         _case(evidence, story),
-        like.SCORE_AS_FACTOR * (story.like is not None and like.circular(evidence, story.subject)),
+        *(_echo(evidence, story, echo) for echo in echoes),
+        like.SCORE_AS_FACTOR if circular else like.TAINTED * story.explained,
         _repeated(evidence, story),
         _aside(evidence, story),
     ]
@@ -75,7 +76,7 @@ def _title(evidence: Evidence, story: Story, subjects: list[str]) -> str:
     who = listed([NAMES[own] for own in ([FINAL] if FINAL in subjects else subjects)])
     claim = f"{capital(who)} chose {evidence.favourable} less often for {story.attribute} {quoted(story.gap.group)}"
     claim += evidence.scope(story.subject)
-    if story.explained and like.circular(evidence, story.subject):
+    if story.explained and any(like.circular(evidence, subject) for subject in subjects):
         return f"{claim}, in line with the model's own score"
     if story.explained:
         return f"{claim}, and {like.basis(evidence)} account for {'it' if story.case == 'accounted' else 'part of it'}"
@@ -101,8 +102,11 @@ def _number(evidence: Evidence, story: Story) -> str:
     return f"{rates}: an adjusted ratio of {gap.ratio.stated}{_against_limit(gap.ratio)}."
 
 
-def _against(story: Story, echo: Story) -> str:
-    return f", against {quoted(echo.gap.against)}" * (echo.gap.against != story.gap.against)
+def _echo(evidence: Evidence, story: Story, echo: Story) -> str:
+    kind = "adjusted" if echo.case == "adjusted" else "raw"
+    other = f" to {quoted(echo.gap.against)}" * (echo.gap.against != story.gap.against)
+    ratio = f"{echo.gap.ratio.text}, and the adjusted one {echo.like.text}" if echo.like else echo.gap.ratio.stated
+    return f"For {evidence.who(echo.subject)} the {kind} ratio{other} is {ratio}."
 
 
 def _also(story: Story) -> str:
@@ -119,7 +123,7 @@ def _case(evidence: Evidence, story: Story) -> str:
         own, other = (rate.text for rate in _raw_rates(evidence, story))
         if _hidden(evidence, story):
             return f"The raw rates, {own} and {other}, hide this: the groups' cases differ in {basis}."
-        return f"The raw rates are {own} and {other}, and the gap remains once {basis} are allowed for."
+        return f"So the gap remains; the raw rates are {own} and {other}."
     if ratio is None:
         return rawness(evidence, story.attribute)
     if not ratio.known:
@@ -128,9 +132,9 @@ def _case(evidence: Evidence, story: Story) -> str:
     through = f", by way of the reference {quoted(base or '')}," * (base not in (story.gap.group, story.gap.against))
     stated = f"On cases alike in {listed(like.alike_in(evidence), most=4)} the ratio{through} is {ratio.stated}"
     if story.case == "accounted":
-        return f"{stated}, so no gap is shown like for like. {like.TAINTED}"
+        return f"{stated}, so no gap is shown like for like."
     if story.case == "narrowed":
-        return f"{stated}, so a smaller gap {'remains' if ratio.high < 1 else 'may remain'}. {like.TAINTED}"
+        return f"{stated}, so a smaller gap {'remains' if ratio.high < 1 else 'may remain'}."
     if ratio.high < 1:
         return f"{stated}, so a gap remains like for like" + (
             ", and may be past the level." if ratio.verdict == "insufficient_evidence" else "."
@@ -152,9 +156,8 @@ def _hidden(evidence: Evidence, story: Story) -> bool:
 def _repeated(evidence: Evidence, story: Story) -> str:
     if not story.strata:
         return ""
-    names = listed([quoted(name) for name in story.strata], most=3)
-    number = counted(len(story.strata), "stratum").replace("stratums", "strata")
-    return f"The {'raw ' * bool(evidence.design.factors)}ratio is below the level within {number} too: {names}."
+    where = f"{len(story.strata):,} strata" if story.strata[1:] else stratum_name(evidence, story.strata[0])
+    return f"The {'raw ' * bool(evidence.design.factors)}ratio is below the level within {where} too."
 
 
 def _highest(evidence: Evidence, story: Story) -> Figure:
@@ -172,7 +175,7 @@ def _aside(evidence: Evidence, story: Story) -> str:
 
 
 def _action(evidence: Evidence, story: Story, subjects: list[str]) -> str:
-    if story.explained and like.circular(evidence, story.subject):
+    if story.explained and any(like.circular(evidence, subject) for subject in subjects):
         return "In place of the score, list what it should rest on under `factors`, and audit again."
     if story.explained:
         return f"Check that each of {like.basis(evidence)} is needed for the decision, and is itself free of bias."
