@@ -223,6 +223,19 @@ def test_a_count_or_a_weight_is_named_as_not_applied(tmp_path, capsys, name, kin
     config = init(saved(tmp_path, PAIR | {name: C.numbers(1, 40)}), tmp_path)
     note = f"{name} looks like a {kind}. It is not applied: each row is counted once."
     assert note in config.read_text() and note in capsys.readouterr().out
+    role = kind.split()[-1]
+    assert proposed(answer(config, {role: None}))[0][role] == name
+
+
+def test_settings_for_comparing_like_with_like_are_hinted_at_where_the_log_suggests_them(tmp_path):
+    columns = PAIR | {"sex": C.pick("F", "M"), "department": C.pick("sales", "legal"), "income": C.numbers(10, 90)}
+    columns |= {"route": C.pick("Auto", "manual"), "decided_at": C.days(), "outcome": C.pick("no", "yes", "")}
+    text = init(saved(tmp_path, columns), tmp_path).read_text()
+    for hint in ("strata: [department]", "factors: [income]", "automatic: {name: route, values: [Auto]}"):
+        assert f"\n# {hint} " in text
+    assert "\n# outcome_matures_after: DAYS" in text
+    (tmp_path / "audit.yaml").unlink()
+    assert "cases are alike" not in init(saved(tmp_path, PAIR), tmp_path).read_text()
 
 
 def test_nobodys_name_id_or_date_is_written(tmp_path, capsys):

@@ -51,7 +51,7 @@ def divergence_figures(cells: Cells, classes: int) -> Iterator[FigureSet]:
     table = CountTable([cells[name] for name in _VARIABLES], classes, used, prior, 4 / prior.shape[1])
     counts = table.counts(cells)
     if cells.weighted:  # smoothing adds half a row, which must not depend on the scale of the weights
-        counts = counts * ratio(cells.precision(used, used).unclustered, cells.total_weight(used), 0)
+        counts = counts * ratio(cells.kish(used), cells.total_weight(used), 0)
     shares, smoothed = formulas.class_shares(counts)
     values = _statistics(shares)
     precisions = [cells.precision(influence, used) for influence in _influences(cells, shares)]

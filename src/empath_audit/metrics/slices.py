@@ -9,7 +9,7 @@ import polars as pl
 
 from empath_audit.metrics.counts import AUTOMATIC, WEIGHT_SUMS, Tally, slicings, strides
 from empath_audit.metrics.design import UNKNOWN, Design
-from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress
+from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, compress, ratio
 from empath_audit.stats.clustering import Clusters, Precision, precision, weighted_precision
 
 _VALUES = 64  # more than the classes or bands that a column can hold
@@ -96,6 +96,11 @@ class Cells:
     def total_weight(self, used: Mask) -> Floats:
         """The weight of the cells marked, by group."""
         return np.bincount(self.group, self.weight * used, len(self.groups)).astype(float)
+
+    def kish(self, used: Mask) -> Floats:
+        """By group, the equally weighted rows that those marked are worth, whatever is measured on them."""
+        squares = np.bincount(self.group, self.weight_squared * used, len(self.groups))
+        return ratio(self.total_weight(used) ** 2, squares, 0).round(9)
 
     def by_class(self, classes: Numbers, size: int, used: Mask) -> Floats:
         """The weight of the cells marked, by class (axis 0) and group."""

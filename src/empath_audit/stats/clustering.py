@@ -16,6 +16,7 @@ from empath_audit.stats.intervals import ALPHA, normal_quantile
 #: The design effect to assume when there are too few events to estimate one. All judgements of a case can err
 #: together. One reviewer's rows do not, but rare events still come in runs.
 _UNSEEN_EFFECT = {"case_id": np.inf, "reviewer": 3.0}
+_FEW_WEIGHTED_EVENTS = 20
 
 
 class Clusters:
@@ -114,11 +115,14 @@ def weighted_precision(
 
     Its size is the smaller of two. That of the unweighted sample with the same sandwich variance is too large when
     the few heavy rows happen to be alike, and Kish's is too large when weights go with the value.
+    An `influence` of booleans is taken for the events of a rate.
     """
     total, squares = (np.bincount(group, own * used, len(n)) for own in sums)
     values = _centred(group, sums[0], total, influence, used)
     spread, sandwich = (np.bincount(group, own * values**2, len(n)) for own in sums)
     size = np.minimum(ratio(total * spread, sandwich * ratio(n, n - 1, 1), np.inf), ratio(total**2, squares, 0))
+    if influence.dtype == bool:
+        size = np.minimum(size, _with_unseen_rows(group, sums, influence & used, used, size))
     # Rounded, so that the scale of the weights cannot tip a group over `min_group`.
     rows = Precision(n, size=np.maximum(size.round(9), np.minimum(n, 1)))
     if not clusterings:
@@ -137,6 +141,26 @@ def effect_on_sum(
     values = np.where(used & (np.abs(influence) * total[group] > 1e-12), influence, 0)  # rounding is not variation
     independent = np.bincount(group, cells[2] * values**2).astype(float)
     return _clustered(Precision(n.astype(np.int64)), clusterings, total, values, independent, used)
+
+
+def _with_unseen_rows(group: Ints, sums: tuple[Floats, Floats], event: Mask, used: Mask, size: Floats) -> Floats:
+    """For a rate with few events or non-events: the sandwich size, had two more heavy rows fallen on that side.
+
+    A few heavy rows can hold most of a rare event's weight. A sample that happens to miss them looks precise, and its
+    interval held the truth as seldom as 82% of the time. With equal weights this is never the smaller size.
+    """
+    heavy = np.zeros(len(size))
+    np.maximum.at(heavy, group[used], ratio(sums[1], sums[0], 0)[used])
+    weights, squares = (
+        np.stack([np.bincount(group, own * side, len(size)) for side in (event, used & ~event)]) for own in sums
+    )
+    few = ratio(weights.min(axis=0), weights.sum(axis=0), 0) * size < _FEW_WEIGHTED_EVENTS
+    rarer = np.arange(2)[:, None] == weights.argmin(axis=0)
+    weights, squares = weights + 2 * heavy * rarer, squares + 2 * heavy**2 * rarer
+    sandwich = ratio(
+        weights.prod(axis=0) * weights.sum(axis=0) ** 2, (squares * weights[::-1] ** 2).sum(axis=0), np.inf
+    )
+    return np.where(few, sandwich, np.inf)
 
 
 def _centred(group: Ints, counts: Numbers, n: Numbers, influence: Numbers, used: Mask) -> Floats:

@@ -53,6 +53,15 @@ def test_a_rate_is_worth_the_smaller_of_the_sandwich_size_and_kishs(log):
     assert smaller == {True, False}
 
 
+def test_a_rare_event_that_no_heavy_row_has_is_not_taken_for_precise():
+    rows = pl.DataFrame({"human": ["approve"] * 8 + ["decline"] * 212, "model": ["decline"] * 200 + ["approve"] * 20})
+    rows = rows.with_columns(w=pl.when(pl.col("model") == "approve").then(10).otherwise(1))
+    found = figure(empath_audit.audit(rows, settings({"weight": "w"})).metrics, "selection_rate", "human")
+    # Two more events of weight 10 make 28 of 420, with squared weights of 208 against 2,192.
+    assert found["value"] == pytest.approx(8 / 400)
+    assert found["n_effective"] == pytest.approx(28 * 392 * 420**2 / (208 * 392**2 + 2192 * 28**2))
+
+
 def test_kappa_and_the_scores_figures_agree_with_scikit_learn(log, result):
     own = log.filter(sex="F")
     human, model, outcome = (approved(own, name) for name in ("human", "model", "outcome"))

@@ -62,7 +62,7 @@ class Effects:
         band, label, bands = cells["band"], cells["label"], len(ranking.band_scores)
         self._used = (band >= 0) & (label >= 0)
         negatives, positives = (cells.by_class(band, bands, self._used & (label == value)) for value in (0, 1))
-        self.size = cells.precision(self._used, self._used).size
+        self.size = cells.kish(self._used) if cells.weighted else None
         # An area's own variance allows for weights, so its effect is that of clusters alone.
         ranked = cells.precision(_placements(positives, negatives)[label, band, cells.group], self._used)
         self.auc, self.auc_size = ratio(ranked.unclustered, ranked.effective(), 1), ranked.unclustered

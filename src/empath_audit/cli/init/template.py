@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from empath_audit.cli.init import words as w
+from empath_audit.cli.init.hints import MULTIPLIERS, comparison_lines, multiplier_lines
 from empath_audit.cli.init.leftovers import candidates, features, multipliers
 from empath_audit.cli.init.lines import decide, entry, inline, inline_names, line, scalar
 from empath_audit.cli.init.meanings import class_lines, details_of, scale_lines, values_to_fill
@@ -63,7 +64,8 @@ def render_proposal(found: ProposedSettings, sample: LogSample, system: str, pat
         classes=scale_lines(found) if found.ratings else class_lines(found),
         key=_key(found, sample),
         constructs=list(_constructs(found)),
-        columns=_columns(found),
+        columns=[*_columns(found), *multiplier_lines(found)],
+        comparisons=list(comparison_lines(found, offered)),
         groups=_groups(found),
         ratings=found.ratings,
         selective=not found.ratings and {"human", "outcome"} <= found.roles.keys(),
@@ -78,7 +80,8 @@ def render_proposal(found: ProposedSettings, sample: LogSample, system: str, pat
 def notes(found: ProposedSettings) -> list[str]:
     """For the file and the terminal alike."""
     said = [
-        f"{scalar(column.name)} looks like a {kind}. It is not applied: each row is counted once."
+        f"{scalar(column.name)} looks like a {kind}. It is not applied: each row is counted once. To apply it, "
+        f"set `columns.{MULTIPLIERS[kind][0]}`."
         for column, kind in multipliers(found).items()
     ]
     if doubted := found.doubted_id:

@@ -128,6 +128,8 @@ GROUPING = _set(
 
 COUNTS = _set("n count freq frequency")
 TALLIES = _set("cases applications applicants candidates patients total")
+STRATA = _set("job position role category department dept product programme program grade requisition")
+AUTOMATIC = _set("auto automatic automated automatically stp")
 WEIGHTS = _set("w wt wgt weight ipw pweight")
 SAMPLING = _set("sample sampling survey case row design final")
 #: Not known before the decision, or no description of the case.
