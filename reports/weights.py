@@ -10,7 +10,7 @@ from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.registry import reports
 
-_WHY = "That cannot allow for sampling weights, and without them it would describe the sample and not all cases."
+_WHY = "Sampling weights cannot be applied there, and unweighted figures would describe only the sample."
 _REMEDY = "Audit the whole log, or a table of it with `columns.count`."
 _TITLE = "Left out of a weighted sample"
 

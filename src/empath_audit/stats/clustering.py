@@ -151,16 +151,13 @@ def _with_unseen_rows(group: Ints, sums: tuple[Floats, Floats], event: Mask, use
     """
     heavy = np.zeros(len(size))
     np.maximum.at(heavy, group[used], ratio(sums[1], sums[0], 0)[used])
-    weights, squares = (
-        np.stack([np.bincount(group, own * side, len(size)) for side in (event, used & ~event)]) for own in sums
-    )
+    sides = event, used & ~event
+    weights, squares = (np.stack([np.bincount(group, own * side, len(size)) for side in sides]) for own in sums)
     few = ratio(weights.min(axis=0), weights.sum(axis=0), 0) * size < _FEW_WEIGHTED_EVENTS
     rarer = np.arange(2)[:, None] == weights.argmin(axis=0)
     weights, squares = weights + 2 * heavy * rarer, squares + 2 * heavy**2 * rarer
-    sandwich = ratio(
-        weights.prod(axis=0) * weights.sum(axis=0) ** 2, (squares * weights[::-1] ** 2).sum(axis=0), np.inf
-    )
-    return np.where(few, sandwich, np.inf)
+    variance = (squares * weights[::-1] ** 2).sum(axis=0)
+    return np.where(few, ratio(weights.prod(axis=0) * weights.sum(axis=0) ** 2, variance, np.inf), np.inf)
 
 
 def _centred(group: Ints, counts: Numbers, n: Numbers, influence: Numbers, used: Mask) -> Floats:

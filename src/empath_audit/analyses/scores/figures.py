@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from empath_audit.metrics.counts import WEIGHT_SUMS, Counts, Ranking
+from empath_audit.metrics.counts import Counts, Ranking
 from empath_audit.metrics.design import Design, Score
 from empath_audit.metrics.figures import FigureSet, choose
 from empath_audit.metrics.slices import Cells, Groups, column
@@ -30,7 +30,6 @@ class Calibration:
     loss: Floats
     loss_squared: Floats
     rows: Floats  # whatever their weights
-    size: Floats  # Kish's
 
     @classmethod
     def of(cls, groups: Groups, table: pl.DataFrame) -> "Calibration":
@@ -41,12 +40,11 @@ class Calibration:
         def total(name: str, used: Mask) -> Floats:
             return np.bincount(place, rows[name].to_numpy() * used, BINS * len(groups)).astype(float).reshape(BINS, -1)
 
-        known, (weight, squared) = label >= 0, WEIGHT_SUMS if "weight" in rows.columns else ("n", "n")
+        known, weight = label >= 0, "weight" if "weight" in rows.columns else "n"
         n, weights = total("n", known), total(weight, known)
         scale = ratio(n.sum(axis=0), weights.sum(axis=0), 0)
         sums = (scale * total(name, known) for name in ("probability", "loss", "loss_squared"))
-        size = ratio(weights**2, total(squared, known), 0)
-        return cls(scale * weights, scale * total(weight, label == 1), *sums, n, size)
+        return cls(scale * weights, scale * total(weight, label == 1), *sums, n)
 
 
 class Effects:
@@ -54,7 +52,7 @@ class Effects:
 
     def __init__(self, groups: Groups, ranking: Ranking, score: Score) -> None:
         self.clustered = ranking.coarse is not None
-        self.auc = self.brier = self.ece = np.ones(len(groups))
+        self.auc = self.brier = self.ece = self.bins = np.ones(len(groups))
         self.size: Floats | None = None  # Kish's, in a weighted sample
         if ranking.coarse is None:
             return
@@ -71,6 +69,8 @@ class Effects:
             error = label - stated[band]
             direction = np.sign(positives - stated[:, None] * (positives + negatives))[band, cells.group]
             self.brier = self._effect(error**2)
+            rows = cells.precision(error, self._used)
+            self.bins = ratio(rows.unclustered, rows.effective(), 1)  # of clusters alone, as for the area
             # Near perfect calibration the directions are noise, and could cancel a real likeness within clusters.
             self.ece = np.maximum(self._effect(error), self._effect(direction * error))
 

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from empath_audit.analyses.scores.figures import BINS, Calibration, Effects
-from empath_audit.metrics.counts import Counts
+from empath_audit.metrics.counts import Counts, Tally
 from empath_audit.metrics.design import Design, Score
-from empath_audit.metrics.slices import Groups
+from empath_audit.metrics.slices import Cells, Groups
+from empath_audit.stats.arrays import Floats
 from empath_audit.stats.intervals import rate_interval
 
 _BANDS = 2 * BINS
@@ -114,6 +115,13 @@ def _roc(counts: Counts) -> pl.DataFrame:
     return _frame(rows, ROC)
 
 
+def _weighted_sizes(calibration: pl.DataFrame) -> Floats:
+    """What each bin's rows are worth for its share of positive outcomes."""
+    bins = Groups(0, None, (None,) * BINS, np.arange(BINS), np.ones(BINS, dtype=bool), {})
+    cells = Cells(bins, Tally(("label",), calibration.filter(slicing=0).with_columns(key=pl.col("band") // 2)))
+    return cells.precision(cells["label"] == 1, cells["label"] >= 0).effective()
+
+
 def _reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFrame:
     rows = []
     for ranking in counts.rankings:
@@ -123,11 +131,11 @@ def _reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFram
         bins = np.flatnonzero(sums.n[:, 0])
         n = sums.n[bins, 0]
         stated, observed = sums.probability[bins, 0] / n, sums.events[bins, 0] / n
-        effect = Effects(overall, ranking, design.scores[ranking.subject]).ece[0]
-        low, high = rate_interval(observed, np.maximum(n / effect, 1))
-        if design.weighted:  # within one bin, weights that go with the outcome can cost more than they do overall
-            size = np.minimum(sums.rows[bins, 0] / effect, sums.size[bins, 0])
-            low, high = rate_interval(observed, np.maximum(size, 1))
+        effects = Effects(overall, ranking, design.scores[ranking.subject])
+        size = n / effects.ece[0]
+        if design.weighted:
+            size = _weighted_sizes(counts.calibration[ranking.subject])[bins] / effects.bins[0]
+        low, high = rate_interval(observed, np.maximum(size, 1))
         columns = (bins / BINS, (bins + 1) / BINS, sums.rows[bins, 0].astype(int), stated, observed, low, high)
         rows += [(ranking.subject, *row) for row in zip(*(values.tolist() for values in columns), strict=True)]
     return _frame(rows, RELIABILITY)
