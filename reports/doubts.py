@@ -26,7 +26,7 @@ _ROLES = {
     "patterns": (*_PAIR, "outcome", "score", *_TRACES),
     "scoring": ("score",),
     "thresholds": ("model", "score"),
-    "trends": _PAIR,
+    "trends": (*_PAIR, "outcome"),
 }
 #: The sections that read every attribute, even where they name none.
 _ALL_GROUPS = ("fairness", "patterns", "thresholds")
@@ -88,7 +88,7 @@ def _of_section(key: str, doubts: Sequence[Doubt]) -> Basis:
 
 
 def _of_finding(finding: Finding, doubts: Sequence[Doubt]) -> Basis:
-    if finding.section in ("patterns", "rows"):  # a pattern gives its own basis, and the accounting has none
+    if finding.section in ("patterns", "rows", "maturity"):  # a pattern gives its own basis, and the others have none
         return Basis()
     if finding.severity == "undecided" and not finding.metric:  # it says that something was not checked
         return Basis()
@@ -106,6 +106,8 @@ def _of_figure(metric: str, subject: str, attribute: str) -> Basis:
         roles.append(WHOLE_SCALE)
     definition = DEFINITIONS.get(metric)
     roles += [*((definition and definition.discloses) or ()), *_MADE_FROM.get(metric, ())]
+    if definition and definition.observed_only and metric not in RATINGS.metrics:
+        roles.append("outcome")
     if attribute.startswith(TRACE_PREFIX):
         return Basis([*roles, attribute.removeprefix(TRACE_PREFIX)])
     # An export's own figures have categories of their own.

@@ -9,6 +9,7 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import cautioned
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import ABOUT, SEVERITIES, Finding
+from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.record import findings as of_log
 from empath_audit.reports.registry import reports
 from empath_audit.settings.model import digest
@@ -19,7 +20,7 @@ _ID_LENGTH = 12
 
 def find(content: ReportInput) -> list[Finding]:
     """Never empty. By severity; then faults that put the rest in doubt; then by the people affected."""
-    evidence = Evidence(content)
+    evidence = Evidence(for_claims(content))
     findings = of_log.find(evidence) + weights.find(evidence)
     analysed = reports(_FIRST) if content.results.judgements else []
     chosen = [report for analysis, report in analysed if not weights.is_left_out(evidence, analysis)]

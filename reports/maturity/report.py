@@ -1,3 +1,4 @@
+from empath_audit.reports.maturity import findings, section
 from empath_audit.reports.seam import Report
 
-REPORT = Report()
+REPORT = Report([section.section], [findings.find], afterwards=findings.reworded)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.caveats import selection_in_brief
 from empath_audit.metrics.design import Score
 from empath_audit.prose import listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
@@ -139,7 +140,7 @@ def _of_this_log(evidence: Evidence) -> list[tuple[str, str]]:
         ),
         (
             results.selection is not None,
-            "Outcomes depend on the decision.",
+            f"{selection_in_brief(results.selection)}.",
             "Figures marked † hold only for cases whose outcome was observed. The log cannot show what would have "
             "happened in the others.",
         ),

@@ -129,7 +129,7 @@ create table checks (
     period varchar not null,
     through_load integer not null,
     through_day date not null,
-    basis varchar not null,           -- the settings and the release that it was checked under
+    basis varchar not null,           -- the settings and the release that it was checked under, and its last mature day
     figures_hash varchar not null,
     judgements bigint not null,
     breaches integer not null,

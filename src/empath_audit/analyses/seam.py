@@ -19,6 +19,7 @@ from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Cells, Groups
 from empath_audit.settings.model import Settings
 from empath_audit.stats.arrays import Ints
+from empath_audit.warehouse.doubts.pending import Waiting
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.features import Feature
 
@@ -37,6 +38,7 @@ class Counting:
     dated: bool = False  # some row has a day
     one_off: bool = False
     factors: Sequence[Feature] = ()
+    waiting: Waiting = field(default_factory=Waiting, kw_only=True)
 
 
 class SharedCounts:

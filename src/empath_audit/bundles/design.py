@@ -23,6 +23,7 @@ def described(design: Design) -> dict[str, Any]:
         "stages": [asdict(stage) for stage in design.stages],
         "weighted": design.weighted,
         "matures_after": design.matures_after,
+        "few_mature": design.few_mature,
     }
     return {name: getattr(design, name) for name in _FORMAT_1} | {name: own for name, own in later.items() if own}
 

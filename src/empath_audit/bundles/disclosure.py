@@ -11,11 +11,13 @@ from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.snapshot import Snapshot
 from empath_audit.bundles.suppression import LEAST, Release, is_small, release
 from empath_audit.ingest.accounting import QUARANTINE_BY_GROUP, QUARANTINE_BY_REASON, Accounting, Input, Rows
+from empath_audit.metrics.caveats import selection_in_brief
 from empath_audit.metrics.definition import PAIRED
 from empath_audit.metrics.design import FINAL, UNKNOWN, Attribute, Design
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Results
+from empath_audit.metrics.selection import BOUNDS
 from empath_audit.periods import Period
 from empath_audit.prose import counted
 from empath_audit.reports.content import WITHHELD_GROUPS, ReportInput
@@ -143,6 +145,8 @@ def _uncounted(design: Design) -> list[str]:
 def _depth_needed(metric: str, subject: str, design: Design, shown: Release) -> int | None:
     if metric not in _COUNTED or (design.ratings and metric in DIVERGENCES) or subject in _uncounted(design):
         return None
+    if design.matures_after and metric in BOUNDS:  # they are over the mature cases, which the counts do not tell apart
+        return None
     decided = {"pair": (), FINAL: PAIRED}.get(subject, (subject,))
     variables = {*(DEFINITIONS[metric].discloses or ()), *decided}
     by_case = design.cases_repeat and "human" not in variables
@@ -189,7 +193,8 @@ def _caveats(design: Design, results: Results) -> Iterator[str]:
     elif results.few_reviewers:
         yield "Intervals of figures that involve people hold for these reviewers only."
     if results.selection:
-        yield "Outcomes depend on the decision, so every figure that involves one holds for the observed cases only."
+        why = selection_in_brief(results.selection)
+        yield f"{why}, so every figure that involves one holds for the observed cases only."
 
 
 def _accounting(accounting: Accounting, judgements: int) -> Accounting:

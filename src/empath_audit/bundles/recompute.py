@@ -81,7 +81,8 @@ def from_counts(described: Mapping[str, Any], files: Mapping[str, Path]) -> pl.D
         counts = replace(counts, funnel=tallies(stages, "subject", ("decision", "outcome")))
     elif design.stages:  # a public version, which shows no figure of a funnel
         design = replace(design, stages=())
-    shared = SharedCounts(design, counts, slicings, selective=True)
+    # The bounds on accuracy are over the mature cases, which the counts do not tell apart.
+    shared = SharedCounts(design, counts, slicings, selective=not design.matures_after)
     further = [
         figure
         for analysis in ANALYSES

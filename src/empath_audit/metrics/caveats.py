@@ -13,7 +13,14 @@ INCONSISTENT_SHARE = 0.01
 _SELECTION = {
     "declared": "Outcomes are known only after certain {} decisions.",
     "detected": "Outcomes are known clearly more often after some {} decisions than after others.",
+    "pending": "Outcomes are still arriving, and so far more of them after some {} decisions than after others.",
+    "incomplete": "Many cases that are old enough for an outcome have none.",
 }
+
+
+def selection_in_brief(selection: Selection | None) -> str:
+    heads = {"pending": "Outcomes are still arriving", "incomplete": "Many outcomes are missing"}
+    return heads.get(selection or "", "Outcomes depend on the decision")
 
 
 def caveats(design: Design, counts: Counts, selection: Selection | None) -> Iterator[str]:

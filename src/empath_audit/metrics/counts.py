@@ -48,6 +48,8 @@ class Tally:
     cells: pl.DataFrame  # slicing, key, the columns, n; and WEIGHT_SUMS, for a weighted sample
     #: By "case_id" or "reviewer": profile, clusters (how many have that profile), g0..gk, the columns, n (and weight).
     profiles: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    #: With `outcome_matures_after`, the shared count of decisions has the same for the mature cases alone.
+    mature: "Tally | None" = None
 
     def keyed_by(self, column: str) -> "Tally":
         """The overall rows that have a value in this column, which takes the place of a group."""

@@ -86,6 +86,8 @@ class Design:
     weighted: bool = False  # rows have sampling weights
     counted: bool = False  # the log is a table of counts, though `judgements` has a row for each case
     matures_after: int | None = None  # the days that an outcome takes
+    few_mature: bool = False  # too few cases are that old for any figure on outcomes
+    outcomes_pending: bool = False  # younger cases clearly have fewer outcomes, which no setting allows for
     probable: tuple[ProbableAttribute, ...] = ()  # these are not among `attributes`
 
     @property
@@ -98,6 +100,16 @@ class Design:
     def stage_columns(self, by: str | None = None) -> list[str]:
         """The columns of `judgements` for the stages, in order: all, or those that "human" or "model" decides."""
         return [self.subjects[stage.subject] for stage in self.stages if by in (None, stage.by)]
+
+    @property
+    def leading_subject(self) -> str:
+        """Whose decisions take effect, for a figure that is about the cases and not about a decider."""
+        return next((subject for subject in (FINAL, "human") if subject in self.subjects), "model")
+
+    @property
+    def unripe(self) -> bool:
+        """The outcomes support no finding and no proposal yet."""
+        return self.few_mature or self.outcomes_pending
 
     @property
     def adjusts(self) -> bool:

@@ -45,7 +45,8 @@ DECISION_TABLE = pl.Schema({"human": pl.String, "model": pl.String, "n": pl.Int6
 
 
 #: Why outcomes may not represent all cases: the settings say so, or coverage differs clearly by human decision.
-Selection = Literal["declared", "detected"]
+#: It is `pending` where coverage also falls with age, and `incomplete` where many mature cases simply have none.
+Selection = Literal["declared", "detected", "pending", "incomplete"]
 Detail = TypeVar("Detail")
 
 

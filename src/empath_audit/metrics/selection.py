@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from empath_audit.metrics.ageing import TOLERATED
 from empath_audit.metrics.counts import Tally
 from empath_audit.metrics.definition import Definition
 from empath_audit.metrics.design import FINAL, Design
@@ -20,7 +21,12 @@ from empath_audit.stats.intervals import rate_interval
 #: Coverage differs clearly when one decision's is, beyond chance, less than this share of another's.
 _CLEARLY_LOWER = 0.95
 _STRICT = 0.01
+FEWEST_MATURE = 30
+#: What the accuracy difference could be, whatever the outcomes that are not known.
+BOUNDS = ("accuracy_difference_min", "accuracy_difference_max")
 
+_TOO_FEW_MATURE = f"Fewer than {FEWEST_MATURE} cases are old enough for their outcomes to count."
+_WITH_YOUNG = "Cases younger than outcome_matures_after count here as having no outcome."
 _ARTEFACT = (
     'Outcomes are known only where {} decision was "{}", so this figure would reflect that rule and not the quality '
     "of the decisions."
@@ -29,18 +35,29 @@ _HUMAN, _MODEL = pl.col("human"), pl.col("model")
 _TOOK_EFFECT = pl.when(_HUMAN >= 0).then(_HUMAN).otherwise(_MODEL)
 
 
+def rests_on_outcomes(metric: str, definition: Definition) -> bool:
+    """On what they were, and not merely on whether they are known."""
+    return definition.observed_only or metric in BOUNDS
+
+
 @dataclass(frozen=True)
 class Observation:
     selection: Selection | None = None
     only_decision: str | None = None  # the one human decision that outcomes are known for, if there is just one
     #: Each subject whose decision is fixed wherever an outcome is known, with the reason to give.
     fixed: Mapping[str, str] = field(default_factory=dict)
+    few_mature: bool = False
+    some_young: bool = False
 
     def screen(self, figure: FigureSet, definition: Definition) -> FigureSet:
         """Undefined, if the figure would only reflect which outcomes can be seen.
 
         What is an artefact for people is one for any other subject whose decision is fixed in the same way.
         """
+        if self.few_mature and rests_on_outcomes(figure.metric, definition):
+            return figure.undefined(_TOO_FEW_MATURE)
+        if self.some_young and figure.metric == "outcome_coverage":
+            return replace(figure, note=_WITH_YOUNG)
         of_pair = figure.subject == "pair"
         reason = self.fixed.get("human" if of_pair else figure.subject)
         if reason is None or definition.artefact_for != ("pair" if of_pair else "human"):
@@ -50,6 +67,20 @@ class Observation:
 
 def observe(design: Design, decisions: Tally, funnel: Mapping[str, Tally] | None = None) -> Observation:
     """`funnel` is that of the `Counts`. Without it, a funnel's outcomes are selective only if that is declared."""
+    found = replace(_by_decision(design, decisions, funnel), few_mature=design.few_mature)
+    if decisions.mature:  # a case that is too young for an outcome does not lack one
+        everyone, mature = (own.cells.filter(slicing=0) for own in (decisions, decisions.mature))
+        found = replace(found, some_young=mature["n"].sum() < everyone["n"].sum())
+        if not found.fixed:
+            stages = {subject: own.mature or own for subject, own in (funnel or {}).items()}
+            found = replace(found, selection=_by_decision(design, decisions.mature, stages).selection)
+        lacking = mature.filter(outcome=-1)["n"].sum() > TOLERATED * mature["n"].sum()
+        if lacking and not (found.selection or design.few_mature):
+            found = replace(found, selection="incomplete")
+    return replace(found, selection="pending") if design.outcomes_pending and found.selection == "detected" else found
+
+
+def _by_decision(design: Design, decisions: Tally, funnel: Mapping[str, Tally] | None) -> Observation:
     if not design.has_outcome:
         return Observation()
     coverage = {subject: _coverage(design, own, pl.col("decision")) for subject, own in (funnel or {}).items()}

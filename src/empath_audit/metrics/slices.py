@@ -89,6 +89,10 @@ class Cells:
     def __getitem__(self, name: str) -> Ints:
         return self._columns[name]
 
+    def mature(self) -> "Cells":
+        """Without the cases that are too young for an outcome."""
+        return Cells(self.groups, self._tally.mature) if self._tally.mature else self
+
     def total(self, used: Mask) -> Ints:
         """Rows in the cells marked, by group."""
         return np.bincount(self.group, self.n * used, len(self.groups)).astype(np.int64)

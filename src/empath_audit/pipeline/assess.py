@@ -24,6 +24,7 @@ from empath_audit.version import __version__
 from empath_audit.warehouse.counts.tables import count
 from empath_audit.warehouse.doubts.multipliers import multiplier_doubts
 from empath_audit.warehouse.doubts.not_given import not_given
+from empath_audit.warehouse.doubts.pending import find_waiting
 from empath_audit.warehouse.doubts.placeholders import much_clipped, placeholders
 from empath_audit.warehouse.doubts.reviewers import dropped_reviewers
 from empath_audit.warehouse.doubts.scores import earlier_scores, score_doubts
@@ -69,7 +70,8 @@ def count_window(
     screens = selected.ratings.screens(selected.design, counts) if selected.ratings else ()
     if selected.ratings:
         accounting = replace(accounting, totals=selected.ratings.total_checks(), clipped=selected.ratings.clipped())
-    settings, design = warehouse.settings, selected.design
+    waiting = find_waiting(warehouse, window, selected, repeats=repeats["decisions"])
+    settings, design = warehouse.settings, waiting.noted_in(selected.design)
     codes = list(placeholders(warehouse.con, settings, selected))
     accounting = accounting.doubting(
         [
@@ -81,9 +83,8 @@ def count_window(
         ]
     )
     dated, one_off = first_day is not None, window is None
-    own = count_each(
-        Counting(warehouse.con, settings, design, counts, selected.features, dated, one_off, selected.factors)
-    )
+    counting = Counting(warehouse.con, settings, design, counts, selected.features, dated, one_off, selected.factors)
+    own = count_each(replace(counting, waiting=waiting))
     if keep_rows:
         keep(warehouse, window, selected, own.get("patterns"))
     if keep_rows and window:

@@ -135,7 +135,7 @@ def _count(warehouse: Warehouse, period: Period) -> tuple[Counted, dict[SourceKi
             f"Retention has deleted rows of {period.name}, so it cannot be counted again. Export the periods that were "
             f"published before then; a format with counts of its own needs the choices that were declared at the time."
         )
-    if checks and all(check["basis"] != publications.basis(settings) for check in checks):
+    if checks and not any(check["basis"].startswith(publications.basis(settings)) for check in checks):
         raise DataError(f"The settings or the release have changed since the last run. {_RUN_FIRST}")
     progress.say(f"Counting {period.name}")
     fingerprints = fingerprints_of(settings)

@@ -97,7 +97,7 @@ def count_period(warehouse: Warehouse, due: Due, fingerprints: Fingerprints, rep
     hold_per_reviewer(warehouse, counted.design, counted.counts, name)
     folder = output_of(warehouse.settings) / name
     latest, previous = latest_publications(warehouse).get(name), last_revision(warehouse, name)
-    revision, reasons = PROVISIONAL, reasons_since(warehouse, due.window, previous) if previous else ()
+    revision, reasons = PROVISIONAL, reasons_since(warehouse, due, previous) if previous else ()
     published_hash = None if due.closed else _hash_on_disk(folder / PROVISIONAL)
     if due.closed:
         on_disk = [int(path.name[1:]) for path in folder.glob("r*") if re.fullmatch(r"r\d+", path.name)]
@@ -170,7 +170,7 @@ def publish_period(warehouse: Warehouse, built: Built) -> None:
         entry = {"period": name, "figures_hash": built.figures_hash, "through_load": warehouse.last_load()}
         check = {
             "through_day": built.due.through,
-            "basis": basis(settings),
+            "basis": basis(settings, built.due.mature_through),
             "judgements": built.judgements,
             "breaches": built.breaches,
             "findings": json.dumps([asdict(finding) for finding in built.findings]),

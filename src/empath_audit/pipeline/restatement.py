@@ -10,11 +10,12 @@ from empath_audit.governance.recounts import has_erasures
 from empath_audit.ingest.fields import fields_of, key_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import kinds_of
 from empath_audit.metrics.results import FIGURES, IDENTITY, with_todays_columns
-from empath_audit.periods import Window
+from empath_audit.periods import DAY
+from empath_audit.prose import counted
 from empath_audit.reports.content import Restatement
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
-from empath_audit.warehouse.publications import Revision
+from empath_audit.warehouse.publications import Due, Revision, last_checks, was_mature_through
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.withdrawals import requests
 
@@ -32,13 +33,16 @@ _CAUSES = {
 _NAMED_SOURCES = 3
 
 
-def reasons_since(warehouse: Warehouse, window: Window, previous: Revision) -> tuple[str, ...]:
-    settings = warehouse.settings
+def reasons_since(warehouse: Warehouse, due: Due, previous: Revision) -> tuple[str, ...]:
+    """Call it while the period's judgements are selected."""
+    settings, window = warehouse.settings, due.window
     reasons = []
     if changed := list(_changed_keys(previous.settings, settings.effective)):
         reasons.append(f"Settings changed: {', '.join(changed)}.")
     if previous.version != __version__:
         reasons.append(f"Empath Audit changed from version {previous.version} to {__version__}.")
+    if "outcome_matures_after" not in changed:
+        reasons += _of_maturity(warehouse, due)
     reasons += [
         one.sentence for one in requests(warehouse) if one.load_id > previous.through_load and one.touches(window)
     ]
@@ -80,6 +84,20 @@ def in_terms_of(previous: Revision, figures: pl.DataFrame) -> pl.DataFrame:
     """Without the metrics and columns that it lacks, since a new kind of figure is no reason to restate a period."""
     known = figures.filter(pl.col("metric").is_in(previous.figures["metric"].unique().to_list()))
     return known.select(previous.figures.columns) if previous.figures.height else figures
+
+
+def _of_maturity(warehouse: Warehouse, due: Due) -> Iterator[str]:
+    check, wait = last_checks(warehouse).get(due.period.name), warehouse.settings.outcome_matures_after
+    if not (check and wait):
+        return
+    before, now = (day or due.period.start - DAY for day in (was_mature_through(check), due.mature_through))
+    [(n,)] = warehouse.con.execute(
+        "select count(*) from judgements where day > ? and day <= ?", sorted([before, now])
+    ).fetchall()
+    if n and now > before:
+        yield f"Decisions that have come of age, at {counted(wait, 'day')}, so that their outcomes now count: {n:,}."
+    elif n:
+        yield f"Decisions that no longer count as mature, since the log now ends on an earlier day: {n:,}."
 
 
 def compare(previous: Revision, figures: pl.DataFrame, reasons: tuple[str, ...]) -> Restatement:

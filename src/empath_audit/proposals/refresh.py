@@ -14,7 +14,7 @@ from empath_audit.proposals.correction.weights import find_biases, weigh
 from empath_audit.proposals.proposal import Kind, Proposal, write_proposal
 from empath_audit.proposals.review.queue import write_queue
 from empath_audit.proposals.review.verdicts import import_verdicts, standing_verdicts
-from empath_audit.proposals.rows import Extent, find_extent, is_selective, read_rows
+from empath_audit.proposals.rows import Extent, are_pending, find_extent, is_selective, mature, read_rows
 from empath_audit.proposals.segments import Segment, distinct, for_policies, read_segments
 from empath_audit.proposals.thresholds import proposal as thresholds
 from empath_audit.proposals.trust import proposal as trust_proposal
@@ -24,6 +24,8 @@ from empath_audit.settings.model import digest
 from empath_audit.storage import parquet_bytes, write_atomically
 from empath_audit.warehouse.publications import basis
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import find_repeated
+from empath_audit.warehouse.window.maturity import find_log_end
 from empath_audit.warehouse.window.multipliers import multiplier_of
 
 _TITLES: dict[Kind, str] = {
@@ -31,14 +33,22 @@ _TITLES: dict[Kind, str] = {
     "correction": correction_proposal.TITLE,
     "trust": trust_proposal.TITLE,
 }
+_WEIGHTED = "Nothing is proposed: this cannot honour sampling weights, and the sample alone would mislead it."
+_PENDING = (
+    "Many outcomes are still to come, and those that arrive early are not typical, so none is learned from. Set "
+    "outcome_matures_after to the days that the slowest take."
+)
 
 
 def refresh(warehouse: Warehouse, last: date) -> None:
     """Call it after the night's deletions. These take the mark of the last round with them, so it is done again."""
     settings = warehouse.settings
     warnings = import_verdicts(warehouse)
-    extent = find_extent(warehouse, last, settings.learning.window_days)
-    for_cuts = find_extent(warehouse, last, settings.thresholds.window_days) if settings.thresholds else None
+    end = None
+    if settings.outcome_matures_after:
+        end = find_log_end(warehouse, repeats=find_repeated(warehouse, "decisions"))
+    extent = find_extent(warehouse, last, settings.learning.window_days, end)
+    for_cuts = find_extent(warehouse, last, settings.thresholds.window_days, end) if settings.thresholds else None
     segments = read_segments(warehouse, extent.window) if extent else []
     verdicts = warehouse.con.sql("select count(*) from verdicts").fetchall()
     stored = [warehouse.last_load(), extent, for_cuts, segments, verdicts]
@@ -75,10 +85,13 @@ class _Round:
         with self._contained("thresholds"):
             own = rows if for_cuts in (None, extent) else read_rows(self.warehouse, for_cuts or extent)
             write_proposal(self.settings, thresholds.propose(own, self.settings))
+        pending = are_pending(rows)
         with self._contained("correction"):
+            if self.settings.columns.weight or pending:
+                raise Unfit(_WEIGHTED if self.settings.columns.weight else _PENDING)
             self._correct(rows)
         with self._contained("trust"):
-            self._trust(rows)
+            self._trust(rows, pending=pending)
 
     def decline(self, sentence: str, *kinds: Kind) -> None:
         """No earlier round's proposal or file is left to pass for this one's."""
@@ -107,6 +120,7 @@ class _Round:
         settings = self.settings
         correction = fit(rows, self.segments, settings)
         write_proposal(settings, correction_proposal.propose(correction, rows, settings))
+        rows = mature(rows)
         segments = distinct(self.permitted, rows)
         weighed = weigh(rows, segments, find_biases(rows, segments, settings), settings)
         export = weighed.select(
@@ -117,14 +131,21 @@ class _Round:
         write_atomically(settings.paths.weights, parquet_bytes(export), mode=0o600)
         self.correction = correction
 
-    def _trust(self, rows: pl.DataFrame) -> None:
+    def _trust(self, rows: pl.DataFrame, *, pending: bool) -> None:
+        """Young cases stay in: they are the ones to review, and a verdict need not wait."""
         settings = self.settings
         if not (settings.columns.decides("human") and settings.columns.decides("model")):
             raise Unfit("Trust and the review queue need both a human decision and the model's. Map them.")
+        if pending:
+            rows = rows.with_columns(outcome=pl.lit(None, pl.String))
         segments = distinct(self.permitted, rows)
         shown = distinct([own for own in self.segments if own not in self.permitted], rows)
         evidence = with_evidence(rows, standing_verdicts(self.warehouse), settings)
         parts, evidence = by_part(evidence, segments, by_decision=is_selective(rows, settings))
         proposal = trust_proposal.propose(evidence, parts, shown, find_biases(rows, segments, settings), settings)
+        if settings.columns.weight:
+            proposal = Proposal("trust", _TITLES["trust"], _WEIGHTED)
+        elif pending:
+            proposal = replace(proposal, warnings=[_PENDING, *proposal.warnings])
         write_queue(self.warehouse, evidence, self.correction)
         write_proposal(settings, replace(proposal, warnings=[*self.warnings, *proposal.warnings]))

@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.metrics.ageing import falls_with_age
 from empath_audit.metrics.selection import depends_on_decision
 from empath_audit.periods import DAY, Window
 from empath_audit.prose import quoted
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.maturity import LogEnd
 
 MOST_ROWS = 200_000
 
@@ -21,22 +23,45 @@ class Extent:
     window: Window
     judgements: int
     print: int  # changes when the judgements do
+    mature_through: date = date.max
 
 
-def find_extent(warehouse: Warehouse, last: date, days: int) -> Extent | None:
-    """The window ends on the latest day with a judgement, so that a day without any changes nothing."""
+def find_extent(warehouse: Warehouse, last: date, days: int, end: LogEnd | None = None) -> Extent | None:
+    """The window ends on the latest day with a judgement, so that a day without any changes nothing.
+
+    Days too young for an outcome come on top of `days`, which a long wait would otherwise use up.
+    """
+    through = end.mature_through if end else date.max
+    if end and (young := (min(last, end.latest) - through).days) > 0:
+        days += young
     found = sql.select(warehouse.con, "proposals/extent", {"last": last, "days": days}).rows()
-    return next((Extent(Window(day - (days - 1) * DAY, day + DAY), n, print_) for day, n, print_ in found), None)
+    return next(
+        (Extent(Window(day - (days - 1) * DAY, day + DAY), n, print_, through) for day, n, print_ in found), None
+    )
 
 
 def read_rows(warehouse: Warehouse, extent: Extent) -> pl.DataFrame:
-    """The columns of the disagreement data set."""
+    """The columns of the disagreement data set, and `mature`."""
     drawn = {
         "start": extent.window.start,
         "end": extent.window.end,
         "per_million": MOST_ROWS * 10**6 // extent.judgements,
     }
-    return sql.select(warehouse.con, "proposals/rows", drawn)
+    return sql.select(warehouse.con, "proposals/rows", drawn).with_columns(
+        mature=pl.col("day") <= extent.mature_through
+    )
+
+
+def mature(rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows that do not say are all mature."""
+    return rows.filter("mature") if "mature" in rows.columns else rows
+
+
+def are_pending(rows: pl.DataFrame) -> bool:
+    """Whether many outcomes are still to come, so that nothing may be learned from those that have."""
+    kind = pl.concat_str(pl.col("human", "model").fill_null(""), separator="|").alias("kind")
+    days = mature(rows).group_by("day", kind).agg(n=pl.len(), known=pl.col("outcome").count())
+    return falls_with_age(days.cast({"n": pl.Int64, "known": pl.Int64})) is not None
 
 
 def recency(settings: Settings) -> pl.Expr:
@@ -53,6 +78,7 @@ def one_per_case(rows: pl.DataFrame) -> pl.DataFrame:
 
 def is_selective(rows: pl.DataFrame, settings: Settings) -> bool:
     """Whether having an outcome depends on either decision."""
+    rows = mature(rows)
     codes = (rows[own].rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1 for own in ("human", "model"))
     return bool(settings.outcome_observed_when) or depends_on_decision(
         codes, rows["outcome"].is_not_null().to_numpy(), np.ones(len(rows), np.int64)

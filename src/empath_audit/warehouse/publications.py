@@ -15,6 +15,8 @@ from empath_audit.periods import DAY, PROVISIONAL, Period, Window, parse_period,
 from empath_audit.settings.model import Settings, digest
 from empath_audit.version import __version__
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import find_repeated
+from empath_audit.warehouse.window.maturity import find_log_end
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Due:
 
     period: Period
     through: date
+    mature_through: date | None = None  # with `outcome_matures_after`: its last day whose outcomes count, if any
 
     @property
     def closed(self) -> bool:
@@ -43,8 +46,14 @@ class Revision:
     version: str
 
 
-def basis(settings: Settings) -> str:
-    return digest([settings.hash, __version__])
+def basis(settings: Settings, mature_through: date | None = None) -> str:
+    """What a period's figures rest on besides its rows: the settings, the release, and how much of it is mature."""
+    return digest([settings.hash, __version__]) + (f" {mature_through}" if mature_through else "")
+
+
+def was_mature_through(check: dict[str, Any]) -> date | None:
+    day = check["basis"].partition(" ")[2]
+    return date.fromisoformat(day) if day else None
 
 
 def last_checks(warehouse: Warehouse) -> dict[str, dict[str, Any]]:
@@ -94,8 +103,8 @@ def days_with_rows(warehouse: Warehouse) -> list[date]:
 
 
 def find_due(warehouse: Warehouse, first: date | None, last: date, lost: Collection[str]) -> list[Due]:
-    """Of the periods with rows that touch these days, those that are new, have grown, hold a changed case, or are
-    `lost` from the output folder.
+    """Of the periods with rows that touch these days, those that are new, have grown, hold a changed case, have
+    more or fewer mature days, or are `lost` from the output folder.
 
     A period is never counted through an earlier day than before, so an old date cannot take a publication back.
     """
@@ -105,7 +114,9 @@ def find_due(warehouse: Warehouse, first: date | None, last: date, lost: Collect
     periods = {period_of(kind, day) for kind in settings.periods for day in days if day <= reach}
     periods |= {period for period in map(parse_period, checks) if period.kind in settings.periods}  # rows can move out
     periods = {period for period in periods if period.start <= last and (first is None or period.last >= first)}
-    current = {p: checks[p.name] for p in periods if p.name in checks and checks[p.name]["basis"] == basis(settings)}
+    mature = _mature_through(warehouse, periods)
+    checked = {p: checks[p.name] for p in periods if p.name in checks}
+    current = {p: check for p, check in checked.items() if check["basis"] == basis(settings, mature.get(p))}
     stale = _stale_days(warehouse, _earliest_unexamined(warehouse, current))
     due = []
     for period in sorted(periods):
@@ -118,8 +129,17 @@ def find_due(warehouse: Warehouse, first: date | None, last: date, lost: Collect
             and not _outdated(period, through, check, days, stale)
         ):
             continue
-        due.append(Due(period, through))
+        due.append(Due(period, through, mature.get(period)))
     return due
+
+
+def _mature_through(warehouse: Warehouse, periods: Collection[Period]) -> dict[Period, date]:
+    """The last mature day of each period that has one."""
+    if not (periods and warehouse.settings.outcome_matures_after):
+        return {}
+    end = find_log_end(warehouse, repeats=find_repeated(warehouse, "decisions"))
+    assert end
+    return {period: min(period.last, end.mature_through) for period in periods if period.start <= end.mature_through}
 
 
 def _outdated(period: Period, through: date, check: dict[str, Any], days: list[date], stale: dict[date, int]) -> bool:

@@ -51,6 +51,7 @@ def _kappa(
 
 def accuracy_differences(cells: Cells, *, selective: bool) -> Iterator[FigureSet]:
     """The difference with its verdict. Where outcomes are selective, the bounds that the verdict rests on follow."""
+    cells = cells.mature()  # a young case's outcome is not missing, so it does not widen the bounds
     known = cells["outcome"] >= 0
     lead = known * ((cells["model"] == cells["outcome"]).astype(np.int64) - (cells["human"] == cells["outcome"]))
     difference = least = most = mean_lead("accuracy_difference", cells, lead, complete(cells), NO_COMPLETE_ROWS)

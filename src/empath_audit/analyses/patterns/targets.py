@@ -54,6 +54,9 @@ def targets_of(design: Design, sample: Sample, observation: Observation) -> tupl
     known = sample.outcome >= 0
     targets: list[Target] = []
     notes = []
+    if design.unripe and known.any():
+        known = np.zeros_like(known)
+        notes.append("Many outcomes are still to come, so patterns in the errors are not searched for.")
     if known.any() and people:
         if observation.only_decision is not None:
             notes.append(

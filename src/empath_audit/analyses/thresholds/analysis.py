@@ -7,7 +7,9 @@ from empath_audit.storage import json_bytes
 
 ANALYSIS = Analysis[Study](
     "thresholds",
-    count=lambda window: study_thresholds(window.con, window.settings, window.design.attributes),
+    count=lambda window: study_thresholds(
+        window.con, window.settings, window.design.attributes, pending=window.design.outcomes_pending
+    ),
     stored={
         "learning.thresholds_study.Estimate": Estimate,
         "learning.thresholds_study.Option": Option,

@@ -18,6 +18,10 @@ UNSEEN = (
     "and error rates here hold only for the cases whose outcome was observed, and cannot show what deciding the "
     "others differently would do."
 )
+REFERRAL = (
+    "People decide the referred cases, so a cut does to final decisions only part of what these figures show. They "
+    "leave out any change in which cases are referred."
+)
 _PLAINLY = 0.1  # a difference between two shares
 
 

@@ -1,6 +1,6 @@
 """Chooses cuts on the earlier cases, measures them on the later ones, and says whether to change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,10 +19,13 @@ from empath_audit.stats.arrays import Ints
 
 MOST_GROUPS = 20
 _RAREST = 0.05  # a cut that leaves fewer cases on one side meets any gap by deciding nothing
+_COSTLY = 0.05  # more errors per case, past which a cut must meet the constraint beyond chance
 
 
-def study_thresholds(con: sql.Connection, settings: Settings, attributes: Sequence[Attribute]) -> Study | None:
-    """Of the table `judgements`. None unless the settings ask for it."""
+def study_thresholds(
+    con: sql.Connection, settings: Settings, attributes: Sequence[Attribute], *, pending: bool = False
+) -> Study | None:
+    """Of the table `judgements`. None unless the settings ask for it. `pending`: outcomes are still arriving."""
     if (asked := settings.thresholds) is None:
         return None
     blank = Study(
@@ -38,6 +41,8 @@ def study_thresholds(con: sql.Connection, settings: Settings, attributes: Sequen
     cases = split(con, settings, attributes)
     if cases is None or min(cases.earlier.known, cases.later.known) < settings.min_group:
         return replace(blank, sentence=wording.too_few(settings.min_group))
+    if pending:
+        return replace(blank, sentence=wording.PENDING)
     if len(cases.cuts) < 2:
         return replace(blank, sentence=wording.ONE_SCORE)
     return _Fit(settings, cases, blank).study()
@@ -171,13 +176,31 @@ class _Fit:
         for own, change in changes.items():
             if change.low > 0 and self._unfairness(name, later)[own] > scales.allowed:
                 return "less_fair"
+        gain = self._gain(name, changes)
+        if gain == "noise":
+            return gain
+        if max(self._unfairness(name, later).values()) > scales.allowed + SLACK:
+            return "missed"
+        return "costly" if self._is_costly(new) and not self._clearly_meets(new) else gain
+
+    def _is_costly(self, new: Ints) -> bool:
+        scales = self.scales
+        per_error = scales.prices.sum() / 2
+        return bool(scales.change(scales.prices, self.split.later.model, new).value > _COSTLY * per_error)
+
+    def _clearly_meets(self, new: Ints) -> bool:
+        estimates = (self.scales.estimate(self.split.later, own, new) for own in self.across)
+        return all(own.high <= self.scales.allowed for own in estimates if own)
+
+    def _gain(self, name: str, changes: Mapping[str, Estimate]) -> wording.Verdict:
+        scales, later, everyone = self.scales, self.split.later, self.split.everyone
         # The logged decisions were not fitted here, so every case may testify that they break the constraint.
         before = self._unfairness("current", self.split.earlier)
         for own in sorted(before, key=before.__getitem__)[-1:]:
             now = scales.estimate(everyone, own, everyone.model)
             if now and now.low > scales.allowed and own in changes and changes[own].high < 0:
                 return "fairer"
-        return "cheaper" if scales.change(scales.prices, later.model, new).high < 0 else "noise"
+        return "cheaper" if scales.change(scales.prices, later.model, self._decided(name, later)).high < 0 else "noise"
 
     def _warnings(self, study: Study, selective: bool) -> Iterator[str]:
         scales, later = self.scales, self.split.later
@@ -196,13 +219,12 @@ class _Fit:
                     f"The constraint does not protect these groups of {name}, which have under "
                     f"{self.settings.min_group:,} earlier cases behind a rate: {listed([*map(quoted, small)])}."
                 )
+        if self.settings.automatic:
+            yield cautions.REFERRAL
         if study.recommended:
             new = self._decided(study.recommended, later)
             for name in self.split.attributes:
-                estimate, change = scales.estimate(later, name, new), scales.widening(name, later.model, new)
-                if name in self.across and estimate and estimate.low > scales.allowed:
-                    yield f"On the later cases, the proposal clearly still falls short of the constraint across {name}."
-                elif name not in self.across and change and change.low > 0:
+                if name not in self.across and (change := scales.widening(name, later.model, new)) and change.low > 0:
                     yield (
                         f"The proposal clearly worsens the {wording.measured(study)} across {name}, which the "
                         "constraint does not cover."

@@ -8,11 +8,26 @@ from empath_audit.prose import amount, listed, measure, percent, plain, quoted
 from empath_audit.settings.model import Settings
 
 Verdict = Literal[
-    "fairer", "cheaper", "unmet", "no_baseline", "same", "unseen", "untested", "useless", "less_fair", "noise"
+    "fairer",
+    "cheaper",
+    "unmet",
+    "no_baseline",
+    "same",
+    "unseen",
+    "untested",
+    "useless",
+    "less_fair",
+    "noise",
+    "missed",
+    "costly",
 ]
 
 _NONE = "No threshold can be proposed"
 ONE_SCORE = f"{_NONE}: every case has the same score."
+PENDING = (
+    f"{_NONE}: many outcomes are still to come, and those that arrive early are not typical. Set "
+    "outcome_matures_after to the days that the slowest take."
+)
 _MEASURES = {
     "equalized_odds": "equalized-odds gap",
     "equal_opportunity": "gap in true positive rates",
@@ -41,6 +56,8 @@ def lacking(settings: Settings) -> str | None:
         "groups": settings.observed_groups,
         "favourable": settings.favourable or not settings.thresholds.by_ratio,
     }
+    if settings.columns.weight:
+        return f"{_NONE}: the search cannot honour sampling weights, and the sample alone would mislead it."
     absent = [name for name, given in needs.items() if not given]
     return f"{_NONE} until the settings have {listed(absent)}." if absent else None
 
@@ -84,13 +101,27 @@ def priced(study: Study) -> bool:
     return len(set(study.costs.values())) > 1
 
 
+def _not_borne_out(study: Study, choice: Choice, verdict: Verdict) -> str:
+    """It names no cut, which a reader could take for advice."""
+    old, new = study.options["current"], study.options[choice]
+    worst = study.worst(new)
+    assert worst
+    firmly = " beyond chance, as so costly a change should" * (verdict == "costly")
+    return (
+        f"No change is recommended: no cut was found that meets the constraint on held-out cases{firmly}. It asks "
+        f"that {constraint(study)}. The best candidate gave {disparity(study, worst.value)} there (95% interval "
+        f"{disparity(study, worst.low)} to {disparity(study, worst.high)}), and took accuracy from "
+        f"{percent(old.accuracy.value)} to {percent(new.accuracy.value)}."
+    )
+
+
 def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
     assert study.single is not None
     single = f"a cut of {plain(study.single)} for everyone"
     if verdict == "unmet":
         return (
             f"No change is recommended. No {'' if study.per_group else 'single '}threshold was found at which "
-            f"{constraint(study)}, short of giving nearly everyone the same decision. The nearest is {single}."
+            f"{constraint(study)}, short of giving nearly everyone the same decision."
         )
     own = [
         f"{plain(cut)} for {quoted(name)}"
@@ -103,6 +134,8 @@ def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
         beside = f" The best single cut is {plain(study.single)}"
         beside += " (which small and unknown groups get)" * bool(study.on_single)
         beside += "." if study.options["single"].meets else ", and no single cut meets the constraint."
+    if verdict in ("missed", "costly"):
+        return _not_borne_out(study, choice, verdict)
     if verdict not in ("fairer", "cheaper"):
         return f"No change is recommended. The best choice under the constraint is {way}. {_WHY_NOT[verdict]}{beside}"
     old, new = study.options["current"], study.options[choice]

@@ -12,7 +12,7 @@ from empath_audit.analyses.thresholds.cases import LATER_SHARE
 from empath_audit.proposals.correction.policy import scaled
 from empath_audit.proposals.correction.weights import Bias, find_biases, weigh
 from empath_audit.proposals.log_columns import spec_of
-from empath_audit.proposals.rows import of_latest_version
+from empath_audit.proposals.rows import mature, of_latest_version
 from empath_audit.proposals.segments import Segment, distinct, for_policies
 from empath_audit.settings.model import Settings
 from empath_audit.stats.arrays import Floats
@@ -61,7 +61,7 @@ def fit(rows: pl.DataFrame, segments: Sequence[Segment], settings: Settings) -> 
     if len(settings.class_names) != 2:
         raise Unfit("A correction is made only for decisions between two classes.")
     rows, version = of_latest_version(rows.drop_nulls(["model_score", "model"]))
-    earlier, later, through = _split(rows)
+    earlier, later, through = _split(mature(rows))
     permitted = for_policies(segments, settings)
     candidates = distinct([own for own in permitted if own.confirmed_through <= through], earlier)
     biases = find_biases(earlier, candidates, settings)

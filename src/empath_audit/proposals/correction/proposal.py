@@ -6,7 +6,7 @@ from dataclasses import asdict
 import polars as pl
 
 from empath_audit.proposals.correction.fit import Correction
-from empath_audit.proposals.correction.trial import Gain, Gap, gain, gaps, gaps_table, widened, worst_gain
+from empath_audit.proposals.correction.trial import Gain, Gap, gain, gaps, gaps_table, unmet, widened, worst_gain
 from empath_audit.proposals.proposal import Proposal
 from empath_audit.proposals.rows import for_version, is_selective
 from empath_audit.prose import MINUS, amount, counted, listed, percent, quoted
@@ -24,7 +24,7 @@ def propose(correction: Correction, rows: pl.DataFrame, settings: Settings) -> P
     overall, measured = gains["All later cases"], list(gaps(later, settings))
     selective = is_selective(rows, settings)
     worst = worst_gain(later) if selective else None
-    obstacle = _obstacle(overall, worst, measured)
+    obstacle = _obstacle(overall, worst, measured, unmet(later, measured, settings))
     result = (
         f"On {counted(overall.cases, 'later case')} with an outcome, the correction is right in "
         f"{percent(overall.corrected)} and the current model in {percent(overall.current)}."
@@ -66,13 +66,15 @@ def propose(correction: Correction, rows: pl.DataFrame, settings: Settings) -> P
     )
 
 
-def _obstacle(overall: Gain, worst: float | None, measured: Sequence[Gap]) -> str | None:
+def _obstacle(overall: Gain, worst: float | None, measured: Sequence[Gap], missed: str) -> str | None:
     if overall.low <= 0:
         return "the correction does not beat the current model beyond noise"
     if worst is not None and worst <= 0:
         return "the gain could be undone by the changed decisions whose outcome is never seen"
     if wider := widened(measured):
         return f"the correction would widen the gap in {wider}"
+    if missed:
+        return f"the corrected decisions would miss the constraint under thresholds, across {missed}"
     return None
 
 
@@ -84,6 +86,8 @@ def _cells(own: Gain) -> list[str]:
 def _warnings(correction: Correction, measured: Sequence[Gap], settings: Settings, *, selective: bool) -> Iterator[str]:
     if selective:
         yield "Outcomes depend on the decision, so the fit, the accuracies and the error rates hold for observed cases."
+    if settings.automatic:
+        yield "Accuracies are the model's own. What is learned from people comes from the referred cases only."
     if correction.only_too_new:
         yield "No pattern is an input yet: each was confirmed by a period that ended after the cases it is fitted on."
     if not settings.groups:

@@ -85,6 +85,27 @@ def gaps(cases: pl.DataFrame, settings: Settings) -> Iterator[Gap]:
                 yield Gap(attribute, metric, current, corrected, bool(widened))
 
 
+def unmet(cases: pl.DataFrame, measured: Sequence[Gap], settings: Settings) -> str:
+    """In words, the attributes across which the corrected decisions miss the constraint of `thresholds`."""
+    if (asked := settings.thresholds) is None:
+        return ""
+    across = asked.attributes(settings.observed_groups)
+    if asked.by_ratio:
+        missed = [name for name in across if _lowest_ratio(cases, name, settings) < asked.ratio]
+    else:
+        rates = ("tpr_gap", "fpr_gap") if asked.constraint == "equalized_odds" else ("tpr_gap",)
+        wide = {own.attribute for own in measured if own.metric in rates and own.corrected > asked.gap}
+        missed = [name for name in across if name in wide]
+    return listed(missed) if missed else ""
+
+
+def _lowest_ratio(cases: pl.DataFrame, attribute: str, settings: Settings) -> float:
+    favoured = pl.col("corrected").is_in([settings.class_names[index] for index in settings.favourable_indexes])
+    groups = cases.with_columns(group=cases[GROUP + attribute]).filter(pl.col("group") != UNKNOWN).group_by("group")
+    rates = groups.agg(n=pl.len(), rate=favoured.mean()).filter(pl.col("n") >= settings.min_group)["rate"].to_numpy()
+    return float(rates.min() / rates.max()) if rates.any() else 1.0
+
+
 def widened(measured: Sequence[Gap]) -> str:
     """In words, and empty if none has."""
     wider = [f"{_METRICS[own.metric]} by {own.attribute}" for own in measured if own.widened]

@@ -39,7 +39,7 @@ class Bias:
     def __str__(self) -> str:
         return (
             f"Where {self.attribute} is {quoted(self.group)}, people wrongly overrule the model's {quoted(self.model)} "
-            f"{self.ratio:.1f} times as often as in like cases elsewhere."
+            f"{self.ratio:.1f} times as often as for others with like scores."
         )
 
 

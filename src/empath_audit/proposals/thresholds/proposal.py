@@ -10,7 +10,7 @@ from empath_audit.analyses.thresholds.fit import study_thresholds
 from empath_audit.ingest.staging.spellings import name_groups
 from empath_audit.metrics.design import UNKNOWN, Attribute
 from empath_audit.proposals.proposal import Proposal
-from empath_audit.proposals.rows import for_version, of_latest_version
+from empath_audit.proposals.rows import are_pending, for_version, mature, of_latest_version
 from empath_audit.proposals.thresholds.policy import body_of
 from empath_audit.reports.blocks import Table
 from empath_audit.reports.thresholds import section
@@ -27,10 +27,10 @@ def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
     version = None
     if settings.columns.model_version:
         rows, version = of_latest_version(rows.drop_nulls("model_score"))
-    judgements, attributes = _coded(rows, settings)
+    judgements, attributes = _coded(mature(rows), settings)
     with sql.scratch_connection() as (con, _):
         con.register("judgements", judgements)
-        study = study_thresholds(con, settings, attributes)
+        study = study_thresholds(con, settings, attributes, pending=are_pending(rows))
     assert study is not None
     tables = section.tables(study) if study.options else []
     return Proposal(
@@ -57,7 +57,7 @@ def _coded(rows: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, list[A
         places = {spelling: groups.index(group) for spelling, group in named.items()}
         codes.append(pl.lit(spelt.replace_strict(places, default=None, return_dtype=pl.Int16)).alias(f"g{index}"))
         attributes.append(Attribute(name, tuple(groups)))
-    return rows.select("case_id", "day", "model_score", *codes), attributes
+    return rows.select("case_id", "day", "model_score", *codes, mature=True), attributes
 
 
 def _plain(table: Table) -> Mapping[str, Any]:

@@ -45,7 +45,7 @@ def propose(
         },
         {
             "caption": "What to expect, judging by the same cases that the advice comes from",
-            "columns": ["Measure", "Share of judgements"],
+            "columns": ["Measure", "Share of referred cases" if settings.automatic else "Share of judgements"],
             "rows": _expectations(plan),
         },
         gaps_table("Gaps between groups, in points", "As people decided", "Under this advice", measured),
@@ -88,6 +88,8 @@ def _body(parts: Sequence[SegmentTrust], settings: Settings) -> dict[str, Any]:
 
 
 def _limits(parts: Sequence[SegmentTrust], settings: Settings) -> Iterator[str]:
+    if settings.automatic:
+        yield "This rests on the cases that were referred to people, and says nothing about the automatic ones."
     if settings.groups and len(settings.class_names) > 2 and any(own.trust.advice == FOLLOW_MODEL for own in parts):
         yield "What this advice does to gaps between groups is left out: that is measured only for two classes."
     if settings.reviewer_columns and any(own.person_chose for own in parts):
@@ -152,11 +154,12 @@ def _sentence(overall: Trust, parts: Sequence[SegmentTrust], plan: dict[str, Any
         if (number := sum(part.trust.advice == own for part in parts))
     ]
     when = "When the two disagree" + " and one of them is right" * (len(settings.class_names) > 2)
+    seen = "referred cases" if settings.automatic else "judgements"
     return (
-        f"{when}, the person is right in {percent(overall.person_right)} of cases (95% interval "
+        f"{when}, the person is right in {percent(overall.person_right)} of settled cases (95% interval "
         f"{_span((overall.low, overall.high))}), from {counted(overall.outcomes, 'outcome')} and "
         f"{counted(overall.verdicts, 'verdict')}. {capital(listed(advice))}. "
-        f"That sends {percent(plan['second_reviews'])} of judgements to a second review."
+        f"That sends {percent(plan['second_reviews'])} of {seen} to a second review."
     )
 
 

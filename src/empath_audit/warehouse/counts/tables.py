@@ -38,6 +38,8 @@ def _count(con: sql.Connection, design: Design) -> Counts:
         decisions = regroup(banded, **{name: pl.col(name) for name in _DECISIONS})
     else:
         decisions = tally(con, design, "judgements", values, clusters)
+    if design.matures_after:
+        decisions = replace(decisions, mature=tally(con, design, "(from judgements where mature)", values, clusters))
     judgements = int(decisions.cells.filter(slicing=0)["n"].sum())
     counts = Counts(judgements, judgements, decisions, replace(decisions, profiles={}), reviewers=reviewers)
     if design.stages:
