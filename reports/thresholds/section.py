@@ -17,7 +17,7 @@ _NAMES = {"current": "Logged decisions", "single": "Best single cut", "per_group
 def section(evidence: Evidence) -> Section | None:
     if (study := evidence.results.detail(Study)) is None:
         return None
-    warnings = [Text(warning, caution=True) for warning in study.warnings]
+    warnings = [Text(warning, caution=True) for warning in (*study.warnings, *wording.narrowly_met(study))]
     if not study.options:
         return Section("thresholds", TITLE, [Omission("a threshold proposal", study.sentence), *warnings])
     blocks: list[Block] = [Text(study.sentence), *warnings, *tables(study)]
@@ -27,7 +27,10 @@ def section(evidence: Evidence) -> Section | None:
             "Every single cut (the line), the logged decisions and the best cuts, on the held-out cases.",
             f"Points to the {'right' if study.by_ratio else 'left'} of the dashed line meet the constraint. The cuts "
             "were chosen on other cases, so they may land beyond it. Extreme cuts look equal by deciding little.",
-            "Nothing here changes a live system. Weigh any loss of accuracy against the gain before you approve a cut.",
+            "Nothing here changes a live system. Weigh any loss of accuracy against the gain before you approve a cut."
+            if study.recommended
+            else "No cut is recommended. If groups differ in what the score measures, no single cut can close the gap "
+            "without more errors.",
             drawn,
             [_curve(study)],
         )
@@ -58,7 +61,7 @@ def tables(study: Study) -> list[Table]:
     if wording.priced(study):
         rows.append([words("Cost per case"), *(number(own.cost, "number") for own in options)])
     rows.append([words("Positive decisions"), *(number(own.positive_share, "share") for own in options)])
-    columns = [_NAMES[name] + " (recommended)" * (name == study.recommended) for name in study.options]
+    columns = [_NAMES[name] + _standing(study, name) for name in study.options]
     held_out = f"from {study.later_from} on" if study.later_from else "drawn at random"
     caption = f"On {study.later_cases:,} held-out cases, {held_out}, with 95% intervals"
     found = [Table(caption, ["Figure", *columns], rows, [_method(study)])]
@@ -69,6 +72,14 @@ def tables(study: Study) -> list[Table]:
         ]
         found.append(Table(f"Per-group cuts by {study.attribute}", ["Group", "Positive at or above"], cuts))
     return found
+
+
+def _standing(study: Study, name: str) -> str:
+    if name == study.recommended:
+        return " (recommended)"
+    option = study.options[name]
+    kept = option.meets and not ((held_out := study.worst(option)) and not study.keeps(held_out.value))
+    return "" if kept or name == "current" else " (misses the constraint)"
 
 
 def _method(study: Study) -> str:

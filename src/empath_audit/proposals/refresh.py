@@ -33,7 +33,6 @@ _TITLES: dict[Kind, str] = {
     "correction": correction_proposal.TITLE,
     "trust": trust_proposal.TITLE,
 }
-_WEIGHTED = "Nothing is proposed: this cannot honour sampling weights, and the sample alone would mislead it."
 _PENDING = (
     "Many outcomes are still to come, and those that arrive early are not typical, so none is learned from. Set "
     "outcome_matures_after to the days that the slowest take."
@@ -87,8 +86,8 @@ class _Round:
             write_proposal(self.settings, thresholds.propose(own, self.settings))
         pending = are_pending(rows)
         with self._contained("correction"):
-            if self.settings.columns.weight or pending:
-                raise Unfit(_WEIGHTED if self.settings.columns.weight else _PENDING)
+            if pending:
+                raise Unfit(_PENDING)
             self._correct(rows)
         with self._contained("trust"):
             self._trust(rows, pending=pending)
@@ -143,9 +142,5 @@ class _Round:
         evidence = with_evidence(rows, standing_verdicts(self.warehouse), settings)
         parts, evidence = by_part(evidence, segments, by_decision=is_selective(rows, settings))
         proposal = trust_proposal.propose(evidence, parts, shown, find_biases(rows, segments, settings), settings)
-        if settings.columns.weight:
-            proposal = Proposal("trust", _TITLES["trust"], _WEIGHTED)
-        elif pending:
-            proposal = replace(proposal, warnings=[_PENDING, *proposal.warnings])
         write_queue(self.warehouse, evidence, self.correction)
-        write_proposal(settings, replace(proposal, warnings=[*self.warnings, *proposal.warnings]))
+        write_proposal(settings, replace(proposal, warnings=[*self.warnings, *[_PENDING] * pending, *proposal.warnings]))

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, Literal
 
+from empath_audit.analyses.thresholds.search import SLACK
+
 FILE = "thresholds.json"
 
 Choice = Literal["single", "per_group"]
@@ -59,6 +61,10 @@ class Study:
         """Among the attributes that the constraint holds for."""
         known = [own for name in self.across if (own := option.disparities.get(name))]
         return max(known, key=lambda own: -own.value if self.by_ratio else own.value, default=None)
+
+    def keeps(self, disparity: float) -> bool:
+        """Whether this gap or ratio is within the constraint."""
+        return disparity >= self.allowed - SLACK if self.by_ratio else disparity <= self.allowed + SLACK
 
     def figures(self) -> dict[str, Any]:
         held = asdict(self) | {"later_from": self.later_from and self.later_from.isoformat()}

@@ -56,8 +56,6 @@ def lacking(settings: Settings) -> str | None:
         "groups": settings.observed_groups,
         "favourable": settings.favourable or not settings.thresholds.by_ratio,
     }
-    if settings.columns.weight:
-        return f"{_NONE}: the search cannot honour sampling weights, and the sample alone would mislead it."
     absent = [name for name, given in needs.items() if not given]
     return f"{_NONE} until the settings have {listed(absent)}." if absent else None
 
@@ -80,6 +78,15 @@ def stray_single(study: Study) -> Iterator[str]:
             f"A case whose {study.attribute} is unknown, or in a small or new group, gets the single cut of "
             f"{plain(study.single)}, which is {'below' if study.single < min(own) else 'above'} every group's own. "
             f"Leaving {study.attribute} blank can therefore change a decision."
+        )
+
+
+def narrowly_met(study: Study) -> Iterator[str]:
+    worst = study.recommended and study.worst(study.options[study.recommended])
+    if worst and not (study.keeps(worst.low) and study.keeps(worst.high)):
+        yield (
+            "The proposal meets the constraint on the held-out cases, but within chance of missing it. Check it "
+            "again on new cases."
         )
 
 
@@ -137,7 +144,12 @@ def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
     if verdict in ("missed", "costly"):
         return _not_borne_out(study, choice, verdict)
     if verdict not in ("fairer", "cheaper"):
-        return f"No change is recommended. The best choice under the constraint is {way}. {_WHY_NOT[verdict]}{beside}"
+        held_out = study.worst(study.options[choice])
+        best = f"The best choice under the constraint is {way}."
+        if held_out and not study.keeps(held_out.value):
+            best = f"The best candidate, {way}, misses the constraint on the held-out cases."
+            return f"No change is recommended. {best} {_WHY_NOT[verdict].replace('But ', 'Besides, ')}"
+        return f"No change is recommended. {best} {_WHY_NOT[verdict]}{beside}"
     old, new = study.options["current"], study.options[choice]
     moves = [f"accuracy from {percent(old.accuracy.value)} to {percent(new.accuracy.value)}"]
     if (before := study.worst(old)) and (after := study.worst(new)):

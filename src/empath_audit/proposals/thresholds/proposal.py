@@ -7,6 +7,7 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.analyses.thresholds.fit import study_thresholds
+from empath_audit.analyses.thresholds.wording import narrowly_met
 from empath_audit.ingest.staging.spellings import name_groups
 from empath_audit.metrics.design import UNKNOWN, Attribute
 from empath_audit.proposals.proposal import Proposal
@@ -38,7 +39,7 @@ def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
         section.TITLE,
         study.sentence,
         body_of(study, settings) if study.recommended else None,
-        [*study.warnings, *([for_version(version)] if version else [])],
+        [*study.warnings, *narrowly_met(study), *([for_version(version)] if version else [])],
         [_plain(table) for table in tables],
         [{"title": panel.title, "svg": panel.svg, "alt": panel.alt} for panel in panels(study)],
         study.figures(),

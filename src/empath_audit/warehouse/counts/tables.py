@@ -1,12 +1,12 @@
 """Reduces the `judgements` table to the counts that every figure comes from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.metrics.counts import AUTOMATIC, MIN_REVIEWERS, WEIGHT_SUMS, Counts
+from empath_audit.metrics.counts import AUTOMATIC, MIN_REVIEWERS, WEIGHT_SUMS, Counts, Tally
 from empath_audit.metrics.design import Design
 from empath_audit.warehouse.counts.ranking import Scan
 from empath_audit.warehouse.counts.slicing import UNIT, group_columns, regroup, roll_up, tally
@@ -38,8 +38,7 @@ def _count(con: sql.Connection, design: Design) -> Counts:
         decisions = regroup(banded, **{name: pl.col(name) for name in _DECISIONS})
     else:
         decisions = tally(con, design, "judgements", values, clusters)
-    if design.matures_after:
-        decisions = replace(decisions, mature=tally(con, design, "(from judgements where mature)", values, clusters))
+    decisions = _with_mature(con, design, decisions, values)
     judgements = int(decisions.cells.filter(slicing=0)["n"].sum())
     counts = Counts(judgements, judgements, decisions, replace(decisions, profiles={}), reviewers=reviewers)
     if design.stages:
@@ -52,6 +51,9 @@ def _count(con: sql.Connection, design: Design) -> Counts:
             for subject, column in design.subjects.items()
             if subject not in design.deciders
         }
+        for subject, own in funnel.items():
+            counted = {"decision": design.subjects[subject], "outcome": "outcome"}
+            funnel[subject] = _with_mature(con, design, own, counted)
         counts = replace(counts, funnel=funnel)
     if design.cases_repeat:
         total, inconsistent = fill_cases(con, design)
@@ -66,6 +68,12 @@ def _count(con: sql.Connection, design: Design) -> Counts:
             sql.execute(con, "warehouse/counts/clean_up")  # frees the table of cases before the larger queries
         found += scan.rankings(group_sizes, banded if "human" in scan.labels else None)
     return replace(counts, rankings=tuple(found))
+
+
+def _with_mature(con: sql.Connection, design: Design, counted: Tally, values: Mapping[str, str]) -> Tally:
+    if not design.matures_after:
+        return counted
+    return replace(counted, mature=tally(con, design, "(from judgements where mature)", values, list(counted.profiles)))
 
 
 def _reviewers(con: sql.Connection, design: Design) -> tuple[int, bool]:
