@@ -112,3 +112,11 @@ def test_a_decision_whose_outcomes_are_seen_does_not_speak_for_the_other():
 def test_without_evidence_there_is_nothing_to_approve(run, words):
     proposal = proposed(judged((*run, "a", 0)))
     assert proposal.body is None and words in proposal.sentence
+
+
+def test_advice_claims_nothing_for_automatic_cases():
+    rows = judged((10, YES, NO, YES, "a", 0), (10, YES, NO, NO, "a", 0), (80, None, NO, YES, "a", 0))
+    parts, rows = by_part(evidence(rows), [], by_decision=False)
+    proposal = trust_proposal.propose(rows, parts, [], [], Settings.model_validate(full_settings(automatic="blank")))
+    assert "100% of referred cases" in proposal.sentence
+    assert any("nothing about the automatic" in warning for warning in proposal.warnings)

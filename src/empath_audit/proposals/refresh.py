@@ -143,4 +143,5 @@ class _Round:
         parts, evidence = by_part(evidence, segments, by_decision=is_selective(rows, settings))
         proposal = trust_proposal.propose(evidence, parts, shown, find_biases(rows, segments, settings), settings)
         write_queue(self.warehouse, evidence, self.correction)
-        write_proposal(settings, replace(proposal, warnings=[*self.warnings, *[_PENDING] * pending, *proposal.warnings]))
+        warnings = [*self.warnings, *[_PENDING] * pending, *proposal.warnings]
+        write_proposal(settings, replace(proposal, warnings=warnings))

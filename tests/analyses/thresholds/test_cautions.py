@@ -1,5 +1,6 @@
 from datetime import date
 
+import numpy as np
 import polars as pl
 
 from support.thresholds import log, study
@@ -15,3 +16,16 @@ def test_later_cases_that_are_unlike_the_earlier_are_warned_of_and_prove_no_gain
     found = study(rows.with_columns(outcome=pl.when(turned).then(pl.lit("decline")).otherwise("outcome")), asked)
     assert any("plainly unlike" in warning for warning in found["warnings"])
     assert found["recommended"] is None and "everyone the same decision" in found["sentence"]
+
+
+def test_no_cut_is_advised_that_misses_its_constraint():
+    """Women are less qualified here, and one rule holds for all. Only approving nearly everyone evens the rates."""
+    sentences = []
+    for seed in range(6):
+        rows = log(10_000, penalty=1.3, seed=seed)
+        earned = pl.Series(np.random.default_rng([seed, 1]).random(len(rows))) < rows["model_score"]
+        rows = rows.with_columns(outcome=earned.replace_strict({True: "approve", False: "decline"}))
+        found = study(rows, {"constraint": "impact_ratio"})
+        assert found["recommended"] is None and "a cut of" not in found["sentence"]
+        sentences.append(found["sentence"])
+    assert {"beyond chance" in own for own in sentences if "no cut was found" in own} == {True, False}
