@@ -66,7 +66,7 @@ def noticed(scenario: Scenario, logs: int) -> np.ndarray:
 
 
 def covered(groups: int, wait: int, replicates: int) -> np.ndarray:
-    """Of an accuracy of 80% and of its gap of 0, where errors show sooner and each group applies later than the last."""
+    """Of an accuracy of 80% and of its gap of 0, where errors show sooner and groups apply at different times."""
     rng, hits, cases = np.random.default_rng(0), [], 4_000
     for _ in range(replicates):
         group, right = rng.integers(groups, size=cases), rng.random(cases) < 0.8

@@ -5,9 +5,8 @@ import polars as pl
 from support.logs import random_log
 
 WAIT = 40
-AGE = (
-    pl.col("decided").str.head(10).str.to_date().max() - pl.col("decided").str.head(10).str.to_date()
-).dt.total_days()
+_DAY = pl.col("decided").str.head(10).str.to_date()
+AGE = (_DAY.max() - _DAY).dt.total_days()
 
 
 def as_yet(rows):
