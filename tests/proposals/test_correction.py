@@ -230,5 +230,5 @@ def test_a_failure_to_fit_stops_nothing_and_is_tried_again(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(("ratio", "recommended"), [(0.8, True), (1, False)])
 def test_a_correction_must_keep_the_constraint_on_thresholds(ratio, recommended):
-    proposal = proposed(loans(), OWN_ACCOUNT, thresholds={"constraint": "impact_ratio", "ratio": ratio})
+    proposal = proposed(as_rows(loans()), OWN_ACCOUNT, thresholds={"constraint": "impact_ratio", "ratio": ratio})
     assert (proposal.body is not None) == recommended == ("miss the constraint" not in proposal.sentence)

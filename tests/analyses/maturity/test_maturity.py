@@ -113,7 +113,7 @@ def test_without_the_setting_pending_outcomes_support_no_claim():
     assert not [own for own in result.findings if own.metric in OF_OUTCOMES or own.topic == "selective_outcomes"]
     results = result._done.content.results
     assert results.detail(Study).single is None and "still to come" in results.detail(Study).sentence
-    assert figure(audited(rows).metrics, "ppv_gap", "model", "sex")["ci_low"] == 0
+    assert figure(audited(rows, limits={"ppv_gap": 0.05}).metrics, "ppv_gap", "model", "sex")["verdict"] != "breach"
 
 
 @pytest.mark.parametrize("role", ["decided_at", "outcome"])

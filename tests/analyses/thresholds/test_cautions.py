@@ -26,6 +26,6 @@ def test_no_cut_is_advised_that_misses_its_constraint():
         earned = pl.Series(np.random.default_rng([seed, 1]).random(len(rows))) < rows["model_score"]
         rows = rows.with_columns(outcome=earned.replace_strict({True: "approve", False: "decline"}))
         found = study(rows, {"constraint": "impact_ratio"})
-        assert found["recommended"] is None and "a cut of" not in found["sentence"]
+        assert found["recommended"] is None and found["sentence"].startswith("No change is recommended")
         sentences.append(found["sentence"])
     assert {"beyond chance" in own for own in sentences if "no cut was found" in own} == {True, False}
