@@ -1,4 +1,4 @@
-"""What the findings on each log of `world_logs.py` must and must not say, without and with the settings it calls for."""
+"""What the findings on each log of `world_logs.py` must and must not say, without and with its settings."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
