@@ -1,7 +1,6 @@
 """Signed revisions and exports, and what `empath verify` makes of them."""
 
 import hashlib
-import json
 import re
 import shutil
 import subprocess
@@ -9,11 +8,10 @@ import sys
 
 import polars as pl
 import pytest
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 import empath_audit
-from empath_audit.bundles.bundle import pem
 from empath_audit.cli import main
+from support.bundles import forge, manifest, sign_again
 from support.logs import random_log, settings
 from support.nights import Project, in_month, published
 
@@ -22,10 +20,6 @@ LOG = random_log(900).with_columns(pl.col("sex").replace("F", "=F"))
 
 def export(project, out, period="2026-01", *more):
     return "export", "-c", project.config, "--period", period, "--format", "aia", "--out", out, *more
-
-
-def manifest(folder):
-    return json.loads((folder / "manifest.json").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -47,14 +41,6 @@ def own(project, tmp_path):
 @pytest.fixture
 def bundle(project, tmp_path):
     return shutil.copytree(project.folder / "filing", tmp_path / "received")
-
-
-def sign_again(folder):
-    key, changed = Ed25519PrivateKey.generate(), manifest(folder)
-    (folder / "signer.pem").write_bytes(pem(key.public_key()))
-    changed["outputs"] = {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in changed["outputs"]}
-    (folder / "manifest.json").write_text(json.dumps(changed))
-    (folder / "manifest.sig").write_bytes(key.sign((folder / "manifest.json").read_bytes()))
 
 
 def test_export_shows_its_revision_and_follows_it_in_the_chain(project, bundle, empath):
@@ -124,10 +110,7 @@ def test_pinned_key_tells_the_publisher_from_someone_who_signs_again(project, bu
     ],
 )
 def test_figure_that_was_altered_and_signed_again_is_named(bundle, empath, metric, subject, column, forged):
-    table = pl.read_csv(bundle / "metrics.csv", infer_schema=False)
-    altered = pl.when(metric=metric, subject=subject).then(pl.lit(forged, pl.String)).otherwise(column)
-    table.with_columns(altered.alias(column)).write_csv(bundle / "metrics.csv")
-    sign_again(bundle)
+    forge(bundle, column, forged, metric=metric, subject=subject)
     status, said = empath("verify", bundle)
     assert (status, f"metrics.csv: {metric} ({subject}" in said) == (1, True), said
 

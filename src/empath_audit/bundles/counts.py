@@ -1,10 +1,10 @@
 """`counts.csv`: the period's count tables, by name, from which every count-based figure follows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from empath_audit.metrics.counts import AUTOMATIC, Counts, Tally
+from empath_audit.metrics.counts import AUTOMATIC, WEIGHT_SUMS, Counts, Tally
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.slices import Groups, all_groups
 
@@ -62,7 +62,12 @@ def stage_table(design: Design, counts: Counts) -> pl.DataFrame:
 
 
 def _as(schema: pl.Schema, table: pl.DataFrame) -> pl.DataFrame:
-    return table.select(pl.col(name).cast(kind) for name, kind in schema.items())
+    return table.select(pl.col(name).cast(kind) for name, kind in with_weights(schema, table.columns).items())
+
+
+def with_weights(schema: pl.Schema, columns: Collection[str]) -> pl.Schema:
+    """The tables of a weighted sample end with each cell's sums of weights."""
+    return pl.Schema({**schema, **{name: pl.Float64() for name in WEIGHT_SUMS if name in columns}})
 
 
 def _named(design: Design, tally: Tally, slicings: Sequence[Groups]) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
 from empath_audit.analyses.registry import ANALYSES, DEFINITIONS, limits_by_metric
 from empath_audit.analyses.run import shared_figures, tabulate
 from empath_audit.analyses.seam import SharedCounts
-from empath_audit.bundles.counts import COUNTS, NO_PERSON, STAGE_COUNTS, STAGES, VARIABLES, file_of
+from empath_audit.bundles.counts import COUNTS, NO_PERSON, STAGE_COUNTS, STAGES, VARIABLES, file_of, with_weights
 from empath_audit.bundles.design import read_design
 from empath_audit.metrics.counts import AUTOMATIC, Counts, Tally
 from empath_audit.metrics.design import UNKNOWN
@@ -41,7 +41,8 @@ def read_figures(data: bytes) -> pl.DataFrame:
 
 
 def read_table(data: bytes, schema: pl.Schema) -> pl.DataFrame:
-    return _typed(pl.read_csv(io.BytesIO(data), infer_schema=False), schema)
+    cells = pl.read_csv(io.BytesIO(data), infer_schema=False)
+    return _typed(cells, with_weights(schema, cells.columns))
 
 
 def _typed(cells: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

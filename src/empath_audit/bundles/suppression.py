@@ -54,7 +54,7 @@ def release(design: Design, counts: pl.DataFrame) -> Release:
     totals = dict(counts.filter(pl.col("attribute").is_null()).group_by("unit").agg(pl.sum("n")).rows())
     has_cases = "cases" in totals and not is_small(totals["judgements"] - totals["cases"])
     tables: defaultdict[str | None, defaultdict[str | None, Cells]] = defaultdict(lambda: defaultdict(Counter))
-    for unit, attribute, group, *classes, n in counts.drop("split_by").iter_rows():
+    for unit, attribute, group, *classes, n in counts.select(COUNTS.names()).drop("split_by").iter_rows():
         if has_cases or unit == "judgements":
             tables[attribute][group][unit, *classes] += n
     order = _order(design, tables[None][None])
