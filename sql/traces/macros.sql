@@ -42,3 +42,33 @@ end
 {% macro twentieth(value) %}
 round(({{ value }}) * 20)
 {%- endmacro %}
+
+{# The place of a value among sorted edges, by halving, which is quicker than trying each edge in turn. #}
+{% macro place(value, edges, first=0) %}
+{% set middle = edges | length // 2 %}
+{% if edges %}
+case when {{ value }} < {{ edges[middle] | double }} then {{ place(value, edges[:middle], first) }}
+else {{ place(value, edges[middle + 1:], first + middle + 1) }} end
+{%- else %}
+{{ first }}
+{%- endif %}
+{% endmacro %}
+
+{% macro same_case() %}
+hash(case_id) >> 1
+{%- endmacro %}
+
+{# A row's value of a `RiskIndex`. #}
+{% macro log_odds(index) %}
+{{ index.intercept | double }}
+{% for term, weight in index.weights %}
+    + {{ weight | double }} *
+{% if term.low is none %}
+    ({{ term.variable }} is null)::integer
+{% elif term.low == term.high %}
+    coalesce({{ term.variable }} = {{ term.low | double }}, false)::integer
+{% else %}
+    least(greatest(coalesce(({{ term.variable }} - {{ term.low | double }}) / {{ (term.high - term.low) | double }}, 0), 0), 1)
+{% endif %}
+{% endfor %}
+{%- endmacro %}

@@ -1,8 +1,8 @@
 -- Grain: one row per reviewer. How often an event happened, and how often it would for anyone given those cases.
 -- Sums are of whole numbers, and rows are sorted by their content, so that no order or pseudonym shows in a figure.
 with cells as materialized (
-    select reviewer, [{{ kind | join(", ") }}]::integer[] as kind, count(*) as n, count(*) filter (where {{ event }}) as events
-    from (select * from judgements where reviewer is not null and ({{ event }}) is not null)
+    select reviewer, [{{ kind | join(", ") }}]::bigint[] as kind, count(*) as n, count(*) filter (where {{ event }}) as events
+    from (select *, {{ odds }} as odds from judgements where reviewer is not null and ({{ event }}) is not null)
 {% if traceable_only %}
     where traceable
 {% endif %}

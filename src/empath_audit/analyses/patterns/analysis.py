@@ -6,7 +6,7 @@ from empath_audit.analyses.seam import Analysis
 
 ANALYSIS = Analysis[Search](
     "patterns",
-    count=lambda window: search(window.con, window.settings, window.design, window.features, window.counts),
+    count=search,
     stored={
         "patterns.rules.Comparison": SegmentRates,
         "patterns.rules.Condition": Condition,

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from empath_audit.analyses.patterns.contrast import Contrast
+from empath_audit.analyses.patterns.contrast import CLEAR, LEAST_RATIO, Contrast
 from empath_audit.analyses.patterns.discovery import Rule, shape
+from empath_audit.analyses.patterns.like_risk import fair_comparison
 from empath_audit.analyses.patterns.rules import Condition
 from empath_audit.analyses.patterns.sample import Sample
 from empath_audit.analyses.patterns.targets import Target, TargetRate
@@ -15,9 +16,7 @@ from empath_audit.stats.arrays import Mask, ratio
 
 #: The chance of reporting any false pattern, shared among all rules and their shorter forms.
 FALSE_ALARMS = 0.01
-LEAST_RATIO = 1.25
 _FEWEST_EVENTS = 10
-_CLEAR = 0.01  # for what a rule must show besides its own test
 _NESTED, _SHARPER, _ALIKE = 0.75, 1.5, 0.6
 #: The conditions that hard cases meet anyway, by the source of their variable.
 _DOUBT = {("score", "uncertainty", ">"), ("trace", "confidence", "<="), ("trace", "response_seconds", ">")}
@@ -42,10 +41,10 @@ class Confirmed:
         The model always errs more where it is unsure, so its rate alone would make every such rule a hard case.
         """
         target = self.target
-        if not (target.mirror and target.model_mirror and _raised(self.contrast(target.model_mirror), LEAST_RATIO)):
+        if not (target.mirror and target.model_mirror and self.contrast(target.model_mirror).raised(LEAST_RATIO)):
             return False
         own, mirror = self.contrast(target.rate), self.contrast(target.mirror)
-        return not _raised(mirror) and own.log_ratio().exceeds(mirror.log_ratio()) <= _CLEAR
+        return not mirror.raised() and own.log_ratio().exceeds(mirror.log_ratio()) <= CLEAR
 
 
 class Judge:
@@ -53,6 +52,7 @@ class Judge:
         self._sample, self._proposed, self._fewest = sample, proposed, fewest
         self._tests = sum(2 ** len(rule) - 1 for _, rules in proposed for rule in rules)
         self.only_hard_when_unsure = False  # a rule on doubt was set aside for that reason
+        self.only_risk = False  # a rule was set aside because the cases' risk accounts for it
 
     def confirmed(self) -> list[Confirmed]:
         found: list[Confirmed] = []
@@ -67,6 +67,13 @@ class Judge:
     def _marks_doubt(self, condition: Condition) -> bool:
         return (self._sample.variables[condition.feature].source, condition.feature, condition.op) in _DOUBT
 
+    def _compared(self, target: Target, rule: Rule, rows: Mask, segment: Mask) -> Target | None:
+        variables = [self._sample.variables[condition.feature] for condition in rule]
+        found = fair_comparison(target, {own.source for own in variables}, rows, segment, self._fewest)
+        if found is None and Contrast(target.rate.among(rows), segment).raised(LEAST_RATIO):
+            self.only_risk = True
+        return found
+
     def _shorten(self, target: Target, rule: Rule) -> Rule:
         """Without the conditions that add nothing to the others, or only trim a few rows from them."""
         sample, doubts = self._sample, []
@@ -75,46 +82,48 @@ class Judge:
             rows, segment = self._held_out(rule) & sample.meets(others), sample.meets([condition])
             own = Contrast(target.rate.among(rows), segment)
             trims = bool(others) and own.n > _NESTED * (own.n + own.n_elsewhere)
-            doubt = own.test()[1] if own.ratio >= LEAST_RATIO and not trims else 1.0
+            compared = None if trims else self._compared(target, (condition,), rows, segment)
+            fair = Contrast(compared.rate.among(rows), segment) if compared else None
+            doubt = fair.test()[1] if fair and fair.ratio >= LEAST_RATIO else 1.0
             unsure = self._marks_doubt(condition)
-            if doubt <= _CLEAR and unsure and target.mirror and _both_ways(own, target.mirror.among(rows), segment):
+            mirror = target.mirror if unsure and own.raised(LEAST_RATIO) else None
+            if mirror and _both_ways(own, mirror.among(rows), segment):
                 self.only_hard_when_unsure, doubt = True, 1.0
             doubts.append((doubt, others))
         doubt, others = max(doubts, key=lambda pair: pair[0])
-        if doubt <= _CLEAR:
+        if doubt <= CLEAR:
             return rule
         return self._shorten(target, others) if others else ()
 
     def _test(self, target: Target, rule: Rule) -> Confirmed | None:
         rows, segment = self._held_out(rule), self._sample.meets(rule)
+        if not (compared := self._compared(target, rule, rows, segment)):
+            return None
+        target = compared
         own = Contrast(target.rate.among(rows), segment)
         statistic, p_value = own.test()
         enough = min(own.n, own.n_elsewhere) >= self._fewest and own.events >= _FEWEST_EVENTS
         if not enough or own.ratio < LEAST_RATIO or p_value * self._tests > FALSE_ALARMS:
             return None
-        if not all(_raised(Contrast(part.among(rows), segment)) for part in target.parts):
+        if not all(Contrast(part.among(rows), segment).raised() for part in target.parts):
             return None
         predicted = None
         if target.predicted is not None:
             inside = target.rate.rows & rows & segment
             chances = target.predicted[inside]
             excess = target.rate.event[inside].sum() - chances.sum()
-            if excess <= 0 or ndtr(-ratio(excess, np.sqrt((chances * (1 - chances)).sum()), np.inf)) > _CLEAR:
+            if excess <= 0 or ndtr(-ratio(excess, np.sqrt((chances * (1 - chances)).sum()), np.inf)) > CLEAR:
                 return None
             predicted = float(chances.mean())
         return Confirmed(target, rule, segment, rows, statistic, p_value * self._tests, predicted)
 
 
-def _raised(contrast: Contrast, least: float = 1) -> bool:
-    return contrast.ratio >= least and contrast.test()[1] <= _CLEAR
-
-
 def _both_ways(own: Contrast, mirror_rate: TargetRate, segment: Mask) -> bool:
     """Whether the opposite error rises about as much, which is difficulty and not a lean."""
     mirror = Contrast(mirror_rate, segment)
-    if mirror.test()[1] > _CLEAR:
+    if mirror.test()[1] > CLEAR:
         return False
-    return max(own.difference().exceeds(mirror.difference()), own.log_ratio().exceeds(mirror.log_ratio())) > _CLEAR
+    return max(own.difference().exceeds(mirror.difference()), own.log_ratio().exceeds(mirror.log_ratio())) > CLEAR
 
 
 def _merge(sample: Sample, found: Sequence[Confirmed]) -> list[Confirmed]:
@@ -124,7 +133,7 @@ def _merge(sample: Sample, found: Sequence[Confirmed]) -> list[Confirmed]:
     kept = [own for own in kept if own in strongest.values()]
     for own in list(kept):
         others = [other for other in kept if other is not own]
-        if not all(_raised(own.contrast(own.target.rate.given(other.segment)), LEAST_RATIO) for other in others):
+        if not all(own.contrast(own.target.rate.given(other.segment)).raised(LEAST_RATIO) for other in others):
             kept.remove(own)
     return [
         own for own in kept if not _narrows(sample, own, [other for other in kept if len(other.rule) < len(own.rule)])
@@ -138,7 +147,7 @@ def _narrows(sample: Sample, own: Confirmed, simpler: Sequence[Confirmed]) -> bo
         return True
     # What is new must sharpen it. A tighter cut on the same feature does not count.
     rate = own.target.rate.among(sample.meets([condition for condition in own.rule if condition.feature in told]))
-    return any(not _raised(own.contrast(rate.among(other.segment)), _SHARPER) for other in wider)
+    return any(not own.contrast(rate.among(other.segment)).raised(_SHARPER) for other in wider)
 
 
 def _merge_blind_spots(found: Sequence[Confirmed]) -> list[Confirmed]:

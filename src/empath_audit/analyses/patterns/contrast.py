@@ -10,6 +10,8 @@ from empath_audit.analyses.patterns.targets import TargetRate
 from empath_audit.stats.arrays import Floats, Mask, ratio
 from empath_audit.stats.intervals import ALPHA, normal_quantile, one_rate_interval
 
+LEAST_RATIO = 1.25
+CLEAR = 0.01  # for what a rule must show besides its own test
 _SIDE, _EVENT = np.array([[[0.0], [1.0]]]), np.array([[[0.0, 1.0]]])
 
 
@@ -59,6 +61,9 @@ class Contrast:
         effect, freedom = self._clustering(side, _EVENT - pooled - slope * side)
         statistic = excess * float(np.sqrt(np.clip(skew, 0, 1) / (variance * effect)))
         return statistic, float(stdtr(freedom, -statistic))
+
+    def raised(self, least: float = 1) -> bool:
+        return self.ratio >= least and self.test()[1] <= CLEAR
 
     def difference(self) -> SegmentEstimate:
         return self._estimate(self.rate - self.elsewhere, 1, 1)

@@ -28,6 +28,7 @@ class Sample:
     finding: Mask  # the half that rules are found on
     first_of_case: Mask
     clusters: tuple[Ints, ...]  # each row's case and its reviewer, where rows share them
+    of_the_case: Sequence[tuple[Variable, Floats]] = ()  # the features, factors and strata that its risk may rest on
 
     def meets(self, conditions: Sequence[Condition]) -> Mask:
         inside = self.knows(conditions)
@@ -45,10 +46,19 @@ class Sample:
         return known
 
 
-def draw(con: sql.Connection, design: Design, variables: Sequence[Variable], *, by_reviewer: bool) -> Sample:
+def draw(
+    con: sql.Connection,
+    design: Design,
+    variables: Sequence[Variable],
+    *,
+    by_reviewer: bool,
+    factors: Sequence[Variable] = (),
+) -> Sample:
+    """`factors` are read for the risk alone: no rule tests them."""
     columns = {name: name for name in ("human", "model", "outcome")}
     columns |= {"score": "model_score", "chance": probability_sql(design) or "null::double"}
     columns |= {f"v{index}": variable.sql for index, variable in enumerate(variables)}
+    columns |= {factor.sql: factor.sql for factor in factors}
     [(total, identified, *filled)] = sql.fetch(con, "patterns/filled", values=columns.values())
     rows = sql.select(
         con,
@@ -72,9 +82,11 @@ def draw(con: sql.Connection, design: Design, variables: Sequence[Variable], *, 
         reviewer = codes("reviewer")
         clusters.append(np.where(reviewer < 0, reviewer.max(initial=0) + np.cumsum(reviewer < 0), reviewer))
     present = {f"v{index}": own for index, own in enumerate(variables) if f"v{index}" in rows.columns}
+    values = {variable.name: numbers(column) for column, variable in present.items()}
+    features = [(own, values[own.name]) for own in present.values() if own.source == "feature" and own.sql != "tone"]
     return Sample(
         variables={variable.name: variable for variable in present.values()},
-        values={variable.name: numbers(column) for column, variable in present.items()},
+        values=values,
         human=codes("human"),
         model=codes("model"),
         outcome=codes("outcome"),
@@ -83,4 +95,5 @@ def draw(con: sql.Connection, design: Design, variables: Sequence[Variable], *, 
         finding=draws % 2 == 0,
         first_of_case=first,
         clusters=tuple(clusters),
+        of_the_case=[*features, *((own, numbers(own.sql)) for own in factors)],
     )

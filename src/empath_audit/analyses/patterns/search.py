@@ -3,38 +3,41 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from empath_audit import sql
 from empath_audit.analyses.patterns import wording
 from empath_audit.analyses.patterns.confirmation import Confirmed, Judge
-from empath_audit.analyses.patterns.cuts import choices_of
-from empath_audit.analyses.patterns.discovery import propose
+from empath_audit.analyses.patterns.cuts import Choices, choices_of
+from empath_audit.analyses.patterns.discovery import Rule, propose, shape
 from empath_audit.analyses.patterns.rules import Pattern, Search, SegmentRates
 from empath_audit.analyses.patterns.sample import Sample, draw
-from empath_audit.analyses.patterns.targets import targets_of
-from empath_audit.analyses.patterns.variables import variables_of
-from empath_audit.metrics.counts import Counts
+from empath_audit.analyses.patterns.targets import Target, targets_of
+from empath_audit.analyses.patterns.variables import factors_of, variables_of
+from empath_audit.analyses.seam import Counting
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import Observation, observe
-from empath_audit.settings.model import Settings
-from empath_audit.warehouse.window.features import Feature
+from empath_audit.stats.arrays import Mask
 
 _FEWEST_ROWS = 30
 _UNSURE = (
     "A rule on the model's uncertainty, low confidence or long reviews is not listed where people err more in both "
     "directions alike. That marks hard cases and no lean."
 )
+_RISK = (
+    "A rule is not listed where other cases at the same risk go wrong about as often, or where no other case has that "
+    "risk. Even the best rule errs most where the risk misleads, and overrides gather near any cut-off."
+)
 
 
-def search(
-    con: sql.Connection, settings: Settings, design: Design, features: Sequence[Feature], counts: Counts
-) -> Search | None:
+def search(window: Counting) -> Search | None:
     """Reads `judgements`. None if the scope does not permit it."""
+    settings, design, features, counts = window.settings, window.design, window.features, window.counts
     if not settings.scope.allows("patterns"):
         return None
     found = Search()
     if counts.judgements:
         variables = variables_of(settings, design, features)
-        sample = draw(con, design, variables, by_reviewer="reviewer" in counts.decisions.profiles)
+        factors = factors_of(design, window.factors, variables)
+        by_reviewer = "reviewer" in counts.decisions.profiles
+        sample = draw(window.con, design, variables, by_reviewer=by_reviewer, factors=factors)
         found = search_sample(design, sample, observe(design, counts.decisions))
     return replace(found, feature_notes=tuple(feature.note for feature in features if feature.note))
 
@@ -48,10 +51,7 @@ def search_sample(design: Design, sample: Sample, observation: Observation) -> S
     proposed = []
     for target in targets:
         if usable := [own for own in choices if own.variable.source not in target.barred]:
-            rate = target.rate
-            proposed.append(
-                (target, propose(usable, rate.rows[finding], rate.event[finding], rate.strata[finding], fewest))
-            )
+            proposed.append((target, _rules(target, usable, finding, fewest)))
     judge = Judge(sample, proposed, fewest)
     patterns = [_measure(own, design, observation) for own in judge.confirmed()]
     patterns = [own for own in patterns if not any(_retells(own, other) for other in patterns)]
@@ -61,8 +61,17 @@ def search_sample(design: Design, sample: Sample, observation: Observation) -> S
         kinds=tuple(dict.fromkeys(target.kind for target, _ in proposed)),
         found_on=int(finding.sum()),
         confirmed_on=int((~finding).sum()),
-        notes=(*notes, *[_UNSURE] * judge.only_hard_when_unsure),
+        notes=(*notes, *[_UNSURE] * judge.only_hard_when_unsure, *[_RISK] * judge.only_risk),
     )
+
+
+def _rules(target: Target, choices: Sequence[Choices], finding: Mask, fewest: int) -> list[Rule]:
+    """Sought at like risk too, where the risk's own slope cannot take up every round."""
+    rules: dict[frozenset[object], Rule] = {}
+    for rate in (target.rate, *([target.at_like_risk(finding).rate] if target.risk else [])):
+        for rule in propose(choices, rate.rows[finding], rate.event[finding], rate.strata[finding], fewest):
+            rules.setdefault(shape(rule), rule)
+    return list(rules.values())
 
 
 def _measure(found: Confirmed, design: Design, observation: Observation) -> Pattern:
@@ -74,6 +83,8 @@ def _measure(found: Confirmed, design: Design, observation: Observation) -> Patt
     assert figures
     both_err = target.subject == "human" and other is not None and _keeps_pace(other, figures)
     leans = both_err and found.leans()
+    # With one decision observed, people's errors are just the outcomes. With referral, people saw other cases.
+    comparable = observation.only_decision is None and not (design.automatic and target.subject == "model")
     pattern = Pattern(
         sentence="",
         kind=target.kind,
@@ -81,8 +92,7 @@ def _measure(found: Confirmed, design: Design, observation: Observation) -> Patt
         subject=target.subject,
         among=target.among,
         figures=figures,
-        # With one decision observed, people's errors are just the outcomes.
-        other_party=other if observation.only_decision is None else None,
+        other_party=other if comparable else None,
         against_advice=advised,
         predicted=found.predicted,
         hard_cases=both_err and not leans,
@@ -90,7 +100,9 @@ def _measure(found: Confirmed, design: Design, observation: Observation) -> Patt
         p_value=found.p_value,
         chose=target.chose,
     )
-    return replace(pattern, sentence=wording.sentence(pattern, scored="model" in design.scores, leans=leans))
+    like_scores = "model" in design.scores and target.subject != "human"
+    outside = "elsewhere" + (" at like risk" if target.matched else " at like scores" * like_scores)
+    return wording.worded(pattern, outside, leans=leans, referred=design.automatic and target.subject != "model")
 
 
 def _keeps_pace(other: SegmentRates, own: SegmentRates) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from empath_audit.analyses.patterns.risk import Risk, log_odds
 from empath_audit.analyses.patterns.rules import Kind
 from empath_audit.analyses.patterns.sample import Sample
 from empath_audit.metrics.design import Design
@@ -45,6 +46,27 @@ class Target:
     model_mirror: TargetRate | None = None
     parts: tuple[TargetRate, ...] = ()  # each of these must be raised too
     predicted: Floats | None = None  # each row's chance of the event, by the model's own score
+    risk: Risk | None = None  # None if nothing in the log predicts it
+    cuts: tuple[float, ...] = ()  # the risks at which a decision could rightly turn
+    matched: bool = False  # its rates are compared at like risk
+
+    def at_like_risk(self, rows: Mask) -> "Target":
+        """The same, for comparisons among these rows."""
+        assert self.risk
+        bands = self.risk.bands(self.rate.rows & rows)
+
+        def banded(rate: TargetRate | None) -> TargetRate | None:
+            return rate and replace(rate, strata=bands)
+
+        return replace(
+            self,
+            rate=replace(self.rate, strata=bands),
+            other_party=banded(self.other_party),
+            against_advice=banded(self.against_advice),
+            mirror=banded(self.mirror),
+            model_mirror=banded(self.model_mirror),
+            matched=True,
+        )
 
 
 def targets_of(design: Design, sample: Sample, observation: Observation) -> tuple[list[Target], list[str]]:
@@ -118,12 +140,17 @@ class _Maker:
             rows = (sample.outcome >= 0) & (np.isin(sample.outcome, favourable) == deserved) & (sample.human >= 0)
             return self._rate(rows & (decisions >= 0), np.isin(decisions, favourable) != deserved, self._flat)
 
+        odds = log_odds(sample, sample.outcome >= 0, np.isin(sample.outcome, favourable))
+        cuts = [0.0]  # even odds, and the risk at which the model's decisions turn
+        if odds is not None and (decided := sample.model >= 0).any():
+            cuts.append(float(np.quantile(odds[decided], 1 - np.isin(sample.model[decided], favourable).mean())))
         kinds: dict[Kind, tuple[bool, str, str]] = {
             "overcautious": (True, good, bad),
             "overlenient": (False, bad, good),
         }
         for kind, (deserved, right, chose) in kinds.items():
             own, model = wrong(sample.human, deserved), wrong(sample.model, deserved)
+            sign = -1 if deserved else 1
             yield Target(
                 kind,
                 "human",
@@ -134,7 +161,19 @@ class _Maker:
                 against_advice=own.among(model.rows & ~model.event),
                 mirror=wrong(sample.human, not deserved),
                 model_mirror=wrong(sample.model, not deserved),
+                risk=None if odds is None else Risk(sign * odds, self._flat),
+                cuts=tuple(sign * cut for cut in cuts),
             )
+
+    def _against_model(self, decisions: Ints) -> Risk | None:
+        """How far each case lies from the model's side, by the way that these decisions are usually made."""
+        sample, chosen = self._sample, self._one_side()
+        odds = log_odds(sample, decisions >= 0, np.isin(decisions, chosen))
+        by_model = np.isin(sample.model, chosen)
+        return None if odds is None else Risk(np.where(by_model, -odds, odds), by_model.astype(np.int64))
+
+    def _one_side(self) -> tuple[int, ...]:
+        return self._design.favourables or ((1,) if len(self._design.classes) == 2 else ())
 
     def shared_error(self) -> Target:
         """If only one party errs more, errors overlap more by arithmetic alone. So both must."""
@@ -142,7 +181,10 @@ class _Maker:
         rows = human.rows & (self._sample.model >= 0)
         both = self._rate(rows, human.event & model.event, self._bands)
         parts = (model, human.among(rows & model.event))
-        return Target("shared_error", "pair", "cases with a known outcome", both, barred=("score",), parts=parts)
+        # A risk fitted to the outcomes would hold what both of them miss, and so explain it away.
+        risk = self._against_model(self._sample.human)
+        among = "cases with a known outcome"
+        return Target("shared_error", "pair", among, both, barred=("score",), parts=parts, risk=risk)
 
     def blind_spots(self) -> Iterator[Target]:
         """Also by the model's decision: a score that is too low adds errors to one and takes them from the other."""
@@ -168,7 +210,7 @@ class _Maker:
     def overrides(self) -> Iterator[Target]:
         sample, design = self._sample, self._design
         rows = (sample.human >= 0) & (sample.model >= 0)
-        chosen = design.favourables or ((1,) if len(design.classes) == 2 else ())
+        chosen = self._one_side()
         if not chosen:
             rate = self._rate(rows, sample.human != sample.model, self._bands)
             yield Target("override", "pair", "cases", rate, barred=("score",))
@@ -176,6 +218,8 @@ class _Maker:
         by_model = np.isin(sample.model, chosen)
         reversed_ = np.isin(sample.human, chosen) != by_model
         one, rest = design.sides(chosen)
+        risk = self._against_model(sample.model)
         for side, advised, chose in ((by_model, one, rest), (~by_model, rest, one)):
             rate = self._rate(rows & side, reversed_, self._bands)
-            yield Target("override", "pair", f"cases where the model chose {advised}", rate, chose, barred=("score",))
+            among = f"cases where the model chose {advised}"
+            yield Target("override", "pair", among, rate, chose, barred=("score",), risk=risk)

@@ -33,6 +33,14 @@ def variables_of(settings: Settings, design: Design, features: Sequence[Feature]
     return list(named.values())
 
 
+def factors_of(design: Design, factors: Sequence[Feature], variables: Sequence[Variable]) -> list[Variable]:
+    """The factors and strata that are not features as well."""
+    found = [Variable(own.name, f"x{index}", own.categories) for index, own in enumerate(factors) if own.value]
+    found += [Variable(own.name, f"s{index}", own.groups) for index, own in enumerate(design.strata)]
+    features = {fold_name(own.name) for own in variables if own.source == "feature"}
+    return [own for own in found if fold_name(own.name) not in features]
+
+
 def probability_sql(design: Design) -> str | None:
     """The model's chance of the positive class, if its score is one."""
     score = design.scores.get("model")

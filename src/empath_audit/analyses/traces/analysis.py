@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from empath_audit.analyses.seam import Analysis, Breakdown, Derived
+from empath_audit.analyses.traces.case_mix import CaseMix
 from empath_audit.analyses.traces.counting import TraceCounts, count_traces
 from empath_audit.analyses.traces.definitions import METRICS
 from empath_audit.analyses.traces.figures import trace_figures
@@ -19,6 +20,7 @@ ANALYSIS = Analysis[TraceCounts](
     "traces",
     METRICS,
     figures=_figures,
-    count=lambda window: count_traces(window.con, window.settings, window.design, window.counts),
-    derive=lambda shared, counted: Derived(trace_figures(shared.design, shared.counts, counted)),
+    count=count_traces,
+    derive=lambda shared, counted: Derived(trace_figures(shared.design, shared.counts, counted), counted.case_mix),
+    stored={"traces.case_mix.CaseMix": CaseMix},
 )

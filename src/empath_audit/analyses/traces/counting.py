@@ -7,13 +7,14 @@ from datetime import date, timedelta
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.analyses.seam import Counting
 from empath_audit.analyses.traces import reviewers
 from empath_audit.analyses.traces.bands import SHORT_SECONDS, Bands, bands_in
+from empath_audit.analyses.traces.case_mix import CaseMix, case_mix, on_like_cases
 from empath_audit.metrics.counts import Counts, Tally
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import observe
 from empath_audit.settings.columns import NumberColumn
-from empath_audit.settings.model import Settings
 from empath_audit.warehouse.counts.slicing import UNIT, group_columns, roll_up, tally
 from empath_audit.warehouse.counts.tables import fill_cases
 
@@ -53,9 +54,11 @@ class TraceCounts:
     weight_of_advice: Mean | None = None
     advice: Tally | None = None  # by shown and agreed
     drift: Drift | None = None
+    case_mix: CaseMix | None = None
 
 
-def count_traces(con: sql.Connection, settings: Settings, design: Design, counts: Counts) -> TraceCounts:
+def count_traces(window: Counting) -> TraceCounts:
+    con, settings, design, counts = window.con, window.settings, window.design, window.counts
     found = TraceCounts()
     if not counts.judgements:
         return found
@@ -63,6 +66,8 @@ def count_traces(con: sql.Connection, settings: Settings, design: Design, counts
     try:
         if design.traces and "human" in design.deciders:
             found = counter.traces(settings.columns.confidence)
+        if found.leniency is not None:
+            found = replace(found, case_mix=case_mix(window))
         if design.influence:
             found = replace(found, weight_of_advice=counter.weight_of_advice())
         if design.influence and {"human", "model"} <= set(design.deciders):
@@ -103,7 +108,7 @@ class _Counter:
             found = replace(found, ratings=sql.select(con, "traces/ratings", classes=len(design.classes)))
         if design.has_reviewer and design.favourable is not None:
             event = self._sql.people_chose(design.favourables)
-            found = replace(found, leniency=reviewers.count(con, design, event, self._selective).drop("reviewer"))
+            found = replace(found, leniency=on_like_cases(con, design, event, self._selective).drop("reviewer"))
         return found
 
     def weight_of_advice(self) -> Mean | None:

@@ -64,10 +64,10 @@ METRICS = {
         "Whether people and the model grew more alike. A better model or easier cases would also raise it.",
     ),
     "adjusted_agreement_drift": _agreement_difference(
-        "Change in agreement on like cases",
+        "Adjusted change in agreement",
         "The change in agreement within each kind of case, averaged with Mantel-Haenszel weights",
-        "Above 0, people agreed more than before on the same kinds of case. A change in the model, the cases or the "
-        "staff that the log does not record could still explain it.",
+        "Above 0, people agreed more than before at the same decision and score of the model. A change in the model, "
+        "the cases or the staff could still explain it.",
     ),
     "median_response_seconds": Definition(
         "Median review time, in seconds",
@@ -86,7 +86,7 @@ METRICS = {
     "error_rate": rate(
         "Error rate",
         "Wrong decisions / human decisions with an outcome, in one band of a trace; for the model, on those rows",
-        "When errors happen. The model does not tire or hurry, so where its rate rises too, the cases are harder.",
+        "When errors happen. The model does not tire or hurry, so if its rate rises too, the cases may be harder.",
     ),
     "error_rate_spread": _spread(
         "Spread of the error rate",
@@ -116,8 +116,8 @@ METRICS = {
         "Spread in leniency",
         "Standard deviation, between reviewers and beyond chance, of their favourable rate minus the rate expected "
         "for their kinds of case",
-        "How far a typical reviewer is from the average on like cases. Differences between caseloads that the model's "
-        "score and the outcome do not capture count toward it.",
+        "How far a typical reviewer is from the average. It allows for the model's decision and score, the outcome, "
+        "and any factors, strata, features and groups. Other differences between caseloads count toward it.",
         "Q-profile, around the Paule-Mandel estimate",
         "points",
         observed_only=False,

@@ -4,6 +4,7 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.analyses.traces import reviewers
+from empath_audit.analyses.traces.case_mix import on_like_cases
 from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.metrics.counts import MIN_REVIEWERS, Counts
 from empath_audit.metrics.design import Design
@@ -40,7 +41,7 @@ def per_reviewer(con: sql.Connection, settings: Settings, design: Design, counts
     pseudonyms = dict(con.sql("select code, spelling from _reviewer_codes").fetchall())
     tables = [_COLUMNS.to_frame()]
     for metric, event in events.items():
-        table = reviewers.count(con, design, event, selective, traceable_only=True)
+        table = on_like_cases(con, design, event, selective, traceable_only=True)
         if table.height < MIN_REVIEWERS:
             continue
         overall = int(table["events"].sum()) / int(table["n"].sum())

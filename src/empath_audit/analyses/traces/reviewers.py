@@ -1,5 +1,6 @@
 """How much reviewers differ, once each is held against what anyone would do with the same kinds of case."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,12 +30,12 @@ def kind_of_case(design: Design, selective: bool) -> dict[str, str]:
 
 
 def count(
-    con: sql.Connection, design: Design, event: str, selective: bool, *, traceable_only: bool = False
+    con: sql.Connection, kind: Sequence[str], event: str, *, odds: str = "null", traceable_only: bool = False
 ) -> pl.DataFrame:
-    """By reviewer: n, events, expected, variance."""
-    kind = list(kind_of_case(design, selective).values())
+    """By reviewer: n, events, expected, variance. Cases are alike if they share `kind`, which may read `odds`."""
     params = {"unit": UNIT, "least": MIN_DECISIONS}
-    return sql.select(con, "traces/reviewers", params, kind=kind, event=event, traceable_only=traceable_only)
+    shape = {"kind": kind, "odds": odds, "event": event, "traceable_only": traceable_only}
+    return sql.select(con, "traces/reviewers", params, **shape)
 
 
 @dataclass(frozen=True)
