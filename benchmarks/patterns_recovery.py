@@ -38,6 +38,12 @@ NULLS = {
     "cases": "Five people judge each case, and cases differ in difficulty",
     "selective": "Outcomes are known only for approvals",
     "no outcomes": "No outcomes",
+    "rule": "People follow the best rule on one feature, with noise; the model's score is that rule",
+    "rule, no score": "The same, with no score",
+    "rule, flips": "People follow the best rule on two features, and one decision in ten is flipped",
+    "rule, flips, no score": "The same, with no score",
+    "rule, poor model, no score": "People and the model each follow the best rule with noise, and there is no score",
+    "rule, no outcomes, no score": "People follow the best rule with noise, and there are no outcomes and no score",
 }
 
 
@@ -71,12 +77,19 @@ def simulate(seed: int, null: str = "calibrated", planted: tuple[str, ...] = (),
         outcome, human = rng.logistic(size=n) < merit, merit + rng.normal(size=n) > 0
         score = 1 / (1 + np.exp(-0.7 * (merit + rng.normal(size=n))))
         model = score >= 0.5
-    seen = human if null == "selective" else np.full(n, null != "no outcomes")
+    if null.startswith("rule"):
+        odds = 0.8 + (1.6 * features["f0"] + 1.2 * features["f1"] if "flips" in null else 2 * features["f0"])
+        score, outcome = 1 / (1 + np.exp(-odds)), rng.logistic(size=n) < odds
+        model = odds + rng.normal(0, 1.2 * ("poor model" in null), n) > 0
+        human = (odds > 0) ^ (rng.random(n) < RATE) if "flips" in null else odds + rng.normal(0, 1.2, n) > 0
+        if "region" in planted:
+            human &= (region != list(REGIONS).index("North")) | (rng.random(n) > 0.15)
+    seen = human if null == "selective" else np.full(n, "no outcomes" not in null)
     log = pl.DataFrame({"human": human, "model": model, "outcome": outcome}).cast(pl.Int8)
     return log.with_columns(
         outcome=pl.when(pl.Series(seen)).then("outcome"),
         draw=rng.integers(2**53, size=cases)[case],
-        model_score=score,
+        model_score=pl.lit(None, pl.Float64) if "no score" in null else score,
         reviewer=reviewer,
         g0=region,
         **features,
@@ -90,8 +103,8 @@ def patterns_in(log: pl.DataFrame, null: str = "calibrated") -> tuple[Pattern, .
         positive=1,
         favourable=1,
         deciders=("human", "model"),
-        has_outcome=null != "no outcomes",
-        scores={"model": Score(0.0, 1.0, probability=True)},
+        has_outcome="no outcomes" not in null,
+        scores={} if "no score" in null else {"model": Score(0.0, 1.0, probability=True)},
         attributes=(Attribute("region", tuple(REGIONS)),),
         cases_repeat=null == "cases",
     )

@@ -161,6 +161,32 @@ def false_findings(logs):
     return found
 
 
+def desks(seed, mix, lean, n=20_000):
+    """Twenty reviewers whose cases differ by `mix` in `x`, and whose chances of approving differ by `lean`."""
+    rng = np.random.default_rng([seed, 5])
+    desk = rng.integers(20, size=n)
+    x, seen = rng.normal(mix * np.linspace(-1.7, 1.7, 20)[desk]), rng.normal(size=n)
+    chance = 0.15 + 0.7 * ndtr(1.5 * x + 0.5 * seen) + lean * np.tile([-1, 1, 1, -1], 5)[desk]
+    log = {"reviewer": desk, "x": x, "human": rng.random(n) < chance, "model": seen > 0}
+    return pl.DataFrame(log).with_columns(pl.col(pl.Boolean).cast(pl.Int8))
+
+
+def on_reviewers(log, **settings):
+    """The row of `leniency_spread`, and the severity of any finding on it."""
+    columns = {role: role for role in ("reviewer", "human", "model")}
+    result = audit(log, {"system": "desks", "favourable": 1, "columns": columns, **settings})
+    severities = [own.severity for own in result.findings if own.metric == "leniency_spread"]
+    return result.metrics.filter(metric="leniency_spread").row(0, named=True), next(iter(severities), None)
+
+
+def reviewer_findings(logs):
+    for lean, settings in ((0, {}), (0, {"factors": ["x"]}), (0, {"features": ["x"]}), (0.1, {"factors": ["x"]})):
+        found = [on_reviewers(desks(seed, 0.6, lean), **settings) for seed in range(logs)]
+        held = sum(row["ci_low"] <= lean <= row["ci_high"] for row, _ in found)
+        mean, said = np.mean([row["value"] for row, _ in found]), Counter(severity for _, severity in found)
+        print(f"True spread {lean}, {settings}: mean {mean:.3f}, held in {held} of {logs}, findings {dict(said)}")
+
+
 def main(replicates=2000, logs=200):
     shares = {}
     for name in SCENARIOS:
@@ -182,6 +208,7 @@ def main(replicates=2000, logs=200):
     for name, share in shares.items():
         print(f"{share:7.1%}  {name}{'  TOO LOW' * (share < REQUIRED)}", flush=True)
     print(f"Findings in {logs} logs with no effect: {dict(false_findings(logs))}")
+    reviewer_findings(logs)
     return int(min(shares.values()) < REQUIRED)
 
 

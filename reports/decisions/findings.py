@@ -8,6 +8,8 @@ from empath_audit.reports.finding import Finding
 from empath_audit.settings.columns import SCORE_ROLES
 
 NEARLY_ALL = 0.95
+#: How far below chance an interval must end. One in forty would end below it for a column that says nothing at all.
+BELOW_CHANCE = 0.02
 
 _SCORES = {"model": "the model's score", "human": "people's score", "human_initial": "people's score before advice"}
 
@@ -22,18 +24,21 @@ def _backwards(evidence: Evidence) -> Finding | None:
     get, signs = evidence.figures.get, []
     for subject in evidence.deciders:
         right, wrong = get("tpr", subject), get("fpr", subject)
-        if right.high < wrong.low:
+        if right.high < wrong.low - BELOW_CHANCE:
             signs.append(
-                f"{capital(NAMES[subject])} chose {evidence.positive} in {right.stated} of the cases where it was "
-                f"right, and in {wrong.stated} of those where it was wrong."
+                f"{capital(NAMES[subject])} chose {evidence.positive} in {right.stated} of the "
+                f"{evidence.among('accuracy', subject)} where it was right, and in {wrong.stated} of those where it "
+                "was wrong."
             )
     for scorer in evidence.design.scores:
-        if (auc := get("auc", scorer)).high < 0.5:
+        if (auc := get("auc", scorer)).high < 0.5 - BELOW_CHANCE:
             signs.append(f"{capital(_SCORES[scorer])} has an AUC of {auc.stated}, where a coin gives 0.5.")
-    if (auc := get("auc_against_human", "pair")).high < 0.5:
+    if (auc := get("auc_against_human", "pair")).high < 0.5 - BELOW_CHANCE:
         signs.append(f"Against people's decisions the model's score has an AUC of {auc.stated}; a coin gives 0.5.")
-    if (kappa := get("kappa", "pair")).high < 0:
-        signs.append(f"People and the model agreed less often than chance would have it: kappa is {kappa.stated}.")
+    if (kappa := get("kappa", "pair")).high < -BELOW_CHANCE:
+        signs.append(
+            f"People and the model agreed less often than by chance{evidence.scope('human')}: kappa is {kappa.stated}."
+        )
     if not signs:
         return None
     return Finding(
@@ -85,16 +90,17 @@ def _inconsistent_cases(evidence: Evidence) -> Finding | None:
         return None
     alone, beside = (evidence.figures.get(metric, "model") for metric in ("accuracy", "complete_accuracy"))
     both = f" Its accuracy is {alone.stated} counted by case, and {beside.stated} on the same rows as people's."
+    same_cases = alone.known and beside.known and not evidence.design.automatic
     return Finding(
-        "serious" if alone.low > beside.high or alone.high < beside.low else "warning",
+        "serious" if same_cases and (alone.low > beside.high or alone.high < beside.low) else "warning",
         "Rows of one case contradict each other",
         f"In {results.inconsistent_cases:,} of {counted(results.cases, 'case')}, the rows differ in the model's "
-        "decision, its score, a group or the outcome, so figures of the model alone may mislead."
-        + both
-        * (alone.known and beside.known),
+        "decision, its score, a group or the outcome, so figures of the model alone may mislead." + both * same_cases,
         "Check that `case_id` names one case, with one outcome, and that `groups` describe the case and not the "
         "reviewer. If every row is a case of its own, leave out `case_id` and `key`.",
         "rows",
+        subject="model",
+        affected=results.inconsistent_cases,
         topic="inconsistent_cases",
         undermines=True,
     )

@@ -1,23 +1,25 @@
 """Who was right when people and the model disagreed."""
 
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.design import FINAL
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, Text, grid, listing
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.oversight.findings import WHAT_WOULD_DECIDE, undecidable
+from empath_audit.reports.referred import referred_only
 
 _QUADRANTS = {
     "both_right": ("Both right", "People and the model agreed, and were right."),
-    "contextual_gap": ("Only people right", "Only people were right. They may have seen what the model cannot."),
+    "contextual_gap": ("Only people right", "Only people were right."),
     "cognitive_correction": ("Only model right", "Only the model was right."),
-    "structural_error": ("Both wrong", "Both were wrong: a bias that they share, or a case that nobody could call."),
+    "structural_error": ("Both wrong", "Both were wrong. Even the best rule is wrong on some cases."),
 }
 _RATES = ("selection_rate", "favourable_rate", "accuracy", "fpr", "fnr", "tpr", "tnr", "ppv", "npv", "outcome_coverage")
 _VERDICTS = {
-    "model_better": "The model was more accurate than people.",
-    "human_better": "People were more accurate than the model.",
-    "inconclusive": "The evidence does not show that either was more accurate.",
+    "model_better": "The model was more accurate than people{}.",
+    "human_better": "People were more accurate than the model{}.",
+    "inconclusive": "The evidence does not show that either was more accurate{}.",
 }
 
 
@@ -25,8 +27,7 @@ def section(evidence: Evidence) -> Section:
     omission = not_compared(evidence, "who was right when people and the model disagreed", "both_right")
     if not omission:
         return Section("who-was-right", "Who was right", _comparison(evidence))
-    rates = _rates(evidence)
-    return Section("who-was-right", "Who was right", [omission, rates] if rates.rows else [omission])
+    return Section("who-was-right", "Who was right", [omission, *(own for own in _rates(evidence) if own.rows)])
 
 
 def not_compared(evidence: Evidence, what: str, metric: str) -> Omission | None:
@@ -40,7 +41,8 @@ def not_compared(evidence: Evidence, what: str, metric: str) -> Omission | None:
 
 
 def verdict(evidence: Evidence) -> str:
-    return _VERDICTS.get(evidence.figures.get("accuracy_difference", "pair").verdict or "", "")
+    found = evidence.figures.get("accuracy_difference", "pair").verdict
+    return _VERDICTS.get(found or "", "").format(evidence.scope("human"))
 
 
 def _comparison(evidence: Evidence) -> list[Block]:
@@ -51,6 +53,8 @@ def _comparison(evidence: Evidence) -> list[Block]:
         for metric in ("accuracy", "fpr", "fnr")
         if figures.has(metric, "model")
     ]
+    if referred := evidence.design.automatic:  # the model's own rates are of all cases, most of them easier
+        rates = [(evidence.heading("accuracy"), figures.present(["complete_accuracy"], *evidence.deciders))]
     meanings = {metric: meaning for metric, (_, meaning) in _QUADRANTS.items()} | {
         "override_accuracy": "Of the cases where they disagreed, the share where people were right.",
         "accuracy_difference": f"Above 0 favours the model. {verdict(evidence)}",
@@ -62,26 +66,39 @@ def _comparison(evidence: Evidence) -> list[Block]:
     chart = Chart(
         "People and the model against the outcome",
         "Every case with both decisions and an outcome, sorted by who got it right, and how often each side erred.",
-        "A marker is the figure and its line is the 95% interval. “Only people right” is what human judgement adds; "
-        "“only model right” is what it costs. An error rate counts only the cases where that error was possible.",
-        "Read a sample of the cases that only one side got right. Where both were wrong, a second look by the same "
-        "people is unlikely to help: look for information that neither has.",
+        "A marker is the figure and its line is the 95% interval. “Only people right” is what following people gains, "
+        "and “only model right” is what it loses. An error rate counts only the cases where that error was possible.",
+        "Read a sample of the cases that only one side got right. Where both were wrong, look for information "
+        "that neither has.",
         [
             interval_panel("quadrants", "Share of cases, by who was right", quadrants),
-            interval_panel("rates", "Accuracy and errors", rates),
+            interval_panel("rates", "Accuracy on the same cases" if referred else "Accuracy and errors", rates),
         ],
-        [listing("People against the model", compared), _rates(evidence)],
+        [listing("People against the model", compared), *_rates(evidence)],
     )
     difference = figures.get("accuracy_difference", "pair")
     blocks: list[Block] = [Text(f"{verdict(evidence)} The model's accuracy minus people's is {difference.stated}.")]
     if undecidable(evidence):
         unknown = "The disagreements whose outcome is unknown could turn the comparison either way."
         blocks.append(Text(f"{unknown} {WHAT_WOULD_DECIDE}", caution=True))
-    return [*blocks, chart]
+    return [*blocks, *referred_only(evidence), chart]
 
 
-def _rates(evidence: Evidence) -> Table:
-    figures, subjects = evidence.figures, [subject for subject in LABELS if subject in evidence.design.deciders]
+def _rates(evidence: Evidence) -> list[Table]:
+    subjects = [subject for subject in LABELS if subject in evidence.design.deciders]
+    if not evidence.design.automatic:
+        return [_table(evidence, "Each decision-maker, overall", subjects)]
+    apart = {
+        "People, on referred cases only": [own for own in subjects if own != "model"],
+        "All cases, which cannot be compared with people's": [
+            own for own in (FINAL, "model") if own in evidence.subjects
+        ],
+    }
+    return [_table(evidence, caption, own) for caption, own in apart.items() if own]
+
+
+def _table(evidence: Evidence, caption: str, subjects: list[str]) -> Table:
+    figures = evidence.figures
     same = evidence.design.favourable == evidence.design.positive
     glosses = {
         "selection_rate": f"chose {evidence.positive}",
@@ -101,4 +118,4 @@ def _rates(evidence: Evidence) -> Table:
         for metric in _RATES
         if figures.present([metric], *subjects) and not (same and metric == "favourable_rate")
     ]
-    return grid("Each decision-maker, overall", ["Figure", *(LABELS[subject] for subject in subjects)], rows)
+    return grid(caption, ["Figure", *(LABELS[subject] for subject in subjects)], rows)

@@ -10,6 +10,7 @@ from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.oversight import score_bands
 from empath_audit.reports.weights import unweighted
+from empath_audit.reports.referred import referred_only
 
 MOST_CLASSES = 10
 
@@ -23,11 +24,12 @@ def section(evidence: Evidence) -> Section:
         blocks = [withheld(what)]
     elif evidence.design.weighted and evidence.figures.get("agreement", "pair").n:
         counts = "the table of decisions" + ", and agreement by score band" * evidence.design.has("score")
-        blocks = [_figures(evidence), unweighted(counts)]
+        blocks = [*referred_only(evidence), _figures(evidence), unweighted(counts)]
     elif not evidence.results.decision_table["n"].sum():
         blocks = [no_rows(what, "both a human decision and the model's")]
     else:
         blocks = [_decisions(evidence), *([] if evidence.design.ratings else [score_bands.chart(evidence)])]
+        blocks = [*referred_only(evidence), *blocks]
     return Section("agreement", "Where they agree", blocks)
 
 

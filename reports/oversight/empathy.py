@@ -5,17 +5,23 @@ from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.oversight.accuracy import not_compared, verdict
+from empath_audit.reports.oversight.findings import MATERIAL_DIVERGENCE
+from empath_audit.reports.referred import referred_only
 
 _ALIGNMENT = "“Empathy” here means statistical alignment between the model, people and outcomes, and no more."
 _READINGS = {
     "corrective": "Corrective: the model's mix of decisions is closer to the outcomes than people's is.",
-    "amplifying": "Amplifying: the model leans the way people lean, and further.",
+    "amplifying": "Amplifying: the model's mix of decisions is off to the same side as people's, and further.",
     "opposing": "Opposing: the model leans the other way from people. It may still be closer to the outcomes: compare "
     "the two distances from the outcomes.",
-    "model_skew": "Model skew: the model has a lean that cannot be put down to people.",
+    "model_skew": "Model skew: the model's mix of decisions is off, and not clearly to either side of people's.",
     "inconclusive": "Inconclusive: the interval includes 0, as it also would for a perfect model or one that copies "
     "people.",
 }
+_NO_FAULT = (
+    "That alone shows neither a fault nor a cause: even the best possible rule chooses the commoner class more often "
+    "than it is right."
+)
 _TERMS = {
     "kl_human_model": ("People to model", "How far people's mix of decisions is from the model's. Added."),
     "kl_model_truth": ("Model to outcomes", "How far the model's mix is from the outcomes. Added."),
@@ -33,8 +39,12 @@ def section(evidence: Evidence) -> Section:
         return Section("empathy", title, [Text(_ALIGNMENT), *_index(evidence)])
     divergence = evidence.figures.get("empathic_divergence", "pair")
     reading = _READINGS.get(divergence.verdict or "", divergence.reason or "")
+    if divergence.low > 0:
+        reading += f" {_NO_FAULT}"
+    if max(-divergence.low, divergence.high) < MATERIAL_DIVERGENCE:
+        reading = "That is too near 0 to matter."
     opening = Text(f"{_ALIGNMENT} Empathic Divergence is {divergence.stated}. {reading} {verdict(evidence)}")
-    return Section("empathy", title, [opening, _divergence(evidence), *_index(evidence)])
+    return Section("empathy", title, [opening, *referred_only(evidence), _divergence(evidence), *_index(evidence)])
 
 
 def _divergence(evidence: Evidence) -> Block:
@@ -57,8 +67,8 @@ def _divergence(evidence: Evidence) -> Block:
         "Whose mix of decisions is closer to the outcomes",
         "Empathic Divergence compares how often each class was chosen by people, chosen by the model, and right.",
         "A marker is the figure and its line is the 95% interval. "
-        "Below 0, the model corrects people's overall lean; above 0, it has a lean of its own. The measure sees totals "
-        "only, so a model that errs on many cases can still score well. Read it with the accuracy difference.",
+        "Below 0, the model's mix is nearer the outcomes than people's. The measure sees totals only, so a poor model "
+        "can score well and a good one badly. Read it with the accuracy difference.",
         "If either side is far from the outcomes, check that its threshold for deciding is the one that you intend.",
         [
             interval_panel("divergence", "Divergence and its terms, in nats", rows, (0, "No divergence")),

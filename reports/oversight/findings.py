@@ -1,11 +1,16 @@
 """Findings on people against the model."""
 
+from dataclasses import replace
+
 from empath_audit.prose import capital, listed, measure
+from empath_audit.reports.disparities import people
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding, Severity
+from empath_audit.reports.referred import on_referred
 
 EQUAL_ACCURACY = 0.02  # "about equally accurate" needs an interval within this of 0
 MATERIAL_LEAN = 0.03
+MATERIAL_DIVERGENCE = 0.01  # in nats: about what shares of 50%, 54% and 57% give
 SAME_ROWS = 0.95  # overall rates are compared only if this share of rows has both decisions
 
 WHAT_WOULD_DECIDE = (
@@ -14,12 +19,12 @@ WHAT_WOULD_DECIDE = (
 )
 
 
-def find(evidence: Evidence) -> list[Finding | None]:
+def find(evidence: Evidence) -> list[Finding]:
     if not evidence.paired:
-        return [_alone(evidence)]
+        return on_referred(evidence, [_alone(evidence)])
     if evidence.figures.get("accuracy_difference", "pair").known:
-        return [_accuracy(evidence), _lean(evidence), _amplifying(evidence)]
-    return [_agreement(evidence), _lean(evidence)]
+        return on_referred(evidence, [_accuracy(evidence), _lean(evidence), _amplifying(evidence)])
+    return on_referred(evidence, [_agreement(evidence), _lean(evidence)])
 
 
 def undecidable(evidence: Evidence) -> bool:
@@ -39,13 +44,15 @@ def _accuracy(evidence: Evidence) -> Finding:
         action = "Review a sample of the cases where people differed and were wrong, and ask what they relied on."
     elif difference.verdict == "human_better":
         severity, title = "note", "People were right more often than the model"
-        action = "Keep human review, and find out what people know that the model's inputs lack."
+        action = "Keep human review, and read a sample of the cases that only people got right."
     elif undecidable(evidence):
         title, action = "This log cannot show whether people or the model are more accurate", WHAT_WOULD_DECIDE
     elif _about_equal(evidence):
         severity, title = "clear", "People and the model were about equally accurate"
         action = "Equal totals can hide different errors: compare the two kinds of error, and the groups."
-    return Finding(severity, title, _who_was_right(evidence), action, "who-was-right").on(difference)
+    net = max(difference.low, -difference.high) * (difference.n or 0) if difference.verdict != "inconclusive" else 0
+    finding = Finding(severity, title, _who_was_right(evidence), action, "who-was-right").on(difference)
+    return replace(finding, affected=people(evidence, "pair", net))
 
 
 def _who_was_right(evidence: Evidence) -> str:
@@ -81,6 +88,7 @@ def _agreement(evidence: Evidence) -> Finding | None:
             "Figures on who was right, or on how often they agreed, would reveal small counts.",
             "Do not read this as a pass. The version for a regulator holds every figure.",
             "agreement",
+            topic="comparison_withheld",
         )
     if agreement.status == "undefined":
         return Finding(
@@ -89,6 +97,7 @@ def _agreement(evidence: Evidence) -> Finding | None:
             "No row holds both a human decision and the model's.",
             "Check that both columns are filled in for the same cases.",
             "agreement",
+            topic="not_comparable",
         )
     return Finding(
         "note",
@@ -102,7 +111,8 @@ def _agreement(evidence: Evidence) -> Finding | None:
 def _lean(evidence: Evidence) -> Finding | None:
     """Whether one of them wrongly withholds the favourable decision clearly more often than the other."""
     get, harmful = evidence.figures.get, evidence.harmful_error
-    if harmful is None or (get("agreement", "pair").n or 0) < SAME_ROWS * evidence.results.judgements:
+    same_rows = (get("agreement", "pair").n or 0) >= SAME_ROWS * evidence.results.judgements
+    if harmful is None or evidence.design.automatic or not same_rows:
         return None
     worse, better = sorted((get(harmful, subject) for subject in evidence.deciders), key=lambda rate: -rate.point)
     if not (worse.low > better.high and worse.point - better.point >= MATERIAL_LEAN):
@@ -115,26 +125,33 @@ def _lean(evidence: Evidence) -> Finding | None:
     )
     return Finding(
         "warning",
-        f"{capital(who)} wrongly chose {evidence.unfavourable} more often than {other}",
+        f"{capital(who)} wrongly chose {evidence.unfavourable} more often than {other}"
+        + ", where the outcome is known" * worse.observed_only,
         f"Of the {evidence.among(harmful)}, {who} chose {evidence.unfavourable} in {worse.stated}, "
         f"and {other} in {better.stated}.{trade if ours.known and theirs.known else ''}",
         "Decide which of the two errors costs more, and set people's guidance and the model's threshold to match.",
         "who-was-right",
+        affected=people(evidence, worse.subject, (worse.low - better.high) * (worse.n or 0)),
     ).on(worse)
 
 
 def _amplifying(evidence: Evidence) -> Finding | None:
-    divergence = evidence.figures.get("empathic_divergence", "pair")
-    if divergence.verdict != "amplifying":
+    """The best possible rule chooses the commoner class too often, so a lean counts only if it costs accuracy."""
+    divergence, difference = (
+        evidence.figures.get(own, "pair") for own in ("empathic_divergence", "accuracy_difference")
+    )
+    costly = difference.verdict == "human_better"
+    may_cost = difference.point <= 0 and evidence.results.selection is None
+    if not (divergence.verdict == "amplifying" and divergence.low >= MATERIAL_DIVERGENCE and (costly or may_cost)):
         return None
-    difference = evidence.figures.get("accuracy_difference", "pair")
     return Finding(
-        "warning",
+        "warning" if costly else "note",
         "The model leans the way people lean, and further",
         f"Empathic Divergence is {divergence.stated}: the model's mix of decisions is further from the outcomes than "
         f"people's, in the same direction. The model's accuracy minus people's is {difference.stated}.",
-        "Check the model's threshold, and whether it was trained on past decisions instead of outcomes.",
+        "Check that the model's threshold is the one that you intend. This figure does not show why it leans.",
         "ratings" if evidence.design.ratings else "empathy",
+        affected=people(evidence, "pair", -difference.high * (difference.n or 0)),
     ).on(divergence)
 
 
@@ -155,5 +172,5 @@ def _alone(evidence: Evidence) -> Finding | None:
             action = f"To compare people with the model, map {listed(lacking)}."
             title = "People and the model were not compared"
             section = "ranking" if metric == "auc" else "who-was-right"
-            return Finding("note", title, sentence, action, section).on(figure)
+            return Finding("note", title, sentence, action, section, topic="one_decider").on(figure)
     return None

@@ -41,7 +41,7 @@ def chart(evidence: Evidence) -> Block:
         "How often people chose what the model chose, for each group and each band of the model's score.",
         "Darker cells have less agreement. A dark column near the model's threshold is normal, as those cases are "
         f"close. Numbers in brackets rest on fewer than {least} rows; a dash means no rows.",
-        "Look for a row that is darker than the others: people may treat that group differently at the same score.",
+        "If a row is darker than the others, read that group's cases. A single cell can be dark by chance.",
         [heatmap("bands", "Agreement", _alt(rows, labels, least), ("Model's score", labels), "", tiles)],
         [Table("Agreement and rows, by score band", ["Group", *labels], cells, cut * bool(hidden), dense=True)],
     )

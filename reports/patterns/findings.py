@@ -5,12 +5,14 @@ from dataclasses import replace
 from empath_audit.analyses.patterns.rules import Pattern, Search
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.prose import listed
-from empath_audit.reports.disparities import rate_behind
+from empath_audit.reports.disparities import people, rate_behind
 from empath_audit.reports.doubts import cautioned, of_rule
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
+from empath_audit.text import fold_name
 
 MOST_FINDINGS = 2
+_RATIOS = ("impact_ratio", "reference_ratio", "adjusted_ratio")
 
 _READ = "This is an association, not a cause. Read a sample of these cases"
 _TOLD = {
@@ -38,16 +40,40 @@ def added_to(earlier: list[Finding], evidence: Evidence) -> list[Finding]:
     best = {own.kind: own for own in reversed(new)}
     apart = [own for own in new if own is best[own.kind] or not set(_features(own)) & set(_features(best[own.kind]))]
     for pattern in sorted(apart, key=lambda own: own is not best[own.kind])[:MOST_FINDINGS]:
-        title, action = _TOLD[pattern.kind]
-        title += f", by {listed(_features(pattern))}"
-        finding = Finding("note" if pattern.hard_cases else "warning", title, pattern.sentence, action, "patterns")
         doubts = evidence.content.accounting.doubts
-        found.append(cautioned(finding, doubts, of_rule(_features(pattern), doubts)))
+        found.append(cautioned(_finding(evidence, search, pattern), doubts, of_rule(_features(pattern), doubts)))
     if search.feature_notes:
         action = "Correct the export, or that entry of `features`."
         said = " ".join(search.feature_notes[:3])
-        found.append(Finding("note", "A feature could not be searched in full", said, action, "patterns"))
+        title = "A feature could not be searched in full"
+        found.append(Finding("note", title, said, action, "patterns", topic="unsearched_feature"))
     return found
+
+
+def _finding(evidence: Evidence, search: Search, pattern: Pattern) -> Finding:
+    title, action = _TOLD[pattern.kind]
+    title += f", by {listed(_features(pattern))}"
+    title += f",{scope}" if pattern.subject != "model" and (scope := evidence.scope("human")) else ""
+    factors = set(map(fold_name, evidence.design.factors))
+    rightly = pattern.kind == "override" and factors.issuperset(map(fold_name, _features(pattern)))
+    # Without its cuts, which move a little from one period to the next.
+    tests = sorted(
+        f"{own.feature} {own.op} {own.value if own.op in ('==', '!=') else ''}" for own in pattern.conditions
+    )
+    groups = [own for own in pattern.conditions if own.op == "==" and own.feature in evidence.attributes]
+    rows = pattern.figures.excess * evidence.results.judgements / search.confirmed_on
+    return Finding(
+        "note" if pattern.hard_cases or rightly else "warning",
+        title,
+        pattern.brief or pattern.sentence,
+        action,
+        "patterns",
+        subject=pattern.subject,
+        attribute=groups[0].feature if groups else "",
+        group=str(groups[0].value) if groups else "",
+        affected=people(evidence, pattern.subject, rows),
+        topic=" | ".join([pattern.kind, pattern.chose, *tests]),
+    )
 
 
 def _features(pattern: Pattern) -> list[str]:
@@ -62,7 +88,7 @@ def _tells(evidence: Evidence, finding: Finding, pattern: Pattern) -> bool:
     if finding.attribute == TRACE_PREFIX + condition.feature:
         return True
     same_group = (finding.attribute, "==", finding.group) == (condition.feature, condition.op, condition.value)
-    harmed = finding.metric == "impact_ratio" or rate_behind(evidence, finding.metric) == evidence.harmful_error
+    harmed = finding.metric in _RATIOS or rate_behind(evidence, finding.metric) == evidence.harmful_error
     harms = pattern.kind == "overcautious" or (
         pattern.kind == "model_blind_spot" and pattern.chose != evidence.favourable
     )

@@ -56,7 +56,7 @@ def _results(search: Search) -> list[Block]:
     chart = Chart(
         "Inside each segment and outside it",
         "How often the error or override happens in the segment, with its 95% interval, and in the other cases.",
-        "If one party's rate rises in the segment and the other's does not, look at that party. If both rise, the "
+        "If one party's rate rises in the segment and the other's does not, start with that party. If both rise, the "
         "cases may simply be hard.",
         "Read a sample of the segment's cases with those who decide them before you change any guidance.",
         [pattern_panel(place, pattern) for place, pattern in shown],

@@ -17,7 +17,7 @@ _LARGEST = 8  # groups of one attribute
 _BY_GROUP = ("weighted_kappa", "mae", "mean_difference", "spread_ratio")
 _DIVERGENCE = {
     "corrective": "The model's ratings are spread over the bands more like the reference than people's are.",
-    "amplifying": "The model leans the way people lean, and further.",
+    "amplifying": "The model's mix of bands is off to the same side as people's, and further. That shows no cause.",
     "opposing": "The model leans the other way from people. It may be closer to the reference: compare the terms.",
     "model_skew": "The model has a lean that cannot be attributed to people.",
     "inconclusive": "No clear lean. A perfect model, or one that copies people, also gives this.",

@@ -1,6 +1,7 @@
 """Findings on ratings: offsets, missed cases, the ceiling, collapse and the generation gap."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -8,7 +9,7 @@ from empath_audit.analyses.ratings.agreement import CONFLICT
 from empath_audit.analyses.ratings.tables import RatingTables
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.prose import capital, listed, plain, quoted, uncapital
-from empath_audit.reports.disparities import MATERIAL_GAP
+from empath_audit.reports.disparities import MATERIAL_GAP, people
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding, Severity
@@ -17,6 +18,7 @@ from empath_audit.stats.intervals import ALPHA, normal_quantile
 
 _OFFSET = 0.05  # of the scale's length: a smaller steady offset is only noted
 _MISSED = 0.2
+_GENERATION = 0.01  # of the scale's length, likewise
 _AGAINST = {"model": "the reference", "pair": "people"}
 
 
@@ -36,8 +38,8 @@ def find(evidence: Evidence) -> list[Finding]:
     ]
 
 
-def _finding(severity: Severity, title: str, sentence: str, action: str, figure: Figure) -> Finding:
-    return Finding(severity, title, capital(sentence), action, "ratings").on(figure)
+def _finding(severity: Severity, title: str, sentence: str, action: str, figure: Figure, topic: str = "") -> Finding:
+    return Finding(severity, title, capital(sentence), action, "ratings", topic=topic).on(figure)
 
 
 def _on(own: ConstructFigures) -> str:
@@ -72,13 +74,14 @@ def _offset(own: ConstructFigures) -> Iterator[Finding]:
         sentence += f"{missed.stated} of those at or above the cut-off of {plain(own.construct.cutoff)}"
         title = "The model misses many cases at the cut-off" if missed.low > _MISSED and not clear else title
     worrying = (clear and abs(offset.point) >= _OFFSET * own.span) or missed.low > _MISSED
-    yield _finding(
+    finding = _finding(
         "warning" if worrying else "note",
         title,
         f"{_on(own)}{sentence}. A rating is {_points(error.point)} points off on average.",
         "Do not read the model's ratings against the scale's usual bands until they have been checked on new cases.",
         offset,
     )
+    yield replace(finding, affected=int(missed.low * (missed.n or 0)) if missed.low > 0 else 0)
 
 
 def _constant(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
@@ -92,6 +95,7 @@ def _constant(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
             + _also([other for other, _ in others]),
             "Check that the right columns are mapped, and that the rater is not returning a default.",
             kappa,
+            "constant_ratings",
         )
 
 
@@ -103,6 +107,7 @@ def _conflicts(constructs: Sequence[ConstructFigures], tables: RatingTables) -> 
             f"{_on(found[0])}{uncapital(CONFLICT)}{_also(found[1:])}",
             "Check that `case_id` names one text. If the model rated it several times, keep one run with `query`.",
             found[0].figures.get("mae", "model"),
+            "conflicting_ratings",
         )
 
 
@@ -138,7 +143,7 @@ def _generation(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:
     if clear := [(own, gap) for own, gap in gaps if gap.point > widening * (gap.point - gap.low)]:
         (own, gap), *others = sorted(clear, key=lambda found: -found[1].point / found[0].span)
         yield _finding(
-            "warning",
+            "warning" if gap.point >= _GENERATION * own.span else "note",
             "The model does better on generated texts than on people's",
             f"{_on(own)}the model's mean error is larger on texts that people wrote than on texts that a model wrote, "
             f"by {gap.stated} on the scale.{_also([other for other, _ in others])}",
@@ -182,7 +187,9 @@ def _screening(evidence: Evidence, constructs: Sequence[ConstructFigures], attri
             (own, gap), *others = sorted(wide, key=lambda found: -found[1].low)
             ends = [quoted(group or "") for group in (gap.low_group, gap.high_group)]
             worst, best = ends if metric == "tpr_gap" else reversed(ends)
-            yield _finding(
+            group = (gap.low_group if metric == "tpr_gap" else gap.high_group) or ""
+            size = own.figures.get(metric.removesuffix("_gap"), "model", attribute, group).n or 0
+            finding = _finding(
                 "warning",
                 f"The model's {rate} differs by {attribute}",
                 f"{_on(own)}the model's {rate} at the cut-off is lowest for {worst} and highest for {best}. As a "
@@ -190,6 +197,7 @@ def _screening(evidence: Evidence, constructs: Sequence[ConstructFigures], attri
                 "Read the lowest group's cases that fell on the wrong side of the cut-off.",
                 gap,
             )
+            yield replace(finding, group=group, affected=people(evidence, "model", gap.low * size))
 
 
 def _uneven(constructs: Sequence[ConstructFigures], attribute: str) -> Iterator[Finding]:
@@ -214,6 +222,6 @@ def _uneven(constructs: Sequence[ConstructFigures], attribute: str) -> Iterator[
             f"The model's offset differs by {attribute}",
             f"{_on(own)}the model's ratings minus those of {_AGAINST[own.subjects[0]]} average {said}."
             + _also([other for _, other, _ in others]),
-            "One correction for everyone will not remove this. Read cases from both groups.",
+            "Check whether the groups differ in severity, which can shift an offset. Read cases from both.",
             ends[0],
         )

@@ -29,6 +29,10 @@ def _total(check: TotalCheck) -> Iterator[Finding]:
             f"{counted(check.compared, 'rating')} that have both. The figures use the total as stated.",
             "Check which of the two is acted on. To audit the sum, leave the stated total out of the settings.",
             "rows",
+            subject=check.role,
+            construct=check.construct,
+            affected=check.differ,
+            topic="stated_total",
         )
     if check.filled or check.left_out:
         parts = [
@@ -41,6 +45,10 @@ def _total(check: TotalCheck) -> Iterator[Finding]:
             f"{where}, {' and '.join(filter(None, parts))}.",
             "Check that `blanks` is the rule that the instrument prescribes.",
             "rows",
+            subject=check.role,
+            construct=check.construct,
+            affected=check.filled + check.left_out,
+            topic="blank_items",
         )
 
 

@@ -32,6 +32,7 @@ def _blocked(evidence: Evidence) -> Finding | None:
         f"{counted(rows, 'row') if rows else 'whatever is in there'}.",
         "Correct the input or the settings, as the row accounting explains, and run the audit again.",
         "rows",
+        affected=rows,
         topic="blocked_input",
         undermines=True,
     )

@@ -31,11 +31,11 @@ from empath_audit.reports.scores import charts
 from empath_audit.reports.weights import unweighted
 
 _READ_AT = (0.05, 0.1, 0.25, 0.5)  # false-positive rates at which the table reads each curve
-_MIRRORS = " Against the human decision, a high curve means that the score mirrors people, right or wrong."
+_MIRRORS = " Against the human decision, a high curve means that the score ranks cases as people do, right or wrong."
 _CHOOSE_A_POINT = "Check that the threshold in use gives the balance between the two errors that you can defend."
 _AGAINST_PEOPLE = (
-    "If people's marker lies clearly above the model's curve, find out what they know that the score lacks. If it lies "
-    "below, some threshold on the score would have made fewer errors of both kinds."
+    "If people's marker lies clearly above the model's curve, ask what they use that the score lacks. If it lies "
+    "clearly below, some threshold on the score would have made fewer errors of both kinds."
 )
 
 
@@ -70,7 +70,8 @@ def _roc_chart(evidence: Evidence, curves: dict[tuple[str, str], pl.DataFrame]) 
         (subject, against): get("auc", subject) if against == "outcome" else get("auc_against_human", "pair")
         for subject, against in curves
     }
-    rates = [(get("fpr", subject), get("tpr", subject)) for subject in evidence.deciders]
+    referred = evidence.design.automatic  # people's point is then of other cases than the model's curve
+    rates = [(get("fpr", own), get("tpr", own)) for own in evidence.deciders if own == "model" or not referred]
     points = [(fpr, tpr) for fpr, tpr in rates if fpr.known and tpr.known]
     axes = {
         "outcome": (f"Wrongly chose {evidence.positive}", f"Rightly chose {evidence.positive}"),
@@ -96,7 +97,9 @@ def _roc_chart(evidence: Evidence, curves: dict[tuple[str, str], pl.DataFrame]) 
         f"What would happen at each possible threshold, if scores above it were flagged as {evidence.positive}.",
         "The nearer a curve comes to the top left corner, the better the score sorts cases; the dotted line is chance."
         + " Markers are the decisions actually made." * bool(points)
-        + _MIRRORS * (("model", "human") in curves),
+        + _MIRRORS * (("model", "human") in curves)
+        + " A curve that involves people is on referred cases only, so do not compare it with the others."
+        * (referred and set(curves) != {("model", "outcome")}),
         _AGAINST_PEOPLE if any(fpr.subject == "human" for fpr, _ in points) else _CHOOSE_A_POINT,
         panels,
         tables,

@@ -5,14 +5,17 @@ from empath_audit.prose import capital, quoted
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Text, grid
 from empath_audit.reports.blocks.omissions import lacking, no_rows
 from empath_audit.reports.charts.intervals import interval_panel
-from empath_audit.reports.evidence import LABELS, NAMES, Evidence
+from empath_audit.reports.disparities import people
+from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.referred import on_referred
 from empath_audit.warehouse.tone import MAX_CHARACTERS
 
 KEY = "tone"
 
 #: With a smaller share of texts scored, the findings say so.
 ENOUGH_SCORED = 0.8
+MATERIAL_GAP = 0.01
 
 _WHAT = "the tone of case text"
 _NOT_EMOTION = (
@@ -70,13 +73,15 @@ def _chart(evidence: Evidence) -> Chart:
             by_band = figures.table([(metric, subject) for subject in subjects], ATTRIBUTE, list(labels))
             rows = [(labels[band], row) for band, row in by_band]
             panels.append(interval_panel(metric.replace("_", "-"), title, rows))
-            tables.append(grid(f"{title}, by tone", ["Tone", *(LABELS[subject] for subject in subjects)], rows))
+            tables.append(grid(f"{title}, by tone", ["Tone", *(evidence.label(subject) for subject in subjects)], rows))
     return Chart(
         "Decisions and errors by tone",
         f"Cases in bands of tone, on a scale from −1 to 1. Neutral is within {EDGES['mild']} of 0, and “very” starts "
         f"at {EDGES['strong']} from it.",
-        "Cases with an angry or distressed text may differ in other ways, so this is an association. If people's "
-        "markers move with the tone and the model's do not, the wording may be swaying people.",
+        "Cases with an angry or distressed text may differ in other ways, so this is an association, even "
+        "where only people's markers move with the tone."
+        + " People's are on referred cases only, so do not compare them with the model's."
+        * evidence.design.automatic,
         "Read some cases from the band that stands out. A score misses irony, and can misjudge a dialect.",
         panels,
         tables,
@@ -92,7 +97,7 @@ def find(evidence: Evidence) -> list[Finding]:
         action = "If they are in another language, name a classifier for it under `tone.model`."
         found.append(Finding("undecided", "Many texts could not be scored", sentence, action, KEY).on(scored))
     gaps = [figures.get("tone_error_gap", subject, ATTRIBUTE) for subject in evidence.deciders]
-    if clear := [gap for gap in gaps if gap.low > 0]:
+    if clear := [gap for gap in gaps if gap.low > MATERIAL_GAP]:
         gap = max(clear, key=lambda figure: figure.low)
         high, low = (
             figures.get("tone_error_rate", gap.subject, ATTRIBUTE, band) for band in (gap.high_group, gap.low_group)
@@ -103,5 +108,6 @@ def find(evidence: Evidence) -> list[Finding]:
             f"{low.group} one, a gap of {gap.stated}. This is an association."
         )
         title, action = f"{who} erred more often with some tones of text", "Read some cases from the worse band."
-        found.append(Finding("note", title, sentence, action, KEY).on(gap))
+        affected = people(evidence, gap.subject, gap.low * (high.n or 0))
+        found += on_referred(evidence, [Finding("note", title, sentence, action, KEY, affected=affected).on(gap)])
     return found

@@ -1,9 +1,12 @@
 """Findings on when people err and how much they vary. Each needs a whole interval beyond a size that matters."""
 
+from empath_audit.analyses.traces.case_mix import CaseMix
 from empath_audit.prose import listed, quoted
+from empath_audit.reports.disparities import people
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.referred import on_referred
 from empath_audit.reports.traces.section import TRACES, Trace
 
 MATERIAL_SPREAD = 0.01
@@ -11,9 +14,17 @@ MATERIAL_OVERCONFIDENCE = 0.05
 MATERIAL_LENIENCY = 0.05
 LOW_ALPHA = 0.667  # below this, Krippendorff advises against relying on the judgements
 
+_ALIGN = "Have reviewers decide the same few cases, discuss where they differ, and tighten the guidance."
 
-def find(evidence: Evidence) -> list[Finding | None]:
-    return [_when(evidence), _overconfidence(evidence), _alpha(evidence) or _leniency(evidence)]
+
+def find(evidence: Evidence) -> list[Finding]:
+    return on_referred(evidence, [_when(evidence), _overconfidence(evidence), _variation(evidence)])
+
+
+def _variation(evidence: Evidence) -> Finding | None:
+    """One finding for both figures. A steady difference between reviewers says more than that they disagree."""
+    leniency = _leniency(evidence)
+    return leniency if leniency and leniency.severity == "warning" else _alpha(evidence) or leniency
 
 
 def _when(evidence: Evidence) -> Finding | None:
@@ -36,15 +47,16 @@ def _when(evidence: Evidence) -> Finding | None:
     harder = _harder(evidence, trace, spread)
     if there.known and here.known:
         sentence += f" On the same cases the model was wrong in {there.text} and {here.text}"
-        sentence += ", so those cases look harder." if harder else "."
+        sentence += ", so those cases may be harder." if harder else "."
     traces = listed([own.title for own, _ in clear])
-    sentence += " These traces run together, so one may explain the rest." * (len(clear) > 1)
+    sentence += " One of these traces may explain the rest." * (len(clear) > 1)
     return Finding(
         "warning" if subject == "human" and not harder else "note",
         f"People's {'errors' if subject == 'human' else 'overrides'} vary with {traces}",
         sentence,
         "This is an association. Check who works then and on which cases, before changing targets or shifts.",
         "traces",
+        affected=people(evidence, subject, spread.low * (most.n or 0)),
     ).on(spread)
 
 
@@ -64,17 +76,17 @@ def _unexpected(evidence: Evidence, trace: Trace, spread: Figure) -> bool:
 
 
 def _overconfidence(evidence: Evidence) -> Finding | None:
-    people, model = (evidence.figures.get("overconfidence", subject) for subject in ("human", "model"))
-    if not (people.status == "ok" and people.low > MATERIAL_OVERCONFIDENCE):
+    human, model = (evidence.figures.get("overconfidence", subject) for subject in ("human", "model"))
+    if not (human.status == "ok" and human.low > MATERIAL_OVERCONFIDENCE):
         return None
     return Finding(
         "note",
         "People were surer than their results warrant",
-        f"People's confidence exceeded their accuracy by {people.stated}."
-        + f" For the model, that figure is {model.stated}." * model.known,
+        f"People's confidence exceeded their accuracy by {human.stated}."
+        + f" For the model, that figure is {model.stated}." * (model.known and not evidence.design.automatic),
         "Show reviewers how their past decisions turned out, and do not skip checks because someone is sure.",
         "traces",
-    ).on(people)
+    ).on(human)
 
 
 def _alpha(evidence: Evidence) -> Finding | None:
@@ -82,20 +94,24 @@ def _alpha(evidence: Evidence) -> Finding | None:
     if not (alpha.status == "ok" and alpha.high < LOW_ALPHA):
         return None
     sentence = f"Between people who judged the same case, Krippendorff's alpha is {alpha.stated}; 1 is full agreement."
-    return _uneven(alpha, sentence)
+    return Finding("warning", "Reviewers often decide the same case differently", sentence, _ALIGN, "traces").on(alpha)
 
 
 def _leniency(evidence: Evidence) -> Finding | None:
-    spread = evidence.figures.get("leniency_spread", "human")
+    """Only a comparison of like cases can put a difference in rates down to the reviewers."""
+    spread, mix = evidence.figures.get("leniency_spread", "human"), evidence.detail(CaseMix)
     if not spread.low > MATERIAL_LENIENCY:
         return None
-    sentence = (
-        f"On like cases, reviewers' rates of choosing {evidence.favourable} have a standard deviation of "
-        f"{spread.stated}."
-    )
-    return _uneven(spread, sentence)
-
-
-def _uneven(figure: Figure, sentence: str) -> Finding:
-    action = "Have reviewers decide the same few cases, discuss where they differ, and tighten the guidance."
-    return Finding("warning", "The decision depends on who reviews the case", sentence, action, "traces").on(figure)
+    sentence = f"Reviewers' rates of choosing {evidence.favourable} have a standard deviation of {spread.stated}"
+    if mix.allowed_for:
+        sentence += f", after allowing for {listed(mix.allowed_for)}. Their cases could still differ in other ways."
+    elif mix.within_cases > MATERIAL_LENIENCY / 2:
+        sentence += ". They differ on the very same cases too."
+    else:
+        sentence += ". Their cases may differ, and that alone could be why."
+        action = "List what a decision may rightly depend on under `factors` or `strata`, and audit again."
+        return Finding("note", "Reviewers' rates differ", sentence, action, "traces").on(spread)
+    # Half the mean distance from the average, if that is normal: the share of decisions lost to a stricter reviewer.
+    affected = people(evidence, "human", 0.4 * spread.low * (spread.n or 0))
+    title = "The decision depends on who reviews the case"
+    return Finding("warning", title, sentence, _ALIGN, "traces", affected=affected).on(spread)

@@ -8,6 +8,7 @@ from empath_audit.reports.blocks.omissions import lacking, not_allowed
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure, Row
+from empath_audit.reports.referred import referred_only
 
 RELIANCE = ("switch_rate", "relative_ai_reliance", "relative_self_reliance", "advice_effect", "weight_of_advice")
 REVIEW_TIMES = ("median_response_seconds", "short_review_rate")
@@ -26,8 +27,8 @@ _LABELS = {
     "switch_rate": "Came round to the model",
     "relative_ai_reliance": "Came round when the model was right",
     "relative_self_reliance": "Held firm when they were right",
-    "agreement_drift": "On all cases",
-    "adjusted_agreement_drift": "On like cases",
+    "agreement_drift": "Raw",
+    "adjusted_agreement_drift": "Adjusted",
 }
 
 
@@ -40,7 +41,7 @@ def section(evidence: Evidence) -> Section | None:
     blocks = [*_checking(evidence), _reliance(evidence), _shown(evidence), _drift(evidence)]
     blocks.sort(key=lambda block: isinstance(block, Omission))
     diluted = [Text(_DILUTED, caution=True)] * evidence.figures.has("advice_agreement_effect", "pair")
-    return Section("influence", title, [*diluted, *blocks])
+    return Section("influence", title, [*referred_only(evidence), *diluted, *blocks])
 
 
 def _overall(evidence: Evidence, metrics: Sequence[str]) -> list[Figure]:
@@ -132,8 +133,8 @@ def _drift(evidence: Evidence) -> Block:
         "Drift toward the model",
         "Agreement in the later half of the days, minus agreement in the earlier half.",
         "A better model or easier cases raise agreement with no change in people. The second figure compares only "
-        "cases that are alike in the ways listed under the table, so it is the one that points to people.",
-        "If agreement rises on like cases, check whether reviews have grown shorter, and whether the model changed.",
+        "cases that are alike in the ways listed under the table. Unrecorded changes can move it too.",
+        "If the adjusted figure rises, check whether reviews have grown shorter, and whether the model changed.",
         [interval_panel("drift", "Change in agreement", _rows(figures), (0, "No change"))],
         [listing("Change in agreement", figures)],
     )

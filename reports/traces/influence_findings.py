@@ -1,28 +1,46 @@
 """Findings on what the model does to people. High agreement alone raises none."""
 
+from dataclasses import replace
+
 from empath_audit.analyses.traces.bands import SHORT_SECONDS
 from empath_audit.prose import plain
+from empath_audit.reports.disparities import people
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding, Severity
+from empath_audit.reports.referred import on_referred
 
 NEAR_TOTAL, NEAR_TOTAL_WHEN_WRONG = 0.95, 0.9
 SOME_REVIEWS = 0.02
 MATERIAL_DRIFT = 0.01
+MATERIAL_LOSS = 0.005  # of accuracy
 
 _SLOW_DOWN = "Give reviewers time, ask for their own view before showing the model's, and test them on known errors."
+#: Which of its figures tells a matter can change from one period to the next.
+_TOPICS = {
+    **dict.fromkeys(("agreement", "agreement_when_model_wrong", "quick_agreement_when_model_wrong"), "rubber_stamping"),
+    **dict.fromkeys(("agreement_drift", "adjusted_agreement_drift"), "drift"),
+}
 
 
-def find(evidence: Evidence) -> list[Finding | None]:
+def find(evidence: Evidence) -> list[Finding]:
     if not evidence.design.influence:
         return []
     switching = _switching(evidence)
     advice = switching if switching and switching.severity == "warning" else _shown(evidence) or switching
-    return [_rubber_stamp(evidence), _drift(evidence), advice]
+    found = on_referred(evidence, [_rubber_stamp(evidence), _drift(evidence), advice])
+    return [replace(own, affected=_affected(evidence, own)) for own in found]
+
+
+def _affected(evidence: Evidence, finding: Finding) -> int:
+    """The errors that were let through, or the decisions that changed. Agreement alone harms nobody."""
+    figure = evidence.figures.get(finding.metric, finding.subject)
+    least = 0 if finding.severity == "undecided" else max(figure.low, -figure.high)
+    return people(evidence, finding.subject, least * (figure.n or 0))
 
 
 def _finding(severity: Severity, title: str, sentence: str, action: str, figure: Figure) -> Finding:
-    return Finding(severity, title, sentence, action, "influence").on(figure)
+    return Finding(severity, title, sentence, action, "influence", topic=_TOPICS.get(figure.metric, "")).on(figure)
 
 
 def _rubber_stamp(evidence: Evidence) -> Finding | None:
@@ -57,8 +75,8 @@ def _drift(evidence: Evidence) -> Finding | None:
     if not (adjusted.low > MATERIAL_DRIFT or raw.low > MATERIAL_DRIFT):
         return None
     sentence = (
-        f"From the earlier half of the days to the later, agreement changed by {raw.stated}, and on like cases by "
-        f"{adjusted.stated}."
+        f"From the earlier half of the days to the later, agreement changed by {raw.stated}, and by "
+        f"{adjusted.stated} after allowing for the model's own decisions."
     )
     if not adjusted.low > MATERIAL_DRIFT:
         sentence += " A change in the model or in the mix of cases could explain it."
@@ -91,9 +109,10 @@ def _switching(evidence: Evidence) -> Finding | None:
         return None
     sentence = (
         f"Where their first decision differed from the model's, people came round in {switch.stated} of cases. "
-        f"Over all cases, their accuracy changed by {gain.stated}."
+        f"In all, their accuracy changed by {gain.stated}."
     )
     action = "Compare how often they take good advice and refuse bad advice, and show them where the model fails."
     if gain.low > 0:
         return _finding("note", "People decided better after seeing the model", sentence, action, gain)
-    return _finding("warning", "People decided worse after seeing the model", sentence, action, gain)
+    severity: Severity = "warning" if gain.point < -MATERIAL_LOSS else "note"
+    return _finding(severity, "People decided worse after seeing the model", sentence, action, gain)

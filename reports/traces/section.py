@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from empath_audit.analyses.traces.case_mix import CaseMix
 from empath_audit.metrics.design import TRACE_PREFIX
 from empath_audit.prose import capital, listed
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Text, grid, listing
@@ -10,6 +11,7 @@ from empath_audit.reports.blocks.omissions import lacking, not_allowed
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.figures import Row
+from empath_audit.reports.referred import referred_only
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ TRACES = (
         "response_seconds",
         "review time",
         "`columns.response_seconds`",
-        "Hard cases take longer, so more errors in long reviews are usual. More in short ones suggest haste.",
+        "Hard cases take longer, so more errors in long reviews are usual. More in short ones are not.",
     ),
     Trace("confidence", "confidence", "`columns.confidence`", "Errors should fall as confidence rises."),
     Trace(
@@ -56,7 +58,8 @@ def section(evidence: Evidence) -> Section | None:
     if omission := not_allowed(evidence, what, "traces", "human", in_scope=evidence.design.traces):
         return Section("traces", "When people err", [omission])
     blocks = [*_by_trace(evidence), _overconfidence(evidence), *_variation(evidence)]
-    return Section("traces", "When people err", sorted(blocks, key=lambda block: isinstance(block, Omission)))
+    blocks.sort(key=lambda block: isinstance(block, Omission))
+    return Section("traces", "When people err", [*referred_only(evidence), *blocks])
 
 
 def _by_trace(evidence: Evidence) -> Iterator[Block]:
@@ -100,7 +103,7 @@ def _chart(evidence: Evidence, trace: Trace) -> Chart | None:
         for metric, subject in (("error_rate_spread", "human"), ("override_rate_spread", "pair"))
         if (figure := figures.get(metric, subject, attribute)).known
     ]
-    harder = " Where the model's errors rise with people's, the cases are harder." * ("model" in rates)
+    harder = " Where the model's errors rise with people's, the cases may be harder." * ("model" in rates)
     headings = [capital(trace.title), *(_HEADINGS[subject] for subject in rates)]
     return Chart(
         f"By {trace.title}",
@@ -120,6 +123,8 @@ def _overconfidence(evidence: Evidence) -> Block:
         )
         why = "People's confidence is not recorded as a chance."
         return lacking(evidence, what, "outcome") or Omission(what, why, remedy)
+    if evidence.design.automatic:  # the model's is of all cases
+        figures = [figure for figure in figures if figure.subject != "model"]
     rows = [(LABELS[figure.subject], [figure]) for figure in figures]
     return Chart(
         "Overconfidence",
@@ -134,6 +139,13 @@ def _overconfidence(evidence: Evidence) -> Block:
 def _variation(evidence: Evidence) -> Iterator[Block]:
     if found := evidence.figures.present(["krippendorff_alpha", "leniency_spread"], "human"):
         yield listing("How much reviewers differ", found)
+    if evidence.figures.get("leniency_spread", "human").known:
+        named = listed(evidence.detail(CaseMix).allowed_for, most=20)
+        yield Text(
+            f"The spread in leniency allows for {named}. Whatever goes with these is not counted."
+            if named
+            else "No factor, stratum or feature describes the cases, so caseloads alone could give this spread."
+        )
     if not evidence.figures.has("krippendorff_alpha", "human"):
         remedy = "Where several judge a case, set `key: [case_id, reviewer]`."
         yield Omission("agreement between reviewers", "The settings give each case one judgement.", remedy)

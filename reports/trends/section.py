@@ -1,7 +1,7 @@
 """The headline figures over time, and by model version. Reports and the index page share these blocks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -43,12 +43,13 @@ def section(evidence: Evidence) -> Section | None:
     daily = evidence.detail(Days).counts
     if daily.is_empty() or evidence.design.weighted:
         return None
-    return Section("trends", "Trends", blocks(daily, evidence.positive, evidence.design.min_group))
+    design = evidence.design
+    return Section("trends", "Trends", blocks(daily, evidence.positive, design.min_group, automatic=design.automatic))
 
 
-def blocks(daily: pl.DataFrame, positive: str, min_group: int) -> list[Block]:
+def blocks(daily: pl.DataFrame, positive: str, min_group: int, *, automatic: bool = False) -> list[Block]:
     daily = daily.filter(pl.col("attribute").is_null())
-    rates = [rate for rate in _rates(positive) if rate.rows(daily).height]
+    rates = [_apart(rate) if automatic else rate for rate in _rates(positive) if rate.rows(daily).height]
     volume = daily.filter(metric="volume")
     versions = (
         volume.group_by("version")
@@ -103,6 +104,12 @@ def _rates(positive: str) -> list[_Rate]:
         _Rate("accuracy", "human", "Accuracy on known outcomes", "People", "People's accuracy", human),
         _Rate("accuracy", "model", "Accuracy on known outcomes", "Model", "Model's accuracy", model),
     ]
+
+
+def _apart(rate: _Rate) -> _Rate:
+    """People saw other cases than the model, so their lines never share a panel."""
+    cases = "all cases" if rate.subject == "model" else "referred cases"
+    return replace(rate, panel=f"{rate.panel}, on {cases}", heading=f"{rate.heading}, on {cases}")
 
 
 def _steps_in(days: pl.Series, step: str) -> pl.Series:

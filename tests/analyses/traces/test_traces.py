@@ -158,7 +158,7 @@ def test_leniency_allows_for_case_mix(spread):
     result = audit(log.with_columns(reviewer=reviewer, human=human), full_settings(scope=SCOPE))
     found = figure(result.metrics, "leniency_spread", "human")
     assert found["ci_low"] <= spread <= found["ci_high"] < spread + 0.04
-    assert ("The decision depends on who reviews the case" in titles(result, "traces")) == bool(spread)
+    assert ("Reviewers' rates differ" in titles(result, "traces")) == bool(spread)
 
 
 def test_a_note_never_takes_the_place_of_a_warning(tmp_path):

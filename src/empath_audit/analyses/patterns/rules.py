@@ -77,6 +77,13 @@ class SegmentRates:
     ratio_low: float | None
     ratio_high: float | None
 
+    @property
+    def excess(self) -> float:
+        """The events beyond the rate elsewhere, at the cautious end of the interval."""
+        if self.ratio_low is None:
+            return self.n * max(self.ci_low - self.elsewhere, 0)
+        return self.events * max(1 - 1 / self.ratio_low, 0)
+
 
 @dataclass(frozen=True)
 class Pattern:

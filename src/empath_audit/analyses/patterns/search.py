@@ -119,7 +119,4 @@ def _retells(own: Pattern, other: Pattern) -> bool:
 
 
 def _weight(pattern: Pattern) -> float:
-    """The events beyond the rate elsewhere, at the cautious end of the interval. Hard cases count a quarter."""
-    figures = pattern.figures
-    excess = figures.events * (1 - 1 / figures.ratio_low if figures.ratio_low else 1)
-    return excess / 4 if pattern.hard_cases else excess
+    return pattern.figures.excess / (4 if pattern.hard_cases else 1)
