@@ -167,14 +167,14 @@ def desks(seed, mix, lean, n=20_000):
     desk = rng.integers(20, size=n)
     x, seen = rng.normal(mix * np.linspace(-1.7, 1.7, 20)[desk]), rng.normal(size=n)
     chance = 0.15 + 0.7 * ndtr(1.5 * x + 0.5 * seen) + lean * np.tile([-1, 1, 1, -1], 5)[desk]
-    log = {"reviewer": desk, "x": x, "human": rng.random(n) < chance, "model": seen > 0}
+    log = {"reviewer": desk, "x": x, "human": rng.random(n) < chance, "model": seen > 0, "group": rng.random(n) < 0.5}
     return pl.DataFrame(log).with_columns(pl.col(pl.Boolean).cast(pl.Int8))
 
 
 def on_reviewers(log, **settings):
     """The row of `leniency_spread`, and the severity of any finding on it."""
     columns = {role: role for role in ("reviewer", "human", "model")}
-    result = audit(log, {"system": "desks", "favourable": 1, "columns": columns, **settings})
+    result = audit(log, {"system": "desks", "favourable": 1, "columns": columns, "groups": ["group"], **settings})
     severities = [own.severity for own in result.findings if own.metric == "leniency_spread"]
     return result.metrics.filter(metric="leniency_spread").row(0, named=True), next(iter(severities), None)
 

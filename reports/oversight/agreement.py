@@ -9,8 +9,8 @@ from empath_audit.reports.charts.heatmap import Tile, heatmap
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.oversight import score_bands
-from empath_audit.reports.weights import unweighted
 from empath_audit.reports.referred import referred_only
+from empath_audit.reports.weights import unweighted
 
 MOST_CLASSES = 10
 

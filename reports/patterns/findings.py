@@ -65,7 +65,7 @@ def _finding(evidence: Evidence, search: Search, pattern: Pattern) -> Finding:
     return Finding(
         "note" if pattern.hard_cases or rightly else "warning",
         title,
-        pattern.brief or pattern.sentence,
+        pattern.sentence,
         action,
         "patterns",
         subject=pattern.subject,

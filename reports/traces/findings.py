@@ -109,7 +109,7 @@ def _leniency(evidence: Evidence) -> Finding | None:
         sentence += ". They differ on the very same cases too."
     else:
         sentence += ". Their cases may differ, and that alone could be why."
-        action = "List what a decision may rightly depend on under `factors` or `strata`, and audit again."
+        action = "List what describes a case under `factors`, `strata` or `features`, and audit again."
         return Finding("note", "Reviewers' rates differ", sentence, action, "traces").on(spread)
     # Half the mean distance from the average, if that is normal: the share of decisions lost to a stricter reviewer.
     affected = people(evidence, "human", 0.4 * spread.low * (spread.n or 0))

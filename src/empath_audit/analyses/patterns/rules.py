@@ -102,7 +102,6 @@ class Pattern:
     observed_only: bool
     p_value: float  # one-sided, and multiplied by the number of rules that could have been tested
     chose: str = ""  # the decision that the rate counts, in quotes, if it counts only one
-    brief: str = ""  # the first part of the sentence, and its cautions
 
 
 @dataclass(frozen=True)
@@ -119,6 +118,5 @@ class Search:
 
     def as_json(self) -> bytes | None:
         """No file if there was no search, so that an empty list always means that nothing was confirmed."""
-        private = ("chose", "brief")
-        listed = [{key: value for key, value in asdict(own).items() if key not in private} for own in self.patterns]
+        listed = [{key: value for key, value in asdict(own).items() if key != "chose"} for own in self.patterns]
         return json_bytes(listed, allow_nan=True) if self.kinds else None

@@ -102,7 +102,8 @@ def _measure(found: Confirmed, design: Design, observation: Observation) -> Patt
     )
     like_scores = "model" in design.scores and target.subject != "human"
     outside = "elsewhere" + (" at like risk" if target.matched else " at like scores" * like_scores)
-    return wording.worded(pattern, outside, leans=leans, referred=design.automatic and target.subject != "model")
+    referred = design.automatic and target.subject != "model"
+    return replace(pattern, sentence=wording.sentence(pattern, outside, leans=leans, referred=referred))
 
 
 def _keeps_pace(other: SegmentRates, own: SegmentRates) -> bool:

@@ -1,7 +1,6 @@
 """Patterns in words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from empath_audit.analyses.patterns.rules import Condition, Kind, Pattern, SegmentRates
 from empath_audit.prose import percent, plain, quoted
@@ -37,8 +36,8 @@ def times(comparison: SegmentRates) -> str:
     return f"{stated} (95% interval {comparison.ratio_low:.1f} to {comparison.ratio_high:.1f})"
 
 
-def worded(pattern: Pattern, outside: str, *, leans: bool, referred: bool) -> Pattern:
-    """With its sentence, in full and in brief. `outside` names the cases that the segment was compared with."""
+def sentence(pattern: Pattern, outside: str, *, leans: bool, referred: bool) -> str:
+    """`outside` names the cases that the segment was compared with."""
     where, figures, chose = segment(pattern.conditions), pattern.figures, pattern.chose
     what = {
         "overcautious": f"they wrongly choose {chose}",
@@ -63,7 +62,8 @@ def worded(pattern: Pattern, outside: str, *, leans: bool, referred: bool) -> Pa
     advised = pattern.against_advice
     if advised and advised.ratio and (advised.ratio_low or 0) > 1 and not pattern.hard_cases:
         told.append(f"People go against the model's advice, wrongly, {advised.ratio:.1f} times as often there.")
-    scope = ["This holds for observed outcomes only."] * pattern.observed_only
-    scope += ["This is on referred cases only."] * referred
-    hard = ["The model errs more there too, so these may simply be hard cases."] * pattern.hard_cases
-    return replace(pattern, sentence=" ".join([*told, *scope]), brief=" ".join([told[0], *hard, *scope]))
+    if pattern.observed_only:
+        told.append("This holds for observed outcomes only.")
+    if referred:
+        told.append("This is on referred cases only.")
+    return " ".join(told)
