@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import chdtri, expit
 
-from empath_audit.stats.arrays import Floats, Mask
+from empath_audit.stats.arrays import Floats, Mask, Numbers
 
 _CHANCE = 0.001  # of taking up a variable that predicts nothing
 _KNOTS = (0.001, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 0.999)
@@ -110,7 +110,7 @@ def _fit(design: Floats, event: Mask, n: Floats, weights: Floats) -> Floats:
 
 
 def _gains(
-    design: Floats, weights: Floats, event: Mask, n: Floats, offered: Mapping[tuple[IndexTerm, ...], Floats]
+    design: Floats, weights: Floats, event: Mask, n: Floats, offered: Mapping[tuple[IndexTerm, ...], Numbers]
 ) -> dict[tuple[IndexTerm, ...], float]:
     """By how much each block's score statistic exceeds what chance could give it."""
     chance = expit(weights @ design)
