@@ -30,9 +30,11 @@ def find(content: ReportInput) -> list[Finding]:
     for report in chosen:
         findings = report.afterwards(findings, evidence) if report.afterwards else findings
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
-    return sorted(
+    ranked = sorted(
         identified(findings), key=lambda own: (list(SEVERITIES).index(own.severity), not own.undermines, -own.affected)
     )
+    # A weighted rate times a number of sampled rows is no number of people.
+    return [replace(own, affected=0) for own in ranked] if content.design.weighted else ranked
 
 
 def identified(findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -62,7 +62,7 @@ def draw(
     [(total, identified, *filled)] = sql.fetch(con, "patterns/filled", values=columns.values())
     rows = sql.select(
         con,
-        "patterns/sample",
+        "patterns/counted_sample" if design.counted and not identified else "patterns/sample",
         {"below": min(_DRAWS, _DRAWS * MOST_ROWS // total)},
         columns={name: value for (name, value), n in zip(columns.items(), filled, strict=True) if n} or {"_": "0"},
         reviewer="reviewer" if by_reviewer else "null::integer",
