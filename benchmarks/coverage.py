@@ -24,7 +24,7 @@ from empath_audit.analyses.scores.figures import score_figures
 from empath_audit.metrics import formulas
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.divergence import divergence_figures
-from empath_audit.metrics.gaps import gap
+from empath_audit.metrics.gaps import eligible, gap
 from empath_audit.metrics.impact import lowest_impact_ratio
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Cells, all_groups
@@ -277,7 +277,7 @@ def contrasts(design, counts, pairs, difference, truth):
             true = truth["impact_ratio", subject][group[own]]
             yield lowest_impact_ratio(subject, only(rate["favourable_rate"]), 1), true.min() / true.max()
             errors = [only(rate["tpr"]), only(rate["fpr"])]
-            seen = [group[fairness.eligible(error, 1)] for error in errors]
+            seen = [group[eligible(error, 1)] for error in errors]
             if all(len(groups) for groups in seen):
                 gaps = (
                     np.ptp(true[used]) for true, used in zip(truth["equalized_odds_gap", subject], seen, strict=True)

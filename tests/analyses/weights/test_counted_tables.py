@@ -42,7 +42,12 @@ def assert_alike(rows, given):
 def test_a_counted_log_gives_the_figures_and_patterns_of_its_cases(case_id, tmp_path):
     rows = random_log(900).with_columns(desk=pl.col("age") % 3, size=pl.col("age") * 7 % 50)
     rows = rows.with_columns(human=pl.when(pl.col("size") > 40).then(pl.lit("decline")).otherwise("human"))
-    more = {"features": ["size"], "strata": ["desk"], "thresholds": {"constraint": "equalized_odds"}}
+    more = {
+        "features": ["size"],
+        "strata": ["desk"],
+        "factors": ["age"],
+        "thresholds": {"constraint": "equalized_odds"},
+    }
     for name, result in zip("ab", assert_alike(rows, full_settings({"case_id": case_id}, **more)), strict=True):
         result.write(tmp_path / name)
     for name in ("metrics.csv", "patterns.json", "thresholds.json"):

@@ -70,3 +70,10 @@ def test_a_weighted_night_keeps_its_silence_alert_and_new_york_refuses_it(tmp_pa
     assert "No decision has come" in (project.output / "index.html").read_text()
     assert export(project) == 2
     assert "this log is a sample" in " ".join(capsys.readouterr().err.split())
+    assert main(["verify", str(project.latest("2026-01"))]) == 0
+    for audience in ("regulator", "public"):
+        out = tmp_path / audience
+        asked = ["--format", "aia", "--period", "2026-01", "--audience", audience, "--out", str(out)]
+        assert main(["export", "-c", str(project.config), *asked]) == 0
+        assert main(["verify", str(out)]) == 0
+        assert ("weight_squared" in (out / "counts.csv").read_text()) == (audience == "regulator")
