@@ -52,8 +52,8 @@ def _on_referred(evidence: Evidence) -> Chart | Table:
         "People and the model on the same cases",
         f"How often each chose {evidence.favourable} on the referred cases."
         + " The table has the groups that are not drawn." * (len(groups) > MOST_DRAWN),
-        "Both decided the same cases. A gap between groups that people show and the model does not arose in review, "
-        "whether from what people knew or from how they judged it.",
+        "Both decided the same cases. If only people show a gap between groups, it arose in review, from what they "
+        "knew or from how they judged it.",
         "Where people stand apart from the model for one group, read a sample of its referred cases.",
         [interval_panel("referred", caption, groups[:MOST_DRAWN])],
         [table],
