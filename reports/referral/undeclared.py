@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from empath_audit.analyses.referral.undeclared import Undeclared
+from empath_audit.analyses.referral.undeclared import Undeclared, are_many
 from empath_audit.prose import counted, share, uncapital
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
@@ -49,22 +49,26 @@ def _model_only(signs: Undeclared) -> Finding:
     )
 
 
-def without_comfort(findings: list[Finding], _: Evidence) -> list[Finding]:
-    """While it is open which cases people saw, nothing that is said of them is a pass."""
-    topics = {finding.topic for finding in findings}
-    if not topics & {_COPIED, _MODEL_ONLY}:
-        return findings
-    why = (
-        "Many human decisions may be copies of the model's, which would hide a difference."
-        if _COPIED in topics
-        else "People decided only some of the cases, and the log does not say how those were picked."
-    )
-    return [_unsettled(own, why) if own.severity == "clear" and _is_on_people(own) else own for own in findings]
+def without_comfort(findings: list[Finding], evidence: Evidence) -> list[Finding]:
+    """While it is open which cases people saw, nothing is a pass: a clear finding speaks for people too, even where it
+    rests on a figure of the model's."""
+    why = _doubt({finding.topic for finding in findings}, evidence)
+    return [_unsettled(own, why) if why and own.severity == "clear" else own for own in findings]
 
 
-def _is_on_people(finding: Finding) -> bool:
-    """One that names no subject speaks of them all."""
-    return finding.subject in ("", "pair", "human", "human_initial")
+def _doubt(topics: set[str], evidence: Evidence) -> str:
+    """A public version has no details, so there the places of the warnings, and the sizes of the figures, must tell."""
+    content, design, get = evidence.content, evidence.design, evidence.figures.get
+    public = content.protected and evidence.paired and not (design.automatic or design.ratings)
+    if _COPIED in topics:
+        return "Many human decisions may be copies of the model's, which would hide a difference."
+    if public and any(doubt.roles == ("human",) for doubt in content.accounting.doubts):
+        return "A warning that is withheld puts the human decisions in doubt."
+    both, decided = get("agreement", "pair").n, get("selection_rate", "model").n or get("favourable_rate", "model").n
+    few = public and not design.stages and both and decided and are_many(decided - both, decided, design)
+    if few or _MODEL_ONLY in topics:
+        return "People decided only some of the cases, and the log does not say how those were picked."
+    return ""
 
 
 def _unsettled(finding: Finding, why: str) -> Finding:

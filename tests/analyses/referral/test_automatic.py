@@ -3,8 +3,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from empath_audit import audit
+from empath_audit.cli import main
 from empath_audit.errors import SettingsError
 from support.logs import figure, settings
+from support.nights import Project
 from support.referral import ROUTE, grey_zone, lender, rows
 
 BY_HAND = rows("""
@@ -201,8 +203,24 @@ def test_copied_decisions_are_noticed_and_then_nothing_on_people_is_clear():
     [finding] = about(result, "copied_decisions")
     assert (finding.severity, finding.metric, finding.subject) == ("warning", "agreement", "pair")
     assert "`automatic`" in finding.action
-    assert not [own for own in result.findings if own.severity == "clear" and own.subject != "model"]
+    assert not [own for own in result.findings if own.severity == "clear"]
     assert [own for own in audit(log, lender({"score": None})).findings if own.severity == "clear"]
+
+
+@pytest.mark.parametrize("blank", [False, True])
+def test_a_public_version_gives_no_more_comfort(blank, tmp_path):
+    log = grey_zone(rates=(0.5, 0.5)).with_row_index("id").with_columns(decided=pl.lit("2026-01-05"))
+    log = log.with_columns(human=pl.when((pl.col("id") % 2 == 0) | (not blank)).then("human"))
+    unmapped = {"reviewer": None, "outcome": None} | ({"score": None} if blank else {})
+    project = Project(tmp_path, unmapped, groups=["group"], scope={"analyses": []})
+    project.put("a.csv", log)
+    project.night("2026-02-02")
+    out = tmp_path / "public"
+    words = ["export", "-c", project.config, "--period", "2026-01", "--format", "aia", "--audience", "public"]
+    assert main([str(word) for word in (*words, "--out", out)]) == 0
+    page = (out / "aia.html").read_text(encoding="utf-8")
+    assert "Not settled for people" in page
+    assert "Nothing found" not in page
 
 
 @pytest.mark.parametrize(("blank", "asked"), [(620, True), (50, False)])

@@ -72,6 +72,10 @@ class Undeclared:
         return [Doubt(sentence, "many of the human decisions may be copies of the model's", ("human",))]
 
 
+def are_many(model_only: int, decided: int, design: Design) -> bool:
+    return model_only >= max(_MANY_BLANK * decided, design.min_group)
+
+
 def look_for_signs(window: Counting) -> Undeclared | None:
     design, shape = window.design, {"cases_repeat": window.design.cases_repeat}
     compared, copied = copied_bands(window.con, design) if "model" in design.scores else (0, ())
@@ -79,7 +83,7 @@ def look_for_signs(window: Counting) -> Undeclared | None:
     if not design.stages and window.counts.decisions.cells.filter(slicing=0, human=-1).height:
         params = {"unfavourable": list(design.unfavourables)}
         [(decided, model_only, refused)] = sql.fetch(window.con, "referral/model_only", params, **shape)
-    if model_only < max(_MANY_BLANK * decided, design.min_group):
+    if not are_many(model_only, decided, design):
         model_only = refused = 0
     return Undeclared(compared, copied, decided, model_only, refused) if copied or model_only else None
 
