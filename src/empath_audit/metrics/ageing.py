@@ -44,7 +44,7 @@ def falls_with_age(days: pl.DataFrame) -> Fall | None:
     starts = sorted({_day_at(days, 1 - share) for share in _YOUNGEST}, reverse=True)
     tails = (rest.filter(start <= _DAY) for start in starts)
     found = [fall for young in tails if (fall := _clear_fall(old, young))]
-    expected = days["known"].sum() + max((fall.lacking for fall in found), default=0)
+    expected = int(days["known"].sum()) + max((fall.lacking for fall in found), default=0)
     return next((fall for fall in found if fall.lacking > TOLERATED * expected), None)
 
 

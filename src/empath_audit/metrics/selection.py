@@ -74,7 +74,7 @@ def observe(design: Design, decisions: Tally, funnel: Mapping[str, Tally] | None
         if not found.fixed:
             stages = {subject: own.mature or own for subject, own in (funnel or {}).items()}
             found = replace(found, selection=_by_decision(design, decisions.mature, stages).selection)
-        lacking = mature.filter(outcome=-1)["n"].sum() > TOLERATED * mature["n"].sum()
+        lacking = mature.filter(outcome=-1)["n"].sum() > TOLERATED * int(mature["n"].sum())
         if lacking and not (found.selection or design.few_mature):
             found = replace(found, selection="incomplete")
     return replace(found, selection="pending") if design.outcomes_pending and found.selection == "detected" else found

@@ -22,7 +22,7 @@ def test_no_cut_is_advised_that_misses_its_constraint():
     """Women are less qualified here, and one rule holds for all. Only approving nearly everyone evens the rates."""
     sentences = []
     for seed in range(6):
-        rows = log(10_000, penalty=1.3, seed=seed)
+        rows = log(10_000, penalty=0.7, seed=seed)
         earned = pl.Series(np.random.default_rng([seed, 1]).random(len(rows))) < rows["model_score"]
         rows = rows.with_columns(outcome=earned.replace_strict({True: "approve", False: "decline"}))
         found = study(rows, {"constraint": "impact_ratio"})

@@ -56,7 +56,9 @@ def _lacks_outcomes(days: pl.DataFrame) -> bool:
     """False where each kind of decision has nearly all outcomes or none, which spares a look at the rest of the log."""
     kinds = days.group_by("kind").agg(pl.sum("n", "known"))
     telling = kinds.filter(pl.col("known") > 0)
-    return bool(telling["known"].sum() < (1 - TOLERATED) * telling["n"].sum() or (len(kinds) and not len(telling)))
+    if telling.is_empty():
+        return not kinds.is_empty()
+    return int(telling["known"].sum()) < (1 - TOLERATED) * int(telling["n"].sum())
 
 
 def _log_days(warehouse: Warehouse, window: Window, *, repeats: bool) -> pl.DataFrame:
