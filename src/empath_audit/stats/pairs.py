@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -42,4 +43,4 @@ def difference_bounds(first: Bounded, second: Bounded, correlation: Floats | flo
 
 def widest(intervals: Iterable[Bounds]) -> Bounds:
     lows, highs = zip(*intervals, strict=True)
-    return np.min(lows, axis=0), np.max(highs, axis=0)
+    return reduce(np.minimum, lows), reduce(np.maximum, highs)

@@ -68,7 +68,7 @@ def standardise(table: StrataTable, mix: Floats, *, as_ratio: bool) -> Standardi
     predicted = other * value[0] / value[1] if as_ratio and value[1] else other + value[0] - value[1]
     influence = ratio(mix, table.total, 0)[..., None] * (_VALUES - np.stack([predicted, other])[..., None])
     if table.weighted:
-        size = _no_more_than(size, value, table.variance(influence))
+        size = _with_bias(table, mix, value, _no_more_than(size, value, table.variance(influence)))
     clustered = table.clustering(influence, mix > 0)
     if clustered is None:
         return Standardised(value, size)
@@ -80,15 +80,32 @@ def _no_more_than(size: Floats, value: Floats, variance: Floats) -> Floats:
     return np.where(spread > 0, np.minimum(size, ratio(spread, variance, np.inf)), size)
 
 
+def _with_bias(table: StrataTable, mix: Floats, value: Floats, size: Floats) -> Floats:
+    """The size whose variance is the mean squared error. The strata's biases add up, and do not average out."""
+    # On its own mix, a group's rate is that of all its rows together.
+    pooled = np.isclose(table.total * (mix > 0) / (table.total @ (mix > 0))[:, None], mix, atol=0).all(axis=1)
+    bias = np.where(pooled, 0, (mix * table.bias).sum(axis=1))
+    return _no_more_than(size, value, value * (1 - value) / size + bias**2)
+
+
 def own_mix(table: StrataTable) -> Floats:
     """The first group's weight in each stratum where the second has rows."""
     return table.total[0] * (table.total[1] > 0)
 
 
+def mostly_bias(table: StrataTable) -> bool:
+    """Whether weights would bias the second group's rate on the first's mix by more than its standard error."""
+    mix = own_mix(table) / own_mix(table).sum()
+    value, size = _on_mix(table, mix)
+    return bool(abs(mix @ table.bias[1]) > np.sqrt(value[1] * (1 - value[1]) / size[1]) + 1e-12)
+
+
 def each_side(table: StrataTable) -> Bounds:
     """For the two rates on the first group's mix, each by itself. That mix is a sample too, and here it counts."""
     mix = own_mix(table) / own_mix(table).sum()
-    (rate, expected), size = _on_mix(table, mix)
+    value, size = _on_mix(table, mix)
+    rate, expected = value
+    size = _with_bias(table, mix, value, size) if table.weighted else size
     used, other = mix > 0, table.rate[1]
     share = ratio(mix, table.total, 0)[..., None]
 

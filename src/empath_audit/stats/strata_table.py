@@ -64,6 +64,19 @@ class StrataTable:
         return unweighted_size(self.weight, self.squares) if self.weighted else self.n.sum(axis=2)
 
     @cached_property
+    def bias(self) -> Floats:
+        """Of each rate, to first order. Where one value's rows are heavier, a few rows often lack that value.
+
+        Such a stratum cannot show its own bias, so how much heavier they are comes from all strata that have both.
+        """
+        rows, mean = self.n.sum(axis=2), np.log(ratio(self.weight, self.n, 1))
+        both = ratio(self.n.prod(axis=2), rows, 0)
+        heavier = np.exp(ratio((both * (mean[..., 1] - mean[..., 0])).sum(axis=1), both.sum(axis=1), 0))
+        share = ratio(self.n[..., 1].sum(axis=1), rows.sum(axis=1), 0)
+        per_row = heavier * (1 - heavier) * share * (1 - share) / (1 + (heavier - 1) * share) ** 3
+        return ratio(per_row[:, None], rows, 0)
+
+    @cached_property
     def _clusters(self) -> list[Clusters]:
         return [
             Clusters(own.kind, own.profile, own.copies, own.cell[0], cell, own.weight, self.n.size)

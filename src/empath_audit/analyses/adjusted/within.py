@@ -19,6 +19,7 @@ from empath_audit.stats.standardisation import (
     demographic_disparity,
     each_side,
     mantel_haenszel,
+    mostly_bias,
     own_mix,
     standardise,
 )
@@ -105,4 +106,9 @@ def _refusal(pair: StrataTable, overlap: float) -> str | None:
     if unweighted_size(pair.weight[:, used].sum(axis=1), pair.squares[:, used].sum(axis=1)).min() < LEAST_ROWS:
         allowance = ", once unequal weights are allowed for" if pair.weighted else ""
         return f"This group or the reference has fewer than {LEAST_ROWS} decisions in the strata they share{allowance}."
+    if pair.weighted and mostly_bias(pair):
+        return (
+            "The weights go with the decision, and the reference group has too few sampled cases in each stratum for "
+            "that: its rates there would be biased. Use fewer strata, or a larger sample."
+        )
     return None
