@@ -78,9 +78,8 @@ def population(scenario):
     other = np.arange(len(scenario.groups))[:, None] > 0
     mix = np.exp(np.where(other, -0.5, 0.3) * place)  # the other groups apply where it is harder
     cases = np.array(scenario.groups)[:, None] * mix / mix.sum(axis=1, keepdims=True)
-    return cases, expit(logit(scenario.rate) + 0.7 * place) * np.where(
-        other, scenario.ratio - scenario.varying * place, 1
-    )
+    ratio = np.where(other, scenario.ratio - scenario.varying * place, 1)
+    return cases, expit(logit(scenario.rate) + 0.7 * place) * ratio
 
 
 def truth(scenario):

@@ -16,6 +16,7 @@ from empath_audit.metrics.definition import PAIRED
 from empath_audit.metrics.design import FINAL, UNKNOWN, Attribute, Design
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.doubt import Doubt
+from empath_audit.metrics.reference import AGAINST_REFERENCE
 from empath_audit.metrics.results import DECISION_TABLE, FIGURES, Results
 from empath_audit.metrics.selection import BOUNDS
 from empath_audit.periods import Period
@@ -149,7 +150,7 @@ def _depth_needed(metric: str, subject: str, design: Design, shown: Release) -> 
         return None
     decided = {"pair": (), FINAL: PAIRED}.get(subject, (subject,))
     variables = {*(DEFINITIONS[metric].discloses or ()), *decided}
-    by_case = design.cases_repeat and "human" not in variables
+    by_case = design.cases_repeat and ("human" not in variables or metric in AGAINST_REFERENCE)
     if not variables <= set(shown.order) or (by_case and not shown.has_cases):
         return None
     return max(map(shown.order.index, variables)) + 1

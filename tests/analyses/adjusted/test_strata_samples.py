@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 
 from empath_audit.analyses.adjusted.definitions import METRICS
 from empath_audit.bundles.verify import verify
+from empath_audit.cli import main
 from support.logs import random_log
 from support.nights import Project
 from support.strata import BERKELEY, audit_strata, numbers, row, rows_of
@@ -105,3 +106,17 @@ def test_verify_works_the_figures_of_strata_out_again(tmp_path, columns):
     stated = pl.read_csv(project.metrics("2026-01"))
     assert set(stated.filter(metric="adjusted_ratio", status="ok")["subject"]) == {"human", "model", "final"}
     assert not set(METRICS) & set(checked.figures.skipped)
+
+
+@pytest.mark.parametrize(("again", "status"), [(0, "ok"), (3, "withheld")])
+def test_a_public_export_shows_the_raw_ratio_only_where_its_counts_give_the_same_reference(tmp_path, again, status):
+    rows = random_log(1205, days=30).with_columns(sex=pl.Series(["F"] * 599 + ["M"] * 600 + ["X"] * 6))
+    # With three cases judged twice, "F" has most judgements and "M" most cases, which a public export then withholds.
+    project = Project(tmp_path, {"outcome": None}, key=["case_id", "reviewer"])
+    project.put("log.csv", pl.concat([rows, rows.head(again).with_columns(reviewer=pl.lit("second"))]))
+    project.night("2026-02-02")
+    words = ["export", "-c", project.config, "--period", "2026-01", "--format", "aia", "--audience", "public"]
+    assert main([*map(str, words), "--out", str(tmp_path / "public")]) == 0
+    assert verify(tmp_path / "public").problems == []
+    shown = pl.read_csv(tmp_path / "public/metrics.csv").filter(metric="reference_ratio", subject="human", group="F")
+    assert shown["status"].to_list() == [status]

@@ -72,8 +72,8 @@ def adjusted_figures(found: Comparison, raw: Rate, reference: Reference, min_gro
         return
     places = np.arange(len(found.rate))
     comparable = np.isin(places, eligible(raw, min_group)) & (places != own)
+    compared = comparable & ~np.array([bool(reason) for reason in found.refused]) & (found.n >= min_group)
     # The group's rate may be above 0 where none was expected: no ratio, but its inverse is 0.
-    compared = comparable & ~np.array([bool(reason) for reason in found.refused])
     compared &= np.fmax(found.rate, found.expected) > 0
     together = found.ratio_bounds(ALPHA / max(int(compared.sum()), 1))
     yield _lowest(found, raw, own, compared, together, min_group, complete=bool((compared == comparable).all()))
@@ -83,8 +83,7 @@ def adjusted_figures(found: Comparison, raw: Rate, reference: Reference, min_gro
 
     ratios = figure("adjusted_ratio", ratio(found.rate, found.expected), found.ratio_bounds(ALPHA))
     low, high = (np.where(places == own, 1, end) for end in together)
-    tested = compared & (found.n >= min_group)
-    yield replace(ratios, screened=(low, high), testable=tested | ((places == own) & compared.any()))
+    yield replace(ratios, screened=(low, high), testable=compared | ((places == own) & compared.any()))
     yield figure("adjusted_difference", found.rate - found.expected, found.difference_bounds(ALPHA))
     yield figure("compared_rate", found.rate, found.rate_bounds)
     yield figure("expected_rate", found.expected, found.expected_bounds)
