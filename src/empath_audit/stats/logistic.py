@@ -27,7 +27,8 @@ class Terms:
     levels: Sequence[int] = ()
 
     def take(self, rows: Ints | Mask) -> "Terms":
-        return Terms(self.numbers[rows], [codes[rows] for codes in self.codes], self.levels)
+        numbers = np.asfortranarray(self.numbers[rows])  # a fit reads it by column
+        return Terms(numbers, [codes[rows] for codes in self.codes], self.levels)
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -77,16 +78,16 @@ def fit_logistic(terms: Terms, event: Mask, weight: Floats) -> Logistic | None:
     """
     penalty, start = np.full(terms.blocks[-1].stop, _TRACE), np.zeros(terms.blocks[-1].stop)
     start[0] = np.log(weight[event].sum() / weight[~event].sum())
-    found = _newton(terms, event, weight, penalty, start, _UNDECIDED * terms.rank)
-    if found is not None:
+    found, settled = _newton(terms, event, weight, penalty, start, _UNDECIDED * terms.rank)
+    if settled:
         return Logistic(found, separated=False)
     penalty[1 : terms.numbers.shape[1]] = _RIDGE
-    found = _newton(terms, event, weight, penalty, start, 0)
-    return None if found is None else Logistic(found, separated=True)
+    found, settled = _newton(terms, event, weight, penalty, found, 0)
+    return Logistic(found, separated=True) if settled else None
 
 
-def _newton(terms: Terms, event: Mask, weight: Floats, penalty: Floats, at: Floats, undecided: float) -> Floats | None:
-    """Gives up once Σ p(1 − p) is under `undecided`."""
+def _newton(terms: Terms, event: Mask, weight: Floats, penalty: Floats, at: Floats, undecided: float) -> tuple[Floats, bool]:
+    """Where it got to, and whether that is the best fit. It gives up once Σ p(1 − p) is under `undecided`."""
     sign = np.where(event, -1.0, 1.0)
 
     def judge(coefficients: Floats) -> tuple[float, Floats]:
@@ -98,20 +99,20 @@ def _newton(terms: Terms, event: Mask, weight: Floats, penalty: Floats, at: Floa
     for _ in range(_STEPS):
         information = weight * miss * (1 - miss)
         if information.sum() < undecided:
-            return None
+            break
         gradient = terms.total(weight * sign * miss) + penalty * at
         step = np.linalg.solve(terms.gram(information) + np.diag(penalty), gradient)
         if gradient @ step < _SETTLED:
-            return at - step
+            return at - step, True
         for _ in range(_HALVINGS):
             lower, miss = judge(at - step)
             if lower <= loss * (1 + 1e-12):
                 break
             step /= 2
         else:
-            return None
+            break
         at, loss = at - step, lower
-    return None
+    return at, False
 
 
 def separation(score: Floats, event: Mask, weight: Floats) -> float:
