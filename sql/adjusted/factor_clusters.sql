@@ -19,8 +19,7 @@ clusters as (
         {{ mean("member * a * (r" ~ place ~ " - " ~ centre[1] | double ~ ")") }} as own{{ place }},
         {{ mean("(1 - member) * a * (r" ~ place ~ " - " ~ centre[2] | double ~ ")") }} as other{{ place }},
 {% endfor %}
-    from scores
-    where alike
+    from (select *, a0 as a from scores where a0 is not null)
     -- A row without an id is a cluster of its own.
     group by cluster, case when cluster is null then hash(member, a{% for place in centres %}, y{{ place }}, r{{ place }}{% endfor %}) end
 ),

@@ -1,25 +1,38 @@
--- Grain: one row per row of one group and the reference, with what the fitted models say of it.
--- `alike` is false for a case that the reference has too few of. a is the row's weight in the estimate, and r0, r1...
--- are each decision less its fitted chance. The columns of each spline are those of stats/splines.py.
+-- Grain: one row per row of these groups, with what the fitted models say of it.
+-- r0, r1... are each decision less its fitted chance. a0, a1... are its weights in each of `memberships`, and null for
+-- a case that the reference has too few of. Each of those is a model, or one for every group.
+-- The columns of each spline are those of stats/splines.py.
 {% macro log_odds(model) %}
 ({{ model.intercept | double }}
 {%- for column, slopes in model.slopes.items() %}{% for slope in slopes %} + {{ slope | double }} * {{ column }}_{{ loop.index0 }}{% endfor %}{% endfor %}
 {%- for column, shifts in model.shifts.items() %} + [{{ shifts | map("double") | join(", ") }}][{{ column }} + 1]{% endfor %})
 {%- endmacro %}
-with scaled as (
+with chosen as (
+    select
+        *,
+{% for column, spline in splines.items() %}
+{% if spline.tail %}
+        asinh(({{ column }} - {{ spline.tail[0] | double }}) / {{ spline.tail[1] | double }}) as {{ column }}_read,
+{% else %}
+        {{ column }} as {{ column }}_read,
+{% endif %}
+{% endfor %}
+    from factor_rows
+    where {{ attribute }} in ({{ groups | join(", ") }})
+),
+scaled as (
     select
         *,
 {% for column, spline in splines.items() %}
         (
             case
-                when {{ column }} < {{ spline.limits[0] | double }} then {{ spline.limits[0] | double }}
-                when {{ column }} > {{ spline.limits[1] | double }} then {{ spline.limits[1] | double }}
-                else coalesce({{ column }}, {{ spline.typical | double }})
+                when {{ column }}_read < {{ spline.limits[0] | double }} then {{ spline.limits[0] | double }}
+                when {{ column }}_read > {{ spline.limits[1] | double }} then {{ spline.limits[1] | double }}
+                else coalesce({{ column }}_read, {{ spline.typical | double }})
             end - {{ spline.start | double }}
         ) * {{ (1 / spline.span) | double }} as {{ column }}_0,
 {% endfor %}
-    from factor_rows
-    where {{ attribute }} in ({{ group }}, {{ reference }})
+    from chosen
 ),
 distances as (
     select
@@ -50,17 +63,34 @@ bends as (
 fitted as (
     select
         {{ cluster ~ " as cluster," if cluster }}
-        ({{ attribute }} = {{ group }})::tinyint as member,
+        {{ attribute }} as code,
+        ({{ attribute }} <> {{ reference }})::tinyint as member,
         weight,
 {% for place, model in decisions.items() %}
         y{{ place }},
         y{{ place }} - 1 / (1 + exp(-{{ log_odds(model) }})) as r{{ place }},
 {% endfor %}
-        {{ log_odds(membership) }} as log_odds
+{% for models in memberships %}
+{% if models | length > 1 %}
+        case {{ attribute }}
+{% for model in models %}
+            when {{ groups[loop.index0] }} then {{ log_odds(model) }}
+{% endfor %}
+        end
+{% else %}
+        {{ log_odds(models[0]) }}
+{% endif %}
+        as log_odds{{ loop.index0 }},
+{% endfor %}
     from bends
 )
 select
-    * exclude (weight, log_odds),
-    log_odds <= {{ highest | double }} as alike,
-    case when member = 1 or log_odds > {{ highest | double }} then weight else weight * exp(log_odds) end as a
+    *,
+{% for slot in range(memberships | length) %}
+    case
+        when log_odds{{ slot }} > {{ highest | double }} then null
+        when member = 1 then weight
+        else weight * exp(log_odds{{ slot }})
+    end as a{{ slot }},
+{% endfor %}
 from fitted

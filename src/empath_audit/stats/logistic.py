@@ -12,7 +12,7 @@ from empath_audit.stats.arrays import Floats, Ints, Mask
 #: A ridge too light to see in any fit that exists. It settles collinear terms, and a category with one class only.
 _TRACE = 1e-6
 #: The ridge on the slopes of standardised numbers, where they separate the classes.
-_RIDGE = 0.1
+_RIDGE = 1.0
 #: A fit is taken for separated when Σ p(1 − p) falls under this for each coefficient.
 _UNDECIDED = 5
 _STEPS, _HALVINGS, _SETTLED = 100, 30, 1e-9
@@ -86,7 +86,9 @@ def fit_logistic(terms: Terms, event: Mask, weight: Floats) -> Logistic | None:
     return Logistic(found, separated=True) if settled else None
 
 
-def _newton(terms: Terms, event: Mask, weight: Floats, penalty: Floats, at: Floats, undecided: float) -> tuple[Floats, bool]:
+def _newton(
+    terms: Terms, event: Mask, weight: Floats, penalty: Floats, at: Floats, undecided: float
+) -> tuple[Floats, bool]:
     """Where it got to, and whether that is the best fit. It gives up once Σ p(1 − p) is under `undecided`."""
     sign = np.where(event, -1.0, 1.0)
 

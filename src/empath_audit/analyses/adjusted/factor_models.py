@@ -89,7 +89,7 @@ class FactorModels:
         return Fitted(self._for_sql(fit.coefficients), self.terms.times(fit.coefficients), terms.rank)
 
     def auc(self, member: Mask, rows: Floats, sampled: Floats, by: Fitted | str) -> float:
-        """How well a model of membership, or one column, tells a group from the reference. 0.5 if rows are too few."""
+        """How well a model of membership, or one column, tells a group from the reference. NaN if rows are too few."""
         used, weight = self._balanced(member, rows, sampled)
         if isinstance(by, Fitted):
             score, coefficients = by.log_odds[used], by.coefficients
@@ -97,7 +97,7 @@ class FactorModels:
             terms = self._terms([by]).take(used)
             fit = fit_logistic(terms, member[used], weight)
             score, coefficients = terms.times(fit.coefficients) if fit else 0 * weight, terms.rank
-        return separation(score, member[used], weight) if sampled.min() >= _ROWS_FOR_AUC * coefficients else 0.5
+        return separation(score, member[used], weight) if sampled.min() >= _ROWS_FOR_AUC * coefficients else np.nan
 
     def _balanced(self, member: Mask, rows: Floats, sampled: Floats) -> tuple[Ints, Floats]:
         used = np.flatnonzero(rows)

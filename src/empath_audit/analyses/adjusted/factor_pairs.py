@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.special import expit
 
 from empath_audit.analyses.adjusted.factor_models import FactorModels, Fitted
 from empath_audit.analyses.adjusted.factor_sample import Decided, chance
-from empath_audit.analyses.adjusted.factor_sums import PairScan
+from empath_audit.analyses.adjusted.factor_sums import FactorScan
 from empath_audit.analyses.adjusted.factor_use import REVEALING
 from empath_audit.analyses.seam import Counting
-from empath_audit.stats.arrays import Floats, Ints
-from empath_audit.stats.doubly_robust import DoublyRobust
+from empath_audit.stats.arrays import Floats, Ints, Mask
+from empath_audit.stats.doubly_robust import DoublyRobust, Side
 
 FEWEST_ROWS = 30
 _DECISIONS_A_TERM, _FEWEST_EFFECTIVE, _LEAST_OVERLAP = 10, 100, 0.8
@@ -54,25 +55,38 @@ class AttributePairs:
     reference: int
     sizes: Ints  # by group
     chances: Floats  # of being sampled, by group
+    groups: Sequence[int]  # those to compare
 
-    def compare(self, group: int) -> tuple[Mapping[str, PairResult], Mapping[str | None, float]]:
-        """By subject, what was found. By column, and None for all of them, the AUC of telling the group apart."""
-        subjects, size = list(self.decided.subjects), int(self.sizes[group])
-        found = {
-            subjects[place]: PairResult(size, refused=why) for place, why in self._fits.items() if isinstance(why, str)
-        }
-        fits = {place: fit for place, fit in self._fits.items() if isinstance(fit, Fitted)}
-        if not fits:
-            return found, {}
-        own, others = self._rows(group), self._rows(self.reference)
-        told = (own > 0, own + others, (self.sizes * self.chances)[[self.reference, group]])
-        if not (membership := self.models.membership(*told)):
-            return {subject: PairResult(size, refused=_UNSETTLED) for subject in subjects} | found, {}
-        found |= {subjects[place]: result for place, result in self._summed(group, membership, fits)}
-        aucs: dict[str | None, float] = {None: self.models.auc(*told, membership)}
-        if aucs[None] >= REVEALING or aucs[None] == 0.5:  # else no column can reach it alone
-            aucs |= {column: self.models.auc(*told, column) for column in self.models.columns}
-        return found, aucs
+    def compare(self) -> Iterator[tuple[str, int, PairResult]]:
+        """What was found for each subject and group."""
+        decisions = {place: fit.model for place, fit in self._fits.items() if isinstance(fit, Fitted)}
+        found: dict[int, Mapping[int, PairResult]] = {}
+        if memberships := {group: fit.model for group, fit in self._memberships.items()}:
+            models = (self.models.splines, decisions, memberships)
+            scan = FactorScan(self.window.con, self.attribute, self.reference, *models)
+            found = {group: self._results(scan, group, overlap, sides) for group, overlap, sides in scan.sides()}
+        for place, subject in enumerate(self.decided.subjects):
+            why = fit if isinstance(fit := self._fits[place], str) else _UNSETTLED
+            for group in self.groups:
+                yield subject, group, found.get(group, {}).get(place, PairResult(int(self.sizes[group]), refused=why))
+
+    def aucs(self) -> Iterator[tuple[str | None, float]]:
+        """How well all columns together (None) tell each group from the reference, and each column that might alone."""
+        for group, membership in self._memberships.items():
+            together = self.models.auc(*self._pair(group), membership)
+            yield None, together
+            if not together < REVEALING:
+                yield from ((column, self.models.auc(*self._pair(group), column)) for column in self.models.columns)
+
+    def _pair(self, group: int) -> tuple[Mask, Floats, Floats]:
+        own = self._rows(group)
+        return own > 0, own + self._rows(self.reference), (self.sizes * self.chances)[[self.reference, group]]
+
+    @cached_property
+    def _memberships(self) -> dict[int, Fitted]:
+        if not any(isinstance(fit, Fitted) for fit in self._fits.values()):
+            return {}
+        return {group: fit for group in self.groups if (fit := self.models.membership(*self._pair(group)))}
 
     def _rows(self, group: int) -> Floats:
         """How many of a group's rows each line of the sample stands for."""
@@ -98,12 +112,9 @@ class AttributePairs:
             found[place] = self.models.decision(decision == 1, rows, (classes * chances).min()) or _UNSETTLED
         return found
 
-    def _summed(self, group: int, membership: Fitted, fits: Mapping[int, Fitted]) -> Iterator[tuple[int, PairResult]]:
-        decisions = {place: fit.model for place, fit in fits.items()}
-        scan = PairScan(
-            self.window.con, self.attribute, group, self.reference, self.models.splines, membership.model, decisions
-        )
-        overlap, sides = scan.sides()
+    def _results(
+        self, scan: FactorScan, group: int, overlap: float, sides: Mapping[int, tuple[Side, Side]]
+    ) -> dict[int, PairResult]:
         own, others = next(iter(sides.values()))
         n = int(own.n.sum())
         flaws = (
@@ -112,26 +123,18 @@ class AttributePairs:
             (others.size < _FEWEST_EFFECTIVE, _FEW_ALIKE),
         )
         if why := next((why for holds, why in flaws if holds), None):
-            yield from ((place, PairResult(n, overlap, refused=why)) for place in fits)
-            return
-        estimates = {}
-        for place, (own, others) in sides.items():
-            inflation = self._inflation(group, membership, place, fits[place])
-            estimates[place] = DoublyRobust(
-                replace(own, inflation=inflation[0]), replace(others, inflation=inflation[1])
-            )
+            return dict.fromkeys(sides, PairResult(n, overlap, refused=why))
+        estimates = {place: self._estimate(group, place, *both) for place, both in sides.items()}
         # The model decides each case once, and no reviewer sways it.
-        judged = {
-            place: estimates[place]
-            for place, name in enumerate(self.decided.subjects)
-            if name != "model" and place in fits
-        }
-        clusters = scan.clusters(list(self.window.counts.decisions.profiles), judged)
-        for place, estimate in estimates.items():
-            yield place, PairResult(n, overlap, replace(estimate, clusters=clusters.get(place, {})))
+        judged = {place: one for place, one in estimates.items() if list(self.decided.subjects)[place] != "model"}
+        by_kind = {kind: scan.clusters(group, kind, judged) for kind in self.window.counts.decisions.profiles if judged}
+        for place, one in judged.items():
+            estimates[place] = replace(one, clusters={kind: sums[place] for kind, sums in by_kind.items()})
+        return {place: PairResult(n, overlap, estimate) for place, estimate in estimates.items()}
 
-    def _inflation(self, group: int, membership: Fitted, place: int, fit: Fitted) -> tuple[float, float]:
-        """Of the group's variance and of the reference's."""
+    def _estimate(self, group: int, place: int, members: Side, reference: Side) -> DoublyRobust:
+        """With each side's variance raised by what its residuals cannot show."""
+        membership, fit = self._memberships[group], cast(Fitted, self._fits[place])
         residual = self.models.sample[f"y{place}"] - expit(fit.log_odds)
         own = self.models.inflation(self._rows(group), residual, membership, reference=False)
         others = self.models.inflation(self._rows(self.reference), residual, membership, reference=True)
@@ -139,4 +142,5 @@ class AttributePairs:
         both = [self.reference, group]
         unsampled = ((1 / self.chances[both] - 1) / self.sizes[both]).sum()
         product = fit.coefficients * unsampled / chance(self._classes[place]).min()
-        return own, others * fit.optimism * (1 + float(product))
+        others *= fit.optimism * (1 + float(product))
+        return DoublyRobust(replace(members, inflation=own), replace(reference, inflation=others))

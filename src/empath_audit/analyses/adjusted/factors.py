@@ -90,13 +90,12 @@ def _compare(
     models = FactorModels(take_sample(window, decided, covariates, chances, places), covariates)
     for index, reference in places.items():
         name = attributes[index].name
-        pairs = AttributePairs(window, decided, models, index, reference, sizes[index], chances[index])
+        pairs = AttributePairs(window, decided, models, index, reference, sizes[index], chances[index], compared[index])
+        for subject, group, result in pairs.compare():
+            results[subject, name][group] = result
         highest = aucs.setdefault(name, {})
-        for group in compared[index]:
-            found, told = pairs.compare(group)
-            highest |= {column: max(auc, highest.get(column, 0)) for column, auc in told.items()}
-            for subject, result in found.items():
-                results[subject, name][group] = result
+        for column, auc in pairs.aucs():
+            highest[column] = float(np.fmax(auc, highest.get(column, 0)))
     return results
 
 
