@@ -11,10 +11,10 @@ from patsy import dmatrix
 from polars.testing import assert_frame_equal
 from scipy import stats
 from scipy.special import expit
-from support.logs import figure, settings
 
 import empath_audit
 from empath_audit.analyses.adjusted import factor_sample
+from support.logs import figure, settings
 
 ADJUSTED = ("adjusted_ratio", "adjusted_difference", "compared_rate", "expected_rate", "overlap")
 ENDS = ("value", "ci_low", "ci_high")
@@ -31,7 +31,9 @@ def lender(n=4000, seed=0):
     score, debt = random.normal(690 - 35 * b, 50), random.normal(0.35, 0.1, n)
     human = random.random(n) < expit((score - 660) / 40 - 4 * (debt - 0.35) - 0.7 * b)
     columns = {"credit": score, "debt": debt, "branch": random.choice(list("pqrs"), n)}
-    return pl.DataFrame({"race": np.where(b, "B", "A"), "human": labels(human), "model": labels(score >= 660)} | columns)
+    return pl.DataFrame(
+        {"race": np.where(b, "B", "A"), "human": labels(human), "model": labels(score >= 660)} | columns
+    )
 
 
 @pytest.fixture
@@ -119,8 +121,12 @@ def test_a_sampled_fit_depends_on_neither_order_nor_ids_nor_counting(audit, monk
     sampled = audit(log)
     assert 0 < abs(ends(sampled)[0] - ends(whole)[0]) < 0.01
     assert of_b(sampled)["n"] >= 0.99 * (log["race"] == "B").sum()
-    assert_frame_equal(adjusted(audit(log.reverse().with_row_index("id"), {"case_id": "id"})), adjusted(sampled), check_exact=True)
-    assert_frame_equal(adjusted(audit(log.group_by(pl.all()).len("n"), {"count": "n"})), adjusted(sampled), check_exact=True)
+    assert_frame_equal(
+        adjusted(audit(log.reverse().with_row_index("id"), {"case_id": "id"})), adjusted(sampled), check_exact=True
+    )
+    assert_frame_equal(
+        adjusted(audit(log.group_by(pl.all()).len("n"), {"count": "n"})), adjusted(sampled), check_exact=True
+    )
 
 
 def test_copies_of_a_case_add_no_evidence_and_the_model_counts_it_once(audit):
