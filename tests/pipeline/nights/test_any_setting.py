@@ -42,6 +42,9 @@ LOG = random_log(60, days=31).with_columns(
     a=ROW % 6,
     b=ROW % 5,
     c=ROW % 4,
+    chance=ROW % 5 / 4,
+    score_of_x=ROW % 2 / 2,
+    times=ROW % 3 + 1,
 )
 D = "sources.decisions."
 BASE = full_settings(
@@ -59,6 +62,10 @@ JOINED = {
 }
 TABLE = {D + "path": None, D + "url": "${FIRST}", D + "table": "one", D + "cursor": "a"}
 CUTS = {"thresholds": {"constraint": "equal_opportunity"}}
+ROUTE = {"automatic": {"name": "flag", "values": "yes"}}
+STAGE = {"name": "screen", "by": "model", "decision": "model"}
+STAGED = {"stages": [STAGE]}
+PROBABLE = {"groups.race": {"probabilities": {"X": "chance"}}}
 TONE = {"tone": {"model": "first"}}
 
 #: For each setting, by the class that declares it: the key to change, its new value, and what it needs beforehand.
@@ -77,6 +84,15 @@ CHANGES = {
     "Settings.features": ("features", ["age"], {}),
     "Settings.constructs": ("constructs.w", {"human": "c"}, WIDE),
     "Settings.outcome_observed_when": ("outcome_observed_when", "approve", {}),
+    "Settings.outcome_matures_after": ("outcome_matures_after", 10, {}),
+    "Settings.strata": ("strata", "flag", {}),
+    "Settings.factors": ("factors", "age", {}),
+    "Settings.automatic": ("automatic", ROUTE["automatic"], {}),
+    "Settings.stages": ("stages", [STAGE], {}),
+    "RouteColumn.values": ("automatic.values", "no", ROUTE),
+    "Stage.name": ("stages", [STAGE | {"name": "sift"}], STAGED),
+    "Stage.by": ("stages", [STAGE | {"by": "human"}], STAGED),
+    "Stage.decision": ("stages", [STAGE | {"decision": "other"}], STAGED),
     "Settings.min_group": ("min_group", 5, {}),
     "Settings.max_bad_share": ("max_bad_share", 0.9, {"max_bad_share": 0.01, "columns.human": "label"}),
     "Settings.limits": ("limits", {"impact_ratio": 0.9}, {}),
@@ -115,6 +131,7 @@ CHANGES = {
     **{f"Columns.{role}": (f"columns.{role}", "c", {}) for role in ("score", "human_score", "human_initial_score")},
     **{f"Columns.{role}": (f"columns.{role}", "c", {}) for role in ("model_version", "response_seconds", "confidence")},
     **{f"Columns.{role}": (f"columns.{role}", "flag", {}) for role in ("advice_shown", "rationale", "text")},
+    **{f"Columns.{role}": (f"columns.{role}", "times", {}) for role in ("count", "weight")},
     "Columns.consent": ("columns.consent", "c", CONSENT),
     "Columns.construct_": ("columns.construct", "item", RATED),
     "Columns.text_origin": ("columns.text_origin", "origin", RATED),
@@ -136,7 +153,10 @@ CHANGES = {
     "AdviceColumn.shown": ("columns.advice_shown", {"name": "flag", "shown": "no", "withheld": "yes"}, ADVICE),
     "AdviceColumn.withheld": ("columns.advice_shown.withheld", "0", ADVICE),
     "AdviceColumn.randomised": ("columns.advice_shown.randomised", True, ADVICE),
-    "GroupColumn.bins": ("groups.age.bins", [30, 60], {"groups.age": {"bins": [40]}}),
+    "BandedColumn.bins": ("groups.age.bins", [30, 60], {"groups.age": {"bins": [40]}}),
+    "GroupColumn.reference": ("groups.sex", {"reference": "M"}, {}),
+    "GroupColumn.probabilities": ("groups.race.probabilities", {"X": "score_of_x"}, PROBABLE),
+    "GroupColumn.area": ("groups.race.area", "flag", PROBABLE),
     "FeatureColumn.kind": ("features", {"name": "c", "kind": "category"}, {"features": "c"}),
     "Scale.min": ("scale.min", 0, RATED),
     "Scale.max": ("scale.max", 5, RATED),
