@@ -59,10 +59,14 @@ def gaps(evidence: Evidence, subject: str, attribute: str) -> list[Shortfall]:
         own, expected = (figures.get(name, subject, attribute, ratio.group) for name in _RATES)
         if ratio.high < 1:
             found.append(Shortfall(ratio, own, expected.point, len(ratios)))
-        else:  # the gap is known on the other group's cases, so it speaks for no more people than those
-            base = figures.get("favourable_rate", subject, attribute, ratio.high_group)
-            rate = replace(expected, n=min(own.n or 0, base.n or 0))
-            found.append(Shortfall(_inverse(evidence, ratio, len(ratios)), rate, own.point, len(ratios), mirrored=True))
+        else:
+            found.append(_mirrored(evidence, _inverse(evidence, ratio, len(ratios)), own, expected, len(ratios)))
+    # Where the reference is never favoured on like cases, only the attribute's own row holds the ratio.
+    whole, base = figures.get(METRIC, subject, attribute), reference(evidence, subject, attribute)
+    if whole.verdict == "breach" and whole.high_group in yardsticks and whole.low_group == base:
+        own, expected = (figures.get(name, subject, attribute, whole.high_group) for name in _RATES)
+        if expected.point == 0:
+            found.append(_mirrored(evidence, replace(whole, group=whole.low_group), own, expected, 1))
     found.sort(key=lambda gap: (not gap.breach, gap.ratio.high))
     return [gap for place, gap in enumerate(found) if gap.group not in [other.group for other in found[:place]]]
 
@@ -105,6 +109,12 @@ def lowest_of_large(evidence: Evidence, subject: str, attribute: str) -> Figure:
     return _screened(replace(lowest, group=None, low_group=lowest.group, ci_low=low, ci_high=high), 1)
 
 
+def _mirrored(evidence: Evidence, ratio: Figure, better: Figure, expected: Figure, among: int) -> Shortfall:
+    """The reference's gap is known on the other group's cases, so it speaks for no more people than those."""
+    own = evidence.figures.get("favourable_rate", ratio.subject, ratio.attribute, ratio.group)
+    return Shortfall(ratio, replace(expected, n=min(own.n or 0, better.n or 0)), better.point, among, mirrored=True)
+
+
 def _compared(evidence: Evidence, subject: str, attribute: str) -> list[Figure]:
     rows = comparable(evidence.figures.rows(METRIC, subject, attribute))
     return [ratio for ratio in read_figures(rows, evidence.figures.limits) if ratio.group != ratio.high_group]
@@ -115,6 +125,9 @@ def _inverse(evidence: Evidence, ratio: Figure, among: int) -> Figure:
     value, low, high = (1 / end if end > 0 else inf for end in (ratio.point, ratio.high, ratio.low))
     turned = replace(ratio, group=ratio.high_group, high_group=ratio.group, value=value, ci_low=low, ci_high=high)
     turned, whole = _screened(turned, among), evidence.figures.get(METRIC, ratio.subject, ratio.attribute)
+    named = (whole.low_group, whole.high_group) == (turned.group, turned.high_group)
+    if named and whole.verdict == "breach" and turned.high < (whole.limit or 0):
+        return replace(turned, verdict="breach")
     overruled = turned.verdict == "breach" and whole.verdict != "breach"
     return replace(turned, verdict="insufficient_evidence") if overruled else turned
 

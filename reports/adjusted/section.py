@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import STAGE_PREFIX
-from empath_audit.prose import amount, listed, quoted
+from empath_audit.prose import listed, quoted
 from empath_audit.reports.adjusted import like, strata
 from empath_audit.reports.blocks import Block, Chart, Omission, Panel, Section, Table, Text, cell, notes, words
 from empath_audit.reports.blocks.omissions import withheld
@@ -45,13 +45,14 @@ def section(evidence: Evidence) -> Section:
         if name not in shown:
             reason = evidence.figures.get(like.METRIC, evidence.subjects[0], name).reason
             blocks.append(Omission(f"{WHAT} by {name}", reason or "No two groups could be compared."))
+    blocks += strata.blocks(evidence)
     pooled = {metric: DEFINITIONS[metric].title for metric in _POOLED if metric in evidence.figures.metrics}
     if pooled and evidence.design.strata:
         blocks += [
             _table(evidence, f"Pooled within strata, by {name}", name, groups, pooled, _POOLED_NOTE)
             for name, groups in shown.items()
         ]
-    return Section("adjusted", TITLE, [*blocks, *strata.blocks(evidence)])
+    return Section("adjusted", TITLE, blocks)
 
 
 def _opening(evidence: Evidence) -> str:
@@ -129,7 +130,8 @@ def _table(
     rows = [
         (group, subject, [evidence.figures.get(metric, subject, name, group) for metric in columns])
         for group in groups
-        for subject in evidence.subjects
+        for subjects in evidence.populations
+        for subject in subjects
     ]
     total = evidence.figures.sizes(name).height
     return Table(
@@ -161,6 +163,6 @@ def _e_value(evidence: Evidence, name: str) -> str:
     return (
         f"{general} For {quoted(gap.group)} and {evidence.who(gap.ratio.subject)}, it would have to be "
         f"{strength.point:.1f} times as common in one group and change the chance of {evidence.favourable} as many "
-        f"times over, or be stronger in one way if weaker in the other. At {amount(strength.low, 'number')}, the gap "
+        f"times over, or be stronger in one way if weaker in the other. At {strength.low:.1f}, the gap "
         "would no longer be clear."
     )

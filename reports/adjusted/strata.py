@@ -29,7 +29,8 @@ def _table(evidence: Evidence, name: str) -> Table:
     kept = strata.filter(pl.col("breach") | (pl.col("n").rank("ordinal", descending=True) <= LARGEST))
     rows = own.filter(pl.col("group").is_null()).join(kept.with_row_index("place"), "stratum", maintain_order="left")
     ratios = read_figures(rows.sort(~pl.col("breach"), "place", maintain_order=True), evidence.figures.limits)
-    ratios.sort(key=lambda ratio: evidence.subjects.index(ratio.subject))
+    order = [subject for subjects in evidence.populations for subject in subjects]
+    ratios.sort(key=lambda ratio: order.index(ratio.subject))
     cut = f"{kept.height} of {strata.height:,} strata are shown: those in breach, and the largest. See metrics.csv."
     return Table(
         f"Within each stratum, by {name}",

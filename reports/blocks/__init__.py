@@ -154,7 +154,7 @@ def _verdict(figure: Figure) -> str:
     limit = figure.limit_text
     breach, within = ("below", "above") if figure.floored else ("above", "below")
     verdicts = {"breach": f"clearly {breach} {limit}", "within": f"clearly {within} {limit}"}
-    return verdicts.get(figure.verdict or "", "too little evidence" if figure.verdict else "")
+    return verdicts.get(figure.verdict or "", f"may be either side of {limit}" if figure.verdict else "")
 
 
 def notes(figures: Iterable[Figure]) -> list[str]:

@@ -120,6 +120,12 @@ def test_the_reference_can_be_the_group_that_is_worse_off():
     assert "an adjusted ratio of 0.500" in finding.sentence
 
 
+def test_a_reference_that_is_never_favoured_on_like_cases_is_found():
+    log = counted(("A", "easy", 5000, 0.5), ("A", "hard", 5000, 0), ("B", "hard", 3000, 0.25))
+    [finding] = told(log, **JOB)
+    assert brief([finding]) == [("serious", "adjusted_ratio", "A", "")]
+
+
 def test_a_material_gap_within_the_limit_is_a_warning():
     log = two_jobs(0.8 * 0.88, 0.3 * 0.88, b=(7200, 1800))
     assert brief(told(log, **JOB)) == [("warning", "adjusted_ratio", "B", "")]
@@ -234,7 +240,7 @@ def test_the_section_shows_every_stratum_in_breach_and_says_that_others_are_cut(
     cells = [(group, f"job {job}", 500, 0.5) for job in range(14) for group in "AB"]
     content = audited(counted(*cells, ("A", "driver", 200, 0.7), ("B", "driver", 150, 0.1)), **JOB)
     [section] = [own for own in sections.exported(Evidence(content)) if own.key == "adjusted"]
-    side_by_side, _, strata = section.tables
+    side_by_side, strata, _ = section.tables
     assert {"Raw ratio", "Adjusted ratio", "Overlap", "E-value"} < set(side_by_side.columns)
     assert (strata.rows[0][0].text, strata.rows[0][1].state) == ("driver", "breach")
     assert "clearly below 0.8" in strata.rows[0][1].lines
