@@ -49,10 +49,10 @@ def _tells(evidence: Evidence, story: Story) -> bool:
 def _stands_out(evidence: Evidence, gap: Shortfall) -> bool:
     """Whether the group fares clearly worse in this stratum than in the others."""
     ratio = gap.ratio
-    rows = evidence.figures.strata.filter(
-        metric="impact_ratio", subject=ratio.subject, attribute=ratio.attribute, group=ratio.group, status="ok"
-    )
-    others = rows.filter(pl.col("stratum") != ratio.stratum)
+    every = evidence.figures.strata.filter(metric="impact_ratio", subject=ratio.subject, attribute=ratio.attribute)
+    compared = every.filter(pl.col("group").is_null(), status="ok")["stratum"].to_list()  # alone, a group's ratio is 1
+    rows = every.filter(group=ratio.group, status="ok")
+    others = rows.filter(pl.col("stratum") != ratio.stratum, pl.col("stratum").is_in(compared))
     if others.is_empty():
         return False
     elsewhere = float((others["value"] * others["n"]).sum()) / float(others["n"].sum())
