@@ -16,10 +16,10 @@ from empath_audit.reports.html import render_report
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # such as a font that lacks a glyph
 
 ORDER = (
-    "findings who-was-right empathy agreement fairness patterns influence traces ranking calibration tone rows method "
-    "limits"
+    "findings who-was-right empathy agreement fairness adjusted patterns influence traces ranking calibration tone "
+    "rows method limits"
 )
-NEED_FURTHER_COLUMNS = {"patterns", "influence", "traces", "tone"}
+NEED_FURTHER_COLUMNS = {"adjusted", "patterns", "influence", "traces", "tone"}
 
 
 def rendered(content):
