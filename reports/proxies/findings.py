@@ -10,7 +10,7 @@ from empath_audit.prose import capital, listed, measure, plain, quoted
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.proxies.section import referred_only
+from empath_audit.reports.proxies.section import common_pair, referred_only
 
 _KEY = "proxies"
 _SETTLE = "Get self-reported groups for a sample of these cases, which would also test the probabilities."
@@ -118,8 +118,9 @@ def _undecided(evidence: Evidence, summary: ProxySummary, wholes: Sequence[Figur
     elif weighted.n != linear.n:
         told = f"the linear estimator gives some group by {lead.attribute} no rate between 0 and 1."
     else:
+        pair = "".join(f" ({own})" for own in common_pair([weighted, linear]))
         told = (
-            f"the lowest raw ratio by {lead.attribute} ({_pair(lead)}) is {weighted.text} by the weighted estimate and "
+            f"the lowest raw ratio by {lead.attribute}{pair} is {weighted.text} by the weighted estimate and "
             f"{linear.text} by the linear one. Their 95% intervals span {lead.interval}, so they do not agree that it "
             f"is above {lead.limit_text}, nor that it is below."
         )
@@ -191,7 +192,3 @@ def _raw(evidence: Evidence) -> str:
 
 def _who(evidence: Evidence, figure: Figure) -> str:
     return NAMES[figure.subject] + referred_only(evidence, figure.subject)
-
-
-def _pair(whole: Figure) -> str:
-    return f"{quoted(whole.low_group or '')} over {quoted(whole.high_group or '')}"

@@ -1,12 +1,24 @@
 """Both estimators and the bounds, side by side, with what each assumes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from empath_audit.analyses.proxies.definitions import CEILING, FLOOR, R_SQUARED, SPAN
 from empath_audit.analyses.proxies.summary import ProxySummaries, ProxySummary
 from empath_audit.metrics.design import OTHER
 from empath_audit.prose import counted, listed, percent, quoted
-from empath_audit.reports.blocks import Block, Cell, Omission, Points, Section, Table, Text, cell, notes, words
+from empath_audit.reports.blocks import (
+    Block,
+    Cell,
+    Omission,
+    Points,
+    Section,
+    Table,
+    Text,
+    cell,
+    notes,
+    unbroken,
+    words,
+)
 from empath_audit.reports.blocks.omissions import lacking, withheld
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.figures import Figure
@@ -81,6 +93,12 @@ def referred_only(evidence: Evidence, subject: str) -> str:
     return " (referred cases only)" if subject == "human" and evidence.design.automatic else ""
 
 
+def common_pair(lowest: Sequence[Figure]) -> list[str]:
+    """The two groups of these lowest ratios, unless the estimators pick different ones."""
+    pairs = {f"{quoted(own.low_group or '')} over {quoted(own.high_group or '')}" for own in lowest}
+    return list(pairs) if len(pairs) == 1 else []
+
+
 def _table(evidence: Evidence, summary: ProxySummary, subject: str, caption: str) -> Table:
     rows = []
     shown: list[Figure] = []
@@ -101,16 +119,15 @@ def _table(evidence: Evidence, summary: ProxySummary, subject: str, caption: str
     remarks = ["R² is how sharply the probabilities pick a group out, from 0 (not at all) to 1 (with certainty)."]
     whole = evidence.figures.get(SPAN, subject, summary.attribute)
     if whole.known and summary.reference != whole.high_group:
-        pair = f"{quoted(whole.low_group or '')} over {quoted(whole.high_group or '')}"
         lowest = [evidence.figures.get(metric, subject, summary.attribute) for metric in _RATIOS]
-        rows.append([words("Lowest ratio of any two", pair), *[Cell("")] * 3, *_ratios(*lowest)])
+        rows.append([words("Lowest ratio of any two", *common_pair(lowest)), *[Cell("")] * 3, *_ratios(*lowest)])
     return Table(caption, _COLUMNS, rows, [*remarks, *notes(shown)], dense=True)
 
 
 def _ratios(weighted: Figure, linear: Figure, span: Figure) -> list[Cell]:
     """The span is shown without its midpoint, which is neither estimator's answer."""
     judged = cell(span, n=False)
-    spanned = Cell(span.interval, judged.details, judged.state) if span.interval else judged
+    spanned = Cell(span.interval, tuple(map(unbroken, judged.details)), judged.state) if span.interval else judged
     return [cell(weighted, n=False), cell(linear, n=False), spanned]
 
 
