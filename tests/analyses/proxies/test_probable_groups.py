@@ -203,5 +203,5 @@ def test_nights_alerts_exports_and_erasure(tmp_path, capsys):
     assert "figures by race are withheld" in public
     assert "Span of both" not in public
     assert "cannot use groups known by probability" in export("nyc-ll144", "internal")
-    assert empath(project, "erase", "--case", rows["id"][0]) == 0
+    assert empath(project, "erase", "--case", rows["id"][0], "--yes") == 0
     assert stored(project, 'select count("probability.p_black") from decisions_versions') == [(3_999,)]
