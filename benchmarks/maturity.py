@@ -1,6 +1,6 @@
 """Measures how outcomes that take time are noticed, and the intervals on mature cases. Exits with 1 if one is off.
 
-    python benchmarks/maturity.py [--logs 500] [--replicates 2000]
+    python benchmarks/maturity.py [--logs 1000] [--replicates 2000]
 
 A log is a year of days with two kinds of decision. It is judged whole, and by its last month against the rest.
 """
@@ -81,7 +81,7 @@ def covered(groups: int, wait: int, replicates: int) -> np.ndarray:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--logs", type=int, default=500)
+    parser.add_argument("--logs", type=int, default=1000)
     parser.add_argument("--replicates", type=int, default=2000)
     arguments, missed = parser.parse_args(), False
     print("| Outcomes | Pending | Log called so | Last month called so |\n|---|---|--:|--:|")

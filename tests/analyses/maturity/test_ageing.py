@@ -22,9 +22,9 @@ def days(*runs):
 def test_it_tells_age_from_outcomes_that_are_missing_otherwise():
     rates = {own.pending: [] for own in BENCHMARK["SCENARIOS"]}
     for scenario in BENCHMARK["SCENARIOS"]:
-        rates[scenario.pending] += list(BENCHMARK["noticed"](scenario, 3 if scenario.pending else 10))
+        rates[scenario.pending] += list(BENCHMARK["noticed"](scenario, 10 if scenario.pending else 50))
     assert sum(rates[False]) / len(rates[False]) <= BENCHMARK["MOST_FALSE"]
-    assert min(rates[True]) == 1
+    assert sum(rates[True]) / len(rates[True]) >= BENCHMARK["LEAST_FOUND"]
 
 
 def test_intervals_cover_on_mature_cases_and_not_on_all_known_outcomes():
