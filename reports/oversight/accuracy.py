@@ -41,6 +41,8 @@ def not_compared(evidence: Evidence, what: str, metric: str) -> Omission | None:
 
 
 def verdict(evidence: Evidence) -> str:
+    if evidence.design.outcomes_pending:
+        return "It is too early to say who was more accurate."
     found = evidence.figures.get("accuracy_difference", "pair").verdict
     return _VERDICTS.get(found or "", "").format(evidence.scope("human"))
 
@@ -78,7 +80,7 @@ def _comparison(evidence: Evidence) -> list[Block]:
     )
     difference = figures.get("accuracy_difference", "pair")
     blocks: list[Block] = [Text(f"{verdict(evidence)} The model's accuracy minus people's is {difference.stated}.")]
-    if undecidable(evidence):
+    if undecidable(evidence) and not evidence.design.outcomes_pending:
         unknown = "The disagreements whose outcome is unknown could turn the comparison either way."
         blocks.append(Text(f"{unknown} {WHAT_WOULD_DECIDE}", caution=True))
     return [*blocks, *referred_only(evidence), chart]

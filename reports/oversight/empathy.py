@@ -43,6 +43,8 @@ def section(evidence: Evidence) -> Section:
         reading += f" {_NO_FAULT}"
     if max(-divergence.low, divergence.high) < MATERIAL_DIVERGENCE:
         reading = "That is too near 0 to matter."
+    if evidence.design.outcomes_pending:
+        reading = "It may change as the other outcomes arrive."
     opening = Text(f"{_ALIGNMENT} Empathic Divergence is {divergence.stated}. {reading} {verdict(evidence)}")
     return Section("empathy", title, [opening, *referred_only(evidence), _divergence(evidence), *_index(evidence)])
 
@@ -54,7 +56,7 @@ def _divergence(evidence: Evidence) -> Block:
     table = listing(
         "Empathic Divergence, its terms and the accuracy difference",
         [
-            (divergence, _READINGS.get(divergence.verdict or "", "")),
+            (divergence, "" if evidence.design.outcomes_pending else _READINGS.get(divergence.verdict or "", "")),
             *((figure, meaning) for figure, _, meaning in terms if divergence.known),
             (difference, f"Above 0 favours the model. {verdict(evidence)}"),
         ],

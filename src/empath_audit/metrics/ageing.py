@@ -88,7 +88,9 @@ class _Coverage:
         if (n * pooled - a).sum() - 0.5 <= critical * np.sqrt(spread * variance):
             return None
         expected, seen, size = float((n * c / m).sum()), float(a.sum()), float(n.sum())
-        return Fall(expected / size, self.days[old][-1].item(), seen / size, self.days[young][0].item(), expected - seen)
+        return Fall(
+            expected / size, self.days[old][-1].item(), seen / size, self.days[young][0].item(), expected - seen
+        )
 
 
 def _dispersion(n: Floats, known: Floats, pooled: Floats) -> tuple[float, float]:
