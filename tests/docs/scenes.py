@@ -6,6 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit.cli.demo import lending
+from support.logs import random_log
+from support.nights import Project
 from tests.docs.pages import ROOT
 
 
@@ -20,8 +22,7 @@ def _is(column, value):
 def demo(fixture):
     """Prepares the working folder, and returns the names that the page's Python may use."""
     shutil.copytree(fixture("demo_run"), ".", dirs_exist_ok=True)
-    log = pl.read_csv("logs/*.csv", infer_schema=False)
-    return {"frame": log, "applications": log.filter(pl.col("p_repay").cast(float) <= 1)}
+    return {"frame": pl.read_csv("logs/*.csv", infer_schema=False)}
 
 
 def _readme(fixture):
@@ -41,6 +42,16 @@ def _operations(fixture):
     log = _small_log().select(nurse=_is("underwriter_call", "approve"), model=_is("model_call", "approve"))
     log.write_csv("batches/2026-03-14.csv")
     shutil.copy(ROOT / "prefect.yaml", ".")
+
+
+def _proposals(fixture):
+    """A cut can be proposed only where every case has an outcome, which the demo's declines do not."""
+    project = Project(Path.cwd(), thresholds={"constraint": "equal_opportunity"})
+    too_strict = pl.when(pl.col("score") >= 0.8).then(pl.lit("approve")).otherwise(pl.lit("decline"))
+    log = random_log(6_000, days=31).with_columns(model=too_strict)
+    project.put("log.csv", log)
+    project.night("2026-01-31")
+    return {"applications": log}
 
 
 def _regimes(fixture):
@@ -70,6 +81,7 @@ def _examples(fixture):
 SCENES = {
     "README.md": _readme,
     "docs/operations.md": _operations,
+    "docs/proposals.md": _proposals,
     "docs/regimes.md": _regimes,
     "docs/settings.md": _settings,
     "examples/README.md": _examples,
