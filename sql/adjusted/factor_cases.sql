@@ -1,5 +1,5 @@
--- Grain: one row per case, groups and model decision, however many people judged it. A row without an id is a case.
--- Where a case's rows differ in a factor, the least value stands for the case.
+-- Grain: one row per case, groups, stratum and model decision, however many people judged it.
+-- A row without an id is a case. Where a case's rows differ in a factor, the least value stands for the case.
 create or replace temp table factor_cases as
 select {{ groups | leading }}model{% for column in columns %}, min({{ column }}) as {{ column }}{% endfor %}
 

@@ -131,9 +131,12 @@ def test_a_sampled_fit_depends_on_neither_order_nor_ids_nor_counting(audit, monk
 
 def test_copies_of_a_case_add_no_evidence_and_the_model_counts_it_once(audit):
     log = lender(2000).with_row_index("id")
-    once = audit(log)
+    log = log.with_columns(half=pl.col("id") % 2)
+    once = audit(log, strata=["branch", "half"])
     copies = pl.concat(log.with_columns(reviewer=pl.lit(name)) for name in "xyz")
-    thrice = audit(copies, {"case_id": "id", "reviewer": "reviewer"}, key=["case_id", "reviewer"])
+    thrice = audit(
+        copies, {"case_id": "id", "reviewer": "reviewer"}, key=["case_id", "reviewer"], strata=["branch", "half"]
+    )
     assert ends(thrice) == pytest.approx(ends(once), abs=0.002)
     assert of_b(thrice)["n"] == 3 * of_b(once)["n"]
     assert_frame_equal(adjusted(thrice).filter(subject="model"), adjusted(once).filter(subject="model"))
@@ -159,13 +162,14 @@ def test_people_are_compared_on_referred_cases_and_the_final_decision_on_all(aud
 def test_missing_wild_and_repeated_values_drop_no_row_and_move_little(audit, tmp_path):
     log, row = lender(), pl.int_range(pl.len())
     messy = log.with_columns(
-        debt=pl.when(row == 1).then(1e12).when(row % 10 > 0).then("debt"), again=2 * pl.col("credit"), same=1
+        debt=pl.when(row == 1).then(-9999).when(row % 10 > 0).then("debt"), again=2 * pl.col("credit"), same=1
     )
     result = audit(messy, factors=["credit", "debt", "again", "same"])
     assert of_b(result)["n"] >= (log["race"] == "B").sum() - 1
     assert ends(result) == pytest.approx(ends(audit(log)), abs=0.01)
     assert "“debt” is missing in 10% of rows" in page(result, tmp_path)
     assert "“same” is left out" in page(result, tmp_path)
+    assert "In the factor “debt”, −9999 looks like a code" in page(result, tmp_path)
 
 
 @pytest.mark.parametrize(

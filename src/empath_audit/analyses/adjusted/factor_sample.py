@@ -66,8 +66,8 @@ def decided_rows(window: Counting, covariates: Covariates) -> Iterator[Decided]:
     sources = {"judgements": subjects}
     if design.cases_repeat and "model" in subjects:
         factors = [column for column in covariates.names if column not in ("s0", "stratum")]
-        columns = [*factors, *covariates.strata, *["weight"] * design.weighted]
-        sql.execute(con, "adjusted/factor_cases", groups=groups, columns=columns)
+        columns = [*factors, *["weight"] * design.weighted]
+        sql.execute(con, "adjusted/factor_cases", groups=[*groups, *covariates.strata], columns=columns)
         sources["factor_cases"] = {"model": subjects.pop("model")}
     for source, left in sources.items():
         shape = {"groups": groups, "favourable": design.favourables, "weighted": design.weighted}

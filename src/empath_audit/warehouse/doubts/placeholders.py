@@ -137,6 +137,10 @@ def _numbers(con: sql.Connection, settings: Settings, selected: Selected) -> Ite
         if feature.value and not feature.codes:
             own, name = replace(place, feature=feature.name), f"the feature {quoted(feature.name)}"
             yield _Numbers(name, "its entry in `features`", *source(f"f{index}", feature.value), own)
+    for index, factor in enumerate(selected.factors):
+        if factor.value and not factor.codes:
+            own, name = replace(place, roles=("factors",)), f"the factor {quoted(factor.name)}"
+            yield _Numbers(name, "its entry in `factors`", *source(f"x{index}", factor.value), own)
     for rated in selected.ratings.logged() if selected.ratings else ():
         own = replace(place, roles=_rating_roles(rated.slot.role, screened=rated.screened))
         clipped_to = rated.scale if rated.slot.column.clip else None
