@@ -14,6 +14,7 @@ from empath_audit.settings.columns import (
     BEHAVIOUR_ROLES,
     SCORE_ROLES,
     BandedColumn,
+    Column,
     Columns,
     DecisionColumn,
     GroupColumn,
@@ -400,7 +401,10 @@ class Settings(SettingsModel):
             yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
         yield from self.thresholds.problems(self.groups) if self.thresholds else ()
         yield from self._probability_problems()
-        yield from multiplier_problems(self)
+        others: list[tuple[str, Column]] = [(f"groups.{name}", own) for name, own in self.observed_groups.items()]
+        others += [(slot.place, slot.column) for slot in self.layout.slots] if self.layout else []
+        others += [(key, own) for key in ("strata", "factors", "features") for own in getattr(self, key)]
+        yield from multiplier_problems(columns, others, cases_repeat=self.cases_repeat)
         yield from feature_problems(self.features, columns, self.observed_groups)
         yield from comparison_problems(self.strata, self.factors, columns, self.observed_groups)
         for key in filter(lambda key: getattr(self, key), ("strata", "factors")):

@@ -43,8 +43,8 @@ class Calibration:
         known, weight = label >= 0, "weight" if "weight" in rows.columns else "n"
         n, weights = total("n", known), total(weight, known)
         scale = ratio(n.sum(axis=0), weights.sum(axis=0), 0)
-        sums = (scale * total(name, known) for name in ("probability", "loss", "loss_squared"))
-        return cls(scale * weights, scale * total(weight, label == 1), *sums, n)
+        sums = {name: scale * total(name, known) for name in ("probability", "loss", "loss_squared")}
+        return cls(scale * weights, scale * total(weight, label == 1), rows=n, **sums)
 
 
 class Effects:
