@@ -181,15 +181,16 @@ class _Fit:
             return gain
         if max(self._unfairness(name, later).values()) > scales.allowed + SLACK:
             return "missed"
-        return "costly" if self._is_costly(new) and not self._clearly_meets(new) else gain
+        return "costly" if self._is_costly(new) and not self._clearly_meets(name) else gain
 
     def _is_costly(self, new: Ints) -> bool:
         scales = self.scales
         per_error = scales.prices.sum() / 2
         return bool(scales.change(scales.prices, self.split.later.model, new).value > _COSTLY * per_error)
 
-    def _clearly_meets(self, new: Ints) -> bool:
-        estimates = (self.scales.estimate(self.split.later, own, new) for own in self.across)
+    def _clearly_meets(self, name: str) -> bool:
+        parts = [(cases, self._decided(name, cases)) for cases in (self.split.earlier, self.split.later)]
+        estimates = (self.scales.estimate(cases, own, decided) for cases, decided in parts for own in self.across)
         return all(own.high <= self.scales.allowed for own in estimates if own)
 
     def _gain(self, name: str, changes: Mapping[str, Estimate]) -> wording.Verdict:

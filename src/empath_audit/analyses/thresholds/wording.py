@@ -113,11 +113,13 @@ def _not_borne_out(study: Study, choice: Choice, verdict: Verdict) -> str:
     old, new = study.options["current"], study.options[choice]
     worst = study.worst(new)
     assert worst
-    firmly = " beyond chance, as so costly a change should" * (verdict == "costly")
+    where = "on held-out cases"
+    if verdict == "costly":
+        where = "beyond chance, both where it was chosen and on held-out cases, as so costly a change must"
     return (
-        f"No change is recommended: no cut was found that meets the constraint on held-out cases{firmly}. It asks "
-        f"that {constraint(study)}. The best candidate gave {disparity(study, worst.value)} there (95% interval "
-        f"{disparity(study, worst.low)} to {disparity(study, worst.high)}), and took accuracy from "
+        f"No change is recommended: no cut was found that meets the constraint {where}. It asks "
+        f"that {constraint(study)}. The best candidate gave {disparity(study, worst.value)} on held-out cases "
+        f"(95% interval {disparity(study, worst.low)} to {disparity(study, worst.high)}), and took accuracy from "
         f"{percent(old.accuracy.value)} to {percent(new.accuracy.value)}."
     )
 
