@@ -38,5 +38,7 @@ def render_index(settings: Settings, periods: Sequence[Listed], alerts: Sequence
         last_day=daily["day"].max(),
         periods=periods,
         alerts=[alert for alert in alerts if alert.is_open],
-        trends=blocks(recent, positive, settings.min_group) if recent.height else [],
+        trends=blocks(recent, positive, settings.min_group, automatic=bool(settings.automatic))
+        if recent.height
+        else [],
     )
