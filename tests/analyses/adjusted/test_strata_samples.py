@@ -110,7 +110,8 @@ def test_verify_works_the_figures_of_strata_out_again(tmp_path, columns):
 
 @pytest.mark.parametrize(("again", "status"), [(0, "ok"), (3, "withheld")])
 def test_a_public_export_shows_the_raw_ratio_only_where_its_counts_give_the_same_reference(tmp_path, again, status):
-    rows = random_log(1217, days=30).with_columns(sex=pl.Series(["F"] * 599 + ["M"] * 600 + ["X"] * 6 + ["Y"] * 12))
+    tiny = [f"tiny {index}" for index in range(25)] * 8
+    rows = random_log(1399, days=30).with_columns(sex=pl.Series(["F"] * 599 + ["M"] * 600 + tiny))
     # With three cases judged twice, "F" has most judgements and "M" most cases, which a public export then withholds.
     project = Project(tmp_path, {"outcome": None}, key=["case_id", "reviewer"])
     project.put("log.csv", pl.concat([rows, rows.head(again).with_columns(reviewer=pl.lit("second"))]))
