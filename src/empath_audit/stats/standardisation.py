@@ -90,7 +90,8 @@ def _with_bias(table: StrataTable, mix: Floats, value: Floats, size: Floats) -> 
 
 def own_mix(table: StrataTable) -> Floats:
     """The first group's weight in each stratum where the second has rows."""
-    return table.total[0] * (table.total[1] > 0)
+    mix: Floats = table.total[0] * (table.total[1] > 0)
+    return mix
 
 
 def mostly_bias(table: StrataTable) -> bool:
