@@ -32,6 +32,8 @@ _POOLED_NOTE = (
 
 
 def section(evidence: Evidence) -> Section:
+    if evidence.design.ratings:
+        return Section("adjusted", TITLE, [Omission(WHAT, "It is not available for ratings on a scale.")])
     if not evidence.design.adjusts:
         why = "The settings do not say which cases are alike, so every gap between groups here is raw."
         return Section("adjusted", TITLE, [Omission(WHAT, why, "Set `factors` or `strata`.")])

@@ -7,7 +7,7 @@ from empath_audit.prose import capital, listed, measure, quoted, uncapital
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import GAPS, contrast, hurts, least_gap, material, people, rate_behind
 from empath_audit.reports.evidence import NAMES, Evidence
-from empath_audit.reports.fairness.wording import ASK
+from empath_audit.reports.fairness.wording import ask
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 
@@ -79,12 +79,11 @@ def told(evidence: Evidence, found: Disparity, echoes: Sequence[Disparity] = ())
         _RAW,
     ]
     short = min(lead.low, least_gap(evidence, *rates)) * (rates[0].n or 0) if rates else 0
-    ask = f" {ASK}" * (bool(evidence.favourable) and not evidence.design.adjusts)
     finding = Finding(
         "serious" if found.breach else "warning",
         _title(evidence, found, listed([NAMES[subject] for subject in evidence.subjects if subject in subjects])),
         " ".join(sentences),
-        f"Read a sample of this group's cases beside like cases of the other.{ask}",
+        f"Read a sample of this group's cases beside like cases of the other. {ask(evidence)}".strip(),
         "fairness",
         affected=people(evidence, lead.subject, short),
     )

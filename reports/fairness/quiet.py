@@ -11,7 +11,7 @@ from empath_audit.reports import ratios
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import GAPS, RULED_OUT_GAP, comparable, width
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.fairness.wording import ASK, WITHHELD
+from empath_audit.reports.fairness.wording import WITHHELD, ask
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 
@@ -79,7 +79,7 @@ def _alike(evidence: Evidence, checks: dict[str, list[Figure]]) -> Finding:
         )
     else:
         sentences.append("Cases were not compared like for like, and alike raw rates can hide a gap.")
-        finding = replace(finding, action=ASK if evidence.favourable else "Set `favourable`, and then `factors`.")
+        finding = replace(finding, action=ask(evidence) or finding.action)
     return _resting(replace(finding, sentence=" ".join(sentences)), list(checks), lead)
 
 
@@ -111,7 +111,7 @@ def _undecided(evidence: Evidence, doubts: dict[str, list[Figure]]) -> Finding:
     action = "Audit a longer period, or merge small groups."
     if any(lead and lead.metric == like.METRIC and not lead.known for lead in leads.values()):
         action = "Audit a longer period, or use fewer `factors` or wider `strata`."
-    elif evidence.favourable and not evidence.design.adjusts:
+    elif evidence.favourable and ask(evidence):
         action += " To compare like with like, set `factors` or `strata`."
     sentences = [_unsettled(evidence, name, lead) for name, lead in list(leads.items())[:3]]
     finding = Finding(

@@ -12,7 +12,6 @@ from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.ratios import MATERIAL_RATIO, shortfalls
 
-ASK = "List what a decision may rightly depend on under `factors` or `strata`, and audit again."
 WITHHELD = "The like-for-like figures are withheld from this version."
 _NOT_LEGAL = "A low ratio calls for an explanation; it is not a legal finding."
 _NEXT = {
@@ -46,6 +45,14 @@ def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: S
         topic="favourable_gap" + "_explained" * story.explained,
     )
     return finding.on(gap.ratio, gap.group)
+
+
+def ask(evidence: Evidence) -> str:
+    """For what would compare like with like. Nothing, where that is done already or cannot be."""
+    if evidence.design.adjusts or evidence.design.ratings:
+        return ""
+    first = "List" if evidence.favourable else "Set `favourable`, list"
+    return f"{first} what a decision may rightly depend on under `factors` or `strata`, and audit again."
 
 
 def stratum_name(evidence: Evidence, stratum: str) -> str:
@@ -179,9 +186,9 @@ def _action(evidence: Evidence, story: Story, subjects: list[str]) -> str:
         return "In place of the score, list what it should rest on under `factors`, and audit again."
     if story.explained:
         return f"Check that each of {like.basis(evidence)} is needed for the decision, and is itself free of bias."
-    if not evidence.design.adjusts:
-        return f"{ASK} {_NOT_LEGAL}"
-    if evidence.content.protected:
+    if ask(evidence):
+        return f"{ask(evidence)} {_NOT_LEGAL}"
+    if evidence.design.adjusts and evidence.content.protected:
         return "Read the version for a regulator, which shows whether the gap remains on like cases."
     step = _NEXT.get(story.subject, _READ) if len(subjects) == 1 else _READ
     base = like.reference(evidence, story.subject, story.attribute)
