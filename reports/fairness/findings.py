@@ -1,7 +1,7 @@
 """Findings on who is treated worse: one for each story, however many figures and subjects tell it."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from empath_audit.metrics.design import FINAL, STAGE_PREFIX
 from empath_audit.prose import counted, listed, quoted
@@ -39,7 +39,7 @@ def _of_attribute(evidence: Evidence, name: str, earlier: list[Finding]) -> list
     for subjects in evidence.populations:
         gaps = {subject: gap for subject in subjects if (gap := _disparity(evidence, subject, name))}
         told = [story for subject in subjects for story in ratios[subject] if not _outdone(story, gaps.get(subject))]
-        for story, *echoes in _merged(told, _matter, lambda own: list(SEVERITIES).index(own.severity)):
+        for story, *echoes in _merged(told, _matter, _precedence):
             gap = gaps.get(story.subject)
             more = [errors.sentence(evidence, gaps.pop(story.subject).lead)] if gap and _joins(story, gap) else []
             findings.append(wording.told(evidence, story, echoes, [*more, *_falls_out(story, everyone)]))
@@ -72,10 +72,15 @@ def _disparity(evidence: Evidence, subject: str, name: str) -> Disparity | None:
 
 
 def _matter(story: Story) -> Hashable:
-    return story.gap.group, story.gap.ratio.stratum, story.case
+    return story.gap.group, story.gap.ratio.stratum, story.explained or story.case
 
 
-def _merged(told: list[Told], matter: Callable[[Told], Hashable], rank: Callable[[Told], int]) -> Iterator[list[Told]]:
+def _precedence(story: Story) -> tuple[int, ...]:
+    """Where the factors account for one subject's gap only in part, the headline claims no more for the other."""
+    return list(SEVERITIES).index(story.severity), story.subject != FINAL, story.case == "accounted"
+
+
+def _merged(told: list[Told], matter: Callable[[Told], Hashable], rank: Callable[[Told], Any]) -> Iterator[list[Told]]:
     """Those on one matter together, the gravest first, and otherwise in the order of the subjects."""
     found: dict[Hashable, list[Told]] = {}
     for own in told:

@@ -86,7 +86,9 @@ def _title(evidence: Evidence, story: Story, subjects: list[str]) -> str:
     if story.explained and any(like.circular(evidence, subject) for subject in subjects):
         return f"{claim}, in line with the model's own score"
     if story.explained:
-        return f"{claim}, and {like.basis(evidence)} account for {'it' if story.case == 'accounted' else 'part of it'}"
+        most = story.like is not None and 2 * (1 - story.like.low) < 1 - story.gap.ratio.high
+        part = "it" if story.case == "accounted" else "most of it" if most else "part of it"
+        return f"{claim}, and {like.basis(evidence)} account for {part}"
     if story.case == "adjusted":
         return f"{claim}, like for like" + ", although raw rates hide it" * _hidden(evidence, story)
     return f"{claim} in {stratum_name(evidence, story.gap.ratio.stratum or '')}" if story.case == "stratum" else claim

@@ -91,7 +91,7 @@ def test_a_breach_that_the_strata_account_for_is_one_to_look_into():
 def test_a_gap_that_only_narrows_is_not_said_to_be_accounted_for():
     [finding] = told(two_jobs(0.8 * 0.88, 0.3 * 0.88), **JOB)
     assert brief([finding]) == [("warning", "impact_ratio", "B", "")]
-    assert "a smaller gap remains" in finding.sentence and finding.title.endswith("part of it")
+    assert "a smaller gap remains" in finding.sentence and finding.title.endswith("most of it")
 
 
 def test_a_gap_in_every_stratum_is_one_finding():
@@ -210,6 +210,14 @@ def test_with_automatic_cases_the_final_decision_leads_and_people_stand_apart():
     [section] = [own for own in sections.build(Evidence(content)) if own.key == "fairness"]
     for table in section.tables:
         assert not {"human", "model"} <= {cell.figure.subject for row in table.rows for cell in row if cell.figure}
+
+
+def test_the_final_decision_and_the_model_share_a_finding_although_people_leave_a_small_gap():
+    log = scored(-0.9, penalty=0.5).with_columns(pl.when(pl.col("x").abs() < 0.5).then("human"))
+    findings = told(log, {"model": "model"}, automatic="blank", factors=["x"])
+    [finding] = [own for own in findings if own.subject != "human"]
+    assert finding.subject == "final"
+    assert "a smaller gap remains" in finding.sentence and "For the model" in finding.sentence
 
 
 def test_a_funnel_names_the_stage_where_a_group_falls_out():
