@@ -74,7 +74,7 @@ def _doubt(topics: set[str], evidence: Evidence) -> str:
 def _unsettled(finding: Finding, why: str) -> Finding:
     return replace(
         finding,
-        severity="undecided",
+        severity="note",
         title=f"Not settled for people: {uncapital(finding.title)}",
         sentence=f"{why} As the log stands: {uncapital(finding.sentence)}",
         action="Do not read this as a pass. First settle which cases people saw, and say so with `automatic`.",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from empath_audit.analyses.trends.daily import Days, score_quantile
-from empath_audit.metrics.design import UNKNOWN
+from empath_audit.metrics.design import FINAL, UNKNOWN
 from empath_audit.prose import amount, counted, plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, words
 from empath_audit.reports.charts.canvas import LOOKS, Look
@@ -97,6 +97,7 @@ def _rates(positive: str) -> list[_Rate]:
     human, model, pair = LOOKS["human"], LOOKS["model"], LOOKS["pair"]
     return [
         _Rate("agreement", "pair", "Agreement", "People and model", "Agreement", pair),
+        _Rate("selection_rate", FINAL, chose, "Final decision", f"Final decision was {positive}", LOOKS[FINAL]),
         _Rate("selection_rate", "human", chose, "People", f"People chose {positive}", human),
         _Rate("selection_rate", "model", chose, "Model", f"Model chose {positive}", model),
         _Rate("override_to_favourable", "pair", reversed_, "To favourable", "Reversed to favourable", pair),
@@ -108,7 +109,7 @@ def _rates(positive: str) -> list[_Rate]:
 
 def _apart(rate: _Rate) -> _Rate:
     """People saw other cases than the model, so their lines never share a panel."""
-    cases = "all cases" if rate.subject == "model" else "referred cases"
+    cases = "all cases" if rate.subject in ("model", FINAL) else "referred cases"
     return replace(rate, panel=f"{rate.panel}, on {cases}", heading=f"{rate.heading}, on {cases}")
 
 

@@ -1,8 +1,10 @@
 -- Grain: one row per day, metric, subject, and either a model version or a group of one attribute. The metric `score`
 -- has a row for each band too. Figures for everyone are the sums over versions.
+-- `further` gives the column of each other subject whose decisions are followed.
 -- A band is a score rounded down to two significant digits, so it is the same whichever window a day is counted in.
 {% macro favours(decision) %}list_contains($favourable::tinyint[], {{ decision }}){% endmacro %}
 {% set columns = (["day", "model_version", "model", "model_score"] + groups) | join(", ") %}
+{% set others = further.values() | leading %}
 with units as (
 {% if cases_repeat %}
     -- Figures of the model alone count a case `once` a day, however many people judged it.
@@ -12,7 +14,7 @@ with units as (
     group by case_id, {{ columns }}
     union all by name
 {% endif %}
-    select {{ columns }}, human, outcome, {{ "case_id is null" if cases_repeat else "true" }} as once, true as is_judgement
+    select {{ columns }}, {{ others }}human, outcome, {{ "case_id is null" if cases_repeat else "true" }} as once, true as is_judgement
     from judgements
 ),
 
@@ -28,7 +30,7 @@ flagged as (
 
 cells as materialized (
     select
-        day, version, human, model, outcome, once, is_judgement, count(*) as n,
+        day, version, {{ others }}human, model, outcome, once, is_judgement, count(*) as n,
         (digits || 'e' || power)::double as band,
         grouping(digits) = 0 as banded,
         case {% for column in groups %}when grouping({{ column }}) = 0 then {{ loop.index0 }} {% endfor %}when false then 0 end as attribute,
@@ -36,9 +38,9 @@ cells as materialized (
     from flagged
     group by grouping sets (
 {% for column in groups %}
-        (day, once, human, model, {{ column }}),
+        (day, once, {{ others }}human, model, {{ column }}),
 {% endfor %}
-        (day, once, is_judgement, human, model, outcome, version),
+        (day, once, is_judgement, {{ others }}human, model, outcome, version),
         (day, once, version, power, digits)
     )
 ),
@@ -48,6 +50,9 @@ rates as (
     select day, version, attribute, code, n, unnest([
         {metric: 'selection_rate', subject: 'human', event: human = $positive::tinyint},
         {metric: 'selection_rate', subject: 'model', event: case when once then model = $positive::tinyint end},
+{% for subject, column in further.items() %}
+        {metric: 'selection_rate', subject: {{ subject | text }}, event: {{ column }} = $positive::tinyint},
+{% endfor %}
         {metric: 'accuracy', subject: 'human', event: human = outcome},
         {metric: 'accuracy', subject: 'model', event: case when once then model = outcome end},
         {metric: 'agreement', subject: 'pair', event: human = model},

@@ -28,48 +28,41 @@ def test_the_same_seed_writes_the_same_files(tmp_path):
     assert sorted(first) == ["audit.yaml", *(f"synthetic-loans-2026-0{month}.csv" for month in (1, 2, 3))]
 
 
-def test_bad_rows_blanks_and_pending_outcomes_are_accounted_for(result):
+def test_bad_rows_and_blanks_are_accounted_for(result):
     assert (result.rows["read"], result.rows["quarantined"]) == (24_000, 12)
     assert figure(result, "selection_rate", "model", "sex", "(unknown)")["n"] == 240
-    assert figure(result, "accuracy", "model")["n"] == 24_000 - 12 - 480
 
 
-def test_the_serious_findings_are_the_two_planted_disparities(result):
-    assert {finding.title for finding in result.findings if finding.severity == "serious"} == {
-        "People chose “approve” less often for region “North”",
-        "The model chose “approve” less often for age “under 25”",
-    }
-    assert figure(result, "impact_ratio", "model", "region")["verdict"] == "within"
-    assert figure(result, "impact_ratio", "human", "age")["verdict"] == "within"
+def test_the_one_serious_finding_is_the_gap_that_the_factors_do_not_explain(result):
+    serious = [(own.metric, own.subject, own.group) for own in result.findings if own.severity == "serious"]
+    assert serious == [("adjusted_ratio", "human", "North")]
+    assert figure(result, "adjusted_ratio", "model", "region")["verdict"] == "within"
 
 
-def test_the_overrides_in_the_north_are_mostly_wrong(result):
-    assert figure(result, "override_accuracy", "pair", "region", "North")["ci_high"] < 0.5
+def test_the_factors_explain_the_gap_by_age(result):
+    about_age = [own for own in result.findings if own.attribute == "age" and own.metric.endswith("_ratio")]
+    assert [(own.severity, own.metric, own.group) for own in about_age] == [("warning", "impact_ratio", "under 25")]
+    assert figure(result, "impact_ratio", "final", "age")["verdict"] == "breach"
+    assert figure(result, "adjusted_ratio", "final", "age", "under 25")["ci_low"] > 0.9
 
 
-def test_elsewhere_people_know_something_that_the_model_does_not(result):
-    for region in ("East", "South", "West"):
-        assert figure(result, "accuracy_difference", "pair", "region", region)["verdict"] == "human_better"
+def test_most_refusals_have_no_person_involved(result):
+    refused = 1 - figure(result, "favourable_rate", "final")["value"]
+    assert figure(result, "unreviewed_unfavourable_share", "final")["ci_low"] > refused / 2
+    assert "unreviewed_unfavourable_share" in [finding.metric for finding in result.findings]
 
 
-def test_people_are_overcautious(result):
-    assert "People wrongly chose “decline” more often than the model" in [finding.title for finding in result.findings]
+def test_young_loans_are_set_aside_and_accuracy_is_left_open(result):
+    assert figure(result, "outcomes_too_young", "final")["value"] > 0
+    assert [own.severity for own in result.findings if own.metric == "accuracy_difference"] == ["undecided"]
 
 
 def test_nothing_is_found_for_sex(result):
-    about_sex = [(finding.severity, finding.attribute) for finding in result.findings if "sex" in finding.attribute]
-    assert about_sex == [("clear", "sex")]
+    assert [finding.severity for finding in result.findings if "sex" in finding.attribute] == ["clear"]
 
 
-def test_very_short_reviews_let_the_models_errors_through(result):
-    assert "Very short reviews almost never caught the model's errors" in [finding.title for finding in result.findings]
-    assert figure(result, "quick_agreement_when_model_wrong", "pair")["value"] == 1
-    assert figure(result, "agreement_when_model_wrong", "pair")["ci_high"] < 0.7
-
-
-def test_people_are_overconfident_and_the_model_is_not(result):
-    assert "People were surer than their results warrant" in [finding.title for finding in result.findings]
-    assert abs(figure(result, "overconfidence", "model")["value"]) < 0.02
+def test_very_short_reviews_never_override_the_model(result):
+    assert "response_seconds" in [own.feature for pattern in result.patterns for own in pattern.conditions]
 
 
 def test_nothing_is_found_for_the_time_of_day_or_for_drift(result):

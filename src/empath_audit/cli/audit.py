@@ -53,7 +53,7 @@ def audit(arguments: Namespace) -> int:
         terminal.complain(f"{source.source} is left out of the figures: {source.message}")
     if blocked:
         return DataError.exit_status
-    return terminal.BREACHED if arguments.fail_on_breach and breaches(done.content.results.figures) else 0
+    return terminal.BREACHED if arguments.fail_on_breach and breaches(done.content) else 0
 
 
 def _settings(arguments: Namespace) -> Settings:

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
+from empath_audit.metrics.design import FINAL
 from empath_audit.monitoring.front_page import DAYS_DRAWN
-from empath_audit.prose import percent, quoted
+from empath_audit.prose import capital, percent, quoted
 from empath_audit.reports.blocks import Block, Chart, Panel
 from empath_audit.reports.charts.canvas import LOOKS
+from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.trends.charts import trend
 from empath_audit.reports.trends.section import blocks, rate_line
 from empath_audit.settings.model import Settings
@@ -21,18 +23,23 @@ def trends(settings: Settings, group: tuple[str, str] | None = None) -> list[Blo
     path = settings.paths.daily
     if not path.exists():
         return []
-    return _drawn(path, path.stat().st_mtime_ns, quoted(settings.positive_name or ""), settings.min_group, group)
+    positive, automatic = quoted(settings.positive_name or ""), bool(settings.automatic)
+    return _drawn(path, path.stat().st_mtime_ns, positive, settings.min_group, group, automatic)
 
 
 @lru_cache(maxsize=32)
-def _drawn(path: Path, _written: int, positive: str, min_group: int, group: tuple[str, str] | None) -> list[Block]:
+def _drawn(
+    path: Path, _written: int, positive: str, min_group: int, group: tuple[str, str] | None, automatic: bool
+) -> list[Block]:
     daily = pl.read_parquet(path.read_bytes()).filter(pl.col("day") > pl.max("day") - timedelta(DAYS_DRAWN))
     if group:
-        return _of_group(daily, *group, positive, min_group)
-    return blocks(daily, positive, min_group) if daily.height else []
+        return _of_group(daily, *group, positive, min_group, automatic)
+    return blocks(daily, positive, min_group, automatic=automatic) if daily.height else []
 
 
-def _of_group(daily: pl.DataFrame, attribute: str, group: str, positive: str, min_group: int) -> list[Block]:
+def _of_group(
+    daily: pl.DataFrame, attribute: str, group: str, positive: str, min_group: int, automatic: bool
+) -> list[Block]:
     weekly = daily.filter(metric="selection_rate").with_columns(pl.col("day").dt.truncate("1w")).sort("day")
     own = weekly.filter(attribute=attribute)
     own = own.filter(pl.col("group").is_in([name for name in own["group"].unique() if fold(name) == fold(group)]))
@@ -41,7 +48,8 @@ def _of_group(daily: pl.DataFrame, attribute: str, group: str, positive: str, mi
     everyone = weekly.filter(pl.col("attribute").is_null())
     weeks = pl.date_range(weekly["day"][0], weekly["day"][-1], "1w", eager=True).to_list()
     panels = []
-    for subject, who in (("human", "People"), ("model", "The model")):
+    for subject in (FINAL, "human", "model"):
+        who = "People, on referred cases," if automatic and subject == "human" else capital(NAMES[subject])
         lines = [
             rate_line(own.filter(subject=subject), group, LOOKS[subject]),
             rate_line(everyone.filter(subject=subject), "Everyone", LOOKS["pair"]),

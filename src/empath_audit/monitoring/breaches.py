@@ -14,6 +14,7 @@ from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.figures import read_figures
+from empath_audit.reports.maturity.findings import for_claims
 
 _ADJUSTED, _STRATUM = "adjusted_ratio", "stratum:"
 
@@ -34,6 +35,7 @@ class LimitCheck:
 
 def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitCheck]:
     """The figure across an attribute's groups is in breach whenever one group's is, so it stands for them all."""
+    content = for_claims(content)
     limits = limits_by_metric(content.design.limits)
     limited = content.results.figures.filter(pl.col("metric").is_in(list(limits)), pl.col("group").is_null())
     limited = limited.filter(pl.col("subject") != "human_initial")  # a first opinion takes no effect

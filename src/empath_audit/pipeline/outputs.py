@@ -7,14 +7,13 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-import polars as pl
-
 from empath_audit.analyses.registry import ANALYSES
 from empath_audit.bundles.bundle import MANIFEST, manifest_bytes
 from empath_audit.bundles.design import described, format_of
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding, findings_json
 from empath_audit.reports.html import render_report
+from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.settings.model import digest
 from empath_audit.storage import csv_bytes, parquet_bytes, write_atomically
 
@@ -69,8 +68,9 @@ def _side_files(content: ReportInput) -> dict[str, bytes]:
     return {name: data for name, data in files.items() if data is not None}
 
 
-def breaches(figures: pl.DataFrame) -> int:
-    return figures.filter(verdict="breach").height
+def breaches(content: ReportInput) -> int:
+    """Error rates do not count while their outcomes are still arriving."""
+    return for_claims(content).results.figures.filter(verdict="breach").height
 
 
 def _manifest(content: ReportInput, files: Mapping[str, bytes], facts: Mapping[str, str]) -> bytes:

@@ -137,7 +137,7 @@ def build_period(job_path: Path) -> Built:
     figures, findings = content.results.figures, tuple(find(content))
     limits = tuple(check_limits(content, name, job.due.closed))
     judgements, warnings = content.results.judgements, content.accounting.warnings
-    built = Built(job.due, None, figures_hash(content), judgements, breaches(figures), findings, limits, warnings)
+    built = Built(job.due, None, figures_hash(content), judgements, breaches(content), findings, limits, warnings)
     settings = job.counted.settings
     if job.previous and is_upgrade(job.previous, settings):
         figures = in_terms_of(job.previous, figures)

@@ -408,7 +408,7 @@ class Settings(SettingsModel):
         yield from feature_problems(self.features, columns, self.observed_groups)
         yield from comparison_problems(self.strata, self.factors, columns, self.observed_groups)
         for key in filter(lambda key: getattr(self, key), ("strata", "factors")):
-            if not (self.groups and self.favourable):
+            if not (self.favourable if self.groups else columns.reviewer):  # reviewers are compared like for like too
                 yield f"{key}: comparing like with like needs `groups`, and `favourable`, the class that a person wants"
             if self.layout:
                 yield f"{key}: ratings on a `scale` cannot be compared like with like. Remove `{key}`"

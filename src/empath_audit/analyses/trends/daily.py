@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.metrics.design import Design
+from empath_audit.metrics.design import FINAL, Design
 from empath_audit.text import fold
 from empath_audit.warehouse.counts.slicing import group_columns
 
@@ -33,13 +33,15 @@ class Days:
 
 
 def count_days(con: sql.Connection, design: Design) -> pl.DataFrame:
-    """One scan of `judgements`."""
+    """One scan of `judgements`. A whole funnel is not followed: its latest cases are always still under way."""
+    skipped = (*design.deciders, *[FINAL] * bool(design.stages))
     counts = sql.select(
         con,
         "trends/daily",
         {"positive": design.positive, "favourable": list(design.favourables) or None},
         groups=group_columns(design),
         cases_repeat=design.cases_repeat,
+        further={subject: column for subject, column in design.subjects.items() if subject not in skipped},
     )
     names = pl.DataFrame(
         [
