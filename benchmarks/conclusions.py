@@ -4,6 +4,7 @@ python benchmarks/conclusions.py [--logs 100] [--first-seed 0] [--only WORDS] [-
 """
 
 import argparse
+import logging
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -59,6 +60,7 @@ def faults(result: empath_audit.AuditResult, expected: Expected) -> Iterator[str
 
 
 def trial(index: int, seed: int) -> Trial:
+    logging.getLogger("empath_audit").setLevel(logging.ERROR)
     world = WORLDS[index]
     log = world.log(np.random.default_rng([index, seed]))
     without, given = (

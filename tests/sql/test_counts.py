@@ -117,7 +117,7 @@ def test_score_bands_add_up_the_loss_and_agreement_where_they_are_known(run_sql)
 
 
 def daily(run_sql, rows, *, cases_repeat=False):
-    shape = {"groups": ["g0"], "cases_repeat": cases_repeat}
+    shape = {"groups": ["g0"], "cases_repeat": cases_repeat, "further": {}}
     return run_sql("trends/daily", {"positive": 1, "favourable": [1]}, shape, judgements=rows)
 
 
