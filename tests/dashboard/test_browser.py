@@ -1,24 +1,19 @@
 """The whole loop in real Chromium, on a real night's queue and proposals."""
 
 import re
-import shutil
 
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
 
 from empath_audit import load_policy
 from empath_audit.settings.load import load_settings
+from support.browser import browsing
 from support.dashboard import TOKEN, serving, verdicts
 
 
 @pytest.fixture
 def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no `chromium` on PATH")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        page = browser.new_page()
-        page.set_default_timeout(120_000)
+    with browsing() as page:
         yield page
 
 

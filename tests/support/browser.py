@@ -1,0 +1,30 @@
+"""Real Chromium, and the checks that every page must pass."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
+
+PHONE, LAPTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
+
+
+@contextmanager
+def browsing():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("there is no `chromium` on PATH")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page = browser.new_page(viewport=LAPTOP)
+        page.set_default_timeout(120_000)
+        yield page
+
+
+def serious_violations(page):
+    """What axe-core finds serious or critical, each with the first element at fault."""
+    found = Axe().run(page).response["violations"]
+    return [(own["id"], own["nodes"][0]["html"][:200]) for own in found if own["impact"] in ("serious", "critical")]
+
+
+def scrolls_sideways(page):
+    return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
