@@ -6,7 +6,7 @@ from datetime import date
 
 import polars as pl
 
-from empath_audit.ingest.accounting import Accounting
+from empath_audit.ingest.accounting import Accounting, Rows
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.results import Results
 
@@ -22,6 +22,15 @@ class Restatement:
     reasons: tuple[str, ...]
     #: The figures that differ: their identity, then value, ci_low, ci_high, n, status and verdict, each also `_before`.
     moved: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What the first page needs of the period before, as it was published."""
+
+    period: str
+    figures: pl.DataFrame  # a few rows of its metrics.csv
+    rows: Rows
 
 
 @dataclass(frozen=True)
@@ -45,4 +54,5 @@ class ReportInput:
     #: Under disclosure control. Details are then withheld, as is a count of rows that is None.
     protected: bool = False
     restatement: Restatement | None = None
+    earlier: Earlier | None = None
     column_rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by role, how its values were read

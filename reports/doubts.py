@@ -10,6 +10,7 @@ from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
 from empath_audit.metrics.design import FINAL, STAGE_PREFIX, TRACE_PREFIX
 from empath_audit.metrics.doubt import WHOLE_SCALE, Doubt
 from empath_audit.reports.blocks import Declared, Omission, Section, Text
+from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 from empath_audit.settings.columns import SCORE_ROLES
 from empath_audit.text import fold_name
@@ -71,8 +72,16 @@ def beside(section: Section, doubts: Sequence[Doubt]) -> Section:
 def cautioned(finding: Finding, doubts: Sequence[Doubt], basis: Basis | None = None) -> Finding:
     """With a reminder of each warning about what it rests on: by default, the row of metrics.csv that it names."""
     basis = basis or _of_finding(finding, doubts)
-    briefs = dict.fromkeys(doubt.brief for doubt in doubts if basis.meets(doubt))
-    return replace(finding, sentence=f"{finding.sentence} Caution: {'; '.join(briefs)}.") if briefs else finding
+    briefs = _briefs(basis, doubts)
+    return replace(finding, sentence=f"{finding.sentence} Caution: {briefs}.", caution=briefs) if briefs else finding
+
+
+def caution_on(figure: Figure, doubts: Sequence[Doubt]) -> str:
+    return _briefs(_of_figure(figure.metric, figure.subject, figure.attribute or ""), doubts)
+
+
+def _briefs(basis: Basis, doubts: Sequence[Doubt]) -> str:
+    return "; ".join(dict.fromkeys(doubt.brief for doubt in doubts if basis.meets(doubt)))
 
 
 def of_rule(names: Iterable[str], doubts: Sequence[Doubt]) -> Basis:

@@ -1,13 +1,16 @@
 """One thing that a reader must know."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Literal
 
+from empath_audit.reports.summary.questions import Question
 from empath_audit.storage import json_bytes
 
 if TYPE_CHECKING:
     from empath_audit.reports.figures import Figure
+    from empath_audit.reports.picture import Picture
 
 Severity = Literal["serious", "warning", "undecided", "note", "clear"]
 
@@ -19,9 +22,10 @@ SEVERITIES: dict[Severity, str] = {
     "note": "For information",
     "clear": "Nothing found",
 }
+PRESSING = ("serious", "warning")
 #: With a topic or a metric, these say what a finding is about.
 ABOUT = ("subject", "attribute", "group", "stratum", "unit", "construct")
-_PUBLISHED = ("id", "severity", "title", "sentence", "action", "metric", *ABOUT, "affected")
+_PUBLISHED = ("id", "severity", "title", "sentence", "action", "metric", *ABOUT, "affected", "question")
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,14 @@ class Finding:
     undermines: bool = False
     #: Given when a report's findings are gathered. It is the same for the same matter in every period.
     id: str = ""
+    #: Unless its finder says otherwise, that of its analysis's report.
+    question: Question | Literal[""] = ""
+    answer: str = ""  # to that question, where the title would make a poor one
+    caution: str = ""  # the warnings about what it rests on, in brief. The sentence ends with them too
+    #: These three are for the page that is being made, and are not stored.
+    figure: "Figure | None" = field(default=None, compare=False, repr=False)
+    picture: "Picture | None" = field(default=None, compare=False, repr=False)  # by default, of the figure
+    ratios: "Picture | None" = field(default=None, compare=False, repr=False)  # of a gap: raw, and like for like
 
     @property
     def label(self) -> str:
@@ -64,7 +76,19 @@ class Finding:
             group=group or figure.group or "",
             stratum=figure.stratum or "",
             construct=figure.construct or "",
+            figure=figure,
         )
+
+
+def rank(severity: Severity) -> int:
+    """0 is the worst."""
+    return list(SEVERITIES).index(severity)
+
+
+def stored(findings: Sequence[Finding]) -> str:
+    """As the warehouse keeps them."""
+    names = [own.name for own in fields(Finding) if own.compare]
+    return json.dumps([{name: getattr(finding, name) for name in names} for finding in findings])
 
 
 def findings_json(findings: Sequence[Finding]) -> bytes:

@@ -8,10 +8,11 @@ from empath_audit.reports import weights
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import cautioned
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.finding import ABOUT, SEVERITIES, Finding
+from empath_audit.reports.finding import ABOUT, Finding, rank
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.record import findings as of_log
 from empath_audit.reports.registry import reports
+from empath_audit.reports.summary.questions import Question
 from empath_audit.settings.model import digest
 
 _FIRST = ("ratings", "decisions", "fairness", "oversight", "traces")
@@ -21,20 +22,27 @@ _ID_LENGTH = 12
 def find(content: ReportInput) -> list[Finding]:
     """Never empty. By severity; then faults that put the rest in doubt; then by the people affected."""
     evidence = Evidence(for_claims(content))
-    findings = of_log.find(evidence) + weights.find(evidence)
+    findings = _on("log", of_log.find(evidence) + weights.find(evidence))
     analysed = reports(_FIRST) if content.results.judgements else []
     chosen = [report for analysis, report in analysed if not weights.is_left_out(evidence, analysis)]
     for report in chosen:
         found = [finding for finder in report.findings for finding in finder(evidence) if finding]
+        found = _on(report.question, found)
         findings += _at_cutoff(evidence, found) if report.of_classes else found
     for report in chosen:
-        findings = report.afterwards(findings, evidence) if report.afterwards else findings
+        findings = _on(report.question, report.afterwards(findings, evidence)) if report.afterwards else findings
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
-    ranked = sorted(
-        identified(findings), key=lambda own: (list(SEVERITIES).index(own.severity), not own.undermines, -own.affected)
-    )
+    ranked = sorted(identified(findings), key=lambda own: (rank(own.severity), not own.undermines, -own.affected))
     # A weighted rate times a number of sampled rows is no number of people.
     return [replace(own, affected=0) for own in ranked] if content.design.weighted else ranked
+
+
+def _on(question: Question, findings: list[Finding]) -> list[Finding]:
+    """Whichever analysis finds a fault in the rows, it bears on whether the log can be trusted."""
+    return [
+        replace(own, question=own.question or ("log" if own.undermines or own.section == "rows" else question))
+        for own in findings
+    ]
 
 
 def identified(findings: Iterable[Finding]) -> Iterator[Finding]:

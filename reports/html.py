@@ -1,7 +1,6 @@
 """The report as one HTML file that needs no script, network or other file."""
 
 from collections.abc import Sequence
-from datetime import date
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,35 +10,33 @@ from empath_audit.reports import sections
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.maturity.findings import for_claims
+from empath_audit.reports.summary.anchors import Anchors
+from empath_audit.reports.summary.chapters import MOST_WARNINGS, chapters, warnings
+from empath_audit.reports.summary.page import extent, finding_row, first_page
 
 
 def render_report(content: ReportInput, findings: Sequence[Finding]) -> str:
     """The same input gives the same text."""
-    evidence = Evidence(content)
-    template = environment().get_template("report.html.jinja")
-    return template.render(
-        content=content,
-        synthetic=content.synthetic,
-        facts=_facts(evidence),
-        findings=findings,
-        sections=sections.build(evidence),
+    evidence, claims = Evidence(content), Evidence(for_claims(content))
+    appendix, page = sections.build(evidence), first_page(content, findings)
+    told, pictured = chapters(claims, findings), {row.words["id"] for row in page.findings}
+    rest = [own for chapter in told for own in chapter.findings if own.id not in pictured]
+    return (
+        environment()
+        .get_template("report.html.jinja")
+        .render(
+            content=content,
+            synthetic=content.synthetic,
+            extent=extent(content),
+            page=page,
+            chapters=told,
+            panels={own.id: finding_row(claims, own, "chapter").panel for own in rest},
+            warnings=warnings(content)[MOST_WARNINGS:],
+            sections=appendix,
+            anchors=Anchors(findings, appendix),
+        )
     )
-
-
-def _facts(evidence: Evidence) -> list[tuple[str, str]]:
-    content = evidence.content
-    days = " to ".join(dict.fromkeys(map(date.isoformat, filter(None, (content.first_day, content.last_day)))))
-    period = ", ".join(filter(None, (content.period, content.revision)))
-    return [
-        ("Period", period or "One-off audit"),
-        ("Decisions made", days or "Not dated"),
-        ("Time zone", content.timezone),
-        ("Cases rated", f"{content.results.cases:,}")
-        if content.design.ratings
-        else ("Decisions audited", f"{content.results.judgements:,}"),
-        ("Positive class", evidence.positive or "Not set"),
-        ("Favourable class", evidence.favourable or "Not set"),
-    ]
 
 
 def _settings_as_code(text: str) -> Markup:

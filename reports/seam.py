@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from empath_audit.reports.blocks import Section
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.summary.questions import Question
 
 #: It returns None if its section has no place in this report.
 Builder = Callable[[Evidence], Section | None]
@@ -16,6 +17,8 @@ class Report:
     sections: Sequence[Builder] = ()
     #: They are asked even where the analysis was not run. A figure that is absent is undefined, and supports no claim.
     findings: Sequence[Callable[[Evidence], Iterable[Finding | None]]] = ()
+    #: The one of the first page's four that its findings bear on.
+    question: Question = "accuracy"
     #: A title and a subject, for the section that stands in for the others and says why they are left out, where the
     #: log lacks what the analysis needs. Without it, the sections say so themselves.
     left_out: tuple[str, str] | None = None

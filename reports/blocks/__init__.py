@@ -21,6 +21,7 @@ class Cell:
     unit: str = "number"  # of the digits
     precision: str = ""  # a figure's interval and rows
     observed_only: bool = False
+    topic: str = ""  # of the finding that it is the evidence for, where that rests on no figure
 
     @property
     def lines(self) -> list[str]:

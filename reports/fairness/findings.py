@@ -11,7 +11,7 @@ from empath_audit.reports.fairness import errors, quiet, small, stories, withhel
 from empath_audit.reports.fairness.errors import Disparity
 from empath_audit.reports.fairness.stories import Story
 from empath_audit.reports.fairness.strata import with_strata
-from empath_audit.reports.finding import SEVERITIES, Finding, Severity
+from empath_audit.reports.finding import Finding, Severity, rank
 
 MOST_TOLD: dict[Severity, int] = {"serious": 20, "warning": 6}  # the rest of each share one finding
 Told = TypeVar("Told")
@@ -77,15 +77,15 @@ def _matter(story: Story) -> Hashable:
 
 def _precedence(story: Story) -> tuple[int, ...]:
     """Where the factors account for one subject's gap only in part, the headline claims no more for the other."""
-    return list(SEVERITIES).index(story.severity), story.subject != FINAL, story.case == "accounted"
+    return rank(story.severity), story.subject != FINAL, story.case == "accounted"
 
 
-def _merged(told: list[Told], matter: Callable[[Told], Hashable], rank: Callable[[Told], Any]) -> Iterator[list[Told]]:
+def _merged(told: list[Told], matter: Callable[[Told], Hashable], order: Callable[[Told], Any]) -> Iterator[list[Told]]:
     """Those on one matter together, the gravest first, and otherwise in the order of the subjects."""
     found: dict[Hashable, list[Told]] = {}
     for own in told:
         found.setdefault(matter(own), []).append(own)
-    return (sorted(own, key=rank) for own in found.values())
+    return (sorted(own, key=order) for own in found.values())
 
 
 def _outdone(story: Story, gap: Disparity | None) -> bool:
@@ -150,4 +150,6 @@ def _not_checked(evidence: Evidence) -> list[Finding]:
         else ("No protected attributes are set", "List them under `groups` in the settings.")
     )
     sentence = f"{lacking}, so this audit cannot say whether any group is treated worse."
-    return [Finding("undecided", "Fairness was not checked", sentence, remedy, "fairness")]
+    return [
+        Finding("undecided", "Fairness was not checked", sentence, remedy, "fairness", topic="fairness_not_checked")
+    ]

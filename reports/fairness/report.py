@@ -7,4 +7,5 @@ REPORT = Report(
     left_out=(section.TITLE, "the comparison of groups"),
     of_classes=True,
     exported=False,
+    question="fairness",
 )

@@ -7,6 +7,7 @@ from empath_audit.prose import capital, listed, percent, plain, quoted
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import people
 from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.reports.fairness import in_brief
 from empath_audit.reports.fairness.stories import Story
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
@@ -35,14 +36,18 @@ def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: S
         _repeated(evidence, story),
         _aside(evidence, story),
     ]
+    who = [own for own in evidence.subjects if own in subjects]
     finding = Finding(
         story.severity,
-        _title(evidence, story, [own for own in evidence.subjects if own in subjects]),
+        _title(evidence, story, who),
         " ".join(filter(None, sentences)),
         _action(evidence, story, subjects),
         "fairness" if story.case == "raw" else "adjusted",
         affected=people(evidence, story.subject, gap.rows_short),
         topic="favourable_gap" + "_explained" * story.explained,
+        answer=in_brief.answer(evidence, story, who),
+        picture=in_brief.ratios(evidence, story) if story.explained else in_brief.rates(evidence, story),
+        ratios=in_brief.ratios(evidence, story),
     )
     return finding.on(gap.ratio, gap.group)
 

@@ -45,7 +45,7 @@ def _unfinished(evidence: Evidence) -> Finding | None:
     )
     if not flow.still_waiting:
         action = "Check that these cases withdrew. If a blank stands for a refusal, fill it in with `query`."
-        return Finding("note", "Some cases were left undecided", sentence, action, "funnel").on(left)
+        return Finding("note", "Some cases were left undecided", sentence, action, "funnel", question="log").on(left)
     return Finding(
         "warning",
         "The latest cases may still be under way",
@@ -53,6 +53,7 @@ def _unfinished(evidence: Evidence) -> Finding | None:
         f"{flow.youngest_unfinished:,} of the {flow.unfinished:,}.",
         "Audit them again once they are decided, or leave out the latest days with `query`.",
         "funnel",
+        question="log",
     ).on(left)
 
 

@@ -65,6 +65,7 @@ def find(evidence: Evidence) -> Iterator[Finding]:
             KEY,
             "mature_share",
             subject,
+            question="accuracy",
         )
     if account.doubted:
         yield Finding(

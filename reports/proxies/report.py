@@ -1,4 +1,4 @@
 from empath_audit.reports.proxies import findings, section
 from empath_audit.reports.seam import Report
 
-REPORT = Report([section.section], [findings.find])
+REPORT = Report([section.section], [findings.find], question="fairness")

@@ -14,6 +14,7 @@ from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding, Severity
 from empath_audit.reports.ratings.constructs import ConstructFigures, in_full, rated
+from empath_audit.reports.summary.questions import Question
 from empath_audit.stats.intervals import ALPHA, normal_quantile
 
 _OFFSET = 0.05  # of the scale's length: a smaller steady offset is only noted
@@ -39,7 +40,9 @@ def find(evidence: Evidence) -> list[Finding]:
 
 
 def _finding(severity: Severity, title: str, sentence: str, action: str, figure: Figure, topic: str = "") -> Finding:
-    return Finding(severity, title, capital(sentence), action, "ratings", topic=topic).on(figure)
+    """One on a group bears on fairness, and one with a topic is a fault in the log."""
+    question: Question = "fairness" if figure.attribute else "log" if topic else "accuracy"
+    return Finding(severity, title, capital(sentence), action, "ratings", topic=topic, question=question).on(figure)
 
 
 def _on(own: ConstructFigures) -> str:

@@ -66,4 +66,5 @@ def _breaches(evidence: Evidence) -> Iterator[Finding]:
             f"(95% interval {breach.interval}).",
             "Find this construct's rows in `metrics.csv`, which name the groups at either end.",
             "method",
+            question="fairness",
         ).on(breach)

@@ -43,6 +43,10 @@ def period_of(kind: str, day: date) -> Period:
     return Period(start, end, f"{day.year}{suffix}", kind)
 
 
+def period_before(period: Period) -> Period:
+    return period_of(period.kind, period.start - DAY)
+
+
 def periods_touching(kind: str, first: date, last: date) -> Iterator[Period]:
     while first <= last:
         period = period_of(kind, first)

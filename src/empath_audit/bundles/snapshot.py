@@ -18,7 +18,7 @@ from empath_audit.metrics.design import Attribute, Design, FunnelStage, Probable
 from empath_audit.metrics.design_ratings import Construct, Ratings
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.results import Results, with_todays_columns
-from empath_audit.reports.content import ReportInput, Restatement
+from empath_audit.reports.content import Earlier, ReportInput, Restatement
 from empath_audit.storage import parquet_bytes
 
 
@@ -44,6 +44,7 @@ CLASSES: dict[str, type] = {
     "metrics.results.Analysis": Results,
     "ratings.design.Construct": Construct,
     "ratings.design.Ratings": Ratings,
+    "reports.content.Earlier": Earlier,
     "reports.content.ReportInput": ReportInput,
     "reports.content.Restatement": Restatement,
     "warehouse.accounting.Accounting": Accounting,

@@ -8,7 +8,7 @@ import json
 import pickle
 import re
 import shutil
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -17,23 +17,27 @@ from empath_audit import progress
 from empath_audit.analyses.traces.per_reviewer import hold_per_reviewer
 from empath_audit.bundles.bundle import MANIFEST
 from empath_audit.bundles.signing import extend_chain, sign
-from empath_audit.bundles.snapshot import pack
+from empath_audit.bundles.snapshot import pack, unpack
 from empath_audit.clock import now
+from empath_audit.governance.recounts import has_erasures
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import Fingerprints
 from empath_audit.monitoring.breaches import LimitCheck, check_limits
 from empath_audit.monitoring.history import replace_days, replace_limit_checks
-from empath_audit.periods import PROVISIONAL
+from empath_audit.periods import PROVISIONAL, Period, period_before
 from empath_audit.pipeline.assess import Counted, count_window, derive
 from empath_audit.pipeline.disagreements import keeps
 from empath_audit.pipeline.filings import count_files, counts_to_keep, make_filing, snapshot_of
 from empath_audit.pipeline.outputs import breaches, figures_hash, figures_hash_of, write_outputs
 from empath_audit.pipeline.restatement import compare, in_terms_of, is_upgrade, reasons_since
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.content import ReportInput
+from empath_audit.reports.finding import Finding, stored
 from empath_audit.reports.findings import find
+from empath_audit.reports.summary.answers import answer
+from empath_audit.reports.summary.change import with_earlier
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
-from empath_audit.warehouse.publications import Due, Revision, basis, last_revision, latest_publications
+from empath_audit.warehouse.publications import Due, Revision, basis, last_revision, last_snapshot, latest_publications
 from empath_audit.warehouse.store import Warehouse
 
 
@@ -47,6 +51,7 @@ class _Job:
     previous: Revision | None
     reasons: tuple[str, ...]
     own_counts: dict[str, pl.DataFrame]
+    before: ReportInput | Counted | None  # the period before: as published, or as counted if it is being built too
 
 
 @dataclass(frozen=True)
@@ -110,10 +115,27 @@ def count_period(warehouse: Warehouse, due: Due, fingerprints: Fingerprints, rep
         elif previous:
             reasons = (*reasons, f"Revision r{previous.number} is no longer in the output folder.")
     own_counts = counts_to_keep(warehouse, counted, repeats) if due.closed else {}
-    job = _Job(due, counted, revision, latest is not None, published_hash, previous, reasons, own_counts)
-    path = warehouse.scratch / f"{name}.job"
+    before = _before(warehouse, due.period)
+    job = _Job(due, counted, revision, latest is not None, published_hash, previous, reasons, own_counts, before)
+    path = _job_path(warehouse, name)
     path.write_bytes(pickle.dumps(job))
     return path
+
+
+def _job_path(warehouse: Warehouse, period: str) -> Path:
+    """It exists from a period's count until its publication."""
+    return warehouse.scratch / f"{period}.job"
+
+
+def _before(warehouse: Warehouse, period: Period) -> ReportInput | Counted | None:
+    """A recount that an erasure has touched may never be published, and must not show in a comparison."""
+    name = period_before(period).name
+    revision, waiting = last_revision(warehouse, name), _job_path(warehouse, name)
+    if waiting.exists() and not (revision and has_erasures(warehouse.con, revision.figures_hash)):
+        job: _Job = pickle.loads(waiting.read_bytes())
+        return job.counted
+    snapshot = last_snapshot(warehouse, name)
+    return unpack(snapshot).content if snapshot else None
 
 
 def _unrecorded(folder: Path, number: int) -> Revision | None:
@@ -150,6 +172,9 @@ def build_period(job_path: Path) -> Built:
         return built
     if job.previous:
         content = replace(content, restatement=compare(job.previous, figures, job.reasons))
+    if before := derive(job.before) if isinstance(job.before, Counted) else job.before:
+        before = replace(before, period=period_before(job.due.period).name)
+        content = with_earlier(content, answer(content, findings), before)
     snapshot = replace(snapshot_of(content, job.counted.counts), own_counts=job.own_counts)
     files = count_files(snapshot)
     if job.due.closed:
@@ -163,6 +188,7 @@ def build_period(job_path: Path) -> Built:
 
 def publish_period(warehouse: Warehouse, built: Built) -> None:
     settings, name = warehouse.settings, built.due.period.name
+    _job_path(warehouse, name).unlink(missing_ok=True)
     manifest_hash = sign(warehouse, _unfinished(settings) / name / built.revision) if built.revision else ""
     if built.revision == PROVISIONAL:  # it will be replaced, so no later publication links to it
         _move_into_place(settings, name, PROVISIONAL)
@@ -173,7 +199,7 @@ def publish_period(warehouse: Warehouse, built: Built) -> None:
             "basis": basis(settings, built.due.mature_through),
             "judgements": built.judgements,
             "breaches": built.breaches,
-            "findings": json.dumps([asdict(finding) for finding in built.findings]),
+            "findings": stored(built.findings),
             "checked_at": now(),
         }
         warehouse.insert("checks", entry | check)

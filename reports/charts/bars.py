@@ -1,0 +1,52 @@
+"""A small chart of a few bars, each with its interval and its value in writing."""
+
+from math import isfinite
+
+from empath_audit.prose import measure, plain
+from empath_audit.reports.blocks import Panel
+from empath_audit.reports.charts.canvas import INK, MUTED, RULE, clipped, columns, drawing
+from empath_audit.reports.picture import Picture
+
+WIDTH, STEP = 250, 17  # points
+_LONGEST, _CHARACTER = 18, 5.6
+_MARKED, _OTHER = "#3d7cb1", "#b9c2cd"
+
+
+def bar_panel(key: str, picture: Picture) -> Panel:
+    said = "; ".join(f"{bar.label}: {picture.text(bar)}" for bar in picture.bars)
+    return Panel(picture.caption, _draw(key, picture), f"{picture.caption}. {said}.")
+
+
+def _span(picture: Picture) -> tuple[float, float]:
+    """From 0, and to 1 unless that would leave the bars too short to compare."""
+    ends = [end for bar in picture.bars for end in (bar.value, bar.low, bar.high) if end is not None and isfinite(end)]
+    low, high = min(0, *ends), max(0, *ends, picture.limit or 0)
+    if picture.unit == "points" or low < 0:
+        return (low, high) if high > low else (-1, 1)
+    return 0, max(high, 1) if high > 0.2 or not high or len(picture.bars) == 1 else high * 1.1
+
+
+def _draw(key: str, picture: Picture) -> str:
+    labels = [clipped(bar.label, _LONGEST) for bar in picture.bars]
+    texts = [picture.text(bar) for bar in picture.bars]
+    left, right = (max(map(columns, own)) * _CHARACTER + 10 for own in (labels, texts))
+    bottom = 2 if picture.limit is None else 13
+    height = STEP * len(labels) + 2 + bottom
+    with drawing(key, WIDTH, height, left=left, top=2, right=right, bottom=bottom) as canvas:
+        canvas.view.intervalx = low, high = _span(picture)
+        canvas.view.intervaly = (canvas.bottom, canvas.top)  # so that y is in points, as for text
+        for place, bar in enumerate(picture.bars):
+            y = canvas.top + STEP * (place + 0.5)
+            canvas.lines([((low, y), (high, y))], color="#f3f5f8", linewidth=11)
+            canvas.lines([((0, y), (bar.value, y))], color=_MARKED if bar.marked else _OTHER, linewidth=11)
+            if bar.low is not None and bar.high is not None:
+                canvas.lines([((max(bar.low, low), y), (min(bar.high, high), y))], color=INK, linewidth=1.3)
+            canvas.text(left - 6, y, labels[place], size=10, ha="right")
+            canvas.text(canvas.right + 5, y, texts[place], size=10, weight="bold" if bar.marked else "normal")
+        canvas.lines([((0, canvas.top), (0, canvas.bottom))], color=MUTED if low < 0 else RULE, linewidth=0.8)
+        if (limit := picture.limit) is not None:
+            canvas.lines([((limit, canvas.top), (limit, canvas.bottom + 2))], color=INK, linestyle=":", linewidth=1)
+            x = left + (limit - low) / (high - low) * (canvas.right - left)
+            shown = plain(limit) if picture.unit == "number" else measure(limit, picture.unit)
+            canvas.text(x, canvas.bottom + 7, f"limit {shown}", size=8.5, ha="center", color=MUTED)
+        return canvas.svg()

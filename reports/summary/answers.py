@@ -1,0 +1,205 @@
+"""Answers the four questions from the findings. An answer is never milder than the worst finding on its question."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from empath_audit.metrics.design import FINAL
+from empath_audit.prose import counted, listed, share, uncapital
+from empath_audit.reports import ratios
+from empath_audit.reports.content import ReportInput
+from empath_audit.reports.doubts import caution_on
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.figures import Figure
+from empath_audit.reports.finding import PRESSING, Finding, Severity, rank
+from empath_audit.reports.maturity.findings import for_claims
+from empath_audit.reports.picture import Bar, Picture, picture
+from empath_audit.reports.summary.answer import Answer
+from empath_audit.reports.summary.change import change_of
+from empath_audit.reports.summary.pictures import figure_of, of_figure, picture_of
+from empath_audit.reports.summary.questions import QUESTIONS, Question
+
+#: An answer, and the finding that it tells, if any.
+Told = tuple[Answer, Finding | None]
+
+
+def answer(content: ReportInput, findings: Sequence[Finding]) -> list[Answer]:
+    """`findings` are in the report's order."""
+    evidence = Evidence(for_claims(content))
+    answers = []
+    for key in QUESTIONS:
+        own = [finding for finding in findings if finding.question == key]
+        if not content.results.judgements and key != "log":
+            answers.append(_not_checked(key, "There are no decisions to audit."))
+            continue
+        found = _with_the_worst(*_ANSWERS[key](evidence, findings if key == "oversight" else own), own)
+        found = found if key == "log" else _in_doubt(evidence, found, findings)
+        answers.append(replace(found, change=change_of(content, found)))
+    return answers
+
+
+def _with_the_worst(found: Answer, told: Finding | None, findings: Sequence[Finding]) -> Answer:
+    worst = next(iter(findings), None)
+    if worst is None or worst is told or worst.severity not in PRESSING or rank(worst.severity) >= rank(found.status):
+        return found
+    sentence = f"{found.sentence.rstrip('.')}; {uncapital(worst.title)}."
+    return replace(found, status=worst.severity, sentence=sentence, checked=True)
+
+
+def _in_doubt(evidence: Evidence, found: Answer, findings: Sequence[Finding]) -> Answer:
+    """A fault that could reverse the findings leaves no answer a pass."""
+    if found.figure:
+        found = replace(found, caution=caution_on(found.figure, evidence.content.accounting.doubts))
+    if not (found.checked and any(finding.undermines for finding in findings)):
+        return found
+    status = found.status if found.status in PRESSING else "undecided"
+    return replace(found, status=status, caution="a fault in the log could change this")
+
+
+def _not_checked(key: Question, why: str) -> Answer:
+    return Answer(key, "undecided", why, checked=False)
+
+
+def _numbered(evidence: Evidence, found: Answer, figure: Figure | None, caption: str = "") -> Answer:
+    if figure is None or not figure.known:
+        return found
+    on = f" on {figure.construct}" if figure.construct else ""
+    caption = caption or uncapital(figure.title) + on
+    caption += ", small sample" * (figure.status == "small_sample") + ", observed outcomes" * figure.observed_only
+    drawn = found.picture or of_figure(evidence, figure)
+    return replace(found, number=figure.text, caption=caption, figure=figure, picture=drawn)
+
+
+def _telling(evidence: Evidence, finding: Finding) -> Answer:
+    found = Answer(finding.question, finding.severity, f"{finding.answer or finding.title}.")
+    return _numbered(evidence, replace(found, picture=picture_of(evidence, finding)), figure_of(evidence, finding))
+
+
+def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
+    if not (evidence.attributes or evidence.design.probable):
+        return _not_checked("fairness", "No protected attribute is set, so no groups were compared."), None
+    if not findings:
+        if evidence.design.ratings:
+            return Answer("fairness", "undecided", "No group was clearly rated worse; a gap is not ruled out."), None
+        return _not_checked("fairness", "The settings allow no rate to be compared."), None
+    lead = findings[0]
+    found = replace(_telling(evidence, lead), checked=lead.topic != "fairness_not_checked")
+    if lead.ratios:
+        return replace(found, picture=lead.ratios), lead
+    if found.number or not evidence.subjects:
+        return found, lead
+    subject = evidence.subjects[0]
+    lowest = [(name, ratios.lowest_of_large(evidence, subject, name)) for name in evidence.attributes]
+    lowest = sorted((own for own in lowest if own[1].known), key=lambda own: own[1].point)[:3]
+    found = replace(found, picture=picture("Lowest raw ratio", lowest))
+    return _numbered(evidence, found, lowest[0][1] if lowest else None, "lowest raw ratio"), lead
+
+
+def _lacking(evidence: Evidence) -> str:
+    sides = {"human": "people", "model": "the model"}
+    absent = [name for subject, name in sides.items() if subject not in evidence.deciders]
+    return f"The log has no decisions by {listed(absent, joiner='or')}"
+
+
+def _accuracy(evidence: Evidence, findings: Sequence[Finding]) -> Told:
+    get = evidence.figures.get
+    rated = [own for own in findings if own.section == "ratings"]
+    lead = next((own for own in findings if own.metric == "accuracy_difference"), None)
+    if rated and not (lead and rank(lead.severity) <= rank(rated[0].severity)):
+        return _telling(evidence, rated[0]), rated[0]
+    if lead:
+        right, found = get("override_accuracy", "pair"), _telling(evidence, lead)
+        if right.known and not right.observed_only:
+            return _numbered(evidence, found, right, "of disagreements, people were right"), lead
+        return _numbered(evidence, found, get("agreement", "pair"), _agreed(evidence)), lead
+    if not evidence.paired:
+        alone = next((own for own in findings if own.topic == "one_decider"), None)
+        found = _not_checked("accuracy", f"{_lacking(evidence)}, so the two were not compared.")
+        return _numbered(evidence, found, figure_of(evidence, alone) if alone else None), alone
+    found = Answer("accuracy", "undecided", f"{_why_not_known(evidence)}.")
+    return _numbered(evidence, found, get("agreement", "pair"), _agreed(evidence)), None
+
+
+def _agreed(evidence: Evidence) -> str:
+    return f"of {evidence.among('agreement', 'human')}, they agreed"
+
+
+def _why_not_known(evidence: Evidence) -> str:
+    statuses = [evidence.figures.get(metric, "pair").status for metric in ("agreement", "accuracy_difference")]
+    if "withheld" in statuses:
+        return "The figures that would tell are withheld from this version"
+    if evidence.design.unripe:
+        return "It is too early to say: most outcomes are still to come"
+    if statuses[0] == "undefined":
+        return "The log cannot say: no case has a decision by both"
+    return "The log cannot say: no case has both decisions and an outcome"
+
+
+def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
+    """It is given every finding, since who was right says what overruling the model gained."""
+    get, scope = evidence.figures.get, evidence.scope("human")
+    refused = get("unreviewed_unfavourable_share", FINAL)
+    if not evidence.paired:
+        why = "Ratings do not show whether anyone overruled the model" if evidence.design.ratings else ""
+        found = _not_checked("oversight", f"{why or _lacking(evidence) + ', so oversight cannot be judged'}.")
+        return _numbered(evidence, found, refused, "of cases refused with no person involved"), None
+    lead = next((own for own in findings if own.metric == "accuracy_difference"), None)
+    status, sentence = _effect(evidence, lead)
+    reversals = [
+        (f"To {evidence.favourable}", get("override_to_favourable", "pair")),
+        (f"To {evidence.unfavourable}", get("override_to_unfavourable", "pair")),
+    ]
+    drawn = picture(f"People differed from the model{scope}", reversals, marked=None)
+    found = Answer("oversight", status, f"{sentence}.", picture=drawn)
+    if refused.point > 0:
+        return _numbered(evidence, found, refused, "of cases refused with no person involved"), None
+    if (missed := get("agreement_when_model_wrong", "pair")).known and not missed.observed_only:
+        return _numbered(evidence, found, missed, "of the model's errors, people made too"), None
+    return _numbered(evidence, found, get("kappa", "pair"), "agreement beyond chance (kappa)"), None
+
+
+def _effect(evidence: Evidence, accuracy: Finding | None) -> tuple[Severity, str]:
+    """It holds whether or not people saw the model's decision, which few logs record."""
+    if accuracy is None:
+        return "undecided", _why_not_known(evidence)
+    verdict = evidence.figures.get("accuracy_difference", "pair").verdict
+    where = f"Where people differed from the model{evidence.scope('human')}, they"
+    if verdict == "human_better":
+        return "note", f"{where} fixed more errors than they made"
+    if verdict == "model_better":
+        return accuracy.severity, f"{where} made more errors than they fixed"
+    if accuracy.severity == "undecided":
+        return "undecided", "The log does not show whether people fix more errors than they make"
+    return "note", f"{where} made about as many errors as they fixed"
+
+
+def _log(evidence: Evidence, findings: Sequence[Finding]) -> Told:
+    accounting = evidence.content.accounting
+    lead = next((own for own in findings if rank(own.severity) <= rank("undecided")), None)
+    briefs = [doubt.brief for doubt in accounting.doubts if doubt.brief]
+    if lead:
+        lean = "No" if lead.severity == "serious" else "With care"
+        found = Answer("log", lead.severity, f"{lean}: {uncapital(lead.title)}.")
+    elif briefs:
+        found = Answer("log", "warning", f"With care: {briefs[0]}.")
+    elif remarks := len(accounting.warnings) + len(findings):
+        found = Answer(
+            "log", "note", f"The checks found no grave fault, and {counted(remarks, 'thing')} to bear in mind."
+        )
+    else:
+        found = Answer("log", "clear", "The checks found no fault, though they cannot show that no case is missing.")
+    accepted, lost = accounting.rows.accepted, accounting.rows.quarantined
+    if accepted is None or lost is None or not accepted + lost:
+        return found, lead
+    bars = [Bar("Usable", accepted / (accepted + lost), marked=True)]
+    if (coverage := evidence.figures.get("outcome_coverage", evidence.design.leading_subject)).known:
+        bars.append(Bar("With an outcome", coverage.point))
+    drawn = Picture("Rows", "share", tuple(bars))
+    return replace(found, number=share(accepted, accepted + lost), caption="of rows were usable", picture=drawn), lead
+
+
+_ANSWERS: dict[Question, Callable[[Evidence, Sequence[Finding]], Told]] = {
+    "fairness": _fairness,
+    "accuracy": _accuracy,
+    "oversight": _oversight,
+    "log": _log,
+}

@@ -1,0 +1,52 @@
+"""How each answer's number has moved since the period before."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from empath_audit.metrics.results import IDENTITY
+from empath_audit.prose import share
+from empath_audit.reports.content import Earlier, ReportInput
+from empath_audit.reports.figures import Figure, read_figures
+from empath_audit.reports.maturity.findings import for_claims
+from empath_audit.reports.summary.answer import Answer
+
+#: Where one of these differs between two periods, a figure of the same name measures something else.
+_MEANING = ("classes", "positive", "favourable", "factors", "automatic", "stages", "weighted", "matures_after")
+
+
+def with_earlier(content: ReportInput, answers: Sequence[Answer], before: ReportInput) -> ReportInput:
+    """With just those figures of the period before that these answers are compared with."""
+    if not (before.period and before.results.judgements):
+        return content
+    if any(getattr(content.design, name) != getattr(before.design, name) for name in _MEANING):
+        return content
+    figures = for_claims(before).results.figures
+    kept = pl.concat([figures.clear(), *(_row(figures, own.figure) for own in answers if own.figure)])
+    return replace(content, earlier=Earlier(before.period, kept.unique(maintain_order=True), before.accounting.rows))
+
+
+def change_of(content: ReportInput, answer: Answer) -> str:
+    """It is called a rise or a fall only if the two intervals lie apart."""
+    earlier = content.earlier
+    if earlier is None or not answer.number:
+        return ""
+    if answer.key == "log":
+        return f"{share(earlier.rows.accepted, earlier.rows.accepted + earlier.rows.quarantined)} in {earlier.period}"
+    now, limits = answer.figure, content.design.limits
+    stated = read_figures(_row(content.results.figures, now)) if now else []
+    # A finding may leave out small groups, or turn a ratio round. The period before holds no such figure.
+    found = read_figures(_row(earlier.figures, now), limits) if now and stated and stated[0].value == now.value else []
+    if not (now and found and found[0].known and _same_yardstick(now, before := found[0])):
+        return f"No like figure in {earlier.period}"
+    moved = "Up from" if now.low > before.high else "Down from" if now.high < before.low else "No clear change from"
+    return f"{moved} {before.text} in {earlier.period}"
+
+
+def _same_yardstick(now: Figure, before: Figure) -> bool:
+    return not (now.group and now.metric == "adjusted_ratio") or now.high_group == before.high_group
+
+
+def _row(figures: pl.DataFrame, figure: Figure) -> pl.DataFrame:
+    return figures.filter(*(pl.col(name).eq_missing(pl.lit(getattr(figure, name), pl.String)) for name in IDENTITY))
