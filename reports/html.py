@@ -11,15 +11,15 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.maturity.findings import for_claims
-from empath_audit.reports.summary.anchors import Anchors
+from empath_audit.reports.summary.anchors import anchored
 from empath_audit.reports.summary.chapters import MOST_WARNINGS, chapters, warnings
-from empath_audit.reports.summary.page import extent, finding_row, first_page
+from empath_audit.reports.summary.page import finding_row, first_page
 
 
 def render_report(content: ReportInput, findings: Sequence[Finding]) -> str:
     """The same input gives the same text."""
     evidence, claims = Evidence(content), Evidence(for_claims(content))
-    appendix, page = sections.build(evidence), first_page(content, findings)
+    (appendix, links), page = anchored(sections.build(evidence), findings), first_page(content, findings)
     told, pictured = chapters(claims, findings), {row.words["id"] for row in page.findings}
     rest = [own for chapter in told for own in chapter.findings if own.id not in pictured]
     return (
@@ -28,13 +28,12 @@ def render_report(content: ReportInput, findings: Sequence[Finding]) -> str:
         .render(
             content=content,
             synthetic=content.synthetic,
-            extent=extent(content),
             page=page,
             chapters=told,
             panels={own.id: finding_row(claims, own, "chapter").panel for own in rest},
             warnings=warnings(content)[MOST_WARNINGS:],
             sections=appendix,
-            anchors=Anchors(findings, appendix),
+            links=links,
         )
     )
 

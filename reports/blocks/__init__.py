@@ -22,6 +22,7 @@ class Cell:
     precision: str = ""  # a figure's interval and rows
     observed_only: bool = False
     topic: str = ""  # of the finding that it is the evidence for, where that rests on no figure
+    anchor: str = ""  # its id in a page, where a finding links to it
 
     @property
     def lines(self) -> list[str]:

@@ -60,6 +60,7 @@ def document(name: str, filing: Filing, dossier: Dossier, made_on: date) -> Docu
             for section in filing.sections
         ],
         "data": dict(filing.data),
+        **({"page": filing.page} if filing.page else {}),
     }
     plain: Document = to_jsonable_python(parts, inf_nan_mode="null")
     return plain

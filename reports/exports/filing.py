@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -13,6 +13,9 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding
 from empath_audit.settings.declarations import Declarations, Questions
 from empath_audit.sql import Connection
+
+if TYPE_CHECKING:
+    from empath_audit.reports.summary.page import FirstPage
 
 Audience = Literal["internal", "regulator", "public"]
 
@@ -40,6 +43,7 @@ class Filing:
     sections: Sequence[Section]
     data: Mapping[str, Any] = field(default_factory=dict)  # the format's own results, as plain data for the JSON
     files: Mapping[str, bytes] = field(default_factory=dict)  # further files, by name
+    page: "FirstPage | None" = None  # if set, the PDF and the HTML are this one page
 
     @property
     def declared(self) -> list[Declared]:

@@ -27,8 +27,10 @@ def _typeset(document: Document, lettering: Lettering, root: str) -> bytes:
     """The text goes in as data, so none of it is read as markup."""
     data = lettering.printable(document | cover(document) | {"data": None})
     data |= {"marks": lettering.marks(), "families": lettering.families}
+    templates = files("empath_audit.reports").joinpath("templates")
+    Path(root, "text.typ").write_bytes(templates.joinpath("text.typ").read_bytes())
     return typst.compile(  # type: ignore[type-var]  # its stubs want the source and the root to be of one type
-        files("empath_audit.reports").joinpath("templates", "filing.typ").read_bytes(),
+        templates.joinpath("summary.typ" if "page" in document else "filing.typ").read_bytes(),
         root=root,
         font_paths=lettering.fonts,
         sys_inputs={"document": json.dumps(data)},

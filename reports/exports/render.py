@@ -16,7 +16,7 @@ from empath_audit.storage import json_bytes
 def render(name: str, filing: Filing, dossier: Dossier, *, made_on: date, fonts: Sequence[Path]) -> dict[str, bytes]:
     """Each file by its name. `fonts` are font files or folders of them, for scripts that the PDF's own fonts lack."""
     plain = document(name, filing, dossier, made_on)
-    template = environment().get_template("filing.html.jinja")
+    template = environment().get_template("summary_export.html.jinja" if filing.page else "filing.html.jinja")
     page = template.render(document=plain, sections=filing.sections, synthetic=plain["synthetic"], **cover(plain))
     return {
         f"{name}.html": page.encode(),

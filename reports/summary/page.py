@@ -26,8 +26,9 @@ class Row:
 
 @dataclass(frozen=True)
 class FirstPage:
-    answers: Sequence[Row]
-    findings: Sequence[Row]
+    extent: str  # what it covers, in one line
+    answers: list[Row]
+    findings: list[Row]
     rest: str  # what is said of the findings that have no place on it
     key: str = "A line on a bar is its 95% interval. People are counted at that interval's cautious end."
 
@@ -38,15 +39,16 @@ def first_page(content: ReportInput, findings: Sequence[Finding]) -> FirstPage:
         Row(own.published(), own.picture and bar_panel(f"answer-{own.key}", own.picture))
         for own in answer(content, findings)
     ]
-    return FirstPage(answers, [finding_row(evidence, own, "first") for own in shown], _rest(findings, shown))
+    rows = [finding_row(evidence, own, "first") for own in shown]
+    return FirstPage(_extent(content), answers, rows, _rest(findings, shown))
 
 
-def extent(content: ReportInput) -> str:
-    """What the page covers, in one line."""
+def _extent(content: ReportInput) -> str:
     days = " to ".join(dict.fromkeys(day.isoformat() for day in (content.first_day, content.last_day) if day))
     results, rated = content.results, content.design.ratings
     size = counted(results.cases, "rated case") if rated else counted(results.judgements, "decision")
-    return " · ".join(filter(None, (", ".join(filter(None, (content.period, content.revision))), days, size)))
+    period = ", ".join(filter(None, (content.period, content.revision)))
+    return " · ".join(filter(None, (period, "" if period else days, size)))
 
 
 def foremost(findings: Sequence[Finding]) -> list[Finding]:

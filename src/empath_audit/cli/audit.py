@@ -11,6 +11,7 @@ from empath_audit.cli.cases import warn_of_copy
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.pipeline.one_off import NothingLoadedError, audit_once
 from empath_audit.pipeline.outputs import breaches
+from empath_audit.reports.summary.answer import read_answers
 from empath_audit.settings.load import load_settings, validate
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes, write_atomically
@@ -41,7 +42,7 @@ def audit(arguments: Namespace) -> int:
     }
     listed = "".join(f", {n:,} {fate}" for fate, n in fates.items() if n)
     terminal.show(f"{settings.system}: {rows.read:,} rows read, {rows.accepted:,} accepted{listed}.\n")
-    terminal.show_findings(done.findings)
+    terminal.show_summary(read_answers(arguments.out), done.findings)
     if (study := done.content.results.detail(Study)) and study.recommended:
         terminal.show("\nA change of threshold is proposed: see “Fairer thresholds” in the report.")
     terminal.show(f"\nReport: {report}" + (f"\nBad rows: {quarantine_path}" if done.quarantine.height else ""))

@@ -15,11 +15,12 @@ from empath_audit.pipeline.intake import require_keys
 from empath_audit.pipeline.plan import plan_backfill
 from empath_audit.pipeline.summary import BlockedError, Summary
 from empath_audit.prose import counted, listed
+from empath_audit.reports.summary.answer import read_answers
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
 
 _MOST_LISTED = 12
-_MOST_ALERTS = 4
+_MOST_ALERTS = 2
 
 
 def run(arguments: Namespace) -> int:
@@ -106,7 +107,7 @@ def _show(summary: Summary) -> None:
         terminal.complain(problem)
     if latest := summary.latest:
         terminal.show(f"\nFindings for {latest.period} ({latest.revision}):")
-        terminal.show_findings(latest.findings)
+        terminal.show_summary(read_answers(latest.report.parent), latest.findings)
         terminal.show(f"\nReport: {latest.report}")
     if quarantined:
         terminal.show(f"Bad rows: {summary.quarantine}")

@@ -1,12 +1,12 @@
 """What commands show: progress on standard error, results on standard output."""
 
 import logging
+import os
 import re
 import shutil
 import sys
-import textwrap
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 BREACHED = 3
 _QUIET_SECONDS = 5  # in a log file, at most one line of progress this often
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_INDENT = "    "
+_LOG_FILE = os.terminal_size((160, 24))
+_OTHER_LINES, _FEWEST_FINDINGS = 6, 3
 _spinner = ExitStack()
 
 
@@ -74,17 +75,25 @@ def warn(warnings: Sequence[str], most: int = 3) -> None:
         complain(f"and {len(warnings) - most:,} more in the report, under “Bear in mind”.")
 
 
-def show_findings(findings: Sequence["Finding"], most: int = 5) -> None:
-    width = min(shutil.get_terminal_size().columns, 110)
-    for number, finding in enumerate(findings[:most], 1):
-        show(f"{number:>2}. {finding.label}: {finding.title}")
-        show(
-            textwrap.fill(
-                finding.sentence, width, initial_indent=_INDENT, subsequent_indent=_INDENT, break_on_hyphens=False
-            )
-        )
-    if len(findings) > most:
-        show(f"    And {len(findings) - most} more in the report.")
+def show_summary(answers: Sequence[Mapping[str, str]], findings: Sequence["Finding"]) -> None:
+    """The four answers, then a line for as many findings as the screen has room for. None is cut off short."""
+    lines = [f"{own['question']} [{own['label']}] {own['sentence']}{_caution(own['caution'])}" for own in answers]
+    lines += [""] * bool(lines)
+    size = shutil.get_terminal_size() if sys.stdout.isatty() else _LOG_FILE
+    room = size.lines - _OTHER_LINES - sum(len(line) // size.columns + 1 for line in lines)
+    for number, finding in enumerate(findings, 1):
+        line = f"{number:>2}. {finding.label}: {finding.title}{_caution(finding.caution)}"
+        room -= len(line) // size.columns + 1
+        if room < 0 and number > _FEWEST_FINDINGS:
+            lines.append(f"    And {len(findings) - number + 1:,} more in the report.")
+            break
+        lines.append(line)
+    for line in lines:
+        show(line.replace("\n", " "))
+
+
+def _caution(brief: str) -> str:
+    return f" (Caution: {brief}.)" if brief else ""
 
 
 def _plain(text: str) -> str:

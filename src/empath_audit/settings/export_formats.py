@@ -2,6 +2,7 @@
 
 #: Each name for `--format`, with its folder in reports/exports/ and its words in `--help`.
 FORMATS = {
+    "summary": ("summary", "one page for a committee"),
     "aia": ("aia", "a general impact assessment"),
     "eu-fria": ("eu_fria", "the EU AI Act's"),
     "canada-aia": ("canada", "Canada's"),

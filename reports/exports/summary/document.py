@@ -1,0 +1,21 @@
+"""The report's first page, for a committee."""
+
+from empath_audit.reports.blocks import Section, Table, words
+from empath_audit.reports.exports.filing import Dossier, Filing
+from empath_audit.reports.summary.page import Row, first_page
+
+_ANSWERS = {"question": "Question", "label": "Status", "sentence": "Answer", "number": "Number", "caption": "Meaning"}
+_FINDINGS = {"title": "Finding", "label": "Status", "reach": "Reach", "action": "Next step"}
+
+
+def build(dossier: Dossier) -> Filing:
+    page = first_page(dossier.content, dossier.findings)
+    answers = _table("Four answers", _ANSWERS | {"change": "Change"}, page.answers)
+    sections = [Section("summary", "Summary", [answers, _table("What to do next", _FINDINGS, page.findings)])]
+    return Filing("Summary of a decision audit", "One page for a committee", sections, page=page)
+
+
+def _table(caption: str, columns: dict[str, str], rows: list[Row]) -> Table:
+    """For the workbook."""
+    columns = columns | {"caution": "Caution"}
+    return Table(caption, list(columns.values()), [[words(row.words[name]) for name in columns] for row in rows])

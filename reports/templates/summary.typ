@@ -1,0 +1,69 @@
+// The first page of summary/page.py, shrunk if that is what keeps it on one sheet.
+#import "text.typ": *
+
+#set document(title: d.title + ": " + d.system, date: datetime(year: year, month: month, day: day))
+#set text(font: d.families, size: 10.5pt, fill: ink, lang: "en", region: "gb", hyphenate: false)
+#set par(leading: 0.48em, spacing: 0.55em)
+#set page(paper: "a4", margin: (x: 16mm, y: 15mm))
+#show heading: set block(above: 0pt, below: 0.5em)
+#show heading.where(level: 1): set text(size: 20pt)
+#show heading.where(level: 2): set text(size: 12.5pt)
+
+#let badge(status, label) = {
+  let (fill, colour) = (
+    serious: (alarm, white), warning: (rgb("#fdf1cf"), rgb("#5c3d00")), note: (wash, muted), clear: (own, accent),
+  ).at(status, default: (white, muted))
+  let stroke = if status == "undecided" { (paint: muted, thickness: 0.6pt, dash: "dashed") }
+  box(fill: fill, stroke: stroke, radius: 2pt, inset: (x: 4pt, y: 3pt), text(size: 8.5pt, weight: "bold", fill: colour, label))
+}
+#let small(words) = text(size: 8.5pt, fill: muted, say(words))
+#let doubt(words) = if words.caution != "" { par(text(size: 8.5pt, fill: rgb("#6b4700"), say("Caution: " + words.caution + "."))) }
+#let picture(panel) = if panel != none {
+  block(below: 0.35em, small(panel.title))
+  image(bytes(panel.svg), format: "svg", alt: panel.alt, width: 100%)
+}
+#let rows(columns, cells, ..style) = grid(
+  columns: columns, inset: (y: 6.5pt), column-gutter: 0pt,
+  stroke: (_, y) => (top: if y == 0 { 1.2pt + ink }, bottom: 0.5pt + rule), ..style,
+  ..cells.map(((first, second, third)) => (pad(right: 4mm, first), pad(right: 4mm, second), third)).flatten(),
+)
+
+#let sheet = block(width: 178mm, {
+  grid(columns: (1fr, auto), text(fill: accent, d.title), stamp)
+  v(2pt)
+  heading(say(short(d.system, 120)))
+  par(text(fill: muted, say((d.organisation, d.page.extent).filter(part => part != none).map(part => short(part, 160)).join(" · "))))
+  for (lead, words) in d.notices { par(text(size: 9pt)[*#lead* #words]) }
+  v(3pt)
+  rows((1fr, 37mm, 56mm), align: horizon, d.page.answers.map(((words, panel)) => (
+    {
+      grid(columns: 2, column-gutter: 0.6em, align: horizon, heading(level: 2, words.question), badge(words.status, words.label))
+      par(say(words.sentence))
+      doubt(words)
+    },
+    if words.number != "" {
+      block(below: 0.5em, text(size: 17pt, weight: "bold", words.number))
+      par(small(words.caption))
+      if words.change != "" { par(text(size: 8.5pt, words.change)) }
+    },
+    picture(panel),
+  )))
+  if d.page.findings.len() > 0 {
+    v(12pt)
+    heading(level: 2)[What to do next]
+    rows((33mm, 1fr, 56mm), d.page.findings.map(((words, panel)) => (
+      { badge(words.severity, words.label); par(small(words.reach)) },
+      { par(strong(say(words.title))); par(text(size: 9.5pt, with-code(words.action))); doubt(words) },
+      picture(panel),
+    )))
+  }
+  v(4pt)
+  par(small((d.page.rest, d.page.key, d.standing).join(" ").trim()))
+  par(small("Audience: " + d.audience + ". Dated " + d.made_on + ". Made with " + d.software + "."))
+  if d.marks.len() > 0 { par(small("A mark such as ⟦1⟧ stands for text that no font could print. The HTML and JSON files hold it.")) }
+})
+
+#layout(room => {
+  let fit = calc.min(1, room.height / measure(sheet).height)
+  place(top + center, scale(fit * 100%, origin: top + center, reflow: true, sheet))
+})
