@@ -128,9 +128,9 @@ def test_users_text_stays_text(report):
 
 
 def test_zero_undefined_and_small_samples_look_different(report):
-    assert '<td class="ok"><span>0%</span>' in report("nobody hired")
-    assert '<td class="undefined"><span>undefined</span>' in report("nobody hired")
-    assert '<td class="small_sample"><span>0%</span>' in report("one row")
+    assert ' class="ok"><span>0%</span>' in report("nobody hired")
+    assert ' class="undefined"><span>undefined</span>' in report("nobody hired")
+    assert ' class="small_sample"><span>0%</span>' in report("one row")
 
 
 def test_a_withheld_figure_shows_no_number_even_if_its_row_holds_one(content):
@@ -146,7 +146,7 @@ def test_a_withheld_figure_shows_no_number_even_if_its_row_holds_one(content):
     page = rendered(replace(given, results=replace(given.results, figures=figures, details=details)))
     assert "98.8%" not in page and "424,242" not in page
     for key in ("agreement", "fairness"):
-        assert '<td class="withheld">' in section(page, key) and "withheld</text>" in section(page, key)
+        assert ' class="withheld">' in section(page, key) and "withheld</text>" in section(page, key)
 
 
 def test_figures_that_hold_for_observed_outcomes_only_are_labelled(report):
@@ -158,7 +158,7 @@ def test_figures_that_hold_for_observed_outcomes_only_are_labelled(report):
 
 
 def test_divergence_and_the_index_stand_beside_what_they_hide(report):
-    tables = [text(table) for table in re.findall(r"<table>.*?</table>", section(report("fair"), "empathy"), re.DOTALL)]
+    tables = [text(table) for table in re.findall(r"<table.*?</table>", section(report("fair"), "empathy"), re.DOTALL)]
     assert re.search(r"Empathic Divergence −?\d.* Accuracy difference −?\d", tables[0])
     assert "Empathy Index People's accuracy Model's accuracy People's gap Model's gap" in tables[1]
     assert "undefined" not in tables[1]
@@ -168,7 +168,7 @@ def test_many_groups_are_cut_to_the_largest_and_those_that_stand_out(report):
     fairness = section(report("many groups"), "fairness")
     assert re.search(r"\d+ of 200 groups are shown.*metrics\.csv", fairness)
     assert ">town 7</text>" in fairness
-    assert fairness.count("<tr>") < 80
+    assert fairness.count("<tr ") < 80
 
 
 def test_row_accounting_shows_quarantine_by_group(content, report):
