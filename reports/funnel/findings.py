@@ -60,7 +60,7 @@ def _unfinished(evidence: Evidence) -> Finding | None:
 def _whole(evidence: Evidence) -> Finding | None:
     """The headline of a funnel that has no groups to compare."""
     get, through = evidence.figures.get, evidence.figures.get("favourable_rate", FINAL)
-    if evidence.attributes or not through.known:
+    if evidence.attributes or evidence.design.probable or not through.known:
         return None
     most = max((get("refused_share", stage.subject) for stage in evidence.design.stages), key=lambda own: own.point)
     where = f" The most were refused at {NAMES[most.subject]}: {most.text} of all." if most.point > 0 else ""

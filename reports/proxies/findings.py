@@ -11,6 +11,7 @@ from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.proxies.section import common_pair, referred_only
+from empath_audit.reports.ratios import MATERIAL_RATIO
 
 _KEY = "proxies"
 _SETTLE = "Get self-reported groups for a sample of these cases, which would also test the probabilities."
@@ -39,10 +40,12 @@ def _of_attribute(evidence: Evidence, summary: ProxySummary) -> Iterator[Finding
     for whole in wholes:
         if whole.verdict == "breach":
             yield _breach(evidence, summary, whole)
+        elif whole.verdict != "within" and (disputed := _disputed(evidence, whole)):
+            yield disputed
+        elif whole.high <= MATERIAL_RATIO:
+            yield _lesser(evidence, whole)
         elif whole.verdict == "within":
             within.append(whole)
-        elif disputed := _disputed(evidence, whole):
-            yield disputed
         else:
             unsure.append(whole)
     if unsure:
@@ -106,6 +109,25 @@ def _disputed(evidence: Evidence, whole: Figure) -> Finding | None:
     ).on(whole, group)
 
 
+def _lesser(evidence: Evidence, whole: Figure) -> Finding:
+    """Both estimators show a gap that matters, and neither shows a breach."""
+    group, rates = whole.low_group or "", [_rates(evidence, whole, name) for name in ESTIMATORS]
+    (weighted, weighted_best), (linear, linear_best) = rates
+    level = f"the screening level of {whole.limit_text}"
+    standing = f", within {level}" if whole.verdict == "within" else f"; only whether it passes {level} is open"
+    return Finding(
+        "warning",
+        f"{capital(NAMES[whole.subject])} treated groups by {whole.attribute} differently, by both estimates",
+        f"For {whole.attribute} {quoted(group)}, {_who(evidence, whole)} chose {evidence.favourable} in "
+        f"{weighted.text} of cases against {weighted_best.text} for {quoted(whole.high_group or '')} by the weighted "
+        f"estimate, and in {linear.text} against {linear_best.text} by the linear one. The 95% intervals of the lowest "
+        f"ratio span {whole.interval}. There is a difference{standing}. {_raw(evidence)}",
+        f"Find out what explains the gap. {_SETTLE}",
+        _KEY,
+        affected=min(_affected(*pair) for pair in rates),
+    ).on(whole, group)
+
+
 def _undecided(evidence: Evidence, summary: ProxySummary, wholes: Sequence[Figure]) -> Finding:
     lead = min(wholes, key=lambda whole: (not whole.known, whole.value or 0))
     weighted, linear = (
@@ -123,7 +145,7 @@ def _undecided(evidence: Evidence, summary: ProxySummary, wholes: Sequence[Figur
             f"the lowest raw ratio by {lead.attribute}{pair} is {weighted.text} by the weighted estimate and "
             f"{linear.text} by the linear one. Their 95% intervals span {lead.interval}, so they do not agree that it "
             f"is above {lead.limit_text}, nor that it is below."
-        )
+        ) + " Both do show a difference, which may be slight." * (lead.high < 1)
     others = [NAMES[whole.subject] for whole in wholes if whole is not lead]
     likewise = f" There is no verdict for {listed(others, joiner='or')} either." if others else ""
     return Finding(

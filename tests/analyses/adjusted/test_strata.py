@@ -138,6 +138,19 @@ def test_several_columns_make_one_stratum_and_blanks_make_another():
     assert any("33.3% of cases have no value in a column of `strata`" in warning for warning in result.warnings)
 
 
+@pytest.mark.parametrize(("job", "status"), [(None, "undefined"), ("A", "ok")])
+def test_a_lone_stratum_is_pointed_out_and_a_blank_one_makes_no_cases_alike(job, status):
+    result = audit_strata({job: {"men": (2000, 4000), "women": (2000, 4000)}})
+    assert row(result, "adjusted_ratio")["status"] == status
+    assert any(own.severity == "clear" for own in result.findings) is (status == "ok")
+    assert any("allows for no difference" in warning for warning in result.warnings)
+
+
+def test_an_attribute_that_is_not_compared_at_all_gives_its_groups_reason():
+    result = audit_strata({"A": {"men": (50, 100)}, "B": {"women": (40, 80)}})
+    assert row(result, "adjusted_ratio", "women")["reason"] in row(result, "adjusted_ratio")["reason"]
+
+
 def test_too_many_strata_are_refused():
     rows = rows_of({"A": {"men": (300, 600), "women": (300, 600)}}).with_row_index()
     rows = rows.with_columns(job=pl.col("index") % 30, site=pl.col("index") // 30)

@@ -114,7 +114,9 @@ def test_rows_of_zeros_are_pointed_out_and_a_log_of_blanks_gets_no_verdict():
         ({"by_group": 0.3}, "breach", [("serious", "Black")]),
         ({"by_group": -0.3}, "breach", [("serious", "White")]),
         ({"by_group": 0.2, "sharpness": 1, "rows": 20_000}, "insufficient_evidence", [("warning", "Black")]),
-        ({"by_group": 0.13}, "insufficient_evidence", [("undecided", "")]),
+        ({"by_group": 0.13}, "insufficient_evidence", [("warning", "Black")]),
+        ({"by_group": 0.08, "rows": 20_000}, "within", [("warning", "Black")]),
+        ({"by_group": 0.08, "rows": 300}, "insufficient_evidence", [("undecided", "")]),
         ({}, "within", [("clear", "")]),
     ],
 )

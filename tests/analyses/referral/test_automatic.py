@@ -86,7 +86,8 @@ def test_shares_count_cases_however_many_rows_they_have():
     )
     assert [counts(result, metric, "final") for metric in SHARES] == [(2, 4), (1, 4)]
     assert counts(result, "agreement", "pair") == (2, 4)
-    assert not result.warnings
+    [warning] = result.warnings
+    assert "count each judgement" in warning
 
 
 @pytest.mark.parametrize(("automatic", "unseen"), [(ROUTE, 2), ("blank", 1)])

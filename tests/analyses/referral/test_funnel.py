@@ -142,3 +142,14 @@ def test_a_night_gives_the_figures_of_a_one_off_audit(tmp_path):
     assert project.metrics("2026-01") == project.one_off(log)
     findings = json.loads((project.latest("2026-01") / "findings.json").read_bytes())
     assert "drop_out_rate" in {own["metric"] for own in findings}
+
+
+def test_a_funnel_whose_groups_are_known_by_probability_is_not_asked_for_groups():
+    log = rows("""
+        p   | screen | interview | offer | times
+        0.1 | pass   | pass      | pass  | 100
+        0.9 | fail   |           |       | 100
+    """)
+    result = audit(log, hiring(groups={"race": {"probabilities": {"B": "p"}}}))
+    assert any(own.attribute == "race" for own in result.findings)
+    assert not any("set `groups`" in own.action for own in result.findings)

@@ -68,7 +68,14 @@ def strata_doubts(design: Design, columns: Sequence[BandedColumn], everyone: Str
             )
     blank = [index for index, name in enumerate(everyone.strata) if UNKNOWN in name.split(" & ")]
     unknown = int(everyone.cells["n"].filter(everyone.cells["stratum"].is_in(blank)).sum())
-    if unknown >= _MANY_UNKNOWN * rows:
+    if len(everyone.strata) == 1 and (not blank or set(everyone.strata[0].split(" & ")) == {UNKNOWN}):
+        yield Doubt(
+            f"Every case is in the stratum {quoted(everyone.strata[0])}, so `strata` allows for no difference between "
+            "cases. Check its columns in the log.",
+            "all cases are in one stratum, so the strata allow for nothing",
+            _STRATA,
+        )
+    elif unknown >= _MANY_UNKNOWN * rows:
         yield Doubt(
             f"{share(unknown, rows)} of cases have no value in a column of `strata`. They are compared with each other "
             f"as {UNKNOWN}, though they may not be alike, so part of a raw gap can pass for an adjusted one. Fill in "

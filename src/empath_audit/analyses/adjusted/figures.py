@@ -76,7 +76,7 @@ def adjusted_figures(found: Comparison, raw: Rate, reference: Reference, min_gro
     # The group's rate may be above 0 where none was expected: no ratio, but its inverse is 0.
     compared &= np.fmax(found.rate, found.expected) > 0
     together = found.ratio_bounds(ALPHA / max(int(compared.sum()), 1))
-    yield _lowest(found, raw, own, compared, together, min_group, complete=bool((compared == comparable).all()))
+    yield _lowest(found, raw, own, compared, together, min_group, comparable)
 
     def figure(metric: str, value: Floats, ends: Bounds, why: str = _NONE_EXPECTED) -> FigureSet:
         return by_group(metric, found, raw, own, value, ends, why)
@@ -96,12 +96,14 @@ def adjusted_figures(found: Comparison, raw: Rate, reference: Reference, min_gro
 
 
 def _lowest(
-    found: Comparison, raw: Rate, own: int, compared: Mask, together: Bounds, min_group: int, *, complete: bool
+    found: Comparison, raw: Rate, own: int, compared: Mask, together: Bounds, min_group: int, comparable: Mask
 ) -> FigureSet:
     """The row for the whole attribute. It looks both ways, since the reference can be the group treated worse."""
     groups, names = np.flatnonzero(compared), raw.groups.names
-    why = _NONE_COMPARED.format(max(min_group, 1))
+    why, complete = _NONE_COMPARED.format(max(min_group, 1)), bool((compared == comparable).all())
     if not len(groups):
+        if len(reasons := {found.refused[group] for group in np.flatnonzero(comparable)}) == 1:
+            why = f"{why} {reasons.pop() or ''}".strip()
         return FigureSet.single("adjusted_ratio", found.subject, found.attribute, [np.nan] * 3, 0, why)
     rate, expected, low, high = (each[groups] for each in (found.rate, found.expected, *together))
     values = np.minimum(rate, expected) / np.maximum(rate, expected)

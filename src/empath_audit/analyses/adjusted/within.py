@@ -7,7 +7,7 @@ import numpy as np
 from empath_audit.analyses.adjusted.comparison import Comparison
 from empath_audit.analyses.adjusted.figures import adjusted_figures, by_group, none_compared, not_compared
 from empath_audit.analyses.adjusted.stratified import Stratified
-from empath_audit.metrics.design import Design
+from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.reference import Reference
@@ -31,11 +31,14 @@ POOLED = {
     "mantel_haenszel_ratio": "The reference group had no favourable decision in the strata that the two share.",
     "conditional_demographic_disparity": "No stratum has both favourable and unfavourable decisions.",
 }
+_NO_STRATUM = "No case has a value in a column of `strata`, so nothing says which cases are alike. Fill in the values."
 
 
 def pooled_figures(design: Design, counted: Stratified, reference: Reference, raw: Rate) -> Iterator[FigureSet]:
     """With any factor, the adjusted figures come from the regression instead."""
     subject, (own, why) = counted.subject, reference.place(raw, design.min_group)
+    if own is not None and all(set(name.split(" & ")) == {UNKNOWN} for name in counted.strata):
+        own, why = None, _NO_STRATUM
     if own is None:
         yield from () if design.factors else none_compared(subject, raw, why)
         yield from (not_compared(metric, subject, raw, why) for metric in POOLED)

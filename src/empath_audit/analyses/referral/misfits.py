@@ -50,6 +50,14 @@ def misfits(window: Counting) -> Iterator[Doubt]:
             "some automatic cases reached a stage by people",
             (FINAL,),
         )
+    if automatic and window.design.cases_repeat and sql.fetch(window.con, "referral/uneven_cases")[0][0]:
+        yield Doubt(
+            "The rates of the whole process count each judgement, so a case that several people judged weighs more "
+            "than an automatic one. For rates of cases, audit a log that has one row for each case, with the decision "
+            "that took effect.",
+            "the whole process counts a case once for each person who judged it",
+            (FINAL,),
+        )
 
 
 def _of_route(window: Counting, route: RouteColumn, *, any_automatic: bool) -> Iterator[Doubt]:
