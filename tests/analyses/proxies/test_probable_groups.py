@@ -175,7 +175,7 @@ def test_the_report_of_such_an_attribute_alone_and_the_exit_status(tmp_path, cap
     assert main(["audit", str(tmp_path / "log.csv"), "-c", str(config), "--out", str(out), "--fail-on-breach"]) == 3
     page = html.unescape((out / "report.html").read_text())
     assert "by both estimates" in capsys.readouterr().out
-    assert "clearly below 0.8" in page
+    assert "clearly below 0.8" in " ".join(page.split())
     assert "not adjusted by the strata or factors" in page
     assert "no protected attribute" not in page.lower()
     assert json.loads((out / "findings.json").read_text())[0]["affected"] > 0

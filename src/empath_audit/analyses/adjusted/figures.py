@@ -102,7 +102,7 @@ def _lowest(
     groups, names = np.flatnonzero(compared), raw.groups.names
     why, complete = _NONE_COMPARED.format(max(min_group, 1)), bool((compared == comparable).all())
     if not len(groups):
-        if len(reasons := {found.refused[group] for group in np.flatnonzero(comparable)}) == 1:
+        if len(reasons := {found.refused[group] for group in np.flatnonzero(comparable).tolist()}) == 1:
             why = f"{why} {reasons.pop() or ''}".strip()
         return FigureSet.single("adjusted_ratio", found.subject, found.attribute, [np.nan] * 3, 0, why)
     rate, expected, low, high = (each[groups] for each in (found.rate, found.expected, *together))
