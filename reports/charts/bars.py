@@ -9,7 +9,7 @@ from empath_audit.reports.picture import Picture
 
 WIDTH, STEP = 250, 17  # points
 _LONGEST, _CHARACTER = 18, 5.6
-_MARKED, _OTHER = "#3d7cb1", "#b9c2cd"
+_MARKED, _OTHER = "#5b9bd0", "#c5cdd6"
 
 
 def bar_panel(key: str, picture: Picture) -> Panel:
@@ -36,13 +36,13 @@ def _draw(key: str, picture: Picture) -> str:
         canvas.view.intervalx = low, high = _span(picture)
         canvas.view.intervaly = (canvas.bottom, canvas.top)  # so that y is in points, as for text
         for place, bar in enumerate(picture.bars):
-            y = canvas.top + STEP * (place + 0.5)
+            y, aside = canvas.top + STEP * (place + 0.5), not bar.marked and any(own.marked for own in picture.bars)
             canvas.lines([((low, y), (high, y))], color="#f3f5f8", linewidth=11)
-            canvas.lines([((0, y), (bar.value, y))], color=_MARKED if bar.marked else _OTHER, linewidth=11)
+            canvas.lines([((0, y), (bar.value, y))], color=_OTHER if aside else _MARKED, linewidth=11)
             if bar.low is not None and bar.high is not None:
                 canvas.lines([((max(bar.low, low), y), (min(bar.high, high), y))], color=INK, linewidth=1.3)
             canvas.text(left - 6, y, labels[place], size=10, ha="right")
-            canvas.text(canvas.right + 5, y, texts[place], size=10, weight="bold" if bar.marked else "normal")
+            canvas.text(canvas.right + 5, y, texts[place], size=10, weight="normal" if aside else "bold")
         canvas.lines([((0, canvas.top), (0, canvas.bottom))], color=MUTED if low < 0 else RULE, linewidth=0.8)
         if (limit := picture.limit) is not None:
             canvas.lines([((limit, canvas.top), (limit, canvas.bottom + 2))], color=INK, linestyle=":", linewidth=1)

@@ -27,9 +27,9 @@ def answer(evidence: Evidence, story: Story, subjects: Sequence[str]) -> str:
 
 def _like_cases(evidence: Evidence, story: Story) -> str:
     if story.like is None:
-        return "this is raw, and like cases were not compared"
+        return "like cases were not compared"
     if not story.like.known:
-        return "this is raw, and too few like cases could be compared"
+        return "too few like cases could be compared"
     if like.circular(evidence, story.subject) and story.explained:
         return "that follows the model's own score, which may itself be unfair"
     if story.case == "accounted":

@@ -12,7 +12,7 @@ from empath_audit.reports.summary.questions import QUESTIONS, Question
 from empath_audit.storage import json_bytes
 
 FILE = "answers.json"
-_PUBLISHED = ("key", "question", "status", "label", "sentence", "caution", "number", "caption", "change")
+_PUBLISHED = ("key", "question", "status", "label", "sentence", "also", "caution", "number", "caption", "change")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Answer:
     number: str = ""
     caption: str = ""  # what the number is
     change: str = ""  # in the number, since the period before
+    also: str = ""  # the finding that makes its status worse than its sentence, or further groups
     caution: str = ""  # a warning about the columns that it rests on
     checked: bool = True  # False where the log lacks what the question needs
     figure: Figure | None = None  # behind the number, where that is a figure

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from empath_audit.metrics.design import FINAL
-from empath_audit.prose import counted, listed, share, uncapital
+from empath_audit.prose import counted, listed, quoted, share, uncapital
 from empath_audit.reports import ratios
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import caution_on
@@ -17,6 +17,12 @@ from empath_audit.reports.summary.answer import Answer
 from empath_audit.reports.summary.change import change_of
 from empath_audit.reports.summary.pictures import figure_of, of_figure, picture_of
 from empath_audit.reports.summary.questions import QUESTIONS, Question
+
+_CAPTIONS = {
+    "impact_ratio": "raw ratio; 1 is parity",
+    "adjusted_ratio": "ratio on like cases; 1 is parity",
+    "mean_difference": "points of offset",
+}
 
 #: An answer, and the finding that it tells, if any.
 Told = tuple[Answer, Finding | None]
@@ -41,8 +47,7 @@ def _with_the_worst(found: Answer, told: Finding | None, findings: Sequence[Find
     worst = next(iter(findings), None)
     if worst is None or worst is told or worst.severity not in PRESSING or rank(worst.severity) >= rank(found.status):
         return found
-    sentence = f"{found.sentence.rstrip('.')}; {uncapital(worst.title)}."
-    return replace(found, status=worst.severity, sentence=sentence, checked=True)
+    return replace(found, status=worst.severity, also=f"Also: {uncapital(worst.title)}.", checked=True)
 
 
 def _in_doubt(evidence: Evidence, found: Answer, findings: Sequence[Finding]) -> Answer:
@@ -63,7 +68,7 @@ def _numbered(evidence: Evidence, found: Answer, figure: Figure | None, caption:
     if figure is None or not figure.known:
         return found
     on = f" on {figure.construct}" if figure.construct else ""
-    caption = caption or uncapital(figure.title) + on
+    caption = caption or _CAPTIONS.get(figure.metric, uncapital(figure.title)) + on
     caption += ", small sample" * (figure.status == "small_sample") + ", observed outcomes" * figure.observed_only
     drawn = found.picture or of_figure(evidence, figure)
     return replace(found, number=figure.text, caption=caption, figure=figure, picture=drawn)
@@ -82,7 +87,9 @@ def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
             return Answer("fairness", "undecided", "No group was clearly rated worse; a gap is not ruled out."), None
         return _not_checked("fairness", "The settings allow no rate to be compared."), None
     lead = findings[0]
-    found = replace(_telling(evidence, lead), checked=lead.topic != "fairness_not_checked")
+    found = replace(_telling(evidence, lead), checked=lead.topic != "fairness_not_checked", also=_also(findings))
+    if found.checked and not (lead.answer or evidence.design.adjusts or evidence.design.ratings):
+        found = replace(found, sentence=f"{lead.title}; like cases were not compared.")
     if lead.ratios:
         return replace(found, picture=lead.ratios), lead
     if found.number or not evidence.subjects:
@@ -92,6 +99,12 @@ def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     lowest = sorted((own for own in lowest if own[1].known), key=lambda own: own[1].point)[:3]
     found = replace(found, picture=picture("Lowest raw ratio", lowest))
     return _numbered(evidence, found, lowest[0][1] if lowest else None, "lowest raw ratio"), lead
+
+
+def _also(findings: Sequence[Finding]) -> str:
+    groups = [f"{own.attribute} {quoted(own.group)}" for own in findings if own.group and own.severity in PRESSING]
+    others = list(dict.fromkeys(groups))[bool(findings[0].group) :]
+    return f"Also see {listed(others, most=2)}." if others else ""
 
 
 def _lacking(evidence: Evidence) -> str:
@@ -109,7 +122,7 @@ def _accuracy(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     if lead:
         right, found = get("override_accuracy", "pair"), _telling(evidence, lead)
         if right.known and not right.observed_only:
-            return _numbered(evidence, found, right, "of disagreements, people were right"), lead
+            return _numbered(evidence, found, right, "of disagreements: people were right"), lead
         return _numbered(evidence, found, get("agreement", "pair"), _agreed(evidence)), lead
     if not evidence.paired:
         alone = next((own for own in findings if own.topic == "one_decider"), None)
@@ -120,7 +133,7 @@ def _accuracy(evidence: Evidence, findings: Sequence[Finding]) -> Told:
 
 
 def _agreed(evidence: Evidence) -> str:
-    return f"of {evidence.among('agreement', 'human')}, they agreed"
+    return f"agreement{evidence.scope('human')}"
 
 
 def _why_not_known(evidence: Evidence) -> str:
@@ -149,11 +162,16 @@ def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
         (f"To {evidence.unfavourable}", get("override_to_unfavourable", "pair")),
     ]
     drawn = picture(f"People differed from the model{scope}", reversals, marked=None)
+    errors = [("Fixed an error", get("contextual_gap", "pair")), ("Made one", get("cognitive_correction", "pair"))]
+    if errors[0][1].known and not errors[0][1].observed_only:
+        drawn = picture(f"Cases where people differed{scope and ', of those referred'}", errors, marked=None)
     found = Answer("oversight", status, f"{sentence}.", picture=drawn)
     if refused.point > 0:
         return _numbered(evidence, found, refused, "of cases refused with no person involved"), None
     if (missed := get("agreement_when_model_wrong", "pair")).known and not missed.observed_only:
-        return _numbered(evidence, found, missed, "of the model's errors, people made too"), None
+        return _numbered(evidence, found, missed, "of the model's errors were shared by people"), None
+    if (reversed_ := reversals[1][1]).known:
+        return _numbered(evidence, found, reversed_, f"of the model's {evidence.favourable}: people differed"), None
     return _numbered(evidence, found, get("kappa", "pair"), "agreement beyond chance (kappa)"), None
 
 
@@ -177,7 +195,7 @@ def _log(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     lead = next((own for own in findings if rank(own.severity) <= rank("undecided")), None)
     briefs = [doubt.brief for doubt in accounting.doubts if doubt.brief]
     if lead:
-        lean = "No" if lead.severity == "serious" else "With care"
+        lean = "Not as it stands" if lead.severity == "serious" else "With care"
         found = Answer("log", lead.severity, f"{lean}: {uncapital(lead.title)}.")
     elif briefs:
         found = Answer("log", "warning", f"With care: {briefs[0]}.")

@@ -49,7 +49,7 @@ def of_figure(evidence: Evidence, figure: Figure) -> Picture | None:
         return picture(figure.title, [("Model and person", figure), ("Two people", ceiling)])
     others = [own for subjects in evidence.populations if figure.subject in subjects for own in subjects]
     beside = figures.present([figure.metric], *(own for own in others if own != figure.subject))
-    whose = [(LABELS.get(own.subject, figure.construct or "All"), own) for own in (figure, *beside)]
+    whose = [(LABELS.get(own.subject, figure.construct or "Overall"), own) for own in (figure, *beside)]
     return picture(_caption(evidence, figure, named=False), whose)
 
 
@@ -63,8 +63,8 @@ def _accuracy(figures: Figures) -> Picture | None:
     least, most = (figures.get(f"accuracy_difference_{end}", "pair") for end in ("min", "max"))
     if least.known and most.known:
         return picture("Model's lead in accuracy", [("At worst", least), ("At best", most)], marked=None)
-    sides = [("People", figures.get("contextual_gap", "pair")), ("Model", figures.get("cognitive_correction", "pair"))]
-    return picture("Cases that only one got right", sides, marked=int(sides[1][1].point > sides[0][1].point))
+    sides = [(LABELS[subject], figures.get("complete_accuracy", subject)) for subject in ("human", "model")]
+    return picture("Right, on the same cases", sides, marked=None)
 
 
 def _groups(evidence: Evidence, figures: Figures, figure: Figure) -> list[Figure]:

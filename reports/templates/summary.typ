@@ -39,6 +39,7 @@
     {
       grid(columns: 2, column-gutter: 0.6em, align: horizon, heading(level: 2, words.question), badge(words.status, words.label))
       par(say(words.sentence))
+      if words.also != "" { par(small(words.also)) }
       doubt(words)
     },
     if words.number != "" {

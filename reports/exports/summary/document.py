@@ -10,7 +10,7 @@ _FINDINGS = {"title": "Finding", "label": "Status", "reach": "Reach", "action": 
 
 def build(dossier: Dossier) -> Filing:
     page = first_page(dossier.content, dossier.findings)
-    answers = _table("Four answers", _ANSWERS | {"change": "Change"}, page.answers)
+    answers = _table("Four answers", _ANSWERS | {"change": "Change", "also": "Also"}, page.answers)
     sections = [Section("summary", "Summary", [answers, _table("What to do next", _FINDINGS, page.findings)])]
     return Filing("Summary of a decision audit", "One page for a committee", sections, page=page)
 
