@@ -7,8 +7,8 @@ from empath_audit.reports.blocks import Panel
 from empath_audit.reports.charts.canvas import INK, MUTED, RULE, clipped, columns, drawing
 from empath_audit.reports.picture import Picture
 
-WIDTH, STEP = 250, 17  # points
-_LONGEST, _CHARACTER = 18, 5.6
+WIDTH, STEP = 220, 17  # points
+_LONGEST, _CHARACTER = 16, 5.5
 _MARKED, _OTHER = "#5b9bd0", "#c5cdd6"
 
 
@@ -18,11 +18,11 @@ def bar_panel(key: str, picture: Picture) -> Panel:
 
 
 def _span(picture: Picture) -> tuple[float, float]:
-    """From 0, and to 1 unless that would leave the bars too short to compare."""
+    """Either side of 0 for a difference. Else to 1, unless that would leave the bars too short to compare."""
     ends = [end for bar in picture.bars for end in (bar.value, bar.low, bar.high) if end is not None and isfinite(end)]
     low, high = min(0, *ends), max(0, *ends, picture.limit or 0)
     if picture.unit == "points" or low < 0:
-        return (low, high) if high > low else (-1, 1)
+        return -(most := max(-low, high) or 1), most
     return 0, max(high, 1) if high > 0.2 or not high or len(picture.bars) == 1 else high * 1.1
 
 

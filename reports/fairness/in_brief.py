@@ -11,12 +11,12 @@ from empath_audit.reports.picture import Bar, Picture, picture
 
 
 def answer(evidence: Evidence, story: Story, subjects: Sequence[str]) -> str:
-    """Who fares worse, with whom, and whether like cases explain it."""
+    """Who is worse off, by whose decisions, and whether like cases explain it."""
     others = len(story.groups) - 1
     whom = f"{story.attribute} {quoted(story.gap.group)}" + f" and {others:,} more" * bool(others)
     parts = [own for own in subjects if own != FINAL]
     who = listed([NAMES[own] for own in parts]) if parts else NAMES[FINAL]
-    claim = f"{whom} {'fare' if others else 'fares'} worse with {who}"
+    claim = f"{whom} {'get' if others else 'gets'} {evidence.favourable} less often from {who}"
     claim += evidence.scope("human") * (parts == ["human"])
     if story.case == "adjusted":
         return f"Yes: {claim}, and like cases do not explain it"

@@ -167,6 +167,8 @@ def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
         drawn = picture(f"Cases where people differed{scope and ', of those referred'}", errors, marked=None)
     found = Answer("oversight", status, f"{sentence}.", picture=drawn)
     if refused.point > 0:
+        unseen = [("All", get("automatic_share", FINAL)), ("Refused", refused)]
+        found = replace(found, picture=picture("Share of cases that no person saw", unseen, marked=1))
         return _numbered(evidence, found, refused, "of cases refused with no person involved"), None
     if (missed := get("agreement_when_model_wrong", "pair")).known and not missed.observed_only:
         return _numbered(evidence, found, missed, "of the model's errors were shared by people"), None
@@ -196,7 +198,7 @@ def _log(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     briefs = [doubt.brief for doubt in accounting.doubts if doubt.brief]
     if lead:
         lean = "Not as it stands" if lead.severity == "serious" else "With care"
-        found = Answer("log", lead.severity, f"{lean}: {uncapital(lead.title)}.")
+        found = Answer("log", lead.severity, f"{lean}: {uncapital(lead.answer or lead.title)}.")
     elif briefs:
         found = Answer("log", "warning", f"With care: {briefs[0]}.")
     elif remarks := len(accounting.warnings) + len(findings):

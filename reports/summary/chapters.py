@@ -1,7 +1,7 @@
 """A short chapter on each question: its findings in full, and the few figures that frame them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from empath_audit.prose import counted, quoted
 from empath_audit.reports.blocks import Block, Cell, Points, Table, Text, cell, notes, words
@@ -74,15 +74,16 @@ def _fairness(evidence: Evidence) -> list[Block]:
 
 
 def _ratio(figure: Figure) -> Cell:
-    shown = figure.high < 1 and figure.low_group
-    return cell(figure, *([quoted(figure.low_group or "")] if shown else []), n=False)
+    whose = [f"{quoted(figure.low_group or '')} to {quoted(figure.high_group or '')}"] * (figure.high < 1)
+    found = cell(figure, *whose, n=False)
+    return found if found.state in ("breach", "small_sample") else replace(found, details=tuple(whose))
 
 
 def _listed(evidence: Evidence, caption: str, named: Sequence[tuple[str, str, str]]) -> list[Block]:
-    """Of each name, metric and subject, those that are known."""
-    rows = [(name, own) for name, *key in named if (own := evidence.figures.get(*key)).known]
+    """Of each name, metric and subject, those that are known and hold for all cases."""
+    rows = [(name, own) for name, *key in named if (own := evidence.figures.get(*key)).known and not own.observed_only]
     cells = [[words(name), cell(figure)] for name, figure in rows]
-    return [Table(caption, ["Figure", "Value"], cells, notes(figure for _, figure in rows))] if rows else []
+    return [Table(caption, ["Figure", "Value"], cells, notes(figure for _, figure in rows))] if rows[1:] else []
 
 
 def _accuracy(evidence: Evidence) -> list[Block]:
