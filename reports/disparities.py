@@ -79,12 +79,6 @@ def material(evidence: Evidence, gap: Figure) -> bool:
     return least > 0 and least >= wide and rates[1].group in _yardsticks(evidence, gap)
 
 
-def breaching(evidence: Evidence, ratio: Figure) -> list[str]:
-    """The groups that are clearly below the limit, lowest first."""
-    rows = evidence.figures.rows("impact_ratio", ratio.subject, ratio.attribute or "")
-    return rows.filter(verdict="breach", status="ok").sort("value", maintain_order=True)["group"].to_list()
-
-
 def width(figure: Figure) -> float:
     """How far from parity the interval shows the figure to be at the least."""
     return 1 - figure.high if figure.floored else figure.low

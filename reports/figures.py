@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import polars as pl
 
 from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
-from empath_audit.prose import amount, measure, plain
+from empath_audit.prose import amount, listed, measure, plain
+from empath_audit.reports.breaching import groups_in_breach
 from empath_audit.reports.content import ReportInput
 
 
@@ -119,16 +121,12 @@ def largest(sizes: pl.DataFrame, most: int) -> list[str]:
     return sizes.sort("n", descending=True, maintain_order=True)["group"].head(most).to_list()
 
 
-def cut_short(attribute: str, groups: int, most: int) -> list[str]:
-    """The note under a table that shows only the largest groups, if it needs one."""
-    return [f"{attribute}: the {most} largest of {groups:,} groups. All are in metrics.csv."] * (groups > most)
-
-
 class Figures:
     """Rows by group stay in Polars until they are asked for, since pairs of attributes can have millions."""
 
     def __init__(self, content: ReportInput, construct: str | None = None) -> None:
         table = content.results.figures.filter(pl.col("construct").eq_missing(construct))
+        self._table, self._design = table, content.design
         #: The rows of single strata, which no other look-up returns.
         self.strata = table.filter(pl.col("stratum").is_not_null())
         table = table.filter(pl.col("stratum").is_null())
@@ -141,6 +139,31 @@ class Figures:
         }
         self._none = table.clear()
         self.metrics = frozenset(table["metric"].unique())
+
+    @cached_property
+    def _in_breach(self) -> dict[str, set[str]]:
+        return groups_in_breach(self._table, self.limits, self._design)
+
+    @property
+    def any_in_breach(self) -> bool:
+        return bool(self._in_breach)
+
+    def in_breach(self, attribute: str) -> set[str]:
+        """The groups that any breach is about, and those that they are measured against."""
+        return self._in_breach.get(attribute, set())
+
+    def shown(
+        self, attribute: str, most: int, sizes: pl.DataFrame | None = None, also: Iterable[str | None] = ()
+    ) -> tuple[list[str], list[str]]:
+        """The `most` largest groups and all in breach, in the table's order; and a note if any other is left out."""
+        sizes = self.sizes(attribute) if sizes is None else sizes
+        needed = {*largest(sizes, most), *self.in_breach(attribute)}
+        keep = {*needed, *also}
+        groups = [group for group in sizes["group"] if group in keep]
+        which = ["the largest", *["any in breach"] * bool(self.in_breach(attribute))]
+        which += ["those that stand out most"] * (not needed.issuperset(groups))
+        cut = f"{attribute}: {len(groups):,} of {sizes.height:,} groups are shown: {listed(which)}."
+        return groups, [f"{cut} All are in metrics.csv."] * (len(groups) < sizes.height)
 
     def get(
         self,
@@ -189,12 +212,11 @@ class Figures:
     def of_large_groups(
         self, wanted: Wanted, most: int, sizes: Callable[[str], pl.DataFrame]
     ) -> tuple[list[Row], list[str]]:
-        """A row for the `most` largest groups of every attribute, and a note on each attribute that is cut short."""
+        """A row for each group that is `shown` of every attribute, and a note on each attribute that is cut short."""
         rows: list[Row] = []
         notes = []
         for attribute in self._attributes:
-            own = sizes(attribute)
-            groups = own.filter(pl.col("group").is_in(largest(own, most)))["group"].to_list()
+            groups, cut = self.shown(attribute, most, sizes(attribute))
             rows += [(f"{attribute}: {group}", row) for group, row in self.table(wanted, attribute, groups)]
-            notes += cut_short(attribute, own.height, most)
+            notes += cut
         return rows, notes

@@ -9,7 +9,7 @@ from empath_audit.reports.blocks import Chart, Section, Table, Text
 from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.doubts import beside
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.record import changes, method, rows
+from empath_audit.reports.record import changes, coverage, method, rows
 from empath_audit.reports.registry import reports
 from empath_audit.reports.seam import Builder, Report
 
@@ -53,6 +53,7 @@ def _sections(evidence: Evidence, analysis: Analysis[Any], report: Report) -> li
         return [Section(analysis.name, title, list(filter(None, [lacking(evidence, what, *analysis.needs)])))]
     doubts = evidence.content.accounting.doubts
     built = [beside(section, doubts) for builder in report.sections if (section := builder(evidence))]
+    built = [coverage.beside(evidence, section) for section in built]
     return [_at_cutoff(evidence, section) for section in built] if report.of_classes else built
 
 

@@ -10,10 +10,9 @@ from empath_audit.reports.blocks import Block, Chart, Omission, Panel, Section, 
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.figures import cut_short, largest
 
 TITLE, WHAT = "Like for like", "the comparison of like cases"
-LARGEST = 8  # groups shown for an attribute, besides those that a finding names
+LARGEST = 8  # groups shown for an attribute, besides those that are in breach or that a finding names
 
 _SIDE_BY_SIDE = {
     "reference_ratio": "Raw ratio",
@@ -78,11 +77,16 @@ def _cautions(evidence: Evidence) -> Iterator[str]:
 
 def _shown(evidence: Evidence, name: str) -> list[str]:
     """In the table's order, and without the reference."""
-    sizes = evidence.figures.sizes(name)
     references = {like.reference(evidence, subject, name) for subject in evidence.subjects} - {None}
+    return [group for group in _kept(evidence, name)[0] if references and group not in references]
+
+
+def _kept(evidence: Evidence, name: str) -> tuple[list[str], list[str]]:
+    """With the reference, and a note if any group is left out."""
     gaps = [gap for subject in evidence.subjects for gap in like.gaps(evidence, subject, name) if gap.material]
-    keep = {*largest(sizes, LARGEST), *(group for gap in gaps for group in (gap.group, gap.against))} - references
-    return [group for group in sizes["group"] if group in keep and references]
+    named = [like.reference(evidence, subject, name) for subject in evidence.subjects]
+    named += [group for gap in gaps for group in (gap.group, gap.against)]
+    return evidence.figures.shown(name, LARGEST, also=named)
 
 
 def _chart(evidence: Evidence, shown: dict[str, list[str]]) -> Chart:
@@ -100,7 +104,8 @@ def _chart(evidence: Evidence, shown: dict[str, list[str]]) -> Chart:
     ]
     return Chart(
         "Raw and adjusted ratios",
-        f"Each group's rate of {evidence.favourable} over the reference group's, raw and on like cases.",
+        f"Each group's rate of {evidence.favourable} over the reference group's, raw and on like cases."
+        + "".join(f" {note}" for name in shown for note in _kept(evidence, name)[1]),
         f"1 is no gap. Where the adjusted marker has moved to 1, {like.basis(evidence)} account for the raw gap. Where "
         "it stays away from 1 the gap remains, and where it has moved away they were hiding one. Above 1, it is the "
         "reference group that fares worse.",
@@ -135,7 +140,6 @@ def _table(
         for subjects in evidence.populations
         for subject in subjects
     ]
-    total = evidence.figures.sizes(name).height
     return Table(
         f"{caption}, against {_reference(evidence, name)}",
         ["Group", *columns.values()],
@@ -145,7 +149,7 @@ def _table(
         ],
         [
             *filter(None, remarks),
-            *cut_short(name, total, LARGEST) * (len(groups) + 1 < total),
+            *_kept(evidence, name)[1],
             *notes(figure for *_, figures in rows for figure in figures),
         ],
         dense=len(columns) > 4,

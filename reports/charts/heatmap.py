@@ -31,10 +31,13 @@ def heatmap(
 ) -> Panel:
     """`across` is the title and labels of the columns, and `down` the title of the rows' labels."""
     heading, labels = across
-    wide = len(labels) > 3
-    names = [clipped(name, 30 if wide else 16) for name, _ in rows]
+    many = len(labels) > 3
+    names = [clipped(name, 30 if many else 16) for name, _ in rows]
     left = max(columns(name) for name in (*names, down)) * CHARACTER + 12
-    step = 22 if wide else 46
+    widest = max(map(columns, (*labels, *(tile.text for _, tiles in rows for tile in tiles))))
+    needed = max(len(labels) * (widest * 5.2 + 6), columns(heading) * 5.2)
+    wide = many and left + needed > NARROW - 4  # a wide panel has to scroll on a phone
+    step = 22 if many else 46
     with drawing(key, WIDE if wide else NARROW, 42 + step * len(rows), left=left, top=38, right=4, bottom=4) as canvas:
         width = (canvas.right - left) / len(labels)
         canvas.text((left + canvas.right) / 2, 9, heading, size=10, ha="center", color=MUTED)
@@ -43,7 +46,7 @@ def heatmap(
             canvas.text(left + (column + 0.5) * width, 28, clipped(label, int(width / 5.2)), size=10, ha="center")
         for row, name in enumerate(names):
             canvas.text(left - 8, canvas.top + (row + 0.5) * step, name, ha="right")
-        _tiles(canvas, [tiles for _, tiles in rows], width, step, size=10 if wide else 13)
+        _tiles(canvas, [tiles for _, tiles in rows], width, step, size=10 if many else 13)
         return Panel(title, canvas.svg(), alt, wide)
 
 

@@ -23,9 +23,8 @@ from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.evidence import LABELS, NAMES, Evidence
 from empath_audit.reports.exports.filing import Dossier
 from empath_audit.reports.fairness.section import LARGEST
-from empath_audit.reports.figures import cut_short, largest
 from empath_audit.reports.ratings.section import section as ratings_section
-from empath_audit.reports.record import changes, method, rows
+from empath_audit.reports.record import changes, coverage, method, rows
 from empath_audit.reports.seam import Builder
 from empath_audit.reports.sections import build_one, exported
 from empath_audit.reports.traces.influence import CHECKING, RELIANCE, REVIEW_TIMES
@@ -96,17 +95,19 @@ class Parts:
             return [Omission(what, "No rate by group was computed.")]
         listed, notes = [], []
         for name in evidence.attributes:
-            sizes = evidence.figures.sizes(name)
-            for figure in evidence.figures.by_group(metric, subject, name, largest(sizes, LARGEST)):
+            groups, cut = evidence.figures.shown(name, LARGEST)
+            for figure in sorted(
+                evidence.figures.by_group(metric, subject, name, groups), key=lambda own: -(own.n or 0)
+            ):
                 size = cell(figure) if figure.n is None else count(figure.n)
                 listed.append([words(name), words(figure.group or ""), size])
-            notes += cut_short(name, sizes.height, LARGEST)
+            notes += cut
         return [Table("Groups in the log", ["Attribute", "Group", f"Decisions by {NAMES[subject]}"], listed, notes)]
 
     def figures(self, caption: str, metrics: Iterable[str]) -> list[Block]:
         """A table of those of these overall figures that there are, or nothing."""
         found = self.evidence.figures.present(metrics, "pair", "final", "model", "human")
-        return [listing(caption, found, whose=LABELS)] if found else []
+        return coverage.cautioned(self.evidence, [listing(caption, found, whose=LABELS)]) if found else []
 
     def reversals(self) -> list[Block]:
         if omission := lacking(self.evidence, "how often people overrule the model", "human", "model"):

@@ -7,11 +7,11 @@ from empath_audit.prose import capital, listed, measure, quoted, uncapital
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import GAPS, contrast, hurts, least_gap, material, people, rate_behind
 from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.reports.fairness import ends
 from empath_audit.reports.fairness.wording import ask
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 
-_GAP_NAMES = {"fpr_gap": "false-positive ", "tpr_gap": "false-negative "}
 _RAW = "This gap is raw: where groups' cases differ, one rule for all gives such gaps too."
 
 
@@ -46,7 +46,8 @@ def disparity(evidence: Evidence, subject: str, attribute: str) -> Disparity | N
     if not (figures := list(dict.fromkeys([*breaches, *(harmful or errors)])) or others[:1]):
         return None
     rates = contrast(evidence, figures[0])
-    return Disparity(tuple(figures), (rates[0].group if rates else figures[0].low_group) or "")
+    own = ends.ends(evidence.design, evidence.figures, figures[0])
+    return Disparity(tuple(figures), (rates[0].group if rates else own.worse if own else figures[0].low_group) or "")
 
 
 def adds_to(evidence: Evidence, found: Disparity, parents: Sequence[str]) -> bool:
@@ -94,14 +95,15 @@ def sentence(evidence: Evidence, gap: Figure) -> str:
     past = f", above your limit of {measure(gap.limit or 0, gap.unit)}" if gap.verdict == "breach" else ""
     rate, rates = rate_behind(evidence, gap.metric), contrast(evidence, gap)
     if rate is None or rates is None:
-        return f"{gap.title} by {gap.attribute}, for {evidence.who(gap.subject)}: {gap.stated}{past}."
+        whom = capital(ends.told(evidence.design, evidence.figures, gap))
+        said = f"{gap.title} by {gap.attribute}, for {evidence.who(gap.subject)}: {gap.stated}{past}."
+        return f"{said} {whom}." if whom else said
     worse, better = rates
-    ends = {worse.group, better.group} == {gap.high_group, gap.low_group}
+    at_ends = {worse.group, better.group} == {gap.high_group, gap.low_group}
     return (
         f"For {gap.attribute} {quoted(worse.group or '')}, {NAMES[gap.subject]} {uncapital(evidence.heading(rate))} in "
         f"{worse.text} of {evidence.among(rate, gap.subject)}, against {better.text} for {quoted(better.group or '')}"
-        f"{': a' if ends else '; across all groups there is a'} "
-        f"{_GAP_NAMES.get(gap.metric, '')}gap of {gap.stated}{past}."
+        f"{': the' if at_ends else '; across all groups the'} {uncapital(gap.title)} is {gap.stated}{past}."
     )
 
 

@@ -1,25 +1,24 @@
 """Rates by group, people beside the model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-import polars as pl
 
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import STAGE_PREFIX
 from empath_audit.prose import plain, quoted
 from empath_audit.reports.adjusted import like
-from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, grid, notes, words
+from empath_audit.reports.blocks import Block, Chart, Panel, Section, Table, Text, grid, notes, words
 from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.charts.intervals import interval_panel
-from empath_audit.reports.disparities import GAPS, breaching, contrast, width
+from empath_audit.reports.disparities import GAPS, contrast, width
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.figures import Figure, largest
+from empath_audit.reports.fairness.ends import across
+from empath_audit.reports.ratios import shortfalls
 
 TITLE = "Who is treated worse"
-LARGEST = 12  # groups shown for an attribute, besides those that a gap or a finding names
+LARGEST = 12  # groups shown for an attribute, besides those in breach and those that a gap or a finding names
 LARGEST_OF_PAIR = 8
-MOST_PAIRS = 3  # listed group by group
+MOST_PAIRS = 3  # listed group by group, besides those in breach
 
 _RATIOS = {"impact_ratio": "Raw impact ratio", "reference_ratio": "Raw ratio", "reference_difference": "Raw difference"}
 _CAPTIONS = {"accuracy": "Errors and accuracy", "ppv": "Positive predictive value"}
@@ -73,11 +72,11 @@ def _attribute(evidence: Evidence, key: str, name: str, subjects: list[str]) -> 
     tables = [_by_group(evidence, name, groups, metrics, subjects, cut) for metrics in (chosen, errors) if metrics]
     # With factors or strata, the next section shows these beside the adjusted figures.
     if not evidence.design.adjusts and like.reference(evidence, subjects[0], name):
-        tables.insert(1, _against_reference(evidence, name, groups, subjects))
+        tables.insert(1, _against_reference(evidence, name, groups, subjects, cut))
     if any(evidence.figures.get("ppv_gap", subject, name).low > 0 for subject in subjects):
         tables.append(_by_group(evidence, name, groups, ["ppv"], subjects, cut))
     if evidence.paired and "human" in subjects:
-        tables.append(_reversals(evidence, name, groups))
+        tables.append(_reversals(evidence, name, groups, cut))
     chart = Chart(
         f"By {name}{evidence.scope(subjects[0])}",
         f"How each group fared with {' and with '.join(map(evidence.who, subjects))}. {cut}",
@@ -102,20 +101,20 @@ def _metrics(evidence: Evidence) -> tuple[list[str], list[str]]:
 
 def _shown(evidence: Evidence, name: str) -> tuple[list[str], str]:
     """The groups to show, in the table's order, and a sentence if any are left out."""
-    sizes = evidence.figures.sizes(name)
     most = LARGEST_OF_PAIR if name in evidence.pairs else LARGEST
-    keep: set[str | None] = set(largest(sizes, most))
-    if len(keep) < sizes.height:
-        for subject in _subjects(evidence):
-            keep.add(like.reference(evidence, subject, name))
-            ratio = evidence.figures.get("impact_ratio", subject, name)
-            keep |= {ratio.low_group, ratio.high_group, *breaching(evidence, ratio)[:4]}
-            for gap in (evidence.figures.get(metric, subject, name) for metric in GAPS):
-                if gap.low > 0:
-                    keep |= {rate.group for rate in contrast(evidence, gap) or ()}
-    groups = sizes.filter(pl.col("group").is_in([group for group in keep if group is not None]))["group"].to_list()
-    cut = f"{len(groups)} of {sizes.height:,} groups are shown: the largest, and those that stand out most."
-    return groups, f"{cut} All are in metrics.csv." * (len(groups) < sizes.height)
+    named = _standing_out(evidence, name) if evidence.figures.sizes(name).height > most else ()
+    groups, cut = evidence.figures.shown(name, most, also=named)
+    return groups, "".join(cut)
+
+
+def _standing_out(evidence: Evidence, name: str) -> Iterator[str | None]:
+    for subject in _subjects(evidence):
+        ratio = evidence.figures.get("impact_ratio", subject, name)
+        yield from (like.reference(evidence, subject, name), ratio.low_group, ratio.high_group)
+        yield from (gap.group for gap in shortfalls(evidence, subject, name) if gap.material)
+        for gap in (evidence.figures.get(metric, subject, name) for metric in GAPS):
+            if gap.low > 0:
+                yield from (gap.low_group, gap.high_group, *(rate.group for rate in contrast(evidence, gap) or ()))
 
 
 def _heading(evidence: Evidence, metric: str) -> str:
@@ -138,14 +137,14 @@ def _by_group(
     return grid(caption, ["Group", *headings], evidence.figures.table(columns, name, groups), cut)
 
 
-def _against_reference(evidence: Evidence, name: str, groups: Sequence[str], subjects: list[str]) -> Table:
+def _against_reference(evidence: Evidence, name: str, groups: Sequence[str], subjects: list[str], cut: str) -> Table:
     reference = like.reference(evidence, subjects[0], name)
     others = [group for group in groups if group != reference]
-    table = _by_group(evidence, name, others, ["reference_ratio", "reference_difference"], subjects, "")
+    table = _by_group(evidence, name, others, ["reference_ratio", "reference_difference"], subjects, cut)
     return replace(table, caption=f"Against the reference group {quoted(reference or '')}, by {name}")
 
 
-def _reversals(evidence: Evidence, name: str, groups: Sequence[str]) -> Table:
+def _reversals(evidence: Evidence, name: str, groups: Sequence[str], cut: str) -> Table:
     headings = {
         "agreement": "Agreed",
         "override_to_favourable": f"People reversed to {evidence.favourable}",
@@ -155,7 +154,7 @@ def _reversals(evidence: Evidence, name: str, groups: Sequence[str]) -> Table:
     metrics = [metric for metric in headings if metric in evidence.figures.metrics]
     rows = evidence.figures.table([(metric, "pair") for metric in metrics], name, groups)
     caption = f"People against the model{evidence.scope('human')}, by {name}"
-    return grid(caption, ["Group", *(headings[metric] for metric in metrics)], rows)
+    return grid(caption, ["Group", *(headings[metric] for metric in metrics)], rows, cut)
 
 
 def _gaps(evidence: Evidence, name: str, subjects: list[str]) -> Table:
@@ -167,21 +166,21 @@ def _gaps(evidence: Evidence, name: str, subjects: list[str]) -> Table:
     return Table(
         f"Widest raw differences by {name}",
         ["Figure", *map(evidence.label, subjects)],
-        [[words(row[0].title), *map(_across, row)] for row in rows],
+        [[words(row[0].title), *(across(evidence.design, evidence.figures, own) for own in row)] for row in rows],
         notes(figure for row in rows for figure in row),
     )
-
-
-def _across(figure: Figure) -> Cell:
-    ends = f"lowest: {figure.low_group}; highest: {figure.high_group}" if figure.low_group else ""
-    return cell(figure, ends, n=False)
 
 
 def _pairs(evidence: Evidence) -> list[Block]:
     get, (chosen, errors) = evidence.figures.get, _metrics(evidence)
     lead = "impact_ratio" if "impact_ratio" in chosen else "selection_rate_gap" if chosen else "accuracy_gap"
     harm = "tpr_gap" if evidence.harmful_error == "fnr" else "fpr_gap"
-    metrics = [metric for metric in (lead, harm) if metric in evidence.figures.metrics]
+    breached = {
+        pair: [gap for gap in GAPS if any(get(gap, own, pair).verdict == "breach" for own in _subjects(evidence))]
+        for pair in evidence.pairs
+    }
+    wanted = dict.fromkeys([lead, harm, *(gap for gaps in breached.values() for gap in gaps)])
+    metrics = [metric for metric in wanted if metric in evidence.figures.metrics]
     if not evidence.pairs or not metrics:
         return []
     columns = [(metric, subject) for metric in metrics for subject in _subjects(evidence)]
@@ -193,16 +192,26 @@ def _pairs(evidence: Evidence) -> list[Block]:
         return max((width(figure) for figure in leads if figure.interval), default=-1.0)
 
     widest = sorted(evidence.pairs, key=spread, reverse=True)[:MOST_PAIRS]
-    cut = f"The {MOST_PAIRS} pairs that differ most follow; all are in metrics.csv." * (len(rows) > MOST_PAIRS)
+    detailed = [pair for pair in evidence.pairs if pair in widest or evidence.figures.in_breach(pair)]
+    cut = f"{len(detailed)} of {len(rows)} pairs follow: the widest, and any in breach. All are in metrics.csv."
     blocks: list[Block] = [
         Text(
             "A group defined by two attributes can be treated worse even when neither attribute shows it alone. A pair "
             "also inherits the differences of each attribute, so the findings name one only if it adds something.",
             title="By pairs of attributes",
         ),
-        grid("Widest raw differences by pairs of attributes", ["Pair", *headings], rows, cut, n=False),
+        grid(
+            "Widest raw differences by pairs of attributes",
+            ["Pair", *headings],
+            rows,
+            cut * (len(detailed) < len(rows)),
+            n=False,
+        ),
     ]
-    for pair in (pair for pair in evidence.pairs if pair in widest):
+    for pair in detailed:
         groups, left_out = _shown(evidence, pair)
-        blocks += [_by_group(evidence, pair, groups, chosen or errors, _subjects(evidence), left_out)] if groups else []
+        tables = [chosen or errors]
+        tables += [errors] * bool(chosen and errors and set(breached[pair]) - {"selection_rate_gap", "ppv_gap"})
+        tables += [["ppv"]] * ("ppv_gap" in breached[pair])
+        blocks += [_by_group(evidence, pair, groups, own, _subjects(evidence), left_out) for own in tables if groups]
     return blocks

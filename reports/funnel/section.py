@@ -6,7 +6,7 @@ from empath_audit.reports.blocks import Block, Cell, Chart, Section, Table, Text
 from empath_audit.reports.blocks.omissions import no_rows, withheld
 from empath_audit.reports.charts.heatmap import Tile, heatmap
 from empath_audit.reports.evidence import NAMES, Evidence
-from empath_audit.reports.figures import Figure, Row, cut_short, largest
+from empath_audit.reports.figures import Figure, Row
 
 TITLE = "Where cases fall out"
 MOST_GROUPS = 12
@@ -57,11 +57,10 @@ def _chart(evidence: Evidence, key: str, attribute: str | None) -> Chart:
     fates = [*(("refused_share", stage.subject) for stage in stages), ("unfinished_share", FINAL)]
     fates.append(("favourable_rate", FINAL))
     rows: list[Row] = [("Everyone", [figures.get(*fate) for fate in fates])]
-    passing, cut = [], []
+    passing: list[Table] = []
+    cut: list[str] = []
     if attribute:
-        sizes = figures.sizes(attribute)
-        groups = [group for group in sizes["group"] if group in largest(sizes, MOST_GROUPS)]
-        cut = cut_short(attribute, sizes.height, MOST_GROUPS)
+        groups, cut = figures.shown(attribute, MOST_GROUPS)
         rows = figures.table(fates, attribute, groups)
         passing = [_passing(evidence, attribute, groups, cut)]
     ends = ["Undecided", "Got through"]
@@ -75,7 +74,7 @@ def _chart(evidence: Evidence, key: str, attribute: str | None) -> Chart:
     tiles = [(label, [_tile(own) for own in row]) for label, row in rows]
     return Chart(
         title,
-        "What became of the cases that entered the funnel. Each row adds up to 100%.",
+        " ".join(["What became of the cases that entered the funnel. Each row adds up to 100%.", *cut]),
         "Darker cells hold more of the row's cases. A group that loses more at an early stage has fewer left to lose "
         "later. Numbers in brackets rest on few cases.",
         "Find the first column in which a group loses more than the others, and look at that stage's ratio.",

@@ -35,15 +35,18 @@ def chart(evidence: Evidence) -> Block:
     least = evidence.design.min_group
     tiles = [(label, [_tile(count, least) for count in counts]) for label, counts in rows]
     cells = [[words(label), *(_cell(count, least) for count in counts)] for label, counts in rows]
-    cut = [f"The largest groups are shown and {hidden:,} others are not; metrics.csv has each one's overall agreement."]
+    cut = [
+        f"The largest groups and any in breach are shown, and {hidden:,} others are not; metrics.csv has each one's "
+        "overall agreement."
+    ] * bool(hidden)
     return Chart(
         "Agreement by group and score band",
-        "How often people chose what the model chose, for each group and each band of the model's score.",
+        " ".join(["How often people chose what the model chose, for each group and band of the model's score.", *cut]),
         "Darker cells have less agreement. A dark column near the model's threshold is normal, as those cases are "
         f"close. Numbers in brackets rest on fewer than {least} rows; a dash means no rows.",
         "If a row is darker than the others, read that group's cases. A single cell can be dark by chance.",
         [heatmap("bands", "Agreement", _alt(rows, labels, least), ("Model's score", labels), "", tiles)],
-        [Table("Agreement and rows, by score band", ["Group", *labels], cells, cut * bool(hidden), dense=True)],
+        [Table("Agreement and rows, by score band", ["Group", *labels], cells, cut, dense=True)],
     )
 
 
@@ -55,14 +58,14 @@ def _columns(table: pl.DataFrame) -> list[list[Band]]:
 
 
 def _rows(evidence: Evidence, table: pl.DataFrame, columns: list[list[Band]]) -> tuple[list[Row], int]:
-    """Everyone, then each attribute's largest groups; and the number of groups left out."""
+    """Everyone, then each attribute's largest groups and those in breach; and the number of groups left out."""
     rows, hidden = [("Everyone", _counts(table.filter(pl.col("attribute").is_null()), columns))], 0
     for attribute in evidence.design.attributes:
         own = table.filter(attribute=attribute.name)
         sizes = own.group_by("group").agg(pl.col("n").sum()).sort("n", "group", descending=[True, False])
-        largest = set(sizes["group"].head(max(2, MOST_GROUPS // len(evidence.attributes))))
-        hidden += sizes.height - len(largest)
-        shown = [group for group in attribute.groups if group in largest]
+        kept, _ = evidence.figures.shown(attribute.name, max(2, MOST_GROUPS // len(evidence.attributes)), sizes)
+        hidden += sizes.height - len(kept)
+        shown = [group for group in attribute.groups if group in kept]
         rows += [(f"{attribute.name}: {group}", _counts(own.filter(group=group), columns)) for group in shown]
     return rows, hidden
 

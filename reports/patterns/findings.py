@@ -4,28 +4,29 @@ from dataclasses import replace
 
 from empath_audit.analyses.patterns.rules import Pattern, Search
 from empath_audit.metrics.design import TRACE_PREFIX
-from empath_audit.prose import listed
 from empath_audit.reports.disparities import people, rate_behind
 from empath_audit.reports.doubts import cautioned, of_rule
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.patterns.wording import features, sentence, title, traces
 from empath_audit.text import fold_name
 
 MOST_FINDINGS = 2
 _RATIOS = ("impact_ratio", "reference_ratio", "adjusted_ratio")
 
 _READ = "This is an association, not a cause. Read a sample of these cases"
-_TOLD = {
-    "overcautious": ("People are overcautious in some cases", f"{_READ} with those who decide them."),
-    "overlenient": ("People are overlenient in some cases", f"{_READ} with those who decide them."),
-    "model_blind_spot": ("The model has a blind spot", f"{_READ}, and tell the model's owner and its reviewers."),
-    "shared_error": ("People and the model fail on the same cases", f"{_READ}, and ask what both are missing."),
-    "override": ("Overrides gather in some cases", f"{_READ}, and ask why the model was set aside."),
+_NEXT = {
+    "overcautious": f"{_READ} with those who decide them.",
+    "overlenient": f"{_READ} with those who decide them.",
+    "model_blind_spot": f"{_READ}, and tell the model's owner and its reviewers.",
+    "shared_error": f"{_READ}, and ask what both are missing.",
+    "override": f"{_READ}, and ask why the model was set aside.",
 }
+_NO_STEP = "Do not act on this alone: it does not say which cases are treated differently."
 
 
 def added_to(earlier: list[Finding], evidence: Evidence) -> list[Finding]:
-    """The best of each kind come first, and hard cases only where there is nothing else."""
+    """The best of each kind come first, rules on traces last, and hard cases only where there is nothing else."""
     search = evidence.results.detail(Search)
     if search is None:
         return earlier
@@ -37,25 +38,25 @@ def added_to(earlier: list[Finding], evidence: Evidence) -> list[Finding]:
         for finding in earlier
     ]
     new = [own for own in patterns if not any(_tells(evidence, finding, own) for finding in earlier)]
+    new = sorted((own for own in new if not _mirrors(evidence, own, new)), key=lambda own: bool(traces(evidence, own)))
     best = {own.kind: own for own in reversed(new)}
-    apart = [own for own in new if own is best[own.kind] or not set(_features(own)) & set(_features(best[own.kind]))]
-    for pattern in sorted(apart, key=lambda own: own is not best[own.kind])[:MOST_FINDINGS]:
+    apart = [own for own in new if own is best[own.kind] or not set(features(own)) & set(features(best[own.kind]))]
+    apart.sort(key=lambda own: (bool(traces(evidence, own)), own is not best[own.kind]))
+    for pattern in apart[:MOST_FINDINGS]:
         doubts = evidence.content.accounting.doubts
-        found.append(cautioned(_finding(evidence, search, pattern), doubts, of_rule(_features(pattern), doubts)))
+        found.append(cautioned(_finding(evidence, search, pattern), doubts, of_rule(features(pattern), doubts)))
     if search.feature_notes:
         action = "Correct the export, or that entry of `features`."
         said = " ".join(search.feature_notes[:3])
-        title = "A feature could not be searched in full"
-        found.append(Finding("note", title, said, action, "patterns", topic="unsearched_feature"))
+        headline = "A feature could not be searched in full"
+        found.append(Finding("note", headline, said, action, "patterns", topic="unsearched_feature"))
     return found
 
 
 def _finding(evidence: Evidence, search: Search, pattern: Pattern) -> Finding:
-    title, action = _TOLD[pattern.kind]
-    title += f", by {listed(_features(pattern))}"
-    title += f",{scope}" if pattern.subject != "model" and (scope := evidence.scope("human")) else ""
+    traced = bool(traces(evidence, pattern))
     factors = set(map(fold_name, evidence.design.factors))
-    rightly = pattern.kind == "override" and factors.issuperset(map(fold_name, _features(pattern)))
+    rightly = pattern.kind == "override" and factors.issuperset(map(fold_name, features(pattern)))
     # Without its cuts, which move a little from one period to the next.
     tests = sorted(
         f"{own.feature} {own.op} {own.value if own.op in ('==', '!=') else ''}" for own in pattern.conditions
@@ -63,21 +64,24 @@ def _finding(evidence: Evidence, search: Search, pattern: Pattern) -> Finding:
     groups = [own for own in pattern.conditions if own.op == "==" and own.feature in evidence.attributes]
     rows = pattern.figures.excess * evidence.results.judgements / search.confirmed_on
     return Finding(
-        "note" if pattern.hard_cases or rightly else "warning",
-        title,
-        pattern.sentence,
-        action,
+        "note" if pattern.hard_cases or rightly or traced else "warning",
+        title(evidence, pattern),
+        sentence(evidence, pattern),
+        _NO_STEP if traced else _NEXT[pattern.kind],
         "patterns",
         subject=pattern.subject,
         attribute=groups[0].feature if groups else "",
         group=str(groups[0].value) if groups else "",
-        affected=people(evidence, pattern.subject, rows),
+        affected=0 if traced else people(evidence, pattern.subject, rows),
         topic=" | ".join([pattern.kind, pattern.chose, *tests]),
     )
 
 
-def _features(pattern: Pattern) -> list[str]:
-    return list(dict.fromkeys(condition.feature for condition in pattern.conditions))
+def _mirrors(evidence: Evidence, pattern: Pattern, others: list[Pattern]) -> bool:
+    """Whether it is the favourable side of overrides that go against the other group. That side is the one to tell."""
+    against = [own for own in others if own.kind == "override" and own.chose == evidence.unfavourable != ""]
+    favours = pattern.kind == "override" and pattern.chose == evidence.favourable
+    return favours and any(features(own) == features(pattern) for own in against)
 
 
 def _tells(evidence: Evidence, finding: Finding, pattern: Pattern) -> bool:

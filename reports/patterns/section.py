@@ -8,6 +8,7 @@ from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Points, Se
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.patterns.charts import KINDS, heading, pattern_panel
+from empath_audit.reports.patterns.wording import on_traces
 
 MOST_SHOWN = 6
 
@@ -26,7 +27,9 @@ def section(evidence: Evidence) -> Section:
     elif search is None:
         blocks = [Omission(_WHAT, "The scope does not permit it.", "Add `patterns` to `scope.analyses`.")]
     else:
-        blocks = _results(search) if search.kinds else [_nothing_to_search(search, evidence.setting("outcome"))]
+        blocks = (
+            _results(evidence, search) if search.kinds else [_nothing_to_search(search, evidence.setting("outcome"))]
+        )
         if notes := (*search.notes, *search.feature_notes):
             blocks.append(Points("Left out of the search", [("", note) for note in notes]))
     return Section("patterns", "When errors and overrides happen", blocks)
@@ -39,7 +42,7 @@ def _nothing_to_search(search: Search, outcome: str) -> Omission:
     return Omission(_WHAT, "The log has no error or override that its features could explain.", remedy)
 
 
-def _results(search: Search) -> list[Block]:
+def _results(evidence: Evidence, search: Search) -> list[Block]:
     scope = Text(
         f"Rules of up to three conditions on {listed(search.variables, most=20)} were sought in "
         f"{counted(search.found_on, 'judgement')}, then tested and measured in {search.confirmed_on:,} from other "
@@ -55,7 +58,8 @@ def _results(search: Search) -> list[Block]:
         title = f"The first {len(shown)} of {len(search.patterns)} confirmed patterns"
     chart = Chart(
         "Inside each segment and outside it",
-        "How often the error or override happens in the segment, with its 95% interval, and in the other cases.",
+        "How often the error or override happens in the segment, with its 95% interval, and in the other cases."
+        + f" The first {len(shown)} are drawn, and the table has all." * (len(shown) < len(search.patterns)),
         "If one party's rate rises in the segment and the other's does not, start with that party. If both rise, the "
         "cases may simply be hard.",
         "Read a sample of the segment's cases with those who decide them before you change any guidance.",
@@ -68,7 +72,8 @@ def _results(search: Search) -> list[Block]:
             )
         ],
     )
-    points = Points(title, [(f"Pattern {place}.", pattern.sentence) for place, pattern in shown])
+    told = [(f"Pattern {place}.", f"{own.sentence} {on_traces(evidence, own)}".rstrip()) for place, own in shown]
+    points = Points(title, told)
     return [Text(_ASSOCIATIONS, caution=True), points, chart, scope]
 
 

@@ -59,7 +59,10 @@ def rated(evidence: Evidence) -> list[ConstructFigures]:
 
 
 def in_full(constructs: Sequence[ConstructFigures]) -> list[ConstructFigures]:
-    """All of a few. Of many: totals and those with a cut-off, or else the one with the largest error for its scale."""
+    """All of a few. Of many: totals and those with a cut-off, or else the one with the largest error for its scale.
+
+    One that is in breach is never left out.
+    """
     compared = [own for own in constructs if own.subjects]
     if len(compared) <= IN_FULL:
         return compared
@@ -67,4 +70,5 @@ def in_full(constructs: Sequence[ConstructFigures]) -> list[ConstructFigures]:
         key=lambda own: (not own.construct.is_total, -own.figures.get("mae", own.subjects[0]).point / own.span)
     )
     telling = [own for own in compared if own.construct.is_total or own.construct.cutoff is not None]
-    return telling[:IN_FULL] or compared[:1]
+    chosen = {own.index for own in telling[:IN_FULL] or compared[:1]}
+    return [own for own in compared if own.index in chosen or own.figures.any_in_breach]

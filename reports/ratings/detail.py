@@ -96,7 +96,7 @@ def _screening(own: ConstructFigures) -> Iterator[Block]:
     yield Chart(
         own.titled(f"Screening at the cut-off of {plain(own.construct.cutoff)}"),
         "Sensitivity is the share caught of those whose reference is at or above the cut-off. Specificity is the share "
-        "cleared of those below it.",
+        "cleared of those below it." + "".join(f" {note}" for note in cut),
         "Further right is better. Groups whose intervals overlap may not differ.",
         "If sensitivity is low, for everyone or for one group, do not let a low rating alone end someone's assessment.",
         panels,

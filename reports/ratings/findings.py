@@ -195,8 +195,8 @@ def _screening(evidence: Evidence, constructs: Sequence[ConstructFigures], attri
             finding = _finding(
                 "warning",
                 f"The model's {rate} differs by {attribute}",
-                f"{_on(own)}the model's {rate} at the cut-off is lowest for {worst} and highest for {best}. As a "
-                f"percentage it differs by {gap.stated}.{_also([other for other, _ in others])}",
+                f"{_on(own)}the model's {rate} at the cut-off is lowest for {worst} and highest for {best}. The "
+                f"{gap.title.lower()} is {gap.stated}.{_also([other for other, _ in others])}",
                 "Read the lowest group's cases that fell on the wrong side of the cut-off.",
                 gap,
             )

@@ -175,7 +175,9 @@ def _generation(evidence: Evidence, constructs: Sequence[ConstructFigures]) -> I
     yield Chart(
         "The generation gap",
         "The model's mean error on texts that people wrote, minus that on texts that a model wrote to portray a state. "
-        "Both are weighted to the same severity bands, and are in points of the scale.",
+        "Both are weighted to the same severity bands, and are in points of the scale."
+        + f" The first {_MOST} of {len(measured)} constructs are drawn."
+        * (len(measured) > _MOST),
         "Above 0, the model recognises a model's portrayals better than it measures people.",
         "If there is a gap, do not accept tests on generated texts as evidence of how the model does with people.",
         [interval_panel("generation-gap", "Generation gap", rows, (0, "No gap"))],

@@ -5,17 +5,20 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit.ingest.accounting import Accounting
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.prose import counted, listed, percent, quoted, share
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.record.coverage import said, thin
 from empath_audit.stats.intervals import ALPHA, exact_interval
 
 
 def find(evidence: Evidence) -> list[Finding]:
-    checks = (_blocked, _no_data, _copies, _uneven_quarantine, _uneven_blanks, _selective_outcomes, _no_known_outcome)
-    return [finding for check in checks if (finding := check(evidence))]
+    of_rows = (_blocked, _no_data, _copies, _uneven_quarantine, _uneven_blanks)
+    of_outcomes = (_selective_outcomes, _few_outcomes, _no_known_outcome)
+    return [finding for check in (*of_rows, *of_outcomes) if (finding := check(evidence))]
 
 
 def _blocked(evidence: Evidence) -> Finding | None:
@@ -126,12 +129,13 @@ def _uneven_blanks(evidence: Evidence) -> Finding | None:
     return None
 
 
+def most_quarantined(accounting: Accounting) -> tuple[float, dict[str, Any]]:
+    size = pl.col("accepted") + pl.col("quarantined")
+    return _loses_most(accounting.by_group.select("attribute", "group", lost="quarantined", n=size))
+
+
 def _uneven_quarantine(evidence: Evidence) -> Finding | None:
-    margin, worst = _loses_most(
-        evidence.content.accounting.by_group.select(
-            "attribute", "group", lost="quarantined", n=pl.col("accepted") + pl.col("quarantined")
-        )
-    )
+    margin, worst = most_quarantined(evidence.content.accounting)
     if margin <= 0:
         return None
     whom = f"{worst['attribute']} {quoted(worst['group'])}"
@@ -182,6 +186,23 @@ def _selective_outcomes(evidence: Evidence) -> Finding | None:
         subject,
         topic="selective_outcomes",
     )
+
+
+def _few_outcomes(evidence: Evidence) -> Finding | None:
+    """Where outcomes are selective, the finding on that gives their share."""
+    if evidence.results.selection is not None or not (coverage := thin(evidence)):
+        return None
+    young = bool(evidence.design.matures_after)  # those that are due have come, or they would count as selective
+    return Finding(
+        "note" if young else "warning",
+        "Accuracy and error rates rest on few outcomes",
+        said(evidence, coverage) + " The others are mostly too young for one." * young,
+        "Look again when more cases have come of age."
+        if young
+        else "Find out how these cases came to have an outcome. Unless they are a random sample, load the rest.",
+        "rows",
+        topic="few_outcomes",
+    ).on(coverage)
 
 
 def _no_known_outcome(evidence: Evidence) -> Finding | None:

@@ -7,6 +7,8 @@ from empath_audit.prose import counted
 from empath_audit.reports.blocks import Block, Cell, Section, Table, Text, count, number, words
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.record.coverage import said, thin
+from empath_audit.reports.record.findings import most_quarantined
 
 MOST_INPUTS = 20
 MOST_REASONS = 15
@@ -33,6 +35,8 @@ def section(evidence: Evidence) -> Section:
         basis += f" Each row has a count: the {rows} stand for {cases}. In other sections, a row means a case."
     if evidence.design.weighted:
         basis += " They are a weighted sample. The numbers in this section are rows, without their weights."
+    if coverage := thin(evidence):
+        basis += f" {said(evidence, coverage)}"
     if evidence.content.protected:
         left_out = withheld("the list of inputs, and of quarantined rows by reason and group")
         return Section("rows", "Row accounting", [Text(basis), _steps(accounting), left_out])
@@ -41,7 +45,7 @@ def section(evidence: Evidence) -> Section:
     blocks += [Text(f"{item.source} was blocked. {item.message or ''}", caution=True) for item in blocked[:MOST_INPUTS]]
     blocks.append(_steps(accounting))
     if accounting.rows.quarantined or accounting.by_reason.height:
-        blocks += [table for table in (_reasons(accounting), _groups(accounting)) if table.rows]
+        blocks += [table for table in (_reasons(accounting), _groups(evidence)) if table.rows]
     else:
         blocks.append(Text("No row was quarantined, in any group."))
     blocks += [_clipped(accounting)] if accounting.clipped else []
@@ -63,17 +67,22 @@ def _reasons(accounting: Accounting) -> Table:
     return Table("Why rows were quarantined", ["Reason", "Rows"], rows, cut * (accounting.by_reason.height > len(rows)))
 
 
-def _groups(accounting: Accounting) -> Table:
+def _groups(evidence: Evidence) -> Table:
+    accounting = evidence.content.accounting
     place = pl.struct(-pl.col("quarantined"), -pl.col("accepted")).rank("ordinal").over("attribute")
-    shown = accounting.by_group.filter(place <= MOST_GROUPS)
+    named = {(name, group) for name in evidence.attributes for group in evidence.figures.in_breach(name)}
+    worst = most_quarantined(accounting)[1]
+    named.add((worst.get("attribute", ""), worst.get("group", "")))
+    kept = [row in named for row in accounting.by_group.select("attribute", "group").rows()]
+    shown = accounting.by_group.filter((place <= MOST_GROUPS) | pl.Series(kept, dtype=pl.Boolean))
     rows = [
-        [words(f"{attribute}: {group}"), count(kept), count(lost), _share(lost, kept + lost)]
-        for attribute, group, kept, lost in shown.select("attribute", "group", "accepted", "quarantined").rows()
+        [words(f"{attribute}: {group}"), count(used), count(lost), _share(lost, used + lost)]
+        for attribute, group, used, lost in shown.select("attribute", "group", "accepted", "quarantined").rows()
     ]
     notes = ["A group that loses a larger share than the others may be misrepresented by its remaining rows."]
     notes += ["These are the cases that the rows stand for."] * (accounting.unit == "case")
     if hidden := accounting.by_group.height - shown.height:
-        notes.append(f"Not shown: {counted(hidden, 'group')} that lost no more rows than these.")
+        notes.append(f"Not shown: {counted(hidden, 'group')}. Those that lost most rows are shown, and any in breach.")
     return Table("Quarantine by group", ["Group", "Accepted", "Quarantined", "Share quarantined"], rows, notes)
 
 

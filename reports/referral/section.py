@@ -48,13 +48,19 @@ def _on_referred(evidence: Evidence) -> Chart | Table:
     table = grid(caption, ["Group", "People", "Model"], rows, *cut)
     if not groups or not any(figure.known for _, row in groups for figure in row):
         return table
+    # The first rows, and every later one that is in breach.
+    drawn = [
+        (label, row)
+        for place, (label, row) in enumerate(groups)
+        if place < MOST_DRAWN or row[0].group in figures.in_breach(row[0].attribute or "")
+    ]
+    undrawn = ["The table has further groups."] * (len(drawn) < len(groups))
     return Chart(
         "People and the model on the same cases",
-        f"How often each chose {evidence.favourable} on the referred cases."
-        + " The table has the groups that are not drawn." * (len(groups) > MOST_DRAWN),
+        " ".join([f"How often each chose {evidence.favourable} on the referred cases.", *undrawn, *cut]),
         "Both decided the same cases. If only people show a gap between groups, it arose in review, from what they "
         "knew or from how they judged it.",
         "Where people stand apart from the model for one group, read a sample of its referred cases.",
-        [interval_panel("referred", caption, groups[:MOST_DRAWN])],
+        [interval_panel("referred", caption, drawn)],
         [table],
     )

@@ -6,9 +6,23 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from empath_audit.analyses.trends.daily import Days, score_quantile
+from empath_audit.metrics.ageing import TOLERATED
 from empath_audit.metrics.design import FINAL, UNKNOWN
 from empath_audit.prose import amount, counted, plain
-from empath_audit.reports.blocks import Block, Cell, Chart, Panel, Section, Table, Text, cell, words
+from empath_audit.reports.blocks import (
+    OBSERVED_ONLY,
+    Block,
+    Cell,
+    Chart,
+    Panel,
+    Section,
+    Table,
+    Text,
+    cell,
+    count,
+    notes,
+    words,
+)
 from empath_audit.reports.charts.canvas import LOOKS, Look
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
@@ -20,10 +34,7 @@ MOST_POINTS, FEWEST_POINTS, MOST_ROWS = 120, 4, 14
 
 _STEPS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 _LOOKS = (LOOKS["model"], LOOKS["human"], LOOKS["human_initial"])
-_INDEPENDENT = (
-    "These intervals treat decisions as independent, so they are too narrow where cases or reviewers repeat. "
-    "Accuracy counts only the outcomes that are known."
-)
+_INDEPENDENT = "These intervals treat decisions as independent, so they are too narrow where cases or reviewers repeat."
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,7 @@ class _Rate:
     label: str  # of its line
     heading: str  # of its column
     look: Look
+    observed_only: bool = False
 
     def rows(self, daily: pl.DataFrame) -> pl.DataFrame:
         return daily.filter(metric=self.metric, subject=self.subject)
@@ -43,13 +55,19 @@ def section(evidence: Evidence) -> Section | None:
     daily = evidence.detail(Days).counts
     if daily.is_empty() or evidence.design.weighted:
         return None
-    design = evidence.design
-    return Section("trends", "Trends", blocks(daily, evidence.positive, design.min_group, automatic=design.automatic))
+    design, selective = evidence.design, evidence.results.selection is not None
+    shown = blocks(daily, evidence.positive, design.min_group, automatic=design.automatic, selective=selective)
+    return Section("trends", "Trends", shown)
 
 
-def blocks(daily: pl.DataFrame, positive: str, min_group: int, *, automatic: bool = False) -> list[Block]:
+def blocks(
+    daily: pl.DataFrame, positive: str, min_group: int, *, automatic: bool = False, selective: bool | None = None
+) -> list[Block]:
+    """Where nobody says whether outcomes are `selective`, they count as such if many are missing."""
     daily = daily.filter(pl.col("attribute").is_null())
     rates = [_apart(rate) if automatic else rate for rate in _rates(positive) if rate.rows(daily).height]
+    if _lacks_outcomes(daily) if selective is None else selective:
+        rates = [_observed(rate) if rate.metric == "accuracy" else rate for rate in rates]
     volume = daily.filter(metric="volume")
     versions = (
         volume.group_by("version")
@@ -83,7 +101,9 @@ def blocks(daily: pl.DataFrame, positive: str, min_group: int, *, automatic: boo
         return [chart, *by_version]
     comparison = Chart(
         "By model version",
-        f"The same figures, with a line for each of the {len(named)} model versions that were used last.",
+        f"The same figures, with a line for each of the {len(named)} model versions that were used last"
+        + f", of {versions['version'].count():,}" * (versions["version"].count() > len(named))
+        + ".",
         "Versions that ran at different times saw different cases, so a difference need not be the model's doing.",
         "If a new version moved a figure, check that the move was meant.",
         by_model,
@@ -111,6 +131,20 @@ def _apart(rate: _Rate) -> _Rate:
     """People saw other cases than the model, so their lines never share a panel."""
     cases = "all cases" if rate.subject in ("model", FINAL) else "referred cases"
     return replace(rate, panel=f"{rate.panel}, on {cases}", heading=f"{rate.heading}, on {cases}")
+
+
+def _observed(rate: _Rate) -> _Rate:
+    return replace(rate, panel=f"{rate.panel} {OBSERVED_ONLY} observed outcomes only", observed_only=True)
+
+
+def _lacks_outcomes(daily: pl.DataFrame) -> bool:
+    """Up to the last day that has any, since later cases may just be too young."""
+    judged = daily.filter(metric="accuracy")
+    if judged.is_empty():
+        return False
+    known = max(judged.group_by("subject").agg(pl.sum("n"))["n"])
+    made = daily.filter(pl.col("day") <= judged["day"].max(), metric="volume")["n"].sum()
+    return bool(known < (1 - TOLERATED) * int(made))
 
 
 def _steps_in(days: pl.Series, step: str) -> pl.Series:
@@ -187,31 +221,46 @@ def _cells(rows: pl.DataFrame, rates: Sequence[_Rate], min_group: int) -> Iterat
             events, n, *ends = found[rate.metric, rate.subject]
             status = "ok" if n >= min_group else "small_sample"
             figure = Figure(rate.metric, rate.subject, None, None, events / n, ends[0], ends[1], n, status)
-        yield cell(figure)
+        yield cell(replace(figure, observed_only=rate.observed_only))
 
 
 def _time_table(daily: pl.DataFrame, rates: Sequence[_Rate], drawn: str, min_group: int) -> Table:
     coarser = list(_STEPS)[list(_STEPS).index(drawn) :]
     step = next((step for step in coarser if len(_steps_in(daily["day"], step)) <= MOST_ROWS), "year")
     parts = daily.with_columns(start=pl.col("day").dt.truncate(_STEPS[step])).sort("day").partition_by("start")
-    rows = [
-        [words(*_span(part["day"][0], part["day"][-1], part)), *_cells(part, rates, min_group)]
-        for part in parts[-MOST_ROWS:]
-    ]
-    columns = ["Days", *(rate.heading for rate in rates)]
-    return Table(f"Headline figures by {step}", columns, rows, [_INDEPENDENT], dense=True)
+    rows = [(_span(part["day"][0], part["day"][-1]), part) for part in parts[-MOST_ROWS:]]
+    cut = [f"The {MOST_ROWS} latest of {len(parts):,} {step}s are shown."] * (len(parts) > MOST_ROWS)
+    return _table(step, "Days", rows, rates, min_group, cut)
 
 
-def _span(first: object, last: object, rows: pl.DataFrame) -> list[str]:
-    decisions = counted(int(rows.filter(metric="volume")["n"].sum()), "decision")
-    return [str(first), *[f"to {last}"] * (first != last), decisions]
+def _span(first: object, last: object) -> list[str]:
+    return [str(first), *[f"to {last}"] * (first != last)]
 
 
 def _version_table(daily: pl.DataFrame, rates: Sequence[_Rate], versions: pl.DataFrame, min_group: int) -> Table:
-    rows = []
-    for version, first, last, _ in versions.head(MOST_VERSIONS).reverse().iter_rows():
-        own = daily.filter(pl.col("version").eq_missing(version))
-        rows.append([words(version or UNKNOWN, *_span(first, last, own)), *_cells(own, rates, min_group)])
+    rows = [
+        ([version or UNKNOWN, *_span(first, last)], daily.filter(pl.col("version").eq_missing(version)))
+        for version, first, last, _ in versions.head(MOST_VERSIONS).reverse().iter_rows()
+    ]
     cut = [f"The {MOST_VERSIONS} latest of {versions.height:,} versions are shown."] * (versions.height > len(rows))
-    columns = ["Version", *(rate.heading for rate in rates)]
-    return Table("Headline figures by model version", columns, rows, [*cut, _INDEPENDENT], dense=True)
+    return _table("model version", "Version", rows, rates, min_group, cut)
+
+
+def _table(
+    by: str,
+    heading: str,
+    parts: Sequence[tuple[list[str], pl.DataFrame]],
+    rates: Sequence[_Rate],
+    min_group: int,
+    cut: list[str],
+) -> Table:
+    """Each part is the lines of a row's heading, and its counts. Ratings may have no rate, and then it counts rows."""
+    sized = [(lines, own, int(own.filter(metric="volume")["n"].sum())) for lines, own in parts]
+    if not rates:
+        return Table(
+            f"Decisions by {by}", [heading, "Decisions"], [[words(*own), count(n)] for own, _, n in sized], cut
+        )
+    rows = [[words(*lines, counted(n, "decision")), *_cells(own, rates, min_group)] for lines, own, n in sized]
+    known = " Accuracy counts only the outcomes that are known." * any(rate.metric == "accuracy" for rate in rates)
+    remarks = [*cut, _INDEPENDENT + known, *notes(entry.figure for row in rows for entry in row if entry.figure)]
+    return Table(f"Headline figures by {by}", [heading, *(rate.heading for rate in rates)], rows, remarks, dense=True)

@@ -31,7 +31,7 @@ def test_breach_is_sent_once_by_a_night_retried_and_resolved_and_its_url_is_nowh
     webhook.status = 500
     first = project.night(DAY)
     [alert], [problem] = first.fired, first.undelivered
-    assert "Impact ratio of people by sex is 0 " in alert and "lowest for “F”" in alert
+    assert "Impact ratio of people by sex is 0 " in alert and "Worse off: “F”" in alert
     assert "HOOK refused" in problem and problem in status(project, capsys)
     assert alert in (project.output / "index.html").read_text()
 

@@ -67,7 +67,7 @@ def test_a_pair_is_named_when_neither_attribute_shows_it(about_groups):
 
 def test_without_a_favourable_class_both_errors_are_told_and_no_ratio(about_groups):
     [finding] = about_groups("no favourable")
-    assert "false-positive gap" in finding.sentence and "false-negative gap" in finding.sentence
+    assert "false positive rate gap" in finding.sentence and "true positive rate gap" in finding.sentence
     assert "ratio" not in finding.sentence
 
 

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from empath_audit.prose import quoted
-from empath_audit.reports.blocks import Block, Text, grid
+from empath_audit.reports.blocks import Block, Text, grid, words
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.exports.canada.questionnaire import Question
 from empath_audit.reports.exports.parts import REVERSALS
+from empath_audit.reports.fairness.ends import across
+from empath_audit.reports.record import coverage
 
 TITLE = "Evidence from the log"
 
@@ -30,7 +33,8 @@ def _overall(evidence: Evidence, caption: str, subjects: Sequence[str], *metrics
     present = [metric for metric in metrics if figures.present([metric], *subjects)]
     rows = [[figures.get(metric, subject) for subject in subjects] for metric in present]
     columns = ["Figure", *(LABELS.get(subject, "Value") for subject in subjects)]
-    return [grid(f"{TITLE}: {caption}", columns, [(row[0].title, row) for row in rows])] if rows else []
+    table = grid(f"{TITLE}: {caption}", columns, [(row[0].title, row) for row in rows])
+    return coverage.cautioned(evidence, [table]) if rows else []
 
 
 def _across_groups(evidence: Evidence, caption: str, note: str, *metrics: str) -> list[Block]:
@@ -45,7 +49,9 @@ def _across_groups(evidence: Evidence, caption: str, note: str, *metrics: str) -
     if not rows:
         return _note(f"the log allows no figure on {caption}.")
     note += " People's figures are on referred cases only." * evidence.design.automatic
-    return [grid(f"{TITLE}: {caption}", ["Figure", *(LABELS[subject] for subject in deciders)], rows, note, n=False)]
+    table = grid(f"{TITLE}: {caption}", ["Figure", *(LABELS[subject] for subject in deciders)], rows, note, n=False)
+    cells = [[words(label), *(across(evidence.design, figures, own) for own in row)] for label, row in rows]
+    return coverage.cautioned(evidence, [replace(table, rows=cells)])
 
 
 def _overrides(evidence: Evidence) -> list[Block]:

@@ -4,16 +4,18 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache, partial
 
 import polars as pl
 
 from empath_audit.analyses.registry import limits_by_metric
 from empath_audit.monitoring.alerts import Alert, Event, Night
 from empath_audit.periods import Period, parse_period
-from empath_audit.prose import quoted
+from empath_audit.prose import capital, quoted
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import NAMES
-from empath_audit.reports.figures import read_figures
+from empath_audit.reports.fairness import ends
+from empath_audit.reports.figures import Figures, read_figures
 from empath_audit.reports.maturity.findings import for_claims
 
 _ADJUSTED, _STRATUM = "adjusted_ratio", "stratum:"
@@ -43,6 +45,7 @@ def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Li
         limited = limited.drop_nulls("construct")
     figures = read_figures(limited.drop_nulls(["verdict", "value"]), limits)
     adjusted = {(own.subject, own.attribute): own for own in figures if own.metric == _ADJUSTED}
+    of_construct = cache(partial(Figures, content))
     for figure in figures:
         identity = [figure.metric, figure.subject, figure.attribute]
         within = f" in the stratum {quoted(figure.stratum)}" if figure.stratum else ""
@@ -50,8 +53,8 @@ def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Li
             f"{figure.title} of {NAMES[figure.subject]} by {figure.attribute}{within} is {figure.stated} in {period}"
             f"{'' if closed else ' so far'}, against a limit of {figure.limit_text}."
         )
-        if figure.verdict == "breach" and figure.low_group and figure.high_group:
-            sentence += f" The rate is lowest for {quoted(figure.low_group)}, highest for {quoted(figure.high_group)}."
+        if figure.verdict == "breach" and (whom := ends.told(content.design, of_construct(figure.construct), figure)):
+            sentence += f" {capital(whom)}."
         if figure.construct:
             identity.append(figure.construct)
             sentence += f" This is at the cut-off of {quoted(figure.construct)}."

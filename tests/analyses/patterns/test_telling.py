@@ -26,8 +26,8 @@ def on_patterns(result):
 def test_a_lean_where_the_model_is_unsure_is_a_finding_beside_another_of_its_kind():
     result = audit(erring(0.1 + 0.2 * (GOOD & UNSURE) + 0.2 * (GOOD & NORTH)), full_settings(features="region"))
     assert on_patterns(result) == {
-        "People are overcautious in some cases, by region": "warning",
-        "People are overcautious in some cases, by uncertainty": "warning",
+        "People wrongly chose “decline” more often for region “North”": "warning",
+        "People wrongly chose “decline” more often at higher model uncertainty": "warning",
     }
     assert not any("hard cases" in own.sentence for own in result.patterns)
 
@@ -49,3 +49,19 @@ def test_errors_both_ways_when_people_are_unsure_are_no_lean_and_a_bare_score_is
     page = result.write(tmp_path).read_text()
     assert "in both directions alike" in page
     assert "no rule tests its uncertainty" in page
+
+
+def test_overrides_are_told_by_whom_they_go_against_and_a_rule_on_a_trace_is_a_note():
+    against = (pl.col("model") == "approve") & (pl.col("luck") < 0.1 + 0.3 * NORTH)
+    log = LOG.with_columns(
+        human=pl.when(against).then(pl.lit("decline")).otherwise("model"),
+        seconds=pl.col("sure") / 10 + 30 * (against & (pl.col("sure") < 65)),
+        outcome=pl.lit(None, pl.String),
+    )
+    given = full_settings({"response_seconds": "seconds"}, features="region", behaviour={"basis": "legal_obligation"})
+    place, trace = (own for own in audit(log, given).findings if own.section == "patterns")
+    assert place.title == "People overrode the model to “decline” more often for region “North”"
+    assert place.severity == "warning" and place.affected > 0
+    assert place.sentence.startswith("When region is “North”, people chose “decline” in ")
+    assert (trace.title, trace.severity, trace.affected) == ("Overrides go with longer reviews", "note", 0)
+    assert "largely a result of overriding, not a condition for it" in trace.sentence

@@ -14,6 +14,8 @@ from empath_audit.text import fold
 Kind = Literal["overcautious", "overlenient", "model_blind_spot", "shared_error", "override"]
 Op = Literal["==", "!=", ">", "<="]
 
+_UNLISTED = ("chose", "outside")
+
 OPERATORS: dict[Op, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -102,6 +104,7 @@ class Pattern:
     observed_only: bool
     p_value: float  # one-sided, and multiplied by the number of rules that could have been tested
     chose: str = ""  # the decision that the rate counts, in quotes, if it counts only one
+    outside: str = ""  # the cases that the segment was compared with, in words
 
 
 @dataclass(frozen=True)
@@ -118,5 +121,5 @@ class Search:
 
     def as_json(self) -> bytes | None:
         """No file if there was no search, so that an empty list always means that nothing was confirmed."""
-        listed = [{key: value for key, value in asdict(own).items() if key != "chose"} for own in self.patterns]
+        listed = [{key: value for key, value in asdict(own).items() if key not in _UNLISTED} for own in self.patterns]
         return json_bytes(listed, allow_nan=True) if self.kinds else None

@@ -103,7 +103,9 @@ def _measure(found: Confirmed, design: Design, observation: Observation) -> Patt
     like_scores = "model" in design.scores and target.subject != "human"
     outside = "elsewhere" + (" at like risk" if target.matched else " at like scores" * like_scores)
     referred = design.automatic and target.subject != "model"
-    return replace(pattern, sentence=wording.sentence(pattern, outside, leans=leans, referred=referred))
+    return replace(
+        pattern, sentence=wording.sentence(pattern, outside, leans=leans, referred=referred), outside=outside
+    )
 
 
 def _keeps_pace(other: SegmentRates, own: SegmentRates) -> bool:

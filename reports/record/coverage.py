@@ -1,0 +1,43 @@
+"""Whether accuracy and error rates rest on a small part of the log."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.design import STAGE_PREFIX
+from empath_audit.metrics.selection import rests_on_outcomes
+from empath_audit.reports.blocks import Block, Section, Text
+from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.reports.figures import Figure
+
+FEW = 0.5  # of the decisions have an outcome
+
+
+def thin(evidence: Evidence) -> Figure | None:
+    """The lowest outcome coverage, if it is low. Outcomes that are not ripe yet have a warning of their own."""
+    subjects = [subject for subject in evidence.subjects if not subject.startswith(STAGE_PREFIX)]
+    low = [own for own in evidence.figures.present(["outcome_coverage"], *subjects) if 0 < own.point < FEW]
+    return None if evidence.design.unripe else min(low, key=lambda own: own.point, default=None)
+
+
+def said(evidence: Evidence, coverage: Figure) -> str:
+    counted = coverage.events is not None and not evidence.design.weighted
+    counts = f" ({coverage.events:,} of {coverage.n:,})" if counted else ""
+    return (
+        f"Only {coverage.text} of the decisions of {NAMES[coverage.subject]} have an outcome that counts{counts}. "
+        "Accuracy and error rates rest on those alone, and may not hold for the rest."
+    )
+
+
+def cautioned(evidence: Evidence, blocks: Sequence[Block]) -> list[Block]:
+    """With the warning at their head, if they show a figure that rests on few outcomes."""
+    coverage = thin(evidence)
+    cells = Section("", "", blocks).cells if coverage else []
+    shown = {own.metric for cell in cells if (own := cell.figure) and own.known} & DEFINITIONS.keys()
+    if coverage and any(rests_on_outcomes(metric, DEFINITIONS[metric]) for metric in shown):
+        return [Text(said(evidence, coverage), caution=True), *blocks]
+    return list(blocks)
+
+
+def beside(evidence: Evidence, section: Section) -> Section:
+    return replace(section, blocks=cautioned(evidence, section.blocks))
