@@ -8,7 +8,7 @@ from empath_audit.reports.disparities import people, rate_behind
 from empath_audit.reports.doubts import cautioned, of_rule
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.patterns.wording import features, sentence, title, traces
+from empath_audit.reports.patterns.wording import features, sentence, title, topic, traces
 from empath_audit.text import fold_name
 
 MOST_FINDINGS = 2
@@ -57,10 +57,6 @@ def _finding(evidence: Evidence, search: Search, pattern: Pattern) -> Finding:
     traced = bool(traces(evidence, pattern))
     factors = set(map(fold_name, evidence.design.factors))
     rightly = pattern.kind == "override" and factors.issuperset(map(fold_name, features(pattern)))
-    # Without its cuts, which move a little from one period to the next.
-    tests = sorted(
-        f"{own.feature} {own.op} {own.value if own.op in ('==', '!=') else ''}" for own in pattern.conditions
-    )
     groups = [own for own in pattern.conditions if own.op == "==" and own.feature in evidence.attributes]
     rows = pattern.figures.excess * evidence.results.judgements / search.confirmed_on
     return Finding(
@@ -73,7 +69,7 @@ def _finding(evidence: Evidence, search: Search, pattern: Pattern) -> Finding:
         attribute=groups[0].feature if groups else "",
         group=str(groups[0].value) if groups else "",
         affected=0 if traced else people(evidence, pattern.subject, rows),
-        topic=" | ".join([pattern.kind, pattern.chose, *tests]),
+        topic=topic(pattern),
     )
 
 

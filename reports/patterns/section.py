@@ -1,5 +1,6 @@
 """When people and the model err."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from empath_audit.analyses.patterns.rules import Pattern, Search, SegmentRates
@@ -8,7 +9,7 @@ from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Points, Se
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.patterns.charts import KINDS, heading, pattern_panel
-from empath_audit.reports.patterns.wording import on_traces
+from empath_audit.reports.patterns.wording import on_traces, topic
 
 MOST_SHOWN = 6
 
@@ -81,7 +82,7 @@ def _row(place: int, pattern: Pattern) -> list[Cell]:
     own, other = pattern.figures, pattern.other_party
     among = f"Among {pattern.among}" + "; observed outcomes only" * pattern.observed_only
     return [
-        words(heading(place, pattern), among),
+        replace(words(heading(place, pattern), among), topic=topic(pattern)),
         number(own.rate, "share", f"{percent(own.ci_low)} to {percent(own.ci_high)}", f"{own.events:,} of {own.n:,}"),
         number(own.elsewhere, "share"),
         _ratio(own),

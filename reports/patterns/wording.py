@@ -19,6 +19,12 @@ def features(pattern: Pattern) -> list[str]:
     return list(dict.fromkeys(condition.feature for condition in pattern.conditions))
 
 
+def topic(pattern: Pattern) -> str:
+    """Without its cuts, which move a little from one period to the next."""
+    tests = (f"{own.feature} {own.op} {own.value if own.op in ('==', '!=') else ''}" for own in pattern.conditions)
+    return " | ".join([pattern.kind, pattern.chose, *sorted(tests)])
+
+
 def traces(evidence: Evidence, pattern: Pattern) -> list[Condition]:
     """Its tests of something that arose with the decision, and so was no condition for it."""
     return [own for own in pattern.conditions if own.feature in _TRACES and own.feature in evidence.roles]

@@ -13,19 +13,24 @@ from empath_audit.reports.figures import Figure
 FEW = 0.5  # of the decisions have an outcome
 
 
-def thin(evidence: Evidence) -> Figure | None:
-    """The lowest outcome coverage, if it is low. Outcomes that are not ripe yet have a warning of their own."""
+def _coverages(evidence: Evidence) -> list[Figure]:
     subjects = [subject for subject in evidence.subjects if not subject.startswith(STAGE_PREFIX)]
-    low = [own for own in evidence.figures.present(["outcome_coverage"], *subjects) if 0 < own.point < FEW]
-    return None if evidence.design.unripe else min(low, key=lambda own: own.point, default=None)
+    return evidence.figures.present(["outcome_coverage"], *subjects)
+
+
+def thin(evidence: Evidence) -> Figure | None:
+    """The first subject's outcome coverage that is low. Outcomes that are not ripe yet have a warning of their own."""
+    return None if evidence.design.unripe else next((own for own in _coverages(evidence) if 0 < own.point < FEW), None)
 
 
 def said(evidence: Evidence, coverage: Figure) -> str:
     counted = coverage.events is not None and not evidence.design.weighted
     counts = f" ({coverage.events:,} of {coverage.n:,})" if counted else ""
+    who = NAMES[coverage.subject]
+    whose = f" of {who}" * any(own.point >= FEW for own in _coverages(evidence))
     return (
-        f"Only {coverage.text} of the decisions of {NAMES[coverage.subject]} have an outcome that counts{counts}. "
-        "Accuracy and error rates rest on those alone, and may not hold for the rest."
+        f"Only {coverage.text} of the decisions of {who} have an outcome that counts{counts}. "
+        f"Accuracy and error rates{whose} rest on such cases alone, and may not hold for the rest."
     )
 
 

@@ -225,6 +225,7 @@ def test_tables_fit_a_phone_a_laptop_and_paper_whatever_the_names_and_stay_table
     with browsing() as page:
         page.set_content(render_report(content, find(content)))
         page.evaluate("document.querySelectorAll('details').forEach(own => own.open = true)")
+        page.check("#print-appendix")
         for media, size in (("print", {"width": 673, "height": 986}), ("screen", LAPTOP), ("screen", PHONE)):
             page.emulate_media(media=media)
             page.set_viewport_size(size)
