@@ -37,6 +37,7 @@ def test_two_processes_write_the_same_bytes_and_a_true_manifest(tmp_path):
         "metrics.csv",
         "metrics.parquet",
         "findings.json",
+        "answers.json",
         "report.html",
         "quarantine.csv",
         "patterns.json",

@@ -1,3 +1,4 @@
+import json
 from dataclasses import asdict
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import yaml
 
 import empath_audit
 from empath_audit.reports.fairness.findings import MOST_TOLD
-from empath_audit.reports.finding import SEVERITIES
+from empath_audit.reports.finding import SEVERITIES, stored
 from empath_audit.reports.findings import find
 
 
@@ -25,9 +26,8 @@ def test_findings_are_few_plain_and_worst_first(content, any_log):
     assert ranks == sorted(ranks)
     assert 1 <= len(findings) <= 6
     for finding in findings:
-        assert all(
-            isinstance(part, str) for name, part in asdict(finding).items() if name not in ("affected", "undermines")
-        )
+        [kept] = json.loads(stored([finding]))
+        assert all(isinstance(part, str) for name, part in kept.items() if name not in ("affected", "undermines"))
         assert not {"nan", "None", "“”"} & set(f"{finding.title} {finding.sentence}".replace(".", " ").split())
 
 

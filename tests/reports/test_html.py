@@ -16,7 +16,8 @@ from empath_audit.reports.html import render_report
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # such as a font that lacks a glyph
 
 ORDER = (
-    "findings who-was-right empathy agreement fairness adjusted patterns influence traces ranking calibration tone "
+    "answers findings question-fairness question-accuracy question-oversight question-log "
+    "who-was-right empathy agreement fairness adjusted patterns influence traces ranking calibration tone "
     "rows method limits"
 )
 NEED_FURTHER_COLUMNS = {"adjusted", "patterns", "influence", "traces", "tone"}
@@ -35,7 +36,7 @@ def elements(page):
 
 
 def section(page, key):
-    return re.search(f'<section id="{key}">(.*?)</section>', page, re.DOTALL)[1]
+    return re.search(f'<section id="{key}"[^>]*>(.*?)</section>', page, re.DOTALL)[1]
 
 
 def text(markup):
@@ -192,6 +193,6 @@ def test_caveats_warnings_and_the_synthetic_label_are_shown(content, report):
             accounting=replace(given.accounting, warnings=("A warning.",)),
         )
     )
-    assert "A caveat. A warning." in text(section(page, "findings"))
+    assert "A warning. A caveat." in text(section(page, "question-log"))
     assert "This log is made up" in page and "SYNTHETIC DATA" in page
     assert "Synthetic data" not in report("human only")
