@@ -17,7 +17,8 @@ GAPS = ("selection_rate_gap", "fpr_gap", "tpr_gap", "equalized_odds_gap", "accur
 def rate_behind(evidence: Evidence, gap: str) -> str | None:
     """The rate that a gap is told in. A rate and its complement have the same gap, so take the one that people feel."""
     design = evidence.design
-    two_sided = bool(design.favourables) and (len(design.classes) == 2 or design.unfavourables == (design.positive,))
+    sides = (design.favourables, design.unfavourables)
+    two_sided = bool(design.favourables) and (len(design.classes) == 2 or (design.positive,) in sides)
     chosen = "favourable_rate" if two_sided else "selection_rate"
     rates = {
         "selection_rate_gap": chosen,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Literal
 
-from empath_audit.reports.summary.questions import Question
+from empath_audit.reports.questions import Question
 from empath_audit.storage import json_bytes
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from empath_audit.reports.doubts import cautioned
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import ABOUT, Finding, rank
 from empath_audit.reports.maturity.findings import for_claims
+from empath_audit.reports.questions import Question
 from empath_audit.reports.record import findings as of_log
 from empath_audit.reports.registry import reports
-from empath_audit.reports.summary.questions import Question
 from empath_audit.settings.model import digest
 
 _FIRST = ("ratings", "decisions", "fairness", "oversight", "traces")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from empath_audit.reports.blocks import Section
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.summary.questions import Question
+from empath_audit.reports.questions import Question
 
 #: It returns None if its section has no place in this report.
 Builder = Callable[[Evidence], Section | None]

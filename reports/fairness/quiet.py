@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from empath_audit.analyses.adjusted.factor_use import FactorsUsed
 from empath_audit.metrics.design import FINAL
 from empath_audit.prose import counted, listed, quoted
 from empath_audit.reports import ratios
@@ -70,7 +71,7 @@ def _alike(evidence: Evidence, checks: dict[str, list[Figure]]) -> Finding:
     if metric == like.METRIC:
         circular = any(like.circular(evidence, subject) for subject in subjects)
         sentences += [like.SCORE_AS_FACTOR] * circular
-        finding = replace(finding, section="adjusted")
+        finding = _unless_a_factor_is_lacking(evidence, replace(finding, section="adjusted"), names)
     elif evidence.design.adjusts and evidence.content.protected:
         sentences.append(f"{WITHHELD} They can show a gap that raw rates hide.")
         action = "Do not read this as a pass. The version for a regulator holds every figure."
@@ -83,6 +84,14 @@ def _alike(evidence: Evidence, checks: dict[str, list[Figure]]) -> Finding:
     return _resting(replace(finding, sentence=" ".join(sentences)), list(checks), lead)
 
 
+def _unless_a_factor_is_lacking(evidence: Evidence, finding: Finding, names: str) -> Finding:
+    if not ((factors := evidence.results.detail(FactorsUsed)) and factors.left_out):
+        return finding
+    action = "Do not read this as a pass. Correct that factor in the log, or take it out of `factors`."
+    title = f"No gap by {names} is shown, but not every factor could be used"
+    return replace(finding, severity="undecided", title=title, action=action)
+
+
 def _small(evidence: Evidence, subject: str, attribute: str) -> str:
     rows = ratios.small_groups(evidence, subject, attribute)
     if rows.is_empty() or evidence.figures.get("impact_ratio", subject, attribute).verdict == "within":
@@ -93,13 +102,17 @@ def _small(evidence: Evidence, subject: str, attribute: str) -> str:
 
 def _open(evidence: Evidence, checks: dict[str, list[Figure]]) -> list[str]:
     """The parts of the process, and the strata, that have too few cases for the whole to speak for them."""
+    deciding = [own for own in evidence.subjects if evidence.figures.get("favourable_rate", own).n != 0]
     parts = [
         evidence.who(subject)
-        for subject in evidence.subjects
+        for subject in deciding
         if not all(_rules_out(own) for name in checks for own in _checks(evidence, subject, name))
     ]
     rows = evidence.figures.strata.filter(
-        pl.col("attribute").is_in(list(checks)), metric="impact_ratio", verdict="insufficient_evidence"
+        pl.col("attribute").is_in(list(checks)),
+        pl.col("subject").is_in(deciding),
+        metric="impact_ratio",
+        verdict="insufficient_evidence",
     )
     if number := rows["stratum"].n_unique():
         parts.append("one of the strata" if number == 1 else f"{number:,} of the strata")

@@ -1,4 +1,4 @@
-"""Which breaches within single strata need a finding, and which only repeat one on all cases."""
+"""Which gaps within single strata need a finding, and which only repeat one on all cases."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import polars as pl
 
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.fairness.stories import MOST_APART, Story
-from empath_audit.reports.ratios import Shortfall, shortfalls, widened
+from empath_audit.reports.ratios import MATERIAL_RATIO, Shortfall, shortfalls, widened
 
 
 def in_breach(evidence: Evidence, subject: str, attribute: str) -> list[str]:
@@ -38,7 +38,22 @@ def with_strata(evidence: Evidence, subject: str, attribute: str, stories: list[
             added += [*first, replace(last, others=_names(apart[MOST_APART:]))]
     # A lesser gap on all cases is the same one, thinned out by the other strata. A raw breach is still mentioned.
     groups = {story.gap.group for story in added}
-    return [story for story in stories if story.gap.breach or story.others or story.gap.group not in groups] + added
+    told = [story for story in stories if story.gap.breach or story.others or story.gap.group not in groups] + added
+    return told + _lesser(evidence, subject, attribute, {group for story in told for group in story.groups})
+
+
+def _lesser(evidence: Evidence, subject: str, attribute: str, told: set[str]) -> list[Story]:
+    """Gaps short of a breach that cancel out over the strata. With factors, such raw gaps are to be expected."""
+    rows = evidence.figures.strata.filter(metric="impact_ratio", subject=subject, attribute=attribute, status="ok")
+    rows = rows.drop_nulls("group")
+    low = rows.filter(pl.col("ci_high") <= MATERIAL_RATIO, ~pl.col("group").is_in(list(told)))
+    by_group: dict[str, list[Shortfall]] = {}
+    for stratum in () if evidence.design.factors else low["stratum"].unique(maintain_order=True):
+        for gap in shortfalls(evidence, subject, attribute, stratum):
+            if gap.group not in told and widened(gap.ratio, rows.height).high <= MATERIAL_RATIO:
+                by_group.setdefault(gap.group, []).append(gap)
+    ranked = (sorted(gaps, key=lambda gap: -gap.rows_short) for gaps in by_group.values())
+    return [Story("stratum", "warning", first, others=_names(rest)) for first, *rest in ranked]
 
 
 def _tells(evidence: Evidence, story: Story) -> bool:

@@ -163,7 +163,8 @@ def _raw_rates(evidence: Evidence, story: Story) -> list[Figure]:
 
 def _hidden(evidence: Evidence, story: Story) -> bool:
     own, other = _raw_rates(evidence, story)
-    shown = any(gap.group == own.group and gap.material for gap in shortfalls(evidence, story.subject, story.attribute))
+    raw = shortfalls(evidence, story.subject, story.attribute)
+    shown = any((gap.group, gap.against) == (own.group, other.group) and gap.material for gap in raw)
     return not shown and own.point > max(MATERIAL_RATIO, story.gap.ratio.high) * other.point
 
 
@@ -183,9 +184,21 @@ def _highest(evidence: Evidence, story: Story) -> Figure:
 
 def _aside(evidence: Evidence, story: Story) -> str:
     own = _highest(evidence, story)
-    if story.case == "adjusted" or own.high_group == story.gap.against:
+    if story.case == "adjusted":
+        return _against_the_best(evidence, story)
+    if own.high_group == story.gap.against:
         return ""
     return f"Against the small group {quoted(own.high_group or '')} the impact ratio is {own.text}."
+
+
+def _against_the_best(evidence: Evidence, story: Story) -> str:
+    """Adjusted figures hold each group against the reference only, and a third may fare better than that."""
+    subject, name, gap = story.subject, story.attribute, story.gap
+    better = [own.against for own in like.gaps(evidence, subject, name) if own.mirrored and not gap.mirrored]
+    ratio = like.between(evidence, subject, name, gap.group, better[0]) if better else None
+    if ratio is None or not ratio.point < gap.ratio.low:
+        return ""
+    return f"Against {quoted(better[0])}, by way of the reference, it is {ratio.stated}."
 
 
 def _action(evidence: Evidence, story: Story, subjects: list[str]) -> str:

@@ -107,6 +107,7 @@ def _of_mature_cases(finding: Finding, evidence: Evidence) -> Finding:
     return replace(
         finding,
         title="Outcomes that are due are missing",
+        answer="",
         sentence=f"The outcome is known for {extent} of the cases that are old enough to have one. Accuracy and error "
         "rates hold for those, and may be different for the rest.",
         action="Find out why the others have none, and load them. If they take longer, raise `outcome_matures_after`.",

@@ -9,6 +9,7 @@ from empath_audit.reports.doubts import cautioned, of_rule
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.patterns.wording import features, sentence, title, topic, traces
+from empath_audit.reports.picture import Bar, Picture
 from empath_audit.text import fold_name
 
 MOST_FINDINGS = 2
@@ -70,7 +71,16 @@ def _finding(evidence: Evidence, search: Search, pattern: Pattern) -> Finding:
         group=str(groups[0].value) if groups else "",
         affected=0 if traced else people(evidence, pattern.subject, rows),
         topic=topic(pattern),
+        question="oversight" if pattern.kind == "override" else "accuracy",
+        picture=_picture(pattern),
     )
+
+
+def _picture(pattern: Pattern) -> Picture:
+    own = pattern.figures
+    bars = (Bar("These cases", own.rate, own.ci_low, own.ci_high, marked=True), Bar("Other cases", own.elsewhere))
+    caption = "Overrides" if pattern.kind == "override" else "Errors"
+    return Picture(caption + ", observed outcomes only" * pattern.observed_only, "share", bars)
 
 
 def _mirrors(evidence: Evidence, pattern: Pattern, others: list[Pattern]) -> bool:

@@ -13,8 +13,8 @@ from empath_audit.reports.disparities import MATERIAL_GAP, people
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding, Severity
+from empath_audit.reports.questions import Question
 from empath_audit.reports.ratings.constructs import ConstructFigures, in_full, rated
-from empath_audit.reports.summary.questions import Question
 from empath_audit.stats.intervals import ALPHA, normal_quantile
 
 _OFFSET = 0.05  # of the scale's length: a smaller steady offset is only noted

@@ -185,6 +185,7 @@ def _selective_outcomes(evidence: Evidence) -> Finding | None:
         "outcome_coverage",
         subject,
         topic="selective_outcomes",
+        answer="whether an outcome is known depends on the decision",
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import SEVERITIES, Severity
 from empath_audit.reports.picture import Picture
-from empath_audit.reports.summary.questions import QUESTIONS, Question
+from empath_audit.reports.questions import QUESTIONS, Question
 from empath_audit.storage import json_bytes
 
 FILE = "answers.json"

@@ -13,10 +13,10 @@ from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import PRESSING, Finding, Severity, rank
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.picture import Bar, Picture, picture
+from empath_audit.reports.questions import QUESTIONS, Question
 from empath_audit.reports.summary.answer import Answer
 from empath_audit.reports.summary.change import change_of
 from empath_audit.reports.summary.pictures import figure_of, of_figure, picture_of
-from empath_audit.reports.summary.questions import QUESTIONS, Question
 
 _CAPTIONS = {
     "impact_ratio": "raw ratio; 1 is parity",

@@ -9,8 +9,8 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.questions import QUESTIONS, Question
 from empath_audit.reports.summary.page import foremost
-from empath_audit.reports.summary.questions import QUESTIONS, Question
 
 #: In all chapters together. The appendix has the others.
 MOST_FINDINGS, MOST_WORDS = 10, 1100
@@ -64,6 +64,7 @@ def _fairness(evidence: Evidence) -> list[Block]:
         return []
     worst = sorted(rows, key=lambda row: min(figure.high if figure.known else 1 for figure in row))[:MOST_ROWS]
     remarks = ["A ratio is one group's rate of favourable decisions over another's; 1 is parity."]
+    remarks += ["Like for like, groups are held against the reference group only."] * ("adjusted_ratio" in metrics)
     remarks += [f"The {len(worst)} lowest of {len(rows)} rows. The appendix has all."] * (len(rows) > len(worst))
     cells = [
         [words(row[0].attribute or ""), words(evidence.label(row[0].subject)), *map(_ratio, row)]

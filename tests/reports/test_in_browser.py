@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from empath_audit.cli.demo.log import write_demo
+from empath_audit.cli.demo.lending import write_log
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.settings.load import load_settings
 from support.browser import LAPTOP, PHONE, browsing, scrolls_sideways, serious_violations
@@ -23,9 +23,8 @@ def page():
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    write_demo(folder)
-    return run_cycle(load_settings(folder / "audit.yaml"), None, date(2026, 3, 31)).latest.report.read_text()
+    settings = load_settings(write_log(tmp_path_factory.mktemp("demo")))
+    return run_cycle(settings, None, date(2026, 3, 31)).latest.report.read_text()
 
 
 @pytest.fixture
