@@ -1,6 +1,9 @@
-"""The name of everything that is kept in the workspace. These names are a stored format."""
+"""The name of everything that is kept in the workspace, or beside the published folders. They are a stored format."""
 
 from pathlib import Path
+
+#: In the output folder, where each run renews them.
+INDEX, OVERVIEW, HISTORY = "index.html", "overview.json", "history.parquet"
 
 
 class Workspace:

@@ -74,6 +74,13 @@ def build_parser() -> argparse.ArgumentParser:
     _add_config(status)
     status.add_argument("--json", action="store_true", help="print JSON, for programs")
 
+    reads = "It reads each system's settings and output folder, and never its workspace or sources."
+    portfolio = _command(commands, "portfolio", "portfolio.portfolio", "show many systems on one page", reads)
+    portfolio.add_argument("configs", nargs="+", type=Path, metavar="AUDIT_YAML", help="each system's settings")
+    portfolio.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="where index.html and history.parquet go"
+    )
+
     first = "It needs `empath run` or `empath backfill` first, and is a draft until the declarations are complete."
     _add_export(_command(commands, "export", "export.export", "write one period as a signed filing", first))
 

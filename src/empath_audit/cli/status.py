@@ -13,7 +13,7 @@ from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.safeguards import retention_warnings
 from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.ingest.withdrawn import read_withdrawn
-from empath_audit.monitoring.status import empty_status, read_status
+from empath_audit.monitoring.status import read_status
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
 
@@ -38,7 +38,7 @@ def status(arguments: Namespace) -> None:
         {"source": one.source, "rows": one.versions, "reason": one.reason, "sentence": one.sentence}
         for one in read_withdrawn(settings)
     ]
-    state = empty_status(settings) | read_status(settings) | privacy | {"withdrawn": withdrawn}
+    state = read_status(settings) | privacy | {"withdrawn": withdrawn}
     terminal.show(json.dumps(state, indent=2) if arguments.json else "\n".join(_lines(state)))
     for warning in retention_warnings(settings):
         terminal.complain(warning)
@@ -65,6 +65,9 @@ def _lines(state: dict[str, Any]) -> Iterator[str]:
     opened = [alert for alert in state["alerts"] if not alert["resolved_on"]]
     resolved = sorted((alert for alert in state["alerts"] if alert["resolved_on"]), key=lambda a: a["resolved_on"])
     yield from _part("Open alerts", [f"Since {alert['fired_on']}: {alert['sentence']}" for alert in opened])
+    if state["revealed"]:
+        lines = [f"In {own['revision']}: {own['sentence']}" for own in state["revealed"]]
+        yield from _part("Breaches that a restatement revealed", lines, _MOST)
     if state["undelivered"]:
         yield from _part("Delivery problems", state["undelivered"])
     yield from _part("Blocked sources", [f"{item['source']}: {item['reason']}" for item in state["blocked"]])
@@ -92,7 +95,9 @@ def _gap(gap: dict[str, Any]) -> str:
 
 
 def _period(period: dict[str, Any]) -> str:
-    breaches = f", {counted(period['breaches'], 'figure')} in breach" if period["breaches"] else ""
+    among = f"{period['breaches']:,} of {counted(period['limited'], 'figure')}" if period.get("limited") else ""
+    figures = f"{among} with a limit" if among else counted(period["breaches"], "figure")
+    breaches = f", {figures} in breach" if period["breaches"] else ""
     return f"{period['period']}: {period['revisions'][-1]}, {counted(period['decisions'], 'decision')}{breaches}"
 
 

@@ -1,27 +1,45 @@
-"""The first page: open alerts, a period's findings, and trends."""
+"""The first page: a period's four answers, open alerts, its findings, and trends."""
+
+from contextlib import suppress
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 from empath_audit.dashboard.pages import chosen_period, page, settings_of
 from empath_audit.dashboard.trends import trends
+from empath_audit.errors import DataError
 from empath_audit.monitoring.alerts import LABELS
+from empath_audit.monitoring.front_page import answers_of
+from empath_audit.monitoring.published import PublishedFinding, RevisionFolder
 from empath_audit.monitoring.status import read_findings, read_status
 from empath_audit.reports.finding import Finding
+from empath_audit.settings.model import Settings
 
 
 def show(request: Request) -> Response:
     settings = settings_of(request)
-    status = read_status(settings)
+    status, output = read_status(settings), settings.resolve(settings.output)
     period = chosen_period(request, status["periods"])
-    findings = read_findings(settings).get(period["period"], []) if period else []
+    shown = RevisionFolder(output, period["period"], period["revisions"][-1]) if period else None
+    answers, fault = answers_of(shown) if shown else (None, "")
     opened = [alert | {"label": LABELS[alert["kind"]]} for alert in status["alerts"] if not alert["resolved_on"]]
     return page(
         request,
         "overview",
         status=status,
         period=period,
+        shown=shown,
+        answers=answers,
+        fault=fault,
         alerts=sorted(opened, key=lambda alert: alert["fired_on"], reverse=True),
-        findings=[Finding(**finding) for finding in findings],
+        findings=_findings(settings, shown) if shown else [],
         trends=trends(settings),
     )
+
+
+def _findings(settings: Settings, shown: RevisionFolder) -> list[tuple[PublishedFinding | Finding, str]]:
+    """Each with its anchor in the report. An earlier release's report has anchors only for its sections."""
+    with suppress(DataError):
+        if (published := shown.findings()) is not None:
+            return [(finding, f"finding-{finding.id}") for finding in published]
+    return [(Finding(**own), own["section"]) for own in read_findings(settings).get(shown.period, [])]

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from empath_audit.monitoring.published import leading_period
 from empath_audit.reports.html import environment
 from empath_audit.settings.model import Settings
 from empath_audit.text import MAX_NAME
@@ -41,9 +42,9 @@ def problem(request: Request, error: Exception) -> Response:
 
 
 def chosen_period(request: Request, periods: Sequence[Period]) -> Period | None:
-    """The one asked for, or else the newest. None if nothing is published."""
-    name = request.query_params.get("period")
-    found = next((period for period in periods if name in (None, period["period"])), None)
+    """The one asked for, or else the latest that is closed. None if nothing is published."""
+    name = request.query_params.get("period") or leading_period((own["period"], own["revisions"][-1]) for own in periods)
+    found = next((period for period in periods if name == period["period"]), None)
     if name and not found:
         raise HTTPException(404, "Nothing is published for that period.")
     return found

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from empath_audit.settings.model import Settings
 from empath_audit.settings.schema import SCHEMA
-from empath_audit.workspace import Workspace
+from empath_audit.workspace import HISTORY, OVERVIEW, Workspace
 
 _OF_BUNDLES = ("manifest.json", "manifest.sig", "signer.pem")
 
@@ -31,6 +31,7 @@ def own_files(settings: Settings | None = None) -> Callable[[Path], bool]:
             or path.name in outputs(path.parent)
             or (path.parent == base and (path.suffix in (".yaml", ".yml") or path.name == SCHEMA.name))
             or (path.parent == output and path.suffix in (".html", ".pem"))
+            or (path.parent == folders[1] and path.name in (HISTORY, OVERVIEW))
             or bool(workspace and _kept_in(path, workspace))
         )
 

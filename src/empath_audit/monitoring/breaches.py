@@ -1,14 +1,17 @@
 """Alerts for breached limits: one for each figure and kind of period, however many periods the breach lasts."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
+from typing import Any
 
 import polars as pl
 
-from empath_audit.analyses.registry import limits_by_metric
+from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
+from empath_audit.metrics.results import with_todays_columns
+from empath_audit.metrics.selection import rests_on_outcomes
 from empath_audit.monitoring.alerts import Alert, Event, Night
 from empath_audit.periods import Period, parse_period
 from empath_audit.prose import capital, quoted
@@ -19,6 +22,7 @@ from empath_audit.reports.figures import Figures, read_figures
 from empath_audit.reports.maturity.findings import for_claims
 
 _ADJUSTED, _STRATUM = "adjusted_ratio", "stratum:"
+_VERDICTS = ["breach", "within", "insufficient_evidence"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,6 @@ def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Li
     adjusted = {(own.subject, own.attribute): own for own in figures if own.metric == _ADJUSTED}
     of_construct = cache(partial(Figures, content))
     for figure in figures:
-        identity = [figure.metric, figure.subject, figure.attribute]
         within = f" in the stratum {quoted(figure.stratum)}" if figure.stratum else ""
         sentence = (
             f"{figure.title} of {NAMES[figure.subject]} by {figure.attribute}{within} is {figure.stated} in {period}"
@@ -56,15 +59,29 @@ def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Li
         if figure.verdict == "breach" and (whom := ends.told(content.design, of_construct(figure.construct), figure)):
             sentence += f" {capital(whom)}."
         if figure.construct:
-            identity.append(figure.construct)
             sentence += f" This is at the cut-off of {quoted(figure.construct)}."
-        if figure.stratum:
-            identity.append(_STRATUM + figure.stratum)
-        elif figure.metric == "impact_ratio" and (alike := adjusted.get((figure.subject, figure.attribute))):
+        alike = adjusted.get((figure.subject, figure.attribute))
+        if figure.metric == "impact_ratio" and alike and not figure.stratum:
             sentence += f" That is the raw ratio. Like for like, the lowest is {alike.stated}."
         if figure.subject == "human" and content.design.automatic:
             sentence += " This is on referred cases only."
-        yield LimitCheck(period, closed, json.dumps(identity), str(figure.verdict), sentence)
+        yield LimitCheck(period, closed, identity_of(vars(figure)), str(figure.verdict), sentence)
+
+
+def identity_of(figure: Mapping[str, Any]) -> str:
+    """Of a row of figures across an attribute's groups. Stored alerts hold it."""
+    narrower = [figure["construct"], figure["stratum"] and _STRATUM + figure["stratum"]]
+    return json.dumps([figure["metric"], figure["subject"], figure["attribute"], *filter(None, narrower)])
+
+
+def against_limits(figures: pl.DataFrame, breaches: int | None = None) -> pl.DataFrame:
+    """The published figures that were held against a limit. If the run counted fewer `breaches` than they show, it
+    had set the error rates aside while their outcomes were still arriving."""
+    limited = with_todays_columns(figures).filter(pl.col("verdict").is_in(_VERDICTS))
+    if breaches is None or breaches >= limited.filter(verdict="breach").height:
+        return limited
+    held = [name for name, own in DEFINITIONS.items() if rests_on_outcomes(name, own)]
+    return limited.filter(~pl.col("metric").is_in(held))
 
 
 def breach_events(night: Night, checks: Sequence[LimitCheck], kinds: Sequence[str]) -> Iterator[Event]:
@@ -73,12 +90,12 @@ def breach_events(night: Night, checks: Sequence[LimitCheck], kinds: Sequence[st
     for check in sorted(checks, key=lambda check: (check.span, check.figure)):
         if check.span.kind in kinds:
             by_key.setdefault(f"{check.span.kind} {check.figure}", []).append(check)
-    implied = _implied(checks)
+    implied = implied_breaches(checks)
     for key, own in by_key.items():
         yield from _follow(night, key, own, past.get(key, []), implied)
 
 
-def _implied(checks: Sequence[LimitCheck]) -> set[LimitCheck]:
+def implied_breaches(checks: Sequence[LimitCheck]) -> set[LimitCheck]:
     """Breaches that another's alert tells of: a pair's, where one of its attributes is in breach alone, and a
     stratum's, where the adjusted ratio over all strata is."""
     breaches = {(r.period, *json.loads(r.figure)): r for r in checks if r.verdict == "breach"}

@@ -6,7 +6,10 @@ from datetime import timedelta
 
 import polars as pl
 
+from empath_audit.errors import DataError
 from empath_audit.monitoring.alerts import Alert
+from empath_audit.monitoring.published import PublishedAnswer, RevisionFolder, leading_period
+from empath_audit.monitoring.revealed import RevealedBreach
 from empath_audit.prose import quoted
 from empath_audit.reports.html import environment
 from empath_audit.reports.trends.section import blocks
@@ -23,10 +26,21 @@ class Listed:
     revisions: tuple[str, ...]  # its folders, the latest last
     decisions: int
     breaches: int
+    limited: int  # figures that were held against a limit
 
 
-def render_index(settings: Settings, periods: Sequence[Listed], alerts: Sequence[Alert], daily: pl.DataFrame) -> str:
+def render_index(
+    settings: Settings,
+    periods: Sequence[Listed],
+    alerts: Sequence[Alert],
+    revealed: Sequence[RevealedBreach],
+    daily: pl.DataFrame,
+) -> str:
     """`periods` come newest first."""
+    latest = {listed.period: listed.revisions[-1] for listed in periods}
+    leading = leading_period(latest.items())
+    shown = RevisionFolder(settings.resolve(settings.output), leading, latest[leading]) if leading else None
+    answers, fault = answers_of(shown) if shown else (None, "")
     recent = daily.filter(pl.col("day") > pl.max("day") - timedelta(DAYS_DRAWN))
     positive = quoted(settings.positive_name or "")
     page = environment().get_template("index.html.jinja")
@@ -37,8 +51,20 @@ def render_index(settings: Settings, periods: Sequence[Listed], alerts: Sequence
         version=__version__,
         last_day=daily["day"].max(),
         periods=periods,
-        alerts=[alert for alert in alerts if alert.is_open],
+        shown=shown,
+        answers=answers,
+        fault=fault,
+        alerts=sorted((alert for alert in alerts if alert.is_open), key=lambda alert: alert.fired_on, reverse=True),
+        revealed=revealed,
         trends=blocks(recent, positive, settings.min_group, automatic=bool(settings.automatic))
         if recent.height
         else [],
     )
+
+
+def answers_of(folder: RevisionFolder) -> tuple[list[PublishedAnswer] | None, str]:
+    """The four answers, or else what is wrong with the folder, if anything is."""
+    try:
+        return folder.answers(), ""
+    except DataError as error:
+        return None, str(error)

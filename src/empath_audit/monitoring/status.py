@@ -17,7 +17,7 @@ def read_findings(settings: Settings) -> dict[str, list[dict[str, Any]]]:
 
 def empty_status(settings: Settings) -> dict[str, Any]:
     """Every key of the status, as it stands before any run."""
-    lists = ("recent_loads", "blocked", "vanished", "gaps", "periods", "alerts", "undelivered")
+    lists = ("recent_loads", "blocked", "vanished", "gaps", "periods", "alerts", "revealed", "undelivered")
     known = {"format": FORMAT, "system": settings.system, "last_run": None, "cursor": None, "loads": 0}
     return known | {name: [] for name in lists}
 
@@ -32,4 +32,4 @@ def read_status(settings: Settings) -> dict[str, Any]:
         status = None
     if not isinstance(status, dict) or status.get("format") != FORMAT:
         raise DataError(f"{path} is damaged, or from another release. The next run will write it again.")
-    return status
+    return empty_status(settings) | status

@@ -1,7 +1,7 @@
-"""Writes what stands after a run: the index page in the output folder, and the snapshot in the workspace."""
+"""Writes what stands after a run: the output folder's index, overview and history, and the workspace's snapshot."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from itertools import pairwise
@@ -13,15 +13,26 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.clock import timestamp
 from empath_audit.monitoring.alerts import Alert
+from empath_audit.monitoring.breaches import against_limits
+from empath_audit.monitoring.figure_history import renew_history
 from empath_audit.monitoring.front_page import Listed, render_index
 from empath_audit.monitoring.history import read_alerts
+from empath_audit.monitoring.last_run import LastRun, OpenAlert
+from empath_audit.monitoring.revealed import revealed_breaches
 from empath_audit.monitoring.status import empty_status
 from empath_audit.periods import DAY, parse_period
 from empath_audit.pipeline.publishing import output_of
-from empath_audit.storage import parquet_bytes, write_atomically
+from empath_audit.storage import json_bytes, parquet_bytes, write_atomically
 from empath_audit.warehouse.history import vanished
-from empath_audit.warehouse.publications import blocked_sources, last_checks, last_night, published_folders
+from empath_audit.warehouse.publications import (
+    blocked_sources,
+    last_checks,
+    last_night,
+    latest_publications,
+    published_folders,
+)
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.workspace import INDEX, OVERVIEW
 
 RECENT_LOADS = 20
 
@@ -34,8 +45,11 @@ def write_overview(
     undelivered: Sequence[str],
 ) -> None:
     """`days` are those with decisions. `run` has this run's `kind`, `day` and `failure`."""
-    settings, alerts, periods = warehouse.settings, read_alerts(warehouse), list(_listed(warehouse))
-    cursor = last_night(warehouse)
+    settings, output, checks = warehouse.settings, output_of(warehouse.settings), last_checks(warehouse)
+    periods = list(_listed(warehouse, checks, renew_history(output, settings.system)))
+    alerts, cursor = read_alerts(warehouse), last_night(warehouse)
+    names = {listed.period for listed in periods}
+    revealed = [breach for breach in revealed_breaches(warehouse) if breach.period in names]
     status = empty_status(settings) | {
         "last_run": run | {"ended_at": timestamp()},
         "cursor": cursor,
@@ -46,25 +60,40 @@ def write_overview(
         "gaps": list(_gaps(days, cursor)),
         "periods": [asdict(period) for period in periods],
         "alerts": [_public(alert) for alert in alerts],
+        "revealed": [asdict(breach) for breach in revealed],
         "undelivered": list(undelivered),
     }
-    findings = {period: json.loads(check["findings"]) for period, check in sorted(last_checks(warehouse).items())}
+    findings = {period: json.loads(check["findings"]) for period, check in sorted(checks.items())}
     _write_if_changed(settings.paths.findings, json.dumps(findings).encode())
     _write_if_changed(settings.paths.daily, parquet_bytes(daily))
     _write_if_changed(settings.paths.status, json.dumps(status, indent=2, default=str).encode() + b"\n")
-    index = output_of(settings) / "index.html"
-    if periods or index.exists():
-        _write_if_changed(index, render_index(settings, periods, alerts, daily).encode())
+    if periods or (output / INDEX).exists():
+        last_run = LastRun(
+            system=settings.system,
+            kind=run["kind"],
+            day=run["day"],
+            failed=run["failure"] is not None,
+            through=max(filter(None, [cursor, *(check["through_day"] for check in checks.values())]), default=None),
+            blocked=len(status["blocked"]),
+            alerts=[OpenAlert.model_validate(alert, from_attributes=True) for alert in alerts if alert.is_open],
+            revealed=revealed,
+            latest=dict(sorted(latest_publications(warehouse).items())),
+        )
+        _write_if_changed(output / OVERVIEW, json_bytes(last_run.model_dump(mode="json")))
+        _write_if_changed(output / INDEX, render_index(settings, periods, alerts, revealed, daily).encode())
 
 
-def _listed(warehouse: Warehouse) -> Iterator[Listed]:
+def _listed(warehouse: Warehouse, checks: Mapping[str, dict[str, Any]], history: pl.DataFrame) -> Iterator[Listed]:
     """Newest first, and only folders that are there to link to."""
-    checks, folders = last_checks(warehouse), published_folders(warehouse)
+    folders = published_folders(warehouse)
+    by_period = against_limits(history).partition_by("period", as_dict=True)
     for period in sorted(map(parse_period, folders), reverse=True):
         name, check = period.name, checks[period.name]
         present = tuple(own for own in folders[name] if (output_of(warehouse.settings) / name / own).is_dir())
         if folders[name][-1] in present:
-            yield Listed(name, period.kind, present, check["judgements"], check["breaches"])
+            limited = against_limits(by_period.get((name,), history.clear()), check["breaches"])
+            breaches = limited.filter(verdict="breach").height if limited.height else check["breaches"]
+            yield Listed(name, period.kind, present, check["judgements"], breaches, limited.height)
 
 
 def _gaps(days: Iterable[date], cursor: date | None) -> Iterator[dict[str, Any]]:

@@ -61,7 +61,7 @@ def test_late_outcome_restates_only_its_period_and_leaves_the_earlier_revision(p
     project.put("early.csv", FEBRUARY.select("id", "outcome"), into="outcomes")
     project.put("all.csv", LOG.drop("outcome"))
     project.night("2026-02-28")
-    before = {name: data for name, data in project.files().items() if name != "index.html"}
+    before = {name: data for name, data in project.files().items() if "/" in name}
     project.put("late.csv", JANUARY.select("id", "outcome"), into="outcomes")
     assert published(project.night("2026-03-01")) == ["2026-01/r2"]
     assert before.items() <= project.files().items()

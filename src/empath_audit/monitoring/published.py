@@ -1,0 +1,145 @@
+"""Reads an output folder, as this release or an earlier one left it. It needs no workspace."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+from pydantic import BaseModel, TypeAdapter
+
+from empath_audit.errors import DataError, SettingsError
+from empath_audit.periods import PROVISIONAL, Period, parse_period
+from empath_audit.reports.finding import SEVERITIES, Severity
+
+T = TypeVar("T")
+
+_MANIFEST = "manifest.json"
+
+
+class PublishedAnswer(BaseModel):
+    """An entry of `summary.json`."""
+
+    key: str
+    question: str
+    status: Severity
+    label: str
+    sentence: str
+    number: str | None = None
+    caption: str | None = None
+    change: str | None = None
+
+
+class PublishedFinding(BaseModel):
+    """An entry of `findings.json`."""
+
+    id: str
+    severity: Severity
+    title: str
+    sentence: str
+    action: str
+
+    @property
+    def label(self) -> str:
+        return SEVERITIES[self.severity]
+
+
+_ANSWERS, _FINDINGS = TypeAdapter(list[PublishedAnswer]), TypeAdapter(list[PublishedFinding])
+
+
+@dataclass(frozen=True)
+class RevisionFolder:
+    """Whatever it reads is checked against the manifest, and a `DataError` names the file that is at fault."""
+
+    output: Path
+    period: str
+    revision: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.period}/{self.revision}"
+
+    @property
+    def path(self) -> Path:
+        return self.output / self.name
+
+    @property
+    def system(self) -> str:
+        return self._manifest[0]
+
+    def figures(self) -> pl.DataFrame:
+        if (figures := self._read("metrics.parquet", pl.read_parquet)) is None:
+            raise self._fault("metrics.parquet", "is missing")
+        return figures
+
+    def answers(self) -> list[PublishedAnswer] | None:
+        """None if the release that published it gave none."""
+        return self._read("summary.json", lambda data: _ANSWERS.validate_python(json.loads(data)["answers"]))
+
+    def findings(self) -> list[PublishedFinding] | None:
+        """None if the release that published it had them only in the report."""
+        return self._read("findings.json", _FINDINGS.validate_json)
+
+    def check_report(self) -> None:
+        self._read("report.html", bytes)
+
+    @cached_property
+    def _manifest(self) -> tuple[str, dict[str, Any]]:
+        def parse(data: bytes) -> tuple[str, dict[str, Any]]:
+            manifest = json.loads(data)
+            return str(manifest["system"]), dict(manifest["outputs"])
+
+        return self._parsed(_MANIFEST, parse, None)
+
+    def _read(self, name: str, parse: Callable[[bytes], T]) -> T | None:
+        hashes = self._manifest[1]
+        return self._parsed(name, parse, hashes[name]) if name in hashes else None
+
+    def _parsed(self, name: str, parse: Callable[[bytes], T], sha256: str | None) -> T:
+        try:
+            data = (self.path / name).read_bytes()
+        except FileNotFoundError:
+            raise self._fault(name, "is missing") from None
+        except OSError as error:
+            raise self._fault(name, f"cannot be read ({error.strerror})") from None
+        if sha256 in (None, hashlib.sha256(data).hexdigest()):
+            with suppress(ValueError, LookupError, TypeError, RecursionError, pl.exceptions.PolarsError):
+                return parse(data)
+        raise self._fault(name, "is damaged")
+
+    def _fault(self, name: str, cause: str) -> DataError:
+        return DataError(f"{self.name}/{name} {cause}.")
+
+
+def latest_revisions(output: Path) -> list[RevisionFolder]:
+    """Of each period in the folder, oldest period first."""
+    found: dict[Period, RevisionFolder] = {}
+    for folder in output.iterdir() if output.is_dir() else ():
+        if (period := _period_named(folder.name)) and folder.is_dir():
+            names = [own.name for own in folder.iterdir() if own.is_dir()]
+            numbers = [int(name[1:]) for name in names if re.fullmatch(r"r[1-9][0-9]*", name)]
+            if numbers or PROVISIONAL in names:
+                found[period] = RevisionFolder(output, period.name, f"r{max(numbers)}" if numbers else PROVISIONAL)
+    return [found[period] for period in sorted(found)]
+
+
+def leading_period(latest: Iterable[tuple[str, str]]) -> str | None:
+    """The period to open on, given each with its latest revision: the closed one that ended last, if any is closed."""
+
+    def rank(own: tuple[str, str]) -> tuple[Any, ...]:
+        period, closed = parse_period(own[0]), own[1] != PROVISIONAL
+        return (closed, period.end, period.start) if closed else (closed, period.start, period.end)
+
+    return max(latest, key=rank, default=(None,))[0]
+
+
+def _period_named(name: str) -> Period | None:
+    with suppress(SettingsError, OverflowError):
+        if (period := parse_period(name)).name == name:
+            return period
+    return None
