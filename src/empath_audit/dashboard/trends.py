@@ -10,12 +10,14 @@ from empath_audit.metrics.design import FINAL
 from empath_audit.monitoring.front_page import DAYS_DRAWN
 from empath_audit.prose import capital, percent, quoted
 from empath_audit.reports.blocks import Block, Chart, Panel
-from empath_audit.reports.charts.canvas import LOOKS
+from empath_audit.reports.charts.canvas import LOOKS, Look
 from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.trends.charts import trend
 from empath_audit.reports.trends.section import blocks, rate_line
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold
+
+_EVERYONE = Look("#7c8796", "^", ":")  # unlike any decider that it is drawn beside
 
 
 def trends(settings: Settings, group: tuple[str, str] | None = None) -> list[Block]:
@@ -52,7 +54,7 @@ def _of_group(
         who = "People, on referred cases," if automatic and subject == "human" else capital(NAMES[subject])
         lines = [
             rate_line(own.filter(subject=subject), group, LOOKS[subject]),
-            rate_line(everyone.filter(subject=subject), "Everyone", LOOKS["pair"]),
+            rate_line(everyone.filter(subject=subject), "Everyone", _EVERYONE),
         ]
         if lines[0].points:
             ends = (

@@ -14,7 +14,7 @@ from empath_audit.monitoring.figure_history import is_foreign, write_history
 from empath_audit.monitoring.portfolio import SystemRow
 from empath_audit.reports.finding import SEVERITIES
 from empath_audit.reports.html import environment
-from empath_audit.reports.summary.questions import QUESTIONS
+from empath_audit.reports.questions import QUESTIONS
 from empath_audit.storage import write_atomically
 from empath_audit.version import __version__
 from empath_audit.workspace import HISTORY, INDEX
