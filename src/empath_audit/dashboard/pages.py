@@ -43,7 +43,9 @@ def problem(request: Request, error: Exception) -> Response:
 
 def chosen_period(request: Request, periods: Sequence[Period]) -> Period | None:
     """The one asked for, or else the latest that is closed. None if nothing is published."""
-    name = request.query_params.get("period") or leading_period((own["period"], own["revisions"][-1]) for own in periods)
+    name = request.query_params.get("period") or leading_period(
+        (own["period"], own["revisions"][-1]) for own in periods
+    )
     found = next((period for period in periods if name == period["period"]), None)
     if name and not found:
         raise HTTPException(404, "Nothing is published for that period.")
