@@ -53,7 +53,7 @@ def test_a_revision_and_a_snapshot_of_the_released_version_claim_nothing(setting
 
 
 def test_after_back_the_selectors_agree_with_the_page(settings):
-    with serving(settings) as address, browsing() as page:
+    with serving(settings) as address, browsing(back_forward_cache=True) as page:
         page.goto(f"{address}/?token={TOKEN}")
         for path, field, label in (("/figures", "Group", "sex: F"), ("/", "Period", "2026-02, provisional")):
             page.goto(address + path)

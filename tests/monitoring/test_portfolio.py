@@ -178,7 +178,7 @@ def test_a_row_needs_no_workspace_source_or_variable(own, monkeypatch):
     for name in (".empath", "logs"):
         shutil.rmtree(own.folder / name)
     (own.folder / "declared.yaml").write_text("next_review: 2026-03-01, or on a new model")
-    source = {"decisions": {"url": "${DATABASE_URL}", "table": "log"}}
+    source = {"decisions": {"url": "${DATABASE_URL}", "table": "log", "cursor": "decided"}}
     own.configure(**PLAIN, sources=source, declarations="declared.yaml", alerts={"urls": "${HOOK}"})
     row = row_of(own.config)
     assert (row.faults, row.delays, row.shown.name, str(row.run.day)) == ([], [], "2026-02/r1", NIGHT)

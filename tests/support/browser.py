@@ -11,10 +11,13 @@ PHONE, LAPTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
 
 
 @contextmanager
-def browsing():
+def browsing(back_forward_cache=False):
+    """Playwright turns that cache off, though people's browsers have it."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("there is no `chromium` on PATH")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    ignored = ["--disable-back-forward-cache"] if back_forward_cache else []
+    options = {"executable_path": chromium, "ignore_default_args": ignored}
+    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
         page = browser.new_page(viewport=LAPTOP)
         page.set_default_timeout(120_000)
         yield page

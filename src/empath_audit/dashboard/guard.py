@@ -33,7 +33,7 @@ class Guard(BaseHTTPMiddleware):
 
     async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
         try:
-            response = await self._answer(request) or await call_next(request)
+            response = await self._answer(request) or _never_restored(await call_next(request))
         except Exception as error:  # its text may quote a case, so only its kind is told
             cause = error.strerror if isinstance(error, OSError) else type(error).__name__
             message = f"The page could not be made ({cause}). Reload it; if it fails again, check the workspace."
@@ -72,6 +72,13 @@ class Guard(BaseHTTPMiddleware):
             return name in self._names or ipaddress.ip_address(name) is not None
         except ValueError:
             return False
+
+
+def _never_restored(response: Response) -> Response:
+    """Despite `no-store`, Chromium's Back brings a page back as it was left, unless a cookie has changed since. Its
+    selector would then show the next page's choice above its own table."""
+    response.set_cookie("empath-page", secrets.token_hex(8), httponly=True, samesite="lax")
+    return response
 
 
 def _same(given: str | None, secret: str) -> bool:
