@@ -18,7 +18,7 @@ def section(page, key):
 def test_it_opens_on_the_closed_period_and_each_finding_leads_to_itself(visitor, project):
     visitor.enter()
     page, folder = visitor.get("/").text, project.output / "2026-01/r1"
-    answers = json.loads((folder / "summary.json").read_text())["answers"]
+    answers = json.loads((folder / "answers.json").read_text())["answers"]
     assert re.findall(r'class="chip is-(\w+)"', section(page, "period-answers")) == [own["status"] for own in answers]
     anchors = re.findall(r'href="/published/2026-01/r1/report.html#(.*?)"', section(page, "period-findings"))
     assert anchors == [f"finding-{own['id']}" for own in json.loads((folder / "findings.json").read_text())]
@@ -39,7 +39,7 @@ def test_a_breach_that_a_backfill_reveals_shows_whichever_period_is_chosen(visit
 def test_a_revision_and_a_snapshot_of_the_released_version_claim_nothing(settings, project):
     manifest = project.output / "2026-01/r1/manifest.json"
     listed, status = json.loads(manifest.read_text()), json.loads(settings.paths.status.read_text())
-    del listed["outputs"]["summary.json"], listed["outputs"]["findings.json"], status["revealed"]
+    del listed["outputs"]["answers.json"], listed["outputs"]["findings.json"], status["revealed"]
     for period in status["periods"]:
         del period["limited"]
     manifest.write_text(json.dumps(listed))

@@ -145,7 +145,7 @@ def test_the_leading_period_is_the_closed_one_that_ended_last(latest, expected):
 def test_index_opens_on_the_latest_closed_periods_answers_and_says_of_what(unfair):
     lead = section(unfair, "period-answers")
     assert re.findall('href="(.*?)"', lead) == ["2026-02/r1/report.html"]
-    answers = json.loads((unfair.output / "2026-02/r1/summary.json").read_text())["answers"]
+    answers = json.loads((unfair.output / "2026-02/r1/answers.json").read_text())["answers"]
     assert re.findall(r'class="chip is-(\w+)"', lead) == [answer["status"] for answer in answers]
     verdicts = pl.read_csv(unfair.metrics("2026-02")).filter(pl.col("metric").str.ends_with("_ratio"))["verdict"]
     assert f" {(verdicts == 'breach').sum()} of {verdicts.count()} r1 " in words(section(unfair, "reports"))
@@ -212,7 +212,7 @@ def test_stale_once_a_scheduled_run_is_a_day_late(own, schedule, now, health):
         ("published/2026-02", None, "2026-02/r1 is gone"),
         ("published/overview.json", "[]", "overview.json is damaged"),
         ("published/2026-02/r1/manifest.json", "[]", "manifest.json is damaged"),
-        ("published/2026-02/r1/summary.json", None, "summary.json is missing"),
+        ("published/2026-02/r1/answers.json", None, "answers.json is missing"),
         ("published/2026-02/r1/findings.json", "[]", "findings.json is damaged"),
         ("published/2026-02/r1/report.html", None, "report.html is missing"),
     ],

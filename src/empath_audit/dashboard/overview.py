@@ -10,7 +10,7 @@ from empath_audit.dashboard.trends import trends
 from empath_audit.errors import DataError
 from empath_audit.monitoring.alerts import LABELS
 from empath_audit.monitoring.front_page import answers_of
-from empath_audit.monitoring.published import PublishedFinding, RevisionFolder
+from empath_audit.monitoring.published import RevisionFolder
 from empath_audit.monitoring.status import read_findings, read_status
 from empath_audit.reports.finding import Finding
 from empath_audit.settings.model import Settings
@@ -37,9 +37,14 @@ def show(request: Request) -> Response:
     )
 
 
-def _findings(settings: Settings, shown: RevisionFolder) -> list[tuple[PublishedFinding | Finding, str]]:
+def _findings(settings: Settings, shown: RevisionFolder) -> list[tuple[Finding, str]]:
     """Each with its anchor in the report. An earlier release's report has anchors only for its sections."""
+    stored = [Finding(**own) for own in read_findings(settings).get(shown.period, [])]
+    cautions = {own.id: own.caution for own in stored}
     with suppress(DataError):
         if (published := shown.findings()) is not None:
-            return [(finding, f"finding-{finding.id}") for finding in published]
-    return [(Finding(**own), own["section"]) for own in read_findings(settings).get(shown.period, [])]
+            return [
+                (Finding(**own.model_dump(), section="", caution=cautions.get(own.id, "")), f"finding-{own.id}")
+                for own in published
+            ]
+    return [(own, own.section) for own in stored]

@@ -15,7 +15,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.periods import PROVISIONAL, Period, parse_period
-from empath_audit.reports.finding import SEVERITIES, Severity
+from empath_audit.reports.finding import Severity
+from empath_audit.reports.summary import answer
 
 T = TypeVar("T")
 
@@ -23,16 +24,17 @@ _MANIFEST = "manifest.json"
 
 
 class PublishedAnswer(BaseModel):
-    """An entry of `summary.json`."""
+    """An entry of `answers.json`."""
 
     key: str
     question: str
     status: Severity
     label: str
     sentence: str
-    number: str | None = None
-    caption: str | None = None
-    change: str | None = None
+    caution: str = ""
+    number: str = ""
+    caption: str = ""
+    change: str = ""
 
 
 class PublishedFinding(BaseModel):
@@ -43,10 +45,6 @@ class PublishedFinding(BaseModel):
     title: str
     sentence: str
     action: str
-
-    @property
-    def label(self) -> str:
-        return SEVERITIES[self.severity]
 
 
 _ANSWERS, _FINDINGS = TypeAdapter(list[PublishedAnswer]), TypeAdapter(list[PublishedFinding])
@@ -79,7 +77,7 @@ class RevisionFolder:
 
     def answers(self) -> list[PublishedAnswer] | None:
         """None if the release that published it gave none."""
-        return self._read("summary.json", lambda data: _ANSWERS.validate_python(json.loads(data)["answers"]))
+        return self._read(answer.FILE, lambda data: _ANSWERS.validate_python(json.loads(data)["answers"]))
 
     def findings(self) -> list[PublishedFinding] | None:
         """None if the release that published it had them only in the report."""
