@@ -48,7 +48,7 @@ def _table(evidence: Evidence, name: str) -> Table:
             ]
             for ratio in ratios
         ],
-        [_WHICH, *[cut] * (kept.height < strata.height), *notes(ratios)],
+        [*[cut] * (kept.height < strata.height), _WHICH, *notes(ratios)],
     )
 
 
