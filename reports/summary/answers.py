@@ -74,8 +74,8 @@ def _numbered(evidence: Evidence, found: Answer, figure: Figure | None, caption:
     return replace(found, number=figure.text, caption=caption, figure=figure, picture=drawn)
 
 
-def _telling(evidence: Evidence, finding: Finding) -> Answer:
-    found = Answer(finding.question, finding.severity, f"{finding.answer or finding.title}.")
+def _telling(evidence: Evidence, key: Question, finding: Finding) -> Answer:
+    found = Answer(key, finding.severity, f"{finding.answer or finding.title}.")
     return _numbered(evidence, replace(found, picture=picture_of(evidence, finding)), figure_of(evidence, finding))
 
 
@@ -87,7 +87,8 @@ def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
             return Answer("fairness", "undecided", "No group was clearly rated worse; a gap is not ruled out."), None
         return _not_checked("fairness", "The settings allow no rate to be compared."), None
     lead = findings[0]
-    found = replace(_telling(evidence, lead), checked=lead.topic != "fairness_not_checked", also=_also(findings))
+    found = _telling(evidence, "fairness", lead)
+    found = replace(found, checked=lead.topic != "fairness_not_checked", also=_also(findings))
     if found.checked and not (lead.answer or evidence.design.adjusts or evidence.design.ratings):
         found = replace(found, sentence=f"{lead.title}; like cases were not compared.")
     if lead.ratios:
@@ -118,9 +119,9 @@ def _accuracy(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     rated = [own for own in findings if own.section == "ratings"]
     lead = next((own for own in findings if own.metric == "accuracy_difference"), None)
     if rated and not (lead and rank(lead.severity) <= rank(rated[0].severity)):
-        return _telling(evidence, rated[0]), rated[0]
+        return _telling(evidence, "accuracy", rated[0]), rated[0]
     if lead:
-        right, found = get("override_accuracy", "pair"), _telling(evidence, lead)
+        right, found = get("override_accuracy", "pair"), _telling(evidence, "accuracy", lead)
         if right.known and not right.observed_only:
             return _numbered(evidence, found, right, "of disagreements: people were right"), lead
         return _numbered(evidence, found, get("agreement", "pair"), _agreed(evidence)), lead

@@ -10,6 +10,7 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding, rank
 from empath_audit.reports.maturity.findings import for_claims
+from empath_audit.reports.picture import Picture
 from empath_audit.reports.summary.answers import answer
 from empath_audit.reports.summary.pictures import figure_of, picture_of
 
@@ -35,10 +36,7 @@ class FirstPage:
 
 def first_page(content: ReportInput, findings: Sequence[Finding]) -> FirstPage:
     evidence, shown = Evidence(for_claims(content)), foremost(findings)
-    answers = [
-        Row(own.published(), own.picture and bar_panel(f"answer-{own.key}", own.picture))
-        for own in answer(content, findings)
-    ]
+    answers = [_row(own.published(), f"answer-{own.key}", own.picture) for own in answer(content, findings)]
     rows = [finding_row(evidence, own, "first") for own in shown]
     return FirstPage(_extent(content), answers, rows, _rest(findings, shown))
 
@@ -60,9 +58,12 @@ def foremost(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def finding_row(evidence: Evidence, finding: Finding, place: str) -> Row:
-    drawn = picture_of(evidence, finding)
     words = {name: getattr(finding, name) for name in ("id", "severity", "label", "title", "action", "caution")}
-    return Row(words | {"reach": _reach(evidence, finding)}, drawn and bar_panel(f"{place}-{finding.id}", drawn))
+    return _row(words | {"reach": _reach(evidence, finding)}, f"{place}-{finding.id}", picture_of(evidence, finding))
+
+
+def _row(words: dict[str, str], name: str, drawn: Picture | None) -> Row:
+    return Row(words, bar_panel(name, drawn) if drawn else None)
 
 
 def _reach(evidence: Evidence, finding: Finding) -> str:

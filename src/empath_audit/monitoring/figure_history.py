@@ -16,7 +16,7 @@ from empath_audit.settings.model import digest
 from empath_audit.storage import write_atomically
 from empath_audit.workspace import HISTORY
 
-COLUMNS = pl.Schema({"system": pl.String, "period": pl.String, "revision": pl.String, **FIGURES})
+COLUMNS = pl.Schema([*((name, pl.String()) for name in ("system", "period", "revision")), *FIGURES.items()])
 _MARK = "empath-audit"  # in the file's metadata: a digest of what it was made from, if it is to be reused
 
 

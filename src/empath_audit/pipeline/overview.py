@@ -50,12 +50,13 @@ def write_overview(
     alerts, cursor = read_alerts(warehouse), last_night(warehouse)
     names = {listed.period for listed in periods}
     revealed = [breach for breach in revealed_breaches(warehouse) if breach.period in names]
+    blocked = [{"source": source, "reason": reason} for source, reason in blocked_sources(warehouse)]
     status = empty_status(settings) | {
         "last_run": run | {"ended_at": timestamp()},
         "cursor": cursor,
         "loads": warehouse.last_load(),
         "recent_loads": sql.select(warehouse.con, "pipeline/recent_loads", {"most": RECENT_LOADS}).to_dicts(),
-        "blocked": [{"source": source, "reason": reason} for source, reason in blocked_sources(warehouse)],
+        "blocked": blocked,
         "vanished": list(vanished(warehouse, None)),
         "gaps": list(_gaps(days, cursor)),
         "periods": [asdict(period) for period in periods],
@@ -74,7 +75,7 @@ def write_overview(
             day=run["day"],
             failed=run["failure"] is not None,
             through=max(filter(None, [cursor, *(check["through_day"] for check in checks.values())]), default=None),
-            blocked=len(status["blocked"]),
+            blocked=len(blocked),
             alerts=[OpenAlert.model_validate(alert, from_attributes=True) for alert in alerts if alert.is_open],
             revealed=revealed,
             latest=dict(sorted(latest_publications(warehouse).items())),
