@@ -11,6 +11,7 @@ from empath_audit.prose import counted, listed, percent, quoted, share
 from empath_audit.reports.disparities import MATERIAL_GAP
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.picture import picture
 from empath_audit.reports.record.coverage import said, thin
 from empath_audit.stats.intervals import ALPHA, exact_interval
 
@@ -179,13 +180,14 @@ def _selective_outcomes(evidence: Evidence) -> Finding | None:
         "Outcomes depend on the decision",
         f"{cause}{extent if coverage.known else ''}. "
         "Accuracy and error rates hold for those cases only, and may be quite different for the rest.",
-        "Do not quote them for all cases. Get outcomes for a random sample of the other cases."
+        "Do not quote error rates as true of all cases. Get outcomes for a random sample of those that have none."
         + (" If the decision itself hides the outcome, set `outcome_observed_when`." * (selection == "detected")),
         "limits",
         "outcome_coverage",
         subject,
         topic="selective_outcomes",
         answer="whether an outcome is known depends on the decision",
+        picture=picture("Share of decisions", [("With an outcome", replace(coverage, observed_only=False))]),
     )
 
 

@@ -23,6 +23,7 @@ _CAPTIONS = {
     "adjusted_ratio": "ratio on like cases; 1 is parity",
     "mean_difference": "points of offset",
 }
+_REFUSED_UNSEEN = "of all cases were refused with no person involved"
 
 #: An answer, and the finding that it tells, if any.
 Told = tuple[Answer, Finding | None]
@@ -155,7 +156,7 @@ def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     if not evidence.paired:
         why = "Ratings do not show whether anyone overruled the model" if evidence.design.ratings else ""
         found = _not_checked("oversight", f"{why or _lacking(evidence) + ', so oversight cannot be judged'}.")
-        return _numbered(evidence, found, refused, "of cases refused with no person involved"), None
+        return _numbered(evidence, found, refused, _REFUSED_UNSEEN), None
     lead = next((own for own in findings if own.metric == "accuracy_difference"), None)
     status, sentence = _effect(evidence, lead)
     reversals = [
@@ -168,9 +169,9 @@ def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
         drawn = picture(f"Cases where people differed{scope and ', of those referred'}", errors, marked=None)
     found = Answer("oversight", status, f"{sentence}.", picture=drawn)
     if refused.point > 0:
-        unseen = [("All", get("automatic_share", FINAL)), ("Refused", refused)]
-        found = replace(found, picture=picture("Share of cases that no person saw", unseen, marked=1))
-        return _numbered(evidence, found, refused, "of cases refused with no person involved"), None
+        unseen = [("Model alone", get("automatic_share", FINAL)), ("It refused", refused)]
+        found = replace(found, picture=picture("Share of all cases", unseen, marked=1))
+        return _numbered(evidence, found, refused, _REFUSED_UNSEEN), None
     if (missed := get("agreement_when_model_wrong", "pair")).known and not missed.observed_only:
         return _numbered(evidence, found, missed, "of the model's errors were shared by people"), None
     if (reversed_ := reversals[1][1]).known:

@@ -29,15 +29,16 @@
 )
 
 #let sheet = block(width: 178mm, {
-  grid(columns: (1fr, auto), text(fill: accent, d.title), stamp)
-  v(2pt)
+  set align(left)
+  block(below: 1em, grid(columns: (1fr, auto), text(fill: accent, d.title), stamp))
   heading(say(short(d.system, 120)))
   par(text(fill: muted, say((d.organisation, d.page.extent).filter(part => part != none).map(part => short(part, 160)).join(" · "))))
   for (lead, words) in d.notices { par(text(size: 9pt)[*#lead* #words]) }
   v(3pt)
-  rows((1fr, 37mm, 56mm), align: horizon, d.page.answers.map(((words, panel)) => (
+  rows((1fr, 37mm, 56mm), align: left + horizon, d.page.answers.map(((words, panel)) => (
     {
-      grid(columns: 2, column-gutter: 0.6em, align: horizon, heading(level: 2, words.question), badge(words.status, words.label))
+      block(below: 0.5em, badge(words.status, words.label))
+      heading(level: 2, words.question)
       par(say(words.sentence))
       if words.also != "" { par(small(words.also)) }
       doubt(words)

@@ -117,7 +117,7 @@ def test_names_and_small_counts_are_in_no_file_and_the_disparity_still_shows(bun
     text = "".join(path.read_text() for path in folder.iterdir() if path.suffix in (".csv", ".json", ".html"))
     assert "Islands" not in text and "secret-name" not in text and "(withheld groups)" in text
     assert "No row holds" not in text and "No row was quarantined" not in text
-    assert "Among the groups shown, people chose" in text
+    assert "Among the groups shown, in raw rates, people chose" in text
     assert set(json.loads((folder / "manifest.json").read_text())["rows"].values()) == {None}
     table = metrics(folder)
     assert figure(table, "fpr", "human", "region", "South")["status"] == "ok"

@@ -31,6 +31,7 @@ class PublishedAnswer(BaseModel):
     status: Severity
     label: str
     sentence: str
+    also: str = ""
     caution: str = ""
     number: str = ""
     caption: str = ""
