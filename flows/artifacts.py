@@ -25,7 +25,7 @@ def show(summary: Summary) -> None:
     alerts = {"Fired": summary.fired, "Resolved": summary.resolved, "Delivery": summary.undelivered}
     if news := [f"- **{lead}.** {_literal(sentence)}" for lead, own in alerts.items() for sentence in own]:
         create_markdown_artifact("\n".join(news), key=f"{slug(summary.system)}-alerts")
-    if latest := summary.latest:
+    if latest := summary.foremost:
         lines = [f"- **{finding.label}.** {_literal(finding.sentence)}" for finding in latest.findings]
         create_markdown_artifact(
             "\n".join([f"# {latest.period}, {latest.revision}", "", *lines]), key=f"{slug(summary.system)}-findings"

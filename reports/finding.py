@@ -57,7 +57,8 @@ class Finding:
     question: Question | Literal[""] = ""
     answer: str = ""  # to that question, where the title would make a poor one
     caution: str = ""  # the warnings about what it rests on, in brief. The sentence ends with them too
-    #: These three are for the page that is being made, and are not stored.
+    #: The rest are for the page that is being made, and are not stored.
+    others: tuple[str, ...] = field(default=(), compare=False)  # further groups of which it says the same
     figure: "Figure | None" = field(default=None, compare=False, repr=False)
     picture: "Picture | None" = field(default=None, compare=False, repr=False)  # by default, of the figure
     ratios: "Picture | None" = field(default=None, compare=False, repr=False)  # of a gap: raw, and like for like

@@ -40,7 +40,7 @@ def disparity(evidence: Evidence, subject: str, attribute: str) -> Disparity | N
         if rate_behind(evidence, metric) != "favourable_rate" and material(evidence, gap)
     }
     breaches = [gap for gap in gaps.values() if gap.verdict == "breach"]
-    errors = [wide[metric] for metric in ("fpr_gap", "tpr_gap") if metric in wide]
+    errors = sorted((wide[metric] for metric in ("fpr_gap", "tpr_gap") if metric in wide), key=lambda gap: -gap.point)
     harmful = [gap for gap in errors if rate_behind(evidence, gap.metric) == evidence.harmful_error]
     others = [wide[metric] for metric in ("accuracy_gap", "selection_rate_gap", "ppv_gap") if metric in wide]
     if not (figures := list(dict.fromkeys([*breaches, *(harmful or errors)])) or others[:1]):
@@ -112,7 +112,7 @@ def _title(evidence: Evidence, found: Disparity, who: str) -> str:
     rate, rates, scope = rate_behind(evidence, lead.metric), contrast(evidence, lead), evidence.scope(lead.subject)
     if rate is None or not (rates and least_gap(evidence, *rates) > 0):
         return f"{who} went past a limit on differences by {lead.attribute}{scope}"
-    if evidence.harmful_error is None and [gap.metric for gap in found.figures] == ["fpr_gap", "tpr_gap"]:
+    if evidence.harmful_error is None and {gap.metric for gap in found.figures} == {"fpr_gap", "tpr_gap"}:
         return f"{who} made errors unevenly by {lead.attribute}{scope}"  # nothing says which error is the worse one
     if rate in ("fpr", "fnr") and not hurts(evidence, rate):
         return f"{who} erred less often in favour of {lead.attribute} {quoted(found.group)}{scope}"

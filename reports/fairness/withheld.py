@@ -7,6 +7,7 @@ from empath_audit.prose import quoted, uncapital
 from empath_audit.reports.evidence import NAMES, Evidence
 from empath_audit.reports.fairness.wording import WITHHELD
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.picture import picture
 
 
 def attributes(evidence: Evidence) -> list[str]:
@@ -18,7 +19,7 @@ def attributes(evidence: Evidence) -> list[str]:
 
 def finding(evidence: Evidence, attribute: str) -> Finding:
     sentences = [f"Some comparisons by {attribute} are withheld, because they could reveal small counts."]
-    apart = False
+    answer, drawn = "", None
     for metric in ("favourable_rate" if evidence.favourable else "selection_rate", evidence.harmful_error or "fpr"):
         for subject in evidence.subjects:
             rows = evidence.figures.rows(metric, subject, attribute).filter(pl.col("group") != UNKNOWN, status="ok")
@@ -27,17 +28,24 @@ def finding(evidence: Evidence, attribute: str) -> Finding:
             ends = rows.sort("value", maintain_order=True)["group"].gather([0, -1]).to_list()
             low, high = evidence.figures.by_group(metric, subject, attribute, ends)
             if low.high < high.low:
-                apart, did = True, uncapital(evidence.heading(metric))
+                did = uncapital(evidence.heading(metric))
+                answer = answer or (
+                    f"In raw rates, {NAMES[subject]} {did} less often for {attribute} {quoted(ends[0])} than for "
+                    f"{quoted(ends[1])}{evidence.scope(subject)}; some groups are withheld"
+                )
+                drawn = drawn or picture(evidence.heading(metric), zip(ends, (low, high), strict=True))
                 sentences.append(
                     f"Among the groups shown, in raw rates, {NAMES[subject]} {did} in {low.stated} of "
                     f"{evidence.among(metric, subject)} for {quoted(ends[0])}, "
                     f"and in {high.stated} for {quoted(ends[1])}."
                 )
     return Finding(
-        "warning" if apart else "note",
+        "warning" if answer else "note",
         f"Differences by {attribute} are shown only in part",
         " ".join([*sentences[:3], *[WITHHELD] * evidence.design.adjusts]),
         "Do not read this as a pass. The version for a regulator holds every figure.",
         "fairness",
         attribute=attribute,
+        answer=answer,
+        picture=drawn,
     )

@@ -46,6 +46,7 @@ def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: S
         affected=people(evidence, story.subject, gap.rows_short),
         topic="favourable_gap" + "_explained" * story.explained,
         answer=in_brief.answer(evidence, story, who),
+        others=story.groups[1:],
         picture=in_brief.ratios(evidence, story) if story.explained else in_brief.rates(evidence, story),
         ratios=in_brief.ratios(evidence, story),
     )

@@ -220,11 +220,16 @@ def _uneven(constructs: Sequence[ConstructFigures], attribute: str) -> Iterator[
     if found:
         (_, own, ends), *others = sorted(found, key=lambda one: -one[0])
         said = " but ".join(f"{figure.stated} for {quoted(figure.group or '')}" for figure in ends)
-        yield _finding(
+        furthest, title = max(ends, key=lambda end: abs(end.point)), f"The model's offset differs by {attribute}"
+        finding = _finding(
             "warning",
-            f"The model's offset differs by {attribute}",
+            title,
             f"{_on(own)}the model's ratings minus those of {_AGAINST[own.subjects[0]]} average {said}."
             + _also([other for _, other, _ in others]),
             "Check whether the groups differ in severity, which can shift an offset. Read cases from both.",
-            ends[0],
+            furthest,
         )
+        way = "lower" if furthest is ends[1] else "higher"
+        whom = f"{attribute} {quoted(furthest.group or '')} {way} than {quoted(ends[furthest is ends[0]].group or '')}"
+        claim = f"Relative to {_AGAINST[own.subjects[0]]}, the model rates {whom}"
+        yield replace(finding, answer=f"{claim}; like cases were not compared")

@@ -34,12 +34,15 @@ def said(evidence: Evidence, coverage: Figure) -> str:
     )
 
 
+def needs_outcomes(figure: Figure) -> bool:
+    return figure.metric in DEFINITIONS and rests_on_outcomes(figure.metric, DEFINITIONS[figure.metric])
+
+
 def cautioned(evidence: Evidence, blocks: Sequence[Block]) -> list[Block]:
     """With the warning at their head, if they show a figure that rests on few outcomes."""
     coverage = thin(evidence)
     cells = Section("", "", blocks).cells if coverage else []
-    shown = {own.metric for cell in cells if (own := cell.figure) and own.known} & DEFINITIONS.keys()
-    if coverage and any(rests_on_outcomes(metric, DEFINITIONS[metric]) for metric in shown):
+    if coverage and any(needs_outcomes(own) for cell in cells if (own := cell.figure) and own.known):
         return [Text(said(evidence, coverage), caution=True), *blocks]
     return list(blocks)
 

@@ -1,5 +1,7 @@
 """Where every row that was read ended up."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from empath_audit.ingest.accounting import Accounting
@@ -75,8 +77,14 @@ def _groups(evidence: Evidence) -> Table:
     named.add((worst.get("attribute", ""), worst.get("group", "")))
     kept = [row in named for row in accounting.by_group.select("attribute", "group").rows()]
     shown = accounting.by_group.filter((place <= MOST_GROUPS) | pl.Series(kept, dtype=pl.Boolean))
+    topics = {(worst.get("attribute"), worst.get("group")): "uneven_quarantine"}
     rows = [
-        [words(f"{attribute}: {group}"), count(used), count(lost), _share(lost, used + lost)]
+        [
+            replace(words(f"{attribute}: {group}"), topic=topics.get((attribute, group), "")),
+            count(used),
+            count(lost),
+            _share(lost, used + lost),
+        ]
         for attribute, group, used, lost in shown.select("attribute", "group", "accepted", "quarantined").rows()
     ]
     notes = ["A group that loses a larger share than the others may be misrepresented by its remaining rows."]

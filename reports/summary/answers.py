@@ -14,6 +14,7 @@ from empath_audit.reports.finding import PRESSING, Finding, Severity, rank
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.picture import Bar, Picture, picture
 from empath_audit.reports.questions import QUESTIONS, Question
+from empath_audit.reports.record.coverage import needs_outcomes, thin
 from empath_audit.reports.summary.answer import Answer
 from empath_audit.reports.summary.change import change_of
 from empath_audit.reports.summary.pictures import figure_of, of_figure, picture_of
@@ -54,11 +55,17 @@ def _with_the_worst(found: Answer, told: Finding | None, findings: Sequence[Find
 def _in_doubt(evidence: Evidence, found: Answer, findings: Sequence[Finding]) -> Answer:
     """A fault that could reverse the findings leaves no answer a pass."""
     if found.figure:
-        found = replace(found, caution=caution_on(found.figure, evidence.content.accounting.doubts))
+        caution = caution_on(found.figure, evidence.content.accounting.doubts)
+        found = replace(found, caution=caution or _few_outcomes(evidence, found.figure))
     if not (found.checked and any(finding.undermines for finding in findings)):
         return found
     status = found.status if found.status in PRESSING else "undecided"
     return replace(found, status=status, caution="a fault in the log could change this")
+
+
+def _few_outcomes(evidence: Evidence, figure: Figure) -> str:
+    coverage = thin(evidence)
+    return f"only {coverage.text} have an outcome" if coverage and needs_outcomes(figure) else ""
 
 
 def _not_checked(key: Question, why: str) -> Answer:
@@ -104,8 +111,13 @@ def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
 
 
 def _also(findings: Sequence[Finding]) -> str:
-    groups = [f"{own.attribute} {quoted(own.group)}" for own in findings if own.group and own.severity in PRESSING]
-    others = list(dict.fromkeys(groups))[bool(findings[0].group) :]
+    """The groups that the first finding's answer neither names nor counts."""
+
+    def groups(finding: Finding) -> list[str]:
+        return [f"{finding.attribute} {quoted(group)}" for group in (finding.group, *finding.others) if group]
+
+    named = dict.fromkeys(group for own in findings if own.severity in PRESSING for group in groups(own))
+    others = [group for group in named if group not in groups(findings[0])]
     return f"Also see {listed(others, most=2)}." if others else ""
 
 
@@ -160,10 +172,10 @@ def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     lead = next((own for own in findings if own.metric == "accuracy_difference"), None)
     status, sentence = _effect(evidence, lead)
     reversals = [
-        (f"To {evidence.favourable}", get("override_to_favourable", "pair")),
-        (f"To {evidence.unfavourable}", get("override_to_unfavourable", "pair")),
+        ("Unfavourable", get("override_to_favourable", "pair")),
+        ("Favourable", get("override_to_unfavourable", "pair")),
     ]
-    drawn = picture(f"People differed from the model{scope}", reversals, marked=None)
+    drawn = picture(f"Model decisions that people differed from{scope}", reversals, marked=None)
     errors = [("Fixed an error", get("contextual_gap", "pair")), ("Made one", get("cognitive_correction", "pair"))]
     if errors[0][1].known and not errors[0][1].observed_only:
         drawn = picture(f"Cases where people differed{scope and ', of those referred'}", errors, marked=None)
@@ -175,7 +187,8 @@ def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     if (missed := get("agreement_when_model_wrong", "pair")).known and not missed.observed_only:
         return _numbered(evidence, found, missed, "of the model's errors were shared by people"), None
     if (reversed_ := reversals[1][1]).known:
-        return _numbered(evidence, found, reversed_, f"of the model's {evidence.favourable}: people differed"), None
+        caption = f"of the time, people differed when the model chose {evidence.favourable}"
+        return _numbered(evidence, found, reversed_, caption), None
     return _numbered(evidence, found, get("kappa", "pair"), "agreement beyond chance (kappa)"), None
 
 

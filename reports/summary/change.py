@@ -40,8 +40,19 @@ def change_of(content: ReportInput, answer: Answer) -> str:
     found = read_figures(_row(earlier.figures, now), limits) if now and stated and stated[0].value == now.value else []
     if not (now and found and found[0].known and _same_yardstick(now, before := found[0])):
         return f"No like figure in {earlier.period}"
-    moved = "Up from" if now.low > before.high else "Down from" if now.high < before.low else "No clear change from"
-    return f"{moved} {before.text} in {earlier.period}"
+    if now.group and now.metric == "impact_ratio" and before.high_group == now.group:
+        return f"This group had the highest rate in {earlier.period}"  # so its ratio of 1 says nothing of parity
+    ends, earlier_ends = ((own.low_group, own.high_group) for own in (now, before))
+    if not now.group and ends != earlier_ends:
+        whose = "the other way round" if ends == earlier_ends[::-1] else "between other groups"
+        return f"{before.text} in {earlier.period}, {whose}"
+    return f"{_moved(now, before)} {before.text} in {earlier.period}"
+
+
+def _moved(now: Figure, before: Figure) -> str:
+    negative = max(now.point, before.point) < 0
+    up, down = ("Nearer zero than", "Further from zero than") if negative else ("Up from", "Down from")
+    return up if now.low > before.high else down if now.high < before.low else "No clear change from"
 
 
 def _same_yardstick(now: Figure, before: Figure) -> bool:

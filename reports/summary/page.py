@@ -15,6 +15,7 @@ from empath_audit.reports.summary.answers import answer
 from empath_audit.reports.summary.pictures import figure_of, picture_of
 
 MOST_FINDINGS = 5
+_KEY = "A line on a bar is its 95% interval. People are counted at that interval's cautious end."
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,15 @@ class FirstPage:
     answers: list[Row]
     findings: list[Row]
     rest: str  # what is said of the findings that have no place on it
-    key: str = "A line on a bar is its 95% interval. People are counted at that interval's cautious end."
+    key: str  # how to read it
 
 
 def first_page(content: ReportInput, findings: Sequence[Finding]) -> FirstPage:
     evidence, shown = Evidence(for_claims(content)), foremost(findings)
     answers = [_row(own.published(), f"answer-{own.key}", own.picture) for own in answer(content, findings)]
     rows = [finding_row(evidence, own, "first") for own in shown]
-    return FirstPage(_extent(content), answers, rows, _rest(findings, shown))
+    key = f"{_KEY} The period before is quoted as it then stood." if content.earlier else _KEY
+    return FirstPage(_extent(content), answers, rows, _rest(findings, shown), key)
 
 
 def _extent(content: ReportInput) -> str:

@@ -15,11 +15,15 @@ from support.logs import figure, random_log
 from support.nights import Project
 
 
+def turned_down(log, month, sex):
+    """In that month, people turn down every second person of that sex."""
+    unfair = pl.col("decided").str.starts_with(month) & (pl.col("sex") == sex) & (pl.int_range(pl.len()) % 2 == 0)
+    return log.with_columns(human=pl.when(unfair).then(pl.lit("decline")).otherwise("human"))
+
+
 def worsening(folder):
-    """From February, people turn down every second woman."""
-    project, log = Project(folder, system="#loans <b>"), random_log(4000)
-    unfair = pl.col("decided").str.starts_with("2026-02") & (pl.col("sex") == "F") & (pl.int_range(pl.len()) % 2 == 0)
-    project.put("log.csv", log.with_columns(human=pl.when(unfair).then(pl.lit("decline")).otherwise("human")))
+    project = Project(folder, system="#loans <b>")
+    project.put("log.csv", turned_down(random_log(4000), "2026-02", "F"))
     return project
 
 
@@ -37,6 +41,28 @@ def test_each_number_is_set_against_the_one_published_for_the_month_before(proje
     lead, value, period = fairness["change"].rsplit(" ", 3)[0], *fairness["change"].split()[2::2]
     assert (lead, period) == ("Down from", "2026-01") and float(value) == pytest.approx(before["value"], abs=5e-4)
     assert log["change"] == "100% in 2026-01"
+
+
+@pytest.mark.parametrize(
+    ("favourable", "change"),
+    [("approve", "This group had the highest rate in 2026-01"), (None, "in 2026-01, the other way round")],
+)
+def test_a_gap_that_changed_sides_is_neither_unchanged_nor_new(tmp_path, favourable, change):
+    project = Project(tmp_path, favourable=favourable)
+    project.put("log.csv", turned_down(turned_down(random_log(4000), "2026-01", "M"), "2026-02", "F"))
+    project.night("2026-02-28")
+    assert read_answers(project.latest("2026-02"))[0]["change"].endswith(change)
+
+
+def test_a_run_speaks_of_the_period_that_it_closed_and_of_a_breach_that_it_revealed(tmp_path):
+    project, log = Project(tmp_path), random_log(4000)
+    project.put("log.csv", log)
+    closing = project.night("2026-02-01")
+    assert (closing.foremost.period, closing.latest.period, closing.revealed) == ("2026-01", "2026-02", ())
+    assert project.night("2026-02-02").foremost.period == "2026-02"
+    project.put("log.csv", turned_down(log, "2026-01", "F"))
+    assert any("people by sex" in sentence for sentence in project.night("2026-02-03").revealed)
+    assert project.night("2026-02-04").revealed == ()
 
 
 def test_periods_that_are_built_at_once_give_the_same_pages(project, tmp_path):

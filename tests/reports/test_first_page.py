@@ -15,6 +15,7 @@ from empath_audit.reports.summary.answers import answer
 from empath_audit.reports.summary.page import first_page
 from empath_audit.settings.load import validate
 from empath_audit.settings.model import Settings
+from support.logs import random_log
 
 
 def answers(content):
@@ -51,13 +52,37 @@ def test_the_first_answer_says_who_by_whom_and_whether_like_cases_explain_it(pen
     assert found.picture.bars[0].value < 0.7
 
 
+def test_groups_that_a_later_finding_only_lists_are_on_the_first_page_too():
+    """People turn down most of A, and the model most of B, C and D."""
+    group = np.repeat(list("ABCDE"), 400)
+    chance = np.random.default_rng(0).random((2, group.size))
+    human = chance[0] < np.where(group == "A", 0.1, 0.7)
+    model = chance[1] < np.where(np.isin(group, list("BCD")), 0.4, 0.7)
+    log = pl.DataFrame({"human": human, "model": model}).cast(pl.Int8).with_columns(group=group)
+    given = {"system": "s", "favourable": "1", "groups": ["group"], "columns": {"human": "human", "model": "model"}}
+    found = answers(audit_once(validate(Settings, given, "settings"), frame=log).content)["fairness"]
+    assert "“A”" in found.sentence and found.also.count("“") == 2 and found.also.endswith("and 1 more.")
+
+
+def test_an_answer_that_rests_on_few_outcomes_says_so():
+    log = random_log(6000)
+    log = log.with_columns(outcome=pl.when(pl.int_range(pl.len()) % 10 == 0).then("outcome"))
+    columns = {role: role for role in ("human", "model", "outcome")}
+    given = {"system": "s", "classes": ["decline", "approve"], "positive": "approve", "columns": columns}
+    found = answers(audit_once(validate(Settings, given, "settings"), frame=log).content)
+    assert found["accuracy"].caution == found["oversight"].caution
+    share = re.fullmatch(r"only (.*)% have an outcome", found["accuracy"].caution)[1]
+    assert float(share) == pytest.approx(100 * log.drop_nulls("human")["outcome"].is_not_null().mean(), abs=0.05)
+
+
 def test_people_who_add_errors_are_not_said_to_help(content):
     given = content("biased people")
     found = answers(given)
     assert found["accuracy"].sentence == "The model was right more often than people."
     assert found["oversight"].sentence.endswith("made more errors than they fixed.")
     fixed, made = (bar.value for bar in found["oversight"].picture.bars)
-    accuracy = dict(given.results.figures.filter(metric="accuracy", attribute=None).select("subject", "value").rows())
+    overall = given.results.figures.filter(pl.col("attribute").is_null(), metric="accuracy")
+    accuracy = dict(overall.select("subject", "value").rows())
     assert made - fixed == pytest.approx(accuracy["model"] - accuracy["human"])
 
 
@@ -106,7 +131,7 @@ def test_every_finding_stands_once_in_full(content, report, any_log):
 
 def test_findings_past_the_chapters_room_move_to_the_appendix(content):
     given = content("both biased")
-    many = [replace(find(given)[0], id=f"x{number}") for number in range(30)]
+    many = [replace(find(given)[0], id=f"x{number}", sentence="Short.") for number in range(30)]
     chapters, appendix = render_report(given, many).split('<details id="appendix">')
     assert chapters.count('<li id="finding-') == 10 and appendix.count('<li id="finding-') == 20
 

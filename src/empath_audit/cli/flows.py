@@ -95,7 +95,12 @@ def _show(summary: Summary) -> None:
     names = [f"{publication.period}/{publication.revision}" for publication in summary.published]
     more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
     terminal.show(f"Published {', '.join(names[:_MOST_LISTED])}{more}." if names else "Nothing to publish.")
-    for lead, sentences in (("Alert", summary.fired), ("Resolved", summary.resolved)):
+    untold = [breach for breach in summary.revealed if not any(breach in alert for alert in summary.fired)]
+    for lead, sentences in (
+        ("Alert", summary.fired),
+        ("Restated into a breach", untold),
+        ("Resolved", summary.resolved),
+    ):
         for sentence in sentences[:_MOST_ALERTS]:
             terminal.show(f"{lead}: {sentence}")
         if len(sentences) > _MOST_ALERTS:
@@ -105,7 +110,7 @@ def _show(summary: Summary) -> None:
     terminal.warn(summary.warnings)
     for problem in summary.undelivered:
         terminal.complain(problem)
-    if latest := summary.latest:
+    if latest := summary.foremost:
         terminal.show(f"\nFindings for {latest.period} ({latest.revision}):")
         terminal.show_summary(read_answers(latest.report.parent), latest.findings)
         terminal.show(f"\nReport: {latest.report}")

@@ -10,7 +10,8 @@ from empath_audit.errors import DataError
 from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.monitoring.alerts import Event
-from empath_audit.periods import parse_period
+from empath_audit.monitoring.revealed import revealed_breaches
+from empath_audit.periods import PROVISIONAL, parse_period, period_before
 from empath_audit.pipeline.publishing import Built, output_of
 from empath_audit.proposals.approval import standing
 from empath_audit.proposals.proposal import read_proposals
@@ -51,6 +52,15 @@ class Summary:
     undelivered: tuple[str, ...]  # a sentence for each destination that is at fault or is still owed something
     proposed: tuple[str, ...]  # the kinds of proposal that await a decision
     warnings: tuple[str, ...] = ()  # about the sources, and the data of the periods that this run counted
+    revealed: tuple[str, ...] = ()  # breaches that this run's restatements brought to light
+
+    @property
+    def foremost(self) -> Publication | None:
+        """The period to speak of: the latest closed one if this run published it, since the next has barely begun."""
+        if self.latest is None or self.latest.revision != PROVISIONAL:
+            return self.latest
+        before = period_before(parse_period(self.latest.period)).name
+        return next((own for own in self.published if own.period == before), self.latest)
 
     @property
     def breached(self) -> bool:
@@ -88,12 +98,14 @@ def summarise(
     # A file that gave no rows opens no period, so no report may speak for it tonight.
     told: Sequence[Built | Staged] = built or [item for item in staged if item.status == "empty"]
     periods = [p for p in map(parse_period, folders) if p.start <= day and p.kind in settings.periods]
+    published = tuple(publication(item.due.period.name) for item in built if item.revision)
+    fresh = {(own.period, own.revision) for own in published}
     return Summary(
         system=settings.system,
         day=day,
         loads=tuple(Loaded(item.source, item.status, item.rows) for item in staged),
         blocked=tuple(blocked_sources(warehouse)),
-        published=tuple(publication(item.due.period.name) for item in built if item.revision),
+        published=published,
         latest=publication(max(periods).name) if periods else None,
         empty_day=empty_day,
         quarantine=settings.paths.quarantine,
@@ -102,4 +114,5 @@ def summarise(
         undelivered=tuple(undelivered),
         proposed=tuple(own.kind for own in read_proposals(settings) if own.body and not standing(settings, own)),
         warnings=tuple(dict.fromkeys([*listing_warnings(warehouse), *(one for item in told for one in item.warnings)])),
+        revealed=tuple(own.sentence for own in revealed_breaches(warehouse) if (own.period, own.revision) in fresh),
     )

@@ -54,6 +54,11 @@ def test_each_planted_fault_is_found(result):
     }
 
 
+def test_an_uneven_offset_is_told_of_the_group_whose_ratings_are_furthest_off(result):
+    finding = next(own for own in result.findings if own.title == "The model's offset differs by sex")
+    assert finding.group == "M" and "rates sex “M” lower than “F”" in finding.answer
+
+
 def test_uneven_screening_is_found_at_each_of_several_cutoffs():
     """At 12, half of the cases lie on either side. The gap in specificity is small, so it takes many cases."""
     result = audit(planted(2, 5000), SETTINGS | {"scale": {"min": 0, "max": 27, "cutoff": 12}})
