@@ -77,10 +77,14 @@ def _groups(evidence: Evidence) -> Table:
     named.add((worst.get("attribute", ""), worst.get("group", "")))
     kept = [row in named for row in accounting.by_group.select("attribute", "group").rows()]
     shown = accounting.by_group.filter((place <= MOST_GROUPS) | pl.Series(kept, dtype=pl.Boolean))
-    topics = {(worst.get("attribute"), worst.get("group")): "uneven_quarantine"}
+
+    def label(attribute: str, group: str) -> Cell:
+        is_worst = (attribute, group) == (worst.get("attribute"), worst.get("group"))
+        return replace(words(f"{attribute}: {group}"), topic="uneven_quarantine" * is_worst)
+
     rows = [
         [
-            replace(words(f"{attribute}: {group}"), topic=topics.get((attribute, group), "")),
+            label(attribute, group),
             count(used),
             count(lost),
             _share(lost, used + lost),

@@ -8,10 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from empath_audit.analyses.ratings import definitions as ratings
-from empath_audit.analyses.registry import DEFINITIONS
-from empath_audit.analyses.tone import definitions as tone
-from empath_audit.analyses.traces import definitions as traces
+from empath_audit.analyses.registry import ANALYSES, DEFINITIONS, NAMES
 from empath_audit.metrics import formulas
 from empath_audit.metrics.results import FIGURES
 from empath_audit.stats import contrasts
@@ -26,7 +23,12 @@ INFLUENCE = {
     "relative_self_reliance",
     "advice_effect",
 }
-NEED_FURTHER_COUNTS = {*ratings.METRICS, *tone.METRICS, *traces.METRICS} - INFLUENCE
+REFERENCE = {"reference_ratio", "reference_difference"}
+NEED_FURTHER_COUNTS = {
+    metric
+    for name in ("adjusted", "proxies", "referral", "funnel", "maturity", "tone", "traces", "ratings")
+    for metric in ANALYSES[NAMES.index(name)].metrics
+} - (INFLUENCE | REFERENCE)
 EVERYTHING = {
     "deciders": SUBJECTS,
     "scores": dict.fromkeys(("human", "model"), PROBABILITY),
@@ -106,7 +108,7 @@ def test_a_blank_column_leaves_its_figures_undefined(column, lost):
     [
         (
             {"deciders": ("human",), "has_outcome": False},
-            {"selection_rate", "favourable_rate", "impact_ratio", "selection_rate_gap"},
+            {"selection_rate", "favourable_rate", "impact_ratio", "selection_rate_gap", *REFERENCE},
         ),
         ({"deciders": (), "scores": {"model": PROBABILITY}}, {"auc", "brier", "ece"}),
         ({"has_outcome": False, "positive": None, "favourable": None}, {"agreement", "kappa"}),

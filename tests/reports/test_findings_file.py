@@ -27,7 +27,7 @@ def test_the_file_lists_the_findings_in_order_and_is_no_part_of_the_figures_hash
     written = (tmp_path / "findings.json").read_bytes()
     listed = json.loads(written)
     assert " ".join(listed[0]) == (
-        "id severity title sentence action metric subject attribute group stratum unit construct affected"
+        "id severity title sentence action metric subject attribute group stratum unit construct affected question"
     )
     assert listed == [{name: getattr(own, name) for name in listed[0]} for own in result.findings]
     outputs = json.loads((tmp_path / "manifest.json").read_text())["outputs"]

@@ -51,7 +51,8 @@ def test_patterns_reach_the_file_the_findings_and_the_report(result, tmp_path):
         "overlenient": [{"feature": "region", "op": "==", "value": "North"}],
     }
     assert [own["sentence"] for own in listed] == [own.sentence for own in result.patterns]
-    assert {own.sentence for own in result.patterns} <= {own.sentence for own in result.findings}
+    told = [own.sentence for own in result.findings if own.section == "patterns"]
+    assert len(told) == 2 and all(any(f"{own.figures.rate:.1%}" in said for said in told) for own in result.patterns)
     assert "People are overcautious when income ≤ 2000" in page
     assert "Patterns are associations" in page
 

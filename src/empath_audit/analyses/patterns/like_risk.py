@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from empath_audit.analyses.patterns.contrast import LEAST_RATIO, Contrast
-from empath_audit.analyses.patterns.risk import Risk
+from empath_audit.analyses.patterns.risk import ROWS_PER_BAND, Risk
 from empath_audit.analyses.patterns.targets import Target
 from empath_audit.stats.arrays import Mask
 
@@ -24,7 +24,9 @@ def fair_comparison(target: Target, sources: Collection[str], rows: Mask, segmen
         return target
     matched = target.at_like_risk(rows)
     plain, like = (Contrast(own.rate.among(rows), segment) for own in (target, matched))
-    overlaps = like.n >= _OVERLAP * plain.n and like.n_elsewhere >= fewest
+    # Where few rows lie outside, some bands have none of them by chance alone.
+    attainable = 1 - (plain.n / max(plain.n + plain.n_elsewhere, 1)) ** ROWS_PER_BAND
+    overlaps = like.n >= _OVERLAP * attainable * plain.n and like.n_elsewhere >= fewest
     if overlaps and like.raised(LEAST_RATIO):
         if set(sources) == {"feature"} and _risk_misses_it(matched, rows, segment):
             return None

@@ -16,7 +16,7 @@ from empath_audit.stats.risk_index import fit_index
 
 _MOST_FITTED = 20_000
 #: So few that a rule which only cuts through the risk finds too few rows on both its sides to be tested.
-_ROWS_PER_BAND = 20
+ROWS_PER_BAND = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Risk:
     def bands(self, rows: Mask) -> Ints:
         """For every row. Each band holds about as many of `rows`, and equal risks share one."""
         sizes = np.bincount(self._levels[rows], minlength=self._levels.max() + 1)
-        band = (np.cumsum(sizes) - sizes) // _ROWS_PER_BAND
+        band = (np.cumsum(sizes) - sizes) // ROWS_PER_BAND
         return np.asarray(band[self._levels] * (self.apart.max() + 1) + self.apart)
 
     def tilt(self, rows: Mask, segment: Mask) -> float:
