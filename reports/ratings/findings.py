@@ -62,7 +62,7 @@ def _offset(own: ConstructFigures) -> Iterator[Finding]:
         return
     offset, error = (own.figures.get(metric, subject) for metric in ("mean_difference", "mae"))
     missed, against = own.figures.get("fnr", "model"), _AGAINST[subject]
-    clear = offset.low > 0 or offset.high < 0
+    clear, shown = offset.low > 0 or offset.high < 0, offset
     if clear:
         side = "above" if offset.point > 0 else "below"
         title = f"The model scores {side} {against}"
@@ -75,7 +75,8 @@ def _offset(own: ConstructFigures) -> Iterator[Finding]:
     if missed.known and own.construct.cutoff is not None:
         sentence += " and misses " if clear else ", and it misses "
         sentence += f"{missed.stated} of those at or above the cut-off of {plain(own.construct.cutoff)}"
-        title = "The model misses many cases at the cut-off" if missed.low > _MISSED and not clear else title
+        if missed.low > _MISSED and not clear:
+            title, shown = "The model misses many cases at the cut-off", missed
     worrying = (clear and abs(offset.point) >= _OFFSET * own.span) or missed.low > _MISSED
     finding = _finding(
         "warning" if worrying else "note",
@@ -84,7 +85,7 @@ def _offset(own: ConstructFigures) -> Iterator[Finding]:
         "Do not read the model's ratings against the scale's usual bands until they have been checked on new cases.",
         offset,
     )
-    yield replace(finding, affected=int(missed.low * (missed.n or 0)) if missed.low > 0 else 0)
+    yield replace(finding, figure=shown, affected=int(missed.low * (missed.n or 0)) if missed.low > 0 else 0)
 
 
 def _constant(constructs: Sequence[ConstructFigures]) -> Iterator[Finding]:

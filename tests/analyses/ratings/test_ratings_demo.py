@@ -1,5 +1,7 @@
 """The effects that docs/demo.md says are planted in the synthetic ratings."""
 
+from pathlib import Path
+
 import polars as pl
 import pytest
 
@@ -7,6 +9,7 @@ from empath_audit import audit
 from empath_audit.cli import demo, main
 from empath_audit.cli.demo import ratings
 from empath_audit.pipeline.cycle import run_cycle
+from empath_audit.reports.summary.answer import read_answers
 from empath_audit.settings.load import load_settings
 
 
@@ -39,3 +42,5 @@ def test_the_command_publishes_the_quarter(tmp_path, monkeypatch):
     collapse, gaps = planted(pl.read_parquet("empath-demo-ratings/published/2026-Q1/r1/metrics.parquet"))
     assert (collapse["verdict"], (gaps["ci_low"] > 0).to_list()) == ("collapsed", [True, True])
     assert main(["demo", "--out", "empath-demo-ratings"]) == 2
+    accuracy = read_answers(Path("empath-demo-ratings/published/2026-Q1/r1"))[1]
+    assert "misses many" in accuracy["sentence"] and accuracy["caption"].startswith("false negative rate")
