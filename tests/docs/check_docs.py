@@ -112,7 +112,9 @@ def test_yaml_is_accepted(page, tmp_path):
             load_declarations(path)
             continue
         if not given.keys() & {"system", "scale", "constructs"}:
-            columns = {"case_id": "id", "human": "h", "model": "m", "score": "s", "outcome": "t"}
+            columns = {role: role for role in ("case_id", "decided_at", "human", "model", "score", "outcome")}
+            if "classes" in given:
+                given.setdefault("positive", given["classes"][-1])
             given |= {"columns": columns | given.get("columns", {}), "groups": given.get("groups", {"sex": "sex"})}
         path.write_text(yaml.safe_dump({"system": "docs", "sources": {"decisions": "log.csv"}} | given))
         load_settings(path)
