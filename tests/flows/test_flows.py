@@ -40,7 +40,8 @@ def test_the_guard_refuses_and_records(bare, refused, call):
 def test_demo_runs_on_the_embedded_server_without_noise_or_network(bare, refused, tmp_path):
     done = bare.run("empath_audit demo", tmp_path)
     assert done.returncode == 0, done.stderr
-    assert all(line.endswith("...") for line in done.stderr.splitlines()), done.stderr
+    said = [line for line in done.stderr.splitlines() if not line.endswith("...")]
+    assert len(said) == 1 and said[0].startswith("empath: warning: Outcomes set aside"), done.stderr
     assert "North" in done.stdout
     assert Path(re.search(r"Report: (.*)", done.stdout)[1]).is_file()
     assert (tmp_path / "empath-demo/published/index.html").is_file()
