@@ -21,7 +21,7 @@ GLOSSARY = (Path(__file__).parents[2] / "docs" / "glossary.md").read_text(encodi
     ],
 )
 def test_the_fields_word_leads_to_the_figure(term, metric):
-    row = next(line for line in GLOSSARY.lower().splitlines() if term in line)
+    [row] = (line for line in GLOSSARY.lower().splitlines() if re.search(f"[|,] {term}", line))
     assert f"`{metric}`" in row
 
 

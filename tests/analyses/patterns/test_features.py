@@ -52,7 +52,11 @@ def test_patterns_reach_the_file_the_findings_and_the_report(result, tmp_path):
     }
     assert [own["sentence"] for own in listed] == [own.sentence for own in result.patterns]
     told = [own.sentence for own in result.findings if own.section == "patterns"]
-    assert len(told) == 2 and all(any(f"{own.figures.rate:.1%}" in said for said in told) for own in result.patterns)
+    assert len(told) == len(result.patterns)
+    for own in result.patterns:
+        figures = (own.figures.rate, own.figures.elsewhere)
+        parts = [own.conditions[0].feature, own.chose, *(f"{rate:.1%}" for rate in figures)]
+        assert sum(all(part in said for part in parts) for said in told) == 1
     assert "People are overcautious when income ≤ 2000" in page
     assert "Patterns are associations" in page
 
