@@ -221,16 +221,17 @@ def _uneven(constructs: Sequence[ConstructFigures], attribute: str) -> Iterator[
     if found:
         (_, own, ends), *others = sorted(found, key=lambda one: -one[0])
         said = " but ".join(f"{figure.stated} for {quoted(figure.group or '')}" for figure in ends)
-        furthest, title = max(ends, key=lambda end: abs(end.point)), f"The model's offset differs by {attribute}"
+        top_end, bottom_end = ends
+        lower = abs(bottom_end.point) > abs(top_end.point)
+        furthest, other_end, way = (bottom_end, top_end, "lower") if lower else (top_end, bottom_end, "higher")
         finding = _finding(
             "warning",
-            title,
+            f"The model's offset differs by {attribute}",
             f"{_on(own)}the model's ratings minus those of {_AGAINST[own.subjects[0]]} average {said}."
             + _also([other for _, other, _ in others]),
             "Check whether the groups differ in severity, which can shift an offset. Read cases from both.",
             furthest,
         )
-        way = "lower" if furthest is ends[1] else "higher"
-        whom = f"{attribute} {quoted(furthest.group or '')} {way} than {quoted(ends[furthest is ends[0]].group or '')}"
+        whom = f"{attribute} {quoted(furthest.group or '')} {way} than {quoted(other_end.group or '')}"
         claim = f"Relative to {_AGAINST[own.subjects[0]]}, the model rates {whom}"
         yield replace(finding, answer=f"{claim}; like cases were not compared")

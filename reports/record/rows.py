@@ -74,21 +74,15 @@ def _groups(evidence: Evidence) -> Table:
     place = pl.struct(-pl.col("quarantined"), -pl.col("accepted")).rank("ordinal").over("attribute")
     named = {(name, group) for name in evidence.attributes for group in evidence.figures.in_breach(name)}
     worst = most_quarantined(accounting)[1]
-    named.add((worst.get("attribute", ""), worst.get("group", "")))
+    named.add(loses_most := (worst.get("attribute", ""), worst.get("group", "")))
     kept = [row in named for row in accounting.by_group.select("attribute", "group").rows()]
     shown = accounting.by_group.filter((place <= MOST_GROUPS) | pl.Series(kept, dtype=pl.Boolean))
 
     def label(attribute: str, group: str) -> Cell:
-        is_worst = (attribute, group) == (worst.get("attribute"), worst.get("group"))
-        return replace(words(f"{attribute}: {group}"), topic="uneven_quarantine" * is_worst)
+        return replace(words(f"{attribute}: {group}"), topic="uneven_quarantine" * ((attribute, group) == loses_most))
 
     rows = [
-        [
-            label(attribute, group),
-            count(used),
-            count(lost),
-            _share(lost, used + lost),
-        ]
+        [label(attribute, group), count(used), count(lost), _share(lost, used + lost)]
         for attribute, group, used, lost in shown.select("attribute", "group", "accepted", "quarantined").rows()
     ]
     notes = ["A group that loses a larger share than the others may be misrepresented by its remaining rows."]

@@ -99,7 +99,8 @@ def summarise(
     told: Sequence[Built | Staged] = built or [item for item in staged if item.status == "empty"]
     periods = [p for p in map(parse_period, folders) if p.start <= day and p.kind in settings.periods]
     published = tuple(publication(item.due.period.name) for item in built if item.revision)
-    fresh = {(own.period, own.revision) for own in published}
+    restated = {(own.period, own.revision) for own in published if own.revision not in (PROVISIONAL, "r1")}
+    revealed = revealed_breaches(warehouse) if restated else ()
     return Summary(
         system=settings.system,
         day=day,
@@ -114,5 +115,5 @@ def summarise(
         undelivered=tuple(undelivered),
         proposed=tuple(own.kind for own in read_proposals(settings) if own.body and not standing(settings, own)),
         warnings=tuple(dict.fromkeys([*listing_warnings(warehouse), *(one for item in told for one in item.warnings)])),
-        revealed=tuple(own.sentence for own in revealed_breaches(warehouse) if (own.period, own.revision) in fresh),
+        revealed=tuple(own.sentence for own in revealed if (own.period, own.revision) in restated),
     )
