@@ -5,6 +5,7 @@ import unicodedata
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}|([+-]?\d+)\.0+")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
+_JOINERS = dict.fromkeys(map(ord, "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"))
 
 #: What exports write for "no value" in a decision, score, time or outcome, after `fold`. Group names are exempt.
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"})
@@ -30,6 +31,17 @@ def fold_name(name: str) -> str:
     return tidy(name).casefold().replace(" ", "_")
 
 
+def is_plain(text: str) -> bool:
+    """Whether it holds no control or direction override. Persian and Indic scripts are spelt with joiners."""
+    return text.translate(_JOINERS).isprintable()
+
+
 def is_name(text: str) -> bool:
     """Whether a person can sign with this tidy text."""
-    return 0 < len(text) <= MAX_NAME and text.isprintable()
+    return len(text) <= MAX_NAME and is_plain(text) and bool(fold_person(text))
+
+
+def fold_person(name: str) -> str:
+    """The form in which two spellings of a typed name are equal: caseless, in Turkish too, and without joiners."""
+    dotted = fold(name.translate(_JOINERS)).replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
+    return unicodedata.normalize("NFC", dotted.replace("i\N{COMBINING DOT ABOVE}", "i"))
