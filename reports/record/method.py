@@ -23,6 +23,7 @@ _ROLES = {
     "advice_shown": "whether the advice was shown",
     "response_seconds": "review time",
     "model_version": "model's version",
+    "override_reason": "reason for an override",
     "text_origin": "who wrote the text",
     "automatic": "whether a person saw the case",
 }

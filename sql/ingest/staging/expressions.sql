@@ -30,6 +30,10 @@
     {% if spellings %}try_cast({{ text }} as enum({{ spellings | map("text") | join(", ") }})){% else %}{{ text }}{% endif %}
 {% endmacro %}
 
+{% macro unless_longer(value, most, instead) %}
+    (case when length({{ value }}) > {{ most }} then {{ instead | text }} else {{ value }} end)
+{%- endmacro %}
+
 {% macro all_of(tests) %}coalesce(({{ tests | join(") and (") }}), false){% endmacro %}
 
 {% macro only_if(test, value) %}(case when {{ test }} then {{ value }} end){% endmacro %}

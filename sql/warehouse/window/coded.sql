@@ -74,6 +74,9 @@ with coded as (
 {% if reviewed %}
         {{ if_seen("_reviewer_codes.code") }} as reviewer,
 {% endif %}
+{% for role in named | default([]) %}
+        {{ "_unit_names.name" if role == "unit" else if_seen("_override_reason_names.name") }} as {{ role }},
+{% endfor %}
 {% for name in categories %}
         _{{ name }}_codes.code as {{ name }},
 {% endfor %}
@@ -144,6 +147,9 @@ with coded as (
 {% endfor %}
 {% for name, column in stages.items() %}
     left join _{{ name }}_codes on _{{ name }}_codes.spelling = d.{{ column | name }}
+{% endfor %}
+{% for role in named | default([]) %}
+    left join _{{ role }}_names on _{{ role }}_names.spelling = d.{{ role }}
 {% endfor %}
 {% for name, spelling in categories.items() %}
     left join _{{ name }}_codes on _{{ name }}_codes.spelling = {{ spelling }}

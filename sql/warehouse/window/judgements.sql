@@ -23,6 +23,8 @@ select
     {{ column("model_score", "double") }}
     {{ column("human_initial_score", "double") }}
     {{ column("model_version", "varchar") }}
+    {{ column("unit", "varchar") }}              -- these two by name, in the window's commonest spelling; null if blank.
+    {{ column("override_reason", "varchar") }}   -- It may be free text that names people: never publish it as it is
     {{ column("draw", "bigint") }}               -- 53 bits that follow from the case's id alone, for sampling cases
     {{ column("advice_shown", "boolean") }}
     {{ column("traceable", "boolean") }}         -- false without consent or after a withdrawal, which blanks the rest

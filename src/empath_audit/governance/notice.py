@@ -13,6 +13,7 @@ from empath_audit.governance.safeguards import (
 )
 from empath_audit.settings.model import Settings
 from empath_audit.settings.sections.governance import PURPOSES, REFUSED
+from empath_audit.settings.sections.overrides import MAX_REASON_LENGTH
 
 _RECORDED = {
     "case_id": "the id of the case",
@@ -27,6 +28,8 @@ _RECORDED = {
     "model_version": "the version of the model",
     "outcome": "what turned out to be right",
     "reviewer": "a code that stands for you, in place of your name or id",
+    "unit": "where the decision was made",
+    "override_reason": f"your reason for departing from the model, if it has at most {MAX_REASON_LENGTH} characters",
     "consent": "whether you have consented",
 }
 
@@ -63,7 +66,8 @@ def _recorded(settings: Settings) -> Iterator[str]:
         yield from ("", "Only where you have consented:" if settings.needs_consent else "And also:", "")
         yield from (f"- {what}" for what in behaviour)
     else:
-        yield from ("", "Response times, confidence and free text are not recorded.")
+        other = "other " if settings.columns.override_reason else ""
+        yield from ("", f"Response times, confidence and {other}free text are not recorded.")
     if settings.columns.reviewer:
         yield from ("", "Someone who has the audit's secret key and your id can work out which code is yours.")
     if settings.keyed_ids:

@@ -256,6 +256,10 @@ class Columns(SettingsModel):
     consent: ConsentColumn | None = Field(
         default=None, description="Whether response_seconds, confidence, rationale and text may be stored."
     )
+    unit: Column | None = Field(default=None, description="Where the decision was made, such as the branch.")
+    override_reason: Column | None = Field(
+        default=None, description="The code or short label for why a person departed from the model."
+    )
     count: Column | None = Field(default=None, description="How many cases the row stands for.")
     weight: Column | None = Field(default=None, description="The row's sampling weight.")
     # Pydantic keeps the name `construct` for itself.

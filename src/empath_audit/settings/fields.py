@@ -34,7 +34,7 @@ from empath_audit.settings.sections.thresholds import Thresholds
 from empath_audit.settings.sections.tone import Tone
 from empath_audit.settings.sources import Sources
 from empath_audit.settings.typed import AS_COUNT, AS_SHARE, with_slashes
-from empath_audit.text import fold
+from empath_audit.text import fold, fold_name
 from empath_audit.workspace import Workspace
 
 MAX_CLASSES = 50
@@ -193,8 +193,13 @@ class SettingsFields(SettingsModel):
 
     @property
     def searched_features(self) -> tuple[FeatureColumn, ...]:
-        """Features are not even stored unless the scope permits the search."""
-        return self.features if self.scope.allows("patterns") else ()
+        """Features are not even stored unless the scope permits the search. A reason for an override is never one."""
+        allowed = self.features if self.scope.allows("patterns") else ()
+        return tuple(feature for feature in allowed if not self.is_reason(feature.name))
+
+    def is_reason(self, column: str) -> bool:
+        reason = self.columns.override_reason
+        return reason is not None and fold_name(reason.name) == fold_name(column)
 
     @property
     def observed_groups(self) -> dict[str, GroupColumn]:

@@ -15,13 +15,22 @@ from empath_audit.settings.scales import SIDES, Layout
 from empath_audit.settings.sections.comparison import comparison_problems
 from empath_audit.settings.sections.features import feature_problems
 from empath_audit.settings.sections.multipliers import multiplier_problems
+from empath_audit.settings.sections.overrides import override_problems
 from empath_audit.settings.sections.probabilities import probability_problems
 from empath_audit.settings.sections.referral import automatic_problems
 from empath_audit.settings.sections.stages import stage_problems
 from empath_audit.text import fold, fold_name
 
 #: Roles that tell of one person, and so have no place in a row that holds several people's decisions.
-_ONE_PERSON = ("reviewer", "human_initial", "human_score", "human_initial_score", "response_seconds", "confidence")
+_ONE_PERSON = (
+    "reviewer",
+    "override_reason",
+    "human_initial",
+    "human_score",
+    "human_initial_score",
+    "response_seconds",
+    "confidence",
+)
 
 
 def problems(settings: SettingsFields) -> list[str]:
@@ -192,6 +201,7 @@ def _role_problems(settings: SettingsFields) -> Iterator[str]:
     others += [(slot.place, slot.column) for slot in settings.layout.slots] if settings.layout else []
     others += [(key, own) for key in ("strata", "factors", "features") for own in getattr(settings, key)]
     yield from multiplier_problems(columns, others, cases_repeat=settings.cases_repeat)
+    yield from override_problems(columns, settings.observed_groups, rated=settings.layout is not None)
     yield from feature_problems(settings.features, columns, settings.observed_groups)
     yield from comparison_problems(settings.strata, settings.factors, columns, settings.observed_groups)
     for key in filter(lambda key: getattr(settings, key), ("strata", "factors")):

@@ -135,6 +135,7 @@ CHANGES = {
     **{f"Columns.{role}": (f"columns.{role}", "c", {}) for role in ("model_version", "response_seconds", "confidence")},
     **{f"Columns.{role}": (f"columns.{role}", "flag", {}) for role in ("advice_shown", "rationale", "text")},
     **{f"Columns.{role}": (f"columns.{role}", "times", {}) for role in ("count", "weight")},
+    **{f"Columns.{role}": (f"columns.{role}", "flag", {}) for role in ("unit", "override_reason")},
     "Columns.consent": ("columns.consent", "c", CONSENT),
     "Columns.construct_": ("columns.construct", "item", RATED),
     "Columns.text_origin": ("columns.text_origin", "origin", RATED),

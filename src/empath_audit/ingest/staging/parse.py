@@ -31,6 +31,7 @@ from empath_audit.settings.columns import (
 from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.scales import ORIGINS
 from empath_audit.settings.sections.multipliers import MULTIPLIERS
+from empath_audit.settings.sections.overrides import FREE_TEXT, MAX_REASON_LENGTH
 from empath_audit.settings.sections.probabilities import rounding_allowance
 from empath_audit.sql import quote_text
 from empath_audit.text import MISSING_WORDS, fold
@@ -68,7 +69,7 @@ class Parser:
     def add(self, mapped: Field) -> None:
         column = self.result.find(mapped.column.name)
         self._keyed |= isinstance(mapped.column, CaseColumn) and mapped.column.keyed
-        if column and "count" in self._values and mapped.kind in ("group", "feature"):
+        if column and "count" in self._values and (mapped.kind in ("group", "feature") or mapped.stored == "unit"):
             text = text_sql(column, self.result.columns[column])
             self._unreadable[f"{mapped.stored} total"] = multipliers.total_fault(mapped, text)
         if column is None:
@@ -196,6 +197,8 @@ class Parser:
         if "INT" not in self.result.columns[column]:
             text = _SQL.trimmed(text)
         text = _SQL.without(text, mapped.column.missing)
+        if mapped.stored == "override_reason":
+            return _SQL.unless_longer(text, MAX_REASON_LENGTH, FREE_TEXT)
         if mapped.kind != "pseudonym":
             return text
         reviewers = sql.select(self.con, "ingest/staging/reviewers", value=text, relation=self.result.relation).rows()

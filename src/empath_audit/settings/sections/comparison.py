@@ -9,7 +9,7 @@ MAX_STRATA = 4
 MAX_FACTORS = 20
 
 #: The roles whose column may describe the case too. The rest are ids, the decisions under study, or need a legal basis.
-_SHARED_ROLES = ("score", "model_version")
+_SHARED_ROLES = ("score", "model_version", "unit")
 
 
 def comparison_problems(

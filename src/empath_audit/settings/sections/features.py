@@ -11,7 +11,7 @@ from empath_audit.text import fold_name
 MAX_FEATURES = 50
 
 #: The roles whose column may be a feature too. The rest are ids, the decisions under study, or need a legal basis.
-_SHARED_ROLES = ("score", "model_version")
+_SHARED_ROLES = ("score", "model_version", "unit")
 
 
 class FeatureColumn(Column):
@@ -23,7 +23,8 @@ class FeatureColumn(Column):
 def feature_problems(
     features: Sequence[FeatureColumn], columns: Columns, groups: Mapping[str, GroupColumn]
 ) -> Iterator[str]:
-    roles = {fold_name(column.name): role for role, column in columns.mapped().items() if role not in _SHARED_ROLES}
+    allowed = (*_SHARED_ROLES, "override_reason")  # a reason is left out, with a note
+    roles = {fold_name(column.name): role for role, column in columns.mapped().items() if role not in allowed}
     grouped = {fold_name(name): fold_name(column.name) for name, column in groups.items()}
     names = [fold_name(feature.name) for feature in features]
     for place, (name, feature) in enumerate(zip(names, features, strict=True)):

@@ -22,7 +22,8 @@ def probability_problems(
             yield f"{place}: give `name`, a column of groups, or `probabilities`, not both"
         chances = {fold_name(column.name) for column in group.probabilities.values()}
         for column in filter(None, (*group.probabilities.values(), group.area)):
-            if role := roles.get(fold_name(column.name)):
+            role = roles.get(fold_name(column.name))
+            if role and not (column is group.area and role == "columns.unit"):
                 yield f"{place}: '{column.name}' is already the column of {role}. Map each column once"
         for key, listed in describing.items():
             for column in (own for own in listed if fold_name(own.name) in chances):

@@ -26,6 +26,7 @@ from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
 from empath_audit.warehouse.window.maturity import LogEnd, find_log_end
 from empath_audit.warehouse.window.multipliers import apply_multiplier
+from empath_audit.warehouse.window.places import store_names
 from empath_audit.warehouse.window.probabilities import probability_columns, probable_attributes
 from empath_audit.warehouse.window.ratings import RatingsWindow, show_as_judgements
 
@@ -111,6 +112,7 @@ def select_window(
         scores={subject: role for subject, role in SCORE_ROLES.items() if columns.score_of(subject)},
         derived=[subject for subject in SCORE_ROLES if columns.derives(subject)],
         categories=categories,
+        named=store_names(con, settings),
         numbers=numbers | probability_columns(settings),
         toned=scores_tone(settings) and "tone" in con.table("current_decisions").columns,
         timed=traced and sql.fetch(con, "warehouse/window/timed", settings=settings),
