@@ -185,7 +185,8 @@ def _add_audit(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_approve(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("kind", choices=("thresholds", "correction", "trust"), metavar="KIND", help="%(choices)s")
+    kinds = ("thresholds", "correction", "trust", "alternative")
+    parser.add_argument("kind", choices=kinds, metavar="KIND", help="%(choices)s")
     _add_config(parser)
     parser.add_argument("--by", required=True, metavar="NAME", help="who decides")
     parser.add_argument("--reject", action="store_true", help="reject it instead")

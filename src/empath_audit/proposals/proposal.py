@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from empath_audit.settings.model import Settings, digest
 from empath_audit.storage import json_bytes, write_atomically
 
-Kind = Literal["thresholds", "correction", "trust"]
+Kind = Literal["thresholds", "correction", "trust", "alternative"]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from empath_audit.settings.columns import (
 from empath_audit.settings.labels import YES_NO, class_meanings, is_yes_no
 from empath_audit.settings.scales import MAX_CONSTRUCTS, SIDES, Layout, Rated, Scale
 from empath_audit.settings.sections.alerts import Alerts
+from empath_audit.settings.sections.alternatives import Alternatives
 from empath_audit.settings.sections.comparison import MAX_FACTORS, MAX_STRATA
 from empath_audit.settings.sections.exports import Exports
 from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn
@@ -104,6 +105,9 @@ class SettingsFields(SettingsModel):
     max_bad_share: Share = Field(default=0.01, description="A file with a larger share of bad rows is blocked.")
     limits: dict[Limited, Share] = Field(default={}, description="A floor for impact_ratio (0.8), a ceiling for a gap.")
     thresholds: Thresholds | None = Field(default=None, description="Propose cuts of the score that are fairer.")
+    alternatives: Alternatives = Field(
+        default=Alternatives(), description="The search for a less discriminatory alternative to the model."
+    )
 
     behaviour: Behaviour | None = Field(default=None, description="Needed to store timing, confidence or free text.")
     scope: Scope = Field(default=Scope(), description="What the data may be used for.")

@@ -196,6 +196,7 @@ def _role_problems(settings: SettingsFields) -> Iterator[str]:
     if settings.limits.get("impact_ratio") is not None and settings.favourable is None:
         yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
     yield from settings.thresholds.problems(settings.groups) if settings.thresholds else ()
+    yield from settings.alternatives.problems(settings.observed_groups)
     yield from _probability_problems(settings)
     others: list[tuple[str, Column]] = [(f"groups.{name}", own) for name, own in settings.observed_groups.items()]
     others += [(slot.place, slot.column) for slot in settings.layout.slots] if settings.layout else []

@@ -78,12 +78,17 @@ def fit_logistic(terms: Terms, event: Mask, weight: Floats) -> Logistic | None:
     """
     penalty, start = np.full(terms.blocks[-1].stop, _TRACE), np.zeros(terms.blocks[-1].stop)
     start[0] = np.log(weight[event].sum() / weight[~event].sum())
-    found, settled = _newton(terms, event, weight, penalty, start, _UNDECIDED * terms.rank)
+    found, settled = _newton(terms, event, weight, np.diag(penalty), start, _UNDECIDED * terms.rank)
     if settled:
         return Logistic(found, separated=False)
     penalty[1 : terms.numbers.shape[1]] = _RIDGE
-    found, settled = _newton(terms, event, weight, penalty, found, 0)
+    found, settled = _newton(terms, event, weight, np.diag(penalty), found, 0)
     return Logistic(found, separated=True) if settled else None
+
+
+def fit_penalised(terms: Terms, event: Mask, weight: Floats, penalty: Floats, start: Floats) -> Floats:
+    """The coefficients β that minimise the summed log-loss plus β′ `penalty` β / 2, sought from `start`."""
+    return _newton(terms, event, weight, penalty, start, 0)[0]
 
 
 def _newton(
@@ -95,15 +100,15 @@ def _newton(
     def judge(coefficients: Floats) -> tuple[float, Floats]:
         against = sign * terms.times(coefficients)
         loss = weight @ (np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against))))
-        return float(loss + penalty @ coefficients**2 / 2), expit(against)
+        return float(loss + coefficients @ penalty @ coefficients / 2), expit(against)
 
     loss, miss = judge(at)
     for _ in range(_STEPS):
         information = weight * miss * (1 - miss)
         if information.sum() < undecided:
             break
-        gradient = terms.total(weight * sign * miss) + penalty * at
-        step = np.linalg.solve(terms.gram(information) + np.diag(penalty), gradient)
+        gradient = terms.total(weight * sign * miss) + penalty @ at
+        step = np.linalg.solve(terms.gram(information) + penalty, gradient)
         if gradient @ step < _SETTLED:
             return at - step, True
         for _ in range(_HALVINGS):

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.special import chdtri, expit
 
 from empath_audit.stats.arrays import Floats, Mask, Numbers
+from empath_audit.stats.logistic import Terms, fit_penalised
 
 _CHANCE = 0.001  # of taking up a variable that predicts nothing
 _KNOTS = (0.001, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 0.999)
 _MOST_LEVELS, _MOST_TERMS = 40, 120
 _RIDGE = 0.01  # keeps the fit finite where a rule decides every case
-_STEPS, _DIGITS = 30, 6
+_DIGITS = 6
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def fit_index(
     terms: list[IndexTerm] = []
     design, weights = np.ones((1, len(event))), np.zeros(1)
     while True:
-        weights = _fit(design, event, n, weights)
+        weights = fit_penalised(Terms(design.T), event, n, _RIDGE * np.eye(len(weights)), weights)
         gains = _gains(design, weights, event, n, offered)
         best = max(gains, key=gains.__getitem__, default=None)
         if best is None or gains[best] <= 0 or len(terms) >= _MOST_TERMS:
@@ -89,24 +90,6 @@ def _blocks(name: str, values: Floats, n: Floats, *, categorical: bool) -> Itera
             yield (IndexTerm(name, knots[0], knots[-1]), *blank)
         if len(knots) > 2:
             yield (*(IndexTerm(name, low, high) for low, high in pairwise(knots)), *blank)
-
-
-def _fit(design: Floats, event: Mask, n: Floats, weights: Floats) -> Floats:
-    def loss(weights: Floats) -> float:
-        odds = weights @ design
-        return float((n * np.logaddexp(0, np.where(event, -odds, odds))).sum() + _RIDGE / 2 * (weights**2).sum())
-
-    before = loss(weights)
-    for _ in range(_STEPS):
-        chance = expit(weights @ design)
-        curvature = (design * (n * chance * (1 - chance))) @ design.T + _RIDGE * np.eye(len(weights))
-        step = np.linalg.solve(curvature, design @ (n * (event - chance)) - _RIDGE * weights)
-        while (after := loss(weights + step)) > before + 1e-6:
-            step /= 2
-        weights, before = weights + step, after
-        if np.abs(step).max() < 1e-5:  # Newton's next step would be about its square
-            break
-    return weights
 
 
 def _gains(

@@ -181,6 +181,9 @@ CHANGES = {
     **{f"Thresholds.{key}": (f"thresholds.{key}", "sex", CUTS) for key in ("across", "per_group")},
     "Thresholds.window_days": ("thresholds.window_days", 30, CUTS),
     **{f"Costs.{key}": (f"thresholds.costs.{key}", 3, CUTS) for key in ("false_positive", "false_negative")},
+    "Alternatives.search": ("alternatives.search", False, {"features": "age"}),
+    "Alternatives.attribute": ("alternatives.attribute", "sex", {"features": "age"}),
+    "Alternatives.tolerance": ("alternatives.tolerance", 0.05, {"features": "age"}),
     "Tone.model": ("tone.model", "second", TONE),
     "Tone.labels": ("tone.labels", {"glad": 1}, TONE),
     **{f"Retention.{key}": (f"retention.{key}", 900, {}) for key in ("days", "months")},
@@ -206,7 +209,7 @@ SECTIONS = {
     "Sources.decisions",
     "Thresholds.costs",
     *(f"Settings.{key}" for key in ("sources", "columns", "scale", "thresholds", "behaviour", "scope", "tone")),
-    *(f"Settings.{key}" for key in ("retention", "alerts", "exports", "learning")),
+    *(f"Settings.{key}" for key in ("retention", "alerts", "exports", "learning", "alternatives")),
 }
 CHECKED = [name for name, change in CHANGES.items() if change]
 SAMPLE = random.Random(13).sample([name for name in CHECKED if name not in MOVE_NO_FIGURE], 2)
