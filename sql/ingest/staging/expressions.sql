@@ -38,6 +38,8 @@
 
 {% macro only_if(test, value) %}(case when {{ test }} then {{ value }} end){% endmacro %}
 
+{% macro infinite_if(test, value) %}(case when {{ test }} then 'infinity'::double else {{ value }} end){% endmacro %}
+
 {% macro advice_shown(text, shown, withheld, missing) %}
     (case
         when {{ among(text, missing) }} then null

@@ -61,6 +61,11 @@ with coded as (
 {% for name in stages %}
         _{{ name }}_codes.code as {{ name }},
 {% endfor %}
+{% for own in challengers | default([]) %}
+        {{ own.decision }} as challenger_{{ loop.index0 }},
+        {{ own.score }} as challenger_{{ loop.index0 }}_score,
+        {{ own.faulty }} as challenger_{{ loop.index0 }}_faulty,
+{% endfor %}
 {% if settings.automatic %}
         {{ unseen() }} as automatic,
         (case when {{ unseen() }} then {{ decision("human") }} end)::tinyint as human_set_aside,

@@ -1,6 +1,7 @@
 -- Grain: one row per judgement in the window. It is `table`, with a null column for each role that is not mapped.
 -- Besides these, g0, g1... are indexes into each attribute's groups, and s0, s1... into each stratum column's
 -- values. f0, f1... are the features, x0, x1... the factors, and stage_0, stage_1... the decisions of a funnel.
+-- challenger_0... are other models' decisions, null where not scored, each with a `_score` and a flag `_faulty`.
 {% macro column(name, type) %}{{ "null::" ~ type ~ " as " ~ name ~ "," if name not in present }}{% endmacro %}
 create or replace temp view judgements as
 select

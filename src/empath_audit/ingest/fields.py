@@ -8,6 +8,7 @@ from typing import Literal
 from empath_audit.settings.columns import BandedColumn, Column, LabelColumn, NumberColumn, ScoreColumn, TimeColumn
 from empath_audit.settings.model import Settings
 from empath_audit.settings.scales import RATERS
+from empath_audit.settings.sections.challengers import Challenger
 from empath_audit.settings.sections.features import FeatureColumn
 from empath_audit.settings.sections.referral import RouteColumn
 from empath_audit.sql import quote_name
@@ -23,6 +24,8 @@ CONSTRUCT_SPELLING = "spelling.construct"
 
 _OUTCOME_ROLES = ("case_id", "construct", "updated_at", "outcome")
 _STAGE = "stage."
+#: The role of every challenger's columns. No fault in one sets a row aside, since the real decision is still sound.
+CHALLENGER = "challenger"
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Field:
         """Every reviewer's column has the role `human`, and every stage's the role `stage`."""
         if self.stored.startswith(_STAGE):
             return "stage"
+        if self.stored.startswith(f"{CHALLENGER}."):
+            return CHALLENGER
         return self.stored.rpartition(".")[2].rstrip(f"_{digits}") if self.kind in ("rating", "label") else self.stored
 
     @property
@@ -73,7 +78,9 @@ def fields_of(settings: Settings, kind: SourceKind) -> list[Field]:
         groups.append(route_field(route))
     features = [feature_field(column) for column in settings.searched_features]
     features += [feature_field(column, "factors") for column in settings.factors]
-    return roles + stage_fields(settings) + list({field.stored: field for field in (*groups, *features)}.values())
+    others = [field for item in settings.challengers.items() for field in challenger_fields(*item).values()]
+    shared = {field.stored: field for field in (*groups, *features, *others)}
+    return roles + stage_fields(settings) + list(shared.values())
 
 
 def feature_field(column: FeatureColumn, key: str = "features") -> Field:
@@ -86,6 +93,15 @@ def stage_fields(settings: Settings) -> list[Field]:
         Field(_STAGE + fold_name(stage.decision.name), f"stages.{number}.decision", "label", stage.decision)
         for number, stage in enumerate(settings.stages)
     ]
+
+
+def challenger_fields(name: str, challenger: Challenger) -> dict[str, Field]:
+    """By key. Stored under the log's column names, so that a new name, threshold or meaning needs no source."""
+    kinds: dict[str, FieldKind] = {"score": "number", "decision": "label"}
+    return {
+        key: Field(f"{CHALLENGER}.{key}.{fold_name(own.name)}", f"challengers.{name}.{key}", kinds[key], own)
+        for key, own in challenger.columns.items()
+    }
 
 
 def route_field(column: RouteColumn) -> Field:

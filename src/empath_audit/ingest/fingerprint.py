@@ -7,7 +7,7 @@ out, so that a release which adds a setting leaves stored fingerprints as they w
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from empath_audit.ingest.fields import Field, SourceKind, fields_of, key_of
+from empath_audit.ingest.fields import CHALLENGER, Field, SourceKind, fields_of, key_of
 from empath_audit.ingest.scales import off_scale
 from empath_audit.settings.columns import SettingsModel
 from empath_audit.settings.model import Settings, digest
@@ -31,6 +31,7 @@ _LATER = {
 _COVERED = {
     *("sources", "classes", "positive", "favourable", "key", "columns", "groups", "features", "behaviour", "scope"),
     *("scale", "constructs", "timezone", "max_bad_share", "strata", "factors", "automatic", "stages"),
+    "challengers",
 }
 _SCALE_KNOWN = {"min", "max", "bands", "cutoff"}
 _CONSTRUCT_KNOWN = {"scale", "human", "model", "outcome", "sum_of", "blanks", "reliability"}
@@ -48,7 +49,8 @@ def digests(
     identity = digest(parsing(*key_of(settings, kind)))
     lineage = digest([identity, source.query, parsing("updated_at", "outcome"), *_others(source, _SOURCE_COVERED)])
     mapping = digest([lineage, parsing(), source.decimal])
-    rules = [field.column.model_dump(include=_COLUMN_RULES, exclude_defaults=True) for field in fields]
+    gated = [field for field in fields if field.role != CHALLENGER]
+    rules = [field.column.model_dump(include=_COLUMN_RULES, exclude_defaults=True) for field in gated]
     if layout := settings.layout:
         rules.append({"scales": off_scale(layout, [field.stored for field in fields], kind)})
     options = source.model_dump(include=_SOURCE_OPTIONS, exclude_defaults=True)

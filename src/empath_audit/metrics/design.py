@@ -14,6 +14,8 @@ OTHER = "(other)"
 TRACE_PREFIX = "trace:"
 #: The subject of the decision that took effect, and what starts the subject of one stage of a funnel.
 FINAL, STAGE_PREFIX = "final", "stage:"
+#: Starts the subject of another model on the same cases. It decides nothing, so it is not among `Design.subjects`.
+CHALLENGER_PREFIX = "challenger:"
 #: What an analysis can need of a log.
 Role = Literal["human", "model", "decision", "outcome", "score", "groups", "positive", "favourable"]
 
@@ -89,6 +91,7 @@ class Design:
     few_mature: bool = False  # too few cases are that old for any figure on outcomes
     outcomes_pending: bool = False  # younger cases clearly have fewer outcomes, which no setting allows for
     probable: tuple[ProbableAttribute, ...] = ()  # these are not among `attributes`
+    challengers: tuple[str, ...] = ()  # their names; in `judgements`, challenger_0, challenger_1...
 
     @property
     def subjects(self) -> dict[str, str]:

@@ -23,6 +23,7 @@ from empath_audit.settings.labels import YES_NO, class_meanings, is_yes_no
 from empath_audit.settings.scales import MAX_CONSTRUCTS, SIDES, Layout, Rated, Scale
 from empath_audit.settings.sections.alerts import Alerts
 from empath_audit.settings.sections.alternatives import Alternatives
+from empath_audit.settings.sections.challengers import MAX_CHALLENGERS, Challenger
 from empath_audit.settings.sections.comparison import MAX_FACTORS, MAX_STRATA
 from empath_audit.settings.sections.exports import Exports
 from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn
@@ -93,6 +94,9 @@ class SettingsFields(SettingsModel):
     )
     stages: Annotated[tuple[Stage, ...], BeforeValidator(as_list)] = Field(
         default=(), max_length=MAX_STAGES, description="The stages of a funnel, in order."
+    )
+    challengers: dict[Name, Challenger] = Field(
+        default={}, max_length=MAX_CHALLENGERS, description="Other models that scored the same cases, by name."
     )
     outcome_observed_when: Labels = Field(default=(), description="The decisions that reveal the outcome.")
     outcome_matures_after: Annotated[int, Field(ge=1, le=36_500), AS_COUNT] | None = Field(

@@ -20,6 +20,8 @@ def mapping_of(settings: Settings) -> dict[str, list[str]]:
     mapped |= {f"stratum: {column.name}": column for column in settings.strata}
     mapped |= {f"factor: {column.name}": column for column in settings.factors}
     mapped |= {f"stage: {stage.name}": stage.decision for stage in settings.stages}
+    for name, challenger in settings.challengers.items():
+        mapped |= {f"challenger: {name}, {key}": column for key, column in challenger.columns.items()}
     mapped |= {"automatic": settings.automatic} if isinstance(settings.automatic, RouteColumn) else {}
     totals = {
         f"{name}: items": [", ".join(total.sum_of), f"blanks: {total.blanks}"]

@@ -12,6 +12,7 @@ from empath_audit.settings.columns import (
 )
 from empath_audit.settings.fields import SettingsFields
 from empath_audit.settings.scales import SIDES, Layout
+from empath_audit.settings.sections.challengers import challenger_problems
 from empath_audit.settings.sections.comparison import comparison_problems
 from empath_audit.settings.sections.features import feature_problems
 from empath_audit.settings.sections.multipliers import multiplier_problems
@@ -35,7 +36,7 @@ _ONE_PERSON = (
 
 def problems(settings: SettingsFields) -> list[str]:
     checks = (_class_problems, _role_problems, _behaviour_problems, _keyed_id_problems, _process_problems)
-    return [problem for check in checks for problem in check(settings)]
+    return [problem for check in (*checks, _challenger_problems) for problem in check(settings)]
 
 
 def _scale_problems(settings: SettingsFields, layout: Layout) -> Iterator[str]:
@@ -73,6 +74,8 @@ def _class_problems(settings: SettingsFields) -> Iterator[str]:
         yield "favourable: a class is listed twice (case and spaces do not count). Keep one"
     named = [("positive", settings.positive), *(("favourable", name) for name in settings.favourable_names)]
     named += [("outcome_observed_when", name) for name in settings.outcome_observed_when]
+    for own, challenger in settings.challengers.items():
+        named += [(f"challengers.{own}.values", name) for name in challenger.values.values()]
     for number, stage in enumerate(settings.stages):
         named += [(f"stages.{number}.decision.values", name) for name in stage.decision.values.values()]
     for role, column in settings.columns.mapped().items():
@@ -139,6 +142,19 @@ def _process_problems(settings: SettingsFields) -> Iterator[str]:
         )
     others = {"groups": [*settings.groups.values()], "strata": settings.strata, "factors": settings.factors}
     yield from stage_problems(settings.stages, settings.columns, others)
+
+
+def _challenger_problems(settings: SettingsFields) -> Iterator[str]:
+    if settings.layout:
+        if settings.challengers:
+            yield "challengers: this is for decisions among classes, and the log holds ratings on a scale. Remove it"
+        return
+    yield from challenger_problems(settings.challengers, settings.columns, {"groups": [*settings.groups.values()]})
+    for name, challenger in settings.challengers.items():
+        if challenger.score and settings.positive is None and settings.positive_index is None:
+            yield f"challengers.{name}: a score needs `positive`, the class that it predicts"
+        if not challenger.decision and len(settings.class_names) > 2:
+            yield f"challengers.{name}: a threshold cannot choose among more than two classes. Give its `decision`"
 
 
 def _reviewer_problems(settings: SettingsFields) -> Iterator[str]:

@@ -37,21 +37,21 @@ def one_rate_interval(rate: float, n: float, alpha: float = ALPHA) -> tuple[floa
     return float(low[0]), float(high[0])
 
 
-def bounded_mean_interval(mean: Floats, mean_square: Floats, n: Floats) -> Bounds:
+def bounded_mean_interval(mean: Floats, mean_square: Floats, n: Numbers, alpha: Floats | float = ALPHA) -> Bounds:
     """For a mean of values in 0-1, however skewed. On values of 0 and 1 only, it is Clopper-Pearson.
 
     Each end imagines one more row at that extreme, and takes the Beta distribution that matches the mean and
     variance of a Dirichlet-weighted mean of the rows.
     """
 
-    def end(extreme: float, share: float) -> Floats:
+    def end(extreme: float, share: Floats | float) -> Floats:
         centre = (n * mean + extreme) / (n + 1)
         variance = ((n * mean_square + extreme) / (n + 1) - centre**2) / (n + 2)
         weight = ratio(centre * (1 - centre), np.maximum(variance, 0)) - 1
         found = betaincinv(centre * weight, (1 - centre) * weight, share)
         return np.where(np.isnan(found), centre, found)
 
-    return end(0, ALPHA / 2), end(1, 1 - ALPHA / 2)
+    return end(0, alpha / 2), end(1, 1 - alpha / 2)
 
 
 def auc_interval(auc: Floats, positives: Floats, negatives: Floats, delong: Floats, effect: Floats) -> Bounds:

@@ -66,6 +66,8 @@ CUTS = {"thresholds": {"constraint": "equal_opportunity"}}
 ROUTE = {"automatic": {"name": "flag", "values": "yes"}}
 STAGE = {"name": "screen", "by": "model", "decision": "model"}
 STAGED = {"stages": [STAGE]}
+RIVAL = {"challengers": {"v2": {"score": "chance", "at_least": 0.5}}}
+LABELLING = {"challengers": {"v2": {"decision": "label"}}}
 PROBABLE = {"groups.race": {"probabilities": {"X": "chance"}}}
 TONE = {"tone": {"model": "first"}}
 
@@ -90,6 +92,14 @@ CHANGES = {
     "Settings.factors": ("factors", "age", {}),
     "Settings.automatic": ("automatic", ROUTE["automatic"], {}),
     "Settings.stages": ("stages", [STAGE], {}),
+    "Settings.challengers": ("challengers", RIVAL["challengers"], {}),
+    "Challenger.score": ("challengers.v2.score", "score_of_x", RIVAL),
+    "Challenger.at_least": ("challengers.v2.at_least", 0.7, RIVAL),
+    "Challenger.above": ("challengers.v2", {"score": "chance", "above": 0.5}, RIVAL),
+    "Challenger.range": ("challengers.v2.range", [0, 0.8], RIVAL),
+    "Challenger.missing": ("challengers.v2.missing", "0.25", RIVAL),
+    "Challenger.decision": ("challengers.v2.decision", "other", LABELLING),
+    "Challenger.values": ("challengers.v2.values", {"refer": "decline"}, LABELLING),
     "RouteColumn.values": ("automatic.values", "no", ROUTE),
     "Stage.name": ("stages", [STAGE | {"name": "sift"}], STAGED),
     "Stage.by": ("stages", [STAGE | {"by": "human"}], STAGED),

@@ -9,7 +9,7 @@ from empath_audit import sql
 from empath_audit.errors import DataError, EmpathError
 from empath_audit.expectations import custom, gate
 from empath_audit.expectations.results import RuleResult
-from empath_audit.ingest.fields import Field, SourceKind
+from empath_audit.ingest.fields import CHALLENGER, Field, SourceKind
 from empath_audit.ingest.scales import off_scale
 from empath_audit.settings.columns import NumberColumn, ScoreColumn
 from empath_audit.settings.model import Settings
@@ -57,14 +57,14 @@ def _humans(fields: Sequence[Field]) -> list[str]:
 def _labels(fields: Sequence[Field]) -> list[str]:
     """Those that have their role to themselves."""
     shared = ("stage", "human") if len(_humans(fields)) > 1 else ("stage",)
-    return [field.stored for field in fields if field.kind == "label" and field.role not in shared]
+    return [field.stored for field in fields if field.kind == "label" and field.role not in (*shared, CHALLENGER)]
 
 
 def _ranges(fields: Sequence[Field]) -> dict[str, tuple[float, float]]:
     return {
         f.stored: f.column.bounds
         for f in fields
-        if isinstance(f.column, ScoreColumn | NumberColumn) and f.column.bounds
+        if isinstance(f.column, ScoreColumn | NumberColumn) and f.column.bounds and f.role != CHALLENGER
     }
 
 
@@ -131,8 +131,9 @@ def set_aside_repeats(con: sql.Connection, fields: Sequence[Field], meanings: Me
         "_meanings", pl.DataFrame(triples, dict.fromkeys(("_stored", "_spelling", "_meaning"), pl.String), orient="row")
     )
     spelled = list(meanings)
-    compared = {field.stored: _comparable(field, spelled) for field in fields if field.kind != "feature"}
-    features = [name for field in fields if field.kind == "feature" for name in field.types]
+    aside = [field for field in fields if field.kind == "feature" or field.role == CHALLENGER]
+    compared = {field.stored: _comparable(field, spelled) for field in fields if field not in aside}
+    features = [name for field in aside for name in field.types]
     rank = [compared.pop(role) for role in (*key, "updated_at") if role in compared]
     sql.execute(
         con,

@@ -11,7 +11,7 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.errors import SettingsError
-from empath_audit.ingest.fields import Field
+from empath_audit.ingest.fields import CHALLENGER, Field
 from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.ingest.scales import meaning_of
 from empath_audit.ingest.staging import multipliers
@@ -139,6 +139,9 @@ class Parser:
             if mapped.stored == "count" and not decimal:
                 decimal = multipliers.decimal_of_counts(*where[:2], text_sql(*where[2:]))
             number = number_sql(*where, label=self.label, decimal=decimal, missing=missing)
+            if mapped.role == CHALLENGER:
+                self._values[mapped.stored] = _SQL.infinite_if(number.unreadable, number.value)
+                return
             self._values[mapped.stored] = number.value
             self._unreadable[mapped.stored] = (number.unreadable, f"{name} is not a readable number")
             if mapped.stored in MULTIPLIERS:
@@ -191,7 +194,8 @@ class Parser:
                 self.meanings[mapped.stored] = name_groups(found, mapped.column, mapped.place)
             else:
                 found = self._few_spellings(mapped, text, _NOT_A_DECISION)
-                text = self._label(mapped, mapped.column, text, found)
+                if mapped.role != CHALLENGER:  # which is stored as it is spelt, and read when a period is counted
+                    text = self._label(mapped, mapped.column, text, found)
             # A query can give a collation, under which `found` holds one spelling for several.
             return text if self.result.queried else _SQL.as_enum(text, found)
         if "INT" not in self.result.columns[column]:

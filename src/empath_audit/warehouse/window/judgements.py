@@ -8,7 +8,15 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.errors import SettingsError
-from empath_audit.ingest.fields import SourceKind, fields_of, key_of, outcomes_in, stage_fields, stored_types
+from empath_audit.ingest.fields import (
+    CHALLENGER,
+    SourceKind,
+    fields_of,
+    key_of,
+    outcomes_in,
+    stage_fields,
+    stored_types,
+)
 from empath_audit.ingest.inputs import kinds_of
 from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.ingest.staging.repeated import note_repeated
@@ -22,6 +30,7 @@ from empath_audit.settings.sections.referral import RouteColumn
 from empath_audit.text import fold
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
+from empath_audit.warehouse.window.challengers import code_challengers
 from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
 from empath_audit.warehouse.window.maturity import LogEnd, find_log_end
@@ -122,6 +131,7 @@ def select_window(
         mature_through=log_end and log_end.mature_through,
         routes=_automatic_routes(warehouse),
         stages=_code_stages(con, settings),
+        challengers=code_challengers(con, settings),
     )
     show_as_judgements(con, "_judgements")
     design = _design(con, settings, censuses, observed_when, cases_repeat=cases_repeat)
@@ -149,7 +159,8 @@ def _automatic_routes(warehouse: Warehouse) -> tuple[str, list[str]] | None:
 
 
 def _split_by_reviewer(con: sql.Connection, settings: Settings) -> None:
-    content = [name for name in stored_types(fields_of(settings, "decisions")) if name != "count"]
+    fields = [field for field in fields_of(settings, "decisions") if field.role not in ("count", CHALLENGER)]
+    content = list(stored_types(fields))
     shape = {"keyed": bool(settings.columns.case_id), "counted": bool(settings.columns.count), "content": content}
     sql.execute(con, "warehouse/window/by_reviewer", roles=list(settings.columns.humans), **shape)
 
@@ -239,6 +250,7 @@ def _design(
         counted=columns.count is not None,
         matures_after=settings.outcome_matures_after,
         probable=probable_attributes(settings),
+        challengers=tuple(settings.challengers),
     )
 
 
