@@ -1,5 +1,6 @@
 """The report as one HTML file that needs no script, network or other file."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -14,6 +15,8 @@ from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.summary.anchors import anchored
 from empath_audit.reports.summary.chapters import MOST_WARNINGS, chapters, warnings
 from empath_audit.reports.summary.page import finding_row, first_page
+
+_QUOTED_OR_CODE = re.compile(r"(“[^”]*”|`[^`]+`)")
 
 
 def render_report(content: ReportInput, findings: Sequence[Finding]) -> str:
@@ -39,9 +42,11 @@ def render_report(content: ReportInput, findings: Sequence[Finding]) -> str:
 
 
 def _settings_as_code(text: str) -> Markup:
-    """For our own sentences only: what stands between backticks is the name of a setting."""
-    parts = enumerate(text.split("`"))
-    return Markup().join(Markup("<code>{}</code>").format(part) if index % 2 else part for index, part in parts)
+    """For our own sentences: what stands between backticks is a setting or a command, unless it is being quoted."""
+    parts = enumerate(_QUOTED_OR_CODE.split(text))
+    return Markup().join(
+        Markup("<code>{}</code>").format(part[1:-1]) if index % 2 and part[0] == "`" else part for index, part in parts
+    )
 
 
 @cache

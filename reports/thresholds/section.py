@@ -4,13 +4,14 @@ from math import ceil
 
 from empath_audit.analyses.thresholds import wording
 from empath_audit.analyses.thresholds.study import Estimate, Option, Study
-from empath_audit.prose import amount, capital, plain
+from empath_audit.prose import amount, capital, counted, plain
 from empath_audit.reports.blocks import Block, Cell, Chart, Omission, Section, Table, Text, number, words
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.thresholds.charts import panels
 
 TITLE = "Fairer thresholds"
 _MOST_ROWS = 12
+_ERROR_RATES = {"tpr": "True positive rate", "fpr": "False positive rate"}
 _NAMES = {"current": "Logged decisions", "single": "Best single cut", "per_group": "Per-group cuts"}
 
 
@@ -28,7 +29,7 @@ def section(evidence: Evidence) -> Section | None:
             f"Points to the {'right' if study.by_ratio else 'left'} of the dashed line meet the constraint. The cuts "
             "were chosen on other cases, so they may land beyond it. Extreme cuts look equal by deciding little.",
             "Nothing here changes a live system. Weigh any loss of accuracy against the gain before you approve a cut."
-            if study.recommended
+            if study.advised
             else "No cut is recommended. If groups differ in what the score measures, no single cut can close the gap "
             "without more errors.",
             drawn,
@@ -65,21 +66,39 @@ def tables(study: Study) -> list[Table]:
     held_out = f"from {study.later_from} on" if study.later_from else "drawn at random"
     caption = f"On {study.later_cases:,} held-out cases, {held_out}, with 95% intervals"
     found = [Table(caption, ["Figure", *columns], rows, [_method(study)])]
+    found += [_by_group(study)] if study.group_rates else []
     if study.per_group:
         cuts = [
             [words(group), Cell(plain(cut), ("the single cut",) * (group in study.on_single))]
             for group, cut in study.per_group.items()
         ]
-        found.append(Table(f"Per-group cuts by {study.attribute}", ["Group", "Positive at or above"], cuts))
+        found.append(
+            Table(f"Per-group cuts by {study.attribute} (not advised)", ["Group", "Positive at or above"], cuts)
+        )
     return found
 
 
+def _by_group(study: Study) -> Table:
+    names = {"selection_rate": f"{'Favourable' if study.by_ratio else 'Positive'} decisions"} | _ERROR_RATES
+    rows = [
+        [
+            words(own.group, f"{own.attribute}, {counted(own.cases, 'case')}"),
+            words(names[own.rate]),
+            *(_estimate(own.options[name], "share") for name in study.options),
+        ]
+        for own in study.group_rates
+    ]
+    columns = ["Group", "Rate", *(_NAMES[name] + _standing(study, name) for name in study.options)]
+    return Table("Each group's rates before and after, on the held-out cases, with 95% intervals", columns, rows)
+
+
 def _standing(study: Study, name: str) -> str:
-    if name == study.recommended:
+    if name == "single" and study.advised:
         return " (recommended)"
     option = study.options[name]
     kept = option.meets and not ((held_out := study.worst(option)) and not study.keeps(held_out.value))
-    return "" if kept or name == "current" else " (misses the constraint)"
+    said = ["not advised"] * (name == "per_group") + ["misses the constraint"] * (name != "current" and not kept)
+    return f" ({'; '.join(said)})" if said else ""
 
 
 def _method(study: Study) -> str:

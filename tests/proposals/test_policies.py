@@ -54,8 +54,8 @@ def config(night, tmp_path):
     return shutil.copytree(night.folder, tmp_path / "copy") / "audit.yaml"
 
 
-def approve(settings, by="Ada", approve=True):
-    return decide(settings, "thresholds", current(settings, "thresholds").id, approve=approve, by=by)
+def approve(settings, by="Ada", approve=True, **more):
+    return decide(settings, "thresholds", current(settings, "thresholds").id, approve=approve, by=by, **more)
 
 
 def test_a_period_gets_the_thresholds_of_its_own_rows(night, tmp_path):
@@ -124,14 +124,54 @@ def test_every_kind_of_policy_adds_a_column_to_either_kind_of_table(config):
         assert policy.apply(rows.to_pandas())[added].tolist() == answered[added].to_list()
 
 
-def test_an_audit_and_a_night_say_that_a_change_is_proposed(config, capsys):
+def test_an_audit_and_a_night_offer_per_group_cuts_and_do_not_advise_them(config, capsys):
     settings = load_settings(config)
     assert main(["audit", "-c", str(config), "--out", str(config.parent / "once")]) == 0
     flows._show(run_cycle(settings, None, date(2026, 3, 1)))
     said = capsys.readouterr().out
-    assert "A change of threshold is proposed" in said and "awaiting a decision: thresholds" in said
+    assert "Cuts by group are not advised" in said and "awaiting a decision: thresholds (not advised" in said
+    for told in (said, (config.parent / "once" / "report.html").read_text(), current(settings, "thresholds").sentence):
+        assert "mostly unlawful" in told
+        assert not any(advice in told for advice in ("is proposed", "Use cuts", "(recommended)"))
     approve(settings, approve=False)
-    assert "thresholds" not in run_cycle(settings, None, date(2026, 3, 1)).proposed
+    assert "thresholds" not in str(run_cycle(settings, None, date(2026, 3, 1)).proposed)
+
+
+def test_a_rejection_stands_until_it_is_reconsidered_with_a_reason(config, capsys):
+    command = ["approve", "thresholds", "-c", str(config), "--by"]
+    assert main([*command, "Ada", "--reject", "--reason", "Unlawful here."]) == 0
+    assert main([*command, "Bo"]) == 1
+    assert "rejected by Ada" in (said := capsys.readouterr().err) and "“Unlawful here.”" in said
+    assert main([*command, "Bo", "--reconsider"]) == 2
+    assert not list(load_settings(config).paths.policies.glob("*.json"))
+    assert main([*command, "Bo", "--reconsider", "--reason", "Counsel has agreed."]) == 0
+    assert [own["reason"] for own in decisions(load_settings(config))] == ["Unlawful here.", "Counsel has agreed."]
+
+
+def test_a_damaged_proposal_is_named_and_the_next_run_writes_it_again(config, capsys):
+    settings = load_settings(config)
+    path = settings.paths.proposals / "thresholds.json"
+    whole = path.read_bytes()
+    held = json.loads(whole)
+    ragged = [{"caption": "c", "columns": ["a"], "rows": [["1", "2"]]}]
+    changes = [{"tables": ragged}, {"charts": [{}]}, {"warnings": 3}, {"kind": "trust"}, {"body": []}]
+    for damaged in (whole[:99], b"", b"\xff\x00", b"[]", b"{}", *(json.dumps(held | own).encode() for own in changes)):
+        path.write_bytes(damaged)
+        assert main(["proposals", "-c", str(config)]) == 0
+        assert "thresholds.json, is damaged" in (listed := capsys.readouterr().out) and "Trust by segment" in listed
+        with pytest.raises(DataError, match="is damaged"):
+            approve(settings)
+    run_cycle(settings, None, date(2026, 3, 1))
+    assert path.read_bytes() == whole
+
+
+def test_each_groups_rates_are_given_before_and_after(night):
+    proposal = current(load_settings(night.config), "thresholds")
+    [table] = [own for own in proposal.tables if "before and after" in own["caption"]]
+    men = ROWS.filter(pl.col("decided") >= proposal.figures["later_from"], sex="M", outcome="approve")
+    [row] = [own for own in table["rows"] if own[0].startswith("M ") and own[1] == "True positive rate"]
+    cuts = [0.5, proposal.figures["single"], proposal.figures["per_group"]["M"]]
+    assert [cell.split()[0] for cell in row[2:]] == [f"{(men['score'] >= cut).mean():.1%}" for cut in cuts]
 
 
 def test_cuts_are_proposed_from_the_current_model_version_alone():
@@ -162,7 +202,7 @@ def test_policies_are_never_overwritten(config):
     settings = load_settings(config)
     proposal = current(settings, "thresholds")
     assert approve(settings, approve=False) is None
-    first = approve(settings)
+    first = approve(settings, reconsider=True, reason="Counsel has agreed.")
     for again in (True, False):
         with pytest.raises(DataError, match="already approved by Ada"):
             approve(settings, "Bo", again)

@@ -73,6 +73,27 @@ def test_the_interval_covers_under_recency_weights():
     assert np.mean([own.low <= 0.7 <= own.high for own in found]) >= 0.93
 
 
+def test_three_verdicts_give_ranges_and_no_figure():
+    rows = judged((40, YES, NO, None, "a", 0), (60, YES, YES, None, "a", 0))
+    parts, rows = by_part(evidence(rows, ("0", YES), ("1", YES), ("2", NO), ("50", YES)), [], by_decision=False)
+    proposal = trust_proposal.propose(rows, parts, [], [], SETTINGS)
+    assert "3 verdicts are too few for a figure" in proposal.sentence
+    assert "66.7%" not in str([proposal.sentence, proposal.tables])
+    for _, figure, interval in (row for row in proposal.tables[2]["rows"] if row[0].startswith("Right")):
+        low, high = (float(end.rstrip("%")) for end in interval.split(" to "))
+        assert figure == "too few" and high - low > 50
+
+
+def test_the_interval_of_an_accuracy_covers():
+    rng, rows = np.random.default_rng(0), evidence(judged((12, YES, NO, YES, "a", 0), (28, YES, YES, YES, "a", 0)))
+    covered = []
+    for won in (rng.random((200, 40)) < np.repeat([0.7, 0.9], [12, 28])).astype(float):
+        trust = estimate(rows.with_columns(person_won=won, model_won=np.where(np.arange(40) < 12, 1 - won, won)))
+        (below, above), error = trust.margins["person"], 0.3 * 0.7 + 0.7 * 0.9 - trust.accuracy["person"]
+        covered.append(-below <= error <= above)
+    assert np.mean(covered) >= 0.93
+
+
 def test_each_segment_gets_its_advice_with_the_accuracy_and_workload():
     runs = [(50, YES, YES, YES, kind, 0) for kind in "abc"]
     for kind, won in (("a", 40), ("b", 10), ("c", 25)):

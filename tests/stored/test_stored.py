@@ -23,7 +23,7 @@ from empath_audit.bundles.snapshot import unpack
 from empath_audit.cli import main
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.ingest.inputs import fingerprints_of
-from empath_audit.pipeline import publishing
+from empath_audit.pipeline import outputs, publishing
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
@@ -135,6 +135,7 @@ def test_a_new_kind_of_figure_waits_for_a_periods_next_revision(tmp_path, monkey
             return replace(content, results=replace(content.results, figures=figures))
 
         earlier.setattr(publishing, "derive", as_released)
+        earlier.setattr(outputs, "_side_files", lambda content: {"patterns.json": b"in other words"})
         for module in (publishing, publications):
             earlier.setattr(module, "__version__", "0.0.1")
         project.night("2026-01-31")

@@ -190,6 +190,8 @@ def _add_approve(parser: argparse.ArgumentParser) -> None:
     _add_config(parser)
     parser.add_argument("--by", required=True, metavar="NAME", help="who decides")
     parser.add_argument("--reject", action="store_true", help="reject it instead")
+    parser.add_argument("--reason", default="", metavar="TEXT", help="why, for the record")
+    parser.add_argument("--reconsider", action="store_true", help="approve it though it was rejected; needs --reason")
     parser.add_argument("--id", metavar="ID", help="refuse if the proposal no longer has this id")
 
 

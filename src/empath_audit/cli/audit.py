@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from empath_audit.analyses.thresholds.study import Study
+from empath_audit.analyses.thresholds.wording import NOT_ADVISED
 from empath_audit.cli import terminal
 from empath_audit.cli.arguments import ROLE_FLAGS
 from empath_audit.cli.cases import warn_of_copy
@@ -52,7 +53,8 @@ def audit(arguments: Namespace) -> int:
     terminal.show(f"{settings.system}: {rows.read:,} rows read, {rows.accepted:,} accepted{listed}.\n")
     terminal.show_summary(read_answers(arguments.out), done.findings)
     if (study := done.content.results.detail(Study)) and study.recommended:
-        terminal.show("\nA change of threshold is proposed: see “Fairer thresholds” in the report.")
+        found = "A change of threshold is proposed." if study.advised else NOT_ADVISED
+        terminal.show(f"\n{found} See “Fairer thresholds” in the report.")
     terminal.show(f"\nReport: {report}" + (f"\nBad rows: {quarantine_path}" if done.quarantine.height else ""))
     for name in exports:
         terminal.show("\n".join(["", *done.export(settings, name, arguments.audience or "regulator", arguments.out)]))

@@ -7,7 +7,7 @@ from typing import Any
 
 from empath_audit.cli import terminal
 from empath_audit.proposals.approval import current, decide, decisions, standing, told
-from empath_audit.proposals.proposal import read_proposals
+from empath_audit.proposals.proposal import DamagedProposal, read_proposals
 from empath_audit.settings.load import load_settings
 from empath_audit.text import tidy
 
@@ -18,10 +18,11 @@ def proposals(arguments: Namespace) -> None:
     if not found:
         terminal.show("There are no proposals yet. `empath run` makes them.")
     for proposal in found:
-        state = "no change recommended"
+        state = "cannot be read" if isinstance(proposal, DamagedProposal) else "no change recommended"
         if proposal.body is not None:
             decision = standing(settings, proposal)
             state = f"id {proposal.id}, {told(decision) if decision else 'awaiting a decision'}"
+            state += "; not advised" * proposal.protected
         terminal.show(f"{proposal.kind}: {proposal.title} ({state})")
         for text in (proposal.sentence, *(f"Warning: {warning}" for warning in proposal.warnings)):
             terminal.show(textwrap.fill(text, 110, initial_indent="  ", subsequent_indent="  "))
@@ -35,7 +36,15 @@ def proposals(arguments: Namespace) -> None:
 def approve(arguments: Namespace) -> None:
     settings = load_settings(arguments.config)
     proposal = current(settings, arguments.kind)
-    path = decide(settings, proposal.kind, arguments.id or proposal.id, approve=not arguments.reject, by=arguments.by)
+    path = decide(
+        settings,
+        proposal.kind,
+        arguments.id or proposal.id,
+        approve=not arguments.reject,
+        by=arguments.by,
+        reason=arguments.reason,
+        reconsider=arguments.reconsider,
+    )
     terminal.show(f"{'Approved' if path else 'Rejected'}: {proposal.sentence}")
     if path:
         for warning in proposal.warnings:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -11,15 +12,15 @@ from starlette.responses import RedirectResponse, Response
 from empath_audit.dashboard.pages import moment, page, settings_of
 from empath_audit.dashboard.reviewing import reviewer_of
 from empath_audit.proposals import approval
-from empath_audit.proposals.proposal import read_proposals
+from empath_audit.proposals.proposal import DamagedProposal, Proposal, read_proposals
 from empath_audit.reports.blocks import Cell, Table, words
 
-_FIGURE = re.compile(r"([+\N{MINUS SIGN}-]?\d.{0,24}|unknown|undefined)?")
+_FIGURE = re.compile(r"([+\N{MINUS SIGN}-]?\d.{0,24}|unknown|undefined|too few)?")
 
 
 def show_all(request: Request) -> Response:
     settings = settings_of(request)
-    proposals = [(proposal, approval.standing(settings, proposal)) for proposal in read_proposals(settings)]
+    proposals = [(own, _chip(own, approval.standing(settings, own))) for own in read_proposals(settings)]
     return page(request, "proposals", proposals=proposals, history=_history(approval.decisions(settings)))
 
 
@@ -34,6 +35,7 @@ def show(request: Request) -> Response:
         tables=[_evidence(table) for table in proposal.tables],
         history=_history([decision for decision in decisions if decision["kind"] == proposal.kind]),
         name=reviewer_of(request).name,
+        longest_reason=approval.MAX_REASON,
     )
 
 
@@ -42,8 +44,27 @@ def decide(request: Request) -> Response:
     settings, form, kind = settings_of(request), request.state.form, request.path_params["kind"]
     if form.get("decision") not in ("approve", "reject"):
         raise HTTPException(400, "Nothing was saved. Go back, and choose to approve or to reject.")
-    approval.decide(settings, kind, form.get("id", ""), approve=form["decision"] == "approve", by=form.get("name", ""))
+    with suppress(approval.RepeatedDecisionError):
+        approval.decide(
+            settings,
+            kind,
+            form.get("id", ""),
+            approve=form["decision"] == "approve",
+            by=form.get("name", ""),
+            reason=form.get("reason", ""),
+            reconsider="reconsider" in form,
+        )
     return RedirectResponse(f"/proposals/{kind}", 303)
+
+
+def _chip(proposal: Proposal, decision: Mapping[str, Any] | None) -> tuple[str, str]:
+    if isinstance(proposal, DamagedProposal):
+        return "broken", "Damaged"
+    if proposal.body is None:
+        return "note", "No change"
+    if decision:
+        return ("clear", "Approved") if decision["approved"] else ("undecided", "Rejected")
+    return ("undecided", "Not advised") if proposal.protected else ("warning", "To decide")
 
 
 def _evidence(table: Mapping[str, Any]) -> Table:
@@ -59,7 +80,7 @@ def _history(decisions: Sequence[Mapping[str, Any]]) -> Table:
         [
             words(moment(decision["at"])),
             words(decision["kind"].capitalize(), decision["proposal_id"]),
-            words("Approved" if decision["approved"] else "Rejected"),
+            words("Approved" if decision["approved"] else "Rejected", *filter(None, [decision["reason"]])),
             words(decision["by"]),
             words(str(decision["policy"] or "")),
         ]

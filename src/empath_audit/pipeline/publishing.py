@@ -32,7 +32,7 @@ from empath_audit.pipeline.integrity.ahead import close_restore, hash_on_disk, r
 from empath_audit.pipeline.integrity.losses import with_losses
 from empath_audit.pipeline.integrity.mending import mend_revisions
 from empath_audit.pipeline.outputs import breaches, figures_hash, write_outputs
-from empath_audit.pipeline.restatement import compare, in_terms_of, is_upgrade, reasons_since
+from empath_audit.pipeline.restatement import compare, in_terms_of, is_upgrade, is_upgrade_alone, reasons_since
 from empath_audit.prose import listed
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding, stored
@@ -179,6 +179,8 @@ def build_period(job_path: Path) -> Built:
         )
         if built.earlier_hash == job.published_hash:
             return replace(built, figures_hash=built.earlier_hash)
+        if job.published_hash and is_upgrade_alone(job.previous, job.reasons) and figures.equals(job.previous.figures):
+            return replace(built, figures_hash=job.published_hash)
     if built.figures_hash == job.published_hash or not (built.judgements or job.replaces):
         return built
     if job.previous:

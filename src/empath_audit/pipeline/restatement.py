@@ -50,7 +50,7 @@ def reasons_since(warehouse: Warehouse, due: Due, previous: Revision) -> tuple[s
     if changed := list(_changed_keys(previous.settings, settings.effective)):
         reasons.append(f"Settings changed: {', '.join(changed)}.")
     if previous.version != __version__:
-        reasons.append(f"Empath Audit changed from version {previous.version} to {__version__}.")
+        reasons.append(_new_version(previous))
     if "outcome_matures_after" not in changed:
         reasons += _of_maturity(warehouse, due)
     reasons += [
@@ -88,6 +88,15 @@ def is_upgrade(previous: Revision, settings: Settings) -> bool:
     """Whether an earlier release made it, under the same settings."""
     earlier = previous.version != __version__ or previous.figures.columns != FIGURES.names()
     return earlier and previous.settings == settings.effective
+
+
+def is_upgrade_alone(previous: Revision, reasons: tuple[str, ...]) -> bool:
+    """No row or setting has changed, so an analysis's file can differ only by being new, or newly worded."""
+    return set(reasons) <= {_new_version(previous)}
+
+
+def _new_version(previous: Revision) -> str:
+    return f"Empath Audit changed from version {previous.version} to {__version__}."
 
 
 def in_terms_of(previous: Revision, figures: pl.DataFrame) -> pl.DataFrame:

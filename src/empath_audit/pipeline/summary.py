@@ -149,7 +149,11 @@ def summarise(
         fired=tuple(event.sentence for event in events if event.state == "fired"),
         resolved=tuple(event.sentence for event in events if event.state == "resolved"),
         undelivered=(),
-        proposed=tuple(own.kind for own in read_proposals(settings) if own.body and not standing(settings, own)),
+        proposed=tuple(
+            own.kind + " (not advised: it tests a protected attribute)" * own.protected
+            for own in read_proposals(settings)
+            if own.body and not standing(settings, own)
+        ),
         warnings=tuple(dict.fromkeys([*listing_warnings(warehouse), *(one for item in told for one in item.warnings)])),
         revealed=tuple(own.sentence for own in revealed if (own.period, own.revision) in restated),
         opened=tuple(

@@ -11,7 +11,7 @@ from empath_audit import progress
 from empath_audit.proposals.correction import proposal as correction_proposal
 from empath_audit.proposals.correction.fit import Correction, Unfit, fit
 from empath_audit.proposals.correction.weights import find_biases, weigh
-from empath_audit.proposals.proposal import Kind, Proposal, write_proposal
+from empath_audit.proposals.proposal import DamagedProposal, Kind, Proposal, read_proposals, write_proposal
 from empath_audit.proposals.review.queue import write_queue
 from empath_audit.proposals.review.verdicts import import_verdicts, standing_verdicts
 from empath_audit.proposals.rows import Extent, are_pending, find_extent, is_selective, mature, read_rows
@@ -53,7 +53,8 @@ def refresh(warehouse: Warehouse, last: date) -> None:
     stored = [warehouse.last_load(), extent, for_cuts, segments, verdicts]
     state = digest([basis(settings), settings.learning, stored, warnings])
     mark = settings.paths.learned
-    if mark.exists() and mark.read_text() == state:
+    damaged = any(isinstance(own, DamagedProposal) for own in read_proposals(settings))
+    if mark.exists() and mark.read_text() == state and not damaged:
         return
     mark.parent.mkdir(exist_ok=True)
     mark.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 from empath_audit.analyses.seam import Analysis
 from empath_audit.analyses.thresholds.fit import study_thresholds
-from empath_audit.analyses.thresholds.study import FILE, Estimate, Option, Study
+from empath_audit.analyses.thresholds.study import FILE, Estimate, GroupRate, Option, Study
 from empath_audit.storage import json_bytes
 
 ANALYSIS = Analysis[Study](
@@ -12,6 +12,7 @@ ANALYSIS = Analysis[Study](
     ),
     stored={
         "learning.thresholds_study.Estimate": Estimate,
+        "thresholds.GroupRate": GroupRate,
         "learning.thresholds_study.Option": Option,
         "learning.thresholds_study.Study": Study,
     },

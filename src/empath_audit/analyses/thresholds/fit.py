@@ -69,6 +69,8 @@ class _Fit:
         self.single = self._best_single()
         self.per_group = self._best_per_group()
         names = ["current"] * self.logged + ["single"] + ["per_group"] * (self.per_group is not None)
+        later = self.split.later
+        ways = {name: self._decided(name, later) for name in names}
         study = replace(
             self.blank,
             single=float(self.split.cuts[self.single]),
@@ -77,6 +79,7 @@ class _Fit:
             later_from=self.split.later_from,
             options={name: self._option(name) for name in names},
             curve=tuple(self._curve()),
+            group_rates=tuple(rate for name in self.across for rate in self.scales.group_rates(later, name, ways)),
         )
         if study.attribute and self.per_group is not None:
             groups, own = self.split.attributes[study.attribute], self.scales.compared[study.attribute]
@@ -85,7 +88,9 @@ class _Fit:
         choice, verdict = self._choose(study, selective)
         study = replace(study, recommended=choice if verdict in ("fairer", "cheaper") else None)
         warnings = tuple(self._warnings(study, selective))
-        return replace(study, sentence=wording.sentence(study, choice, verdict), warnings=warnings)
+        single_works = self._verdict(study, "single", selective) in ("fairer", "cheaper")
+        sentence = wording.sentence(study, choice, verdict, single_works=single_works)
+        return replace(study, sentence=sentence, warnings=warnings)
 
     def _decided(self, name: str, cases: Cases) -> Ints:
         if name == "current":

@@ -3,13 +3,13 @@
 A way of deciding is an array with 1 or 0 for each cell. Unfairness is a gap, or 1 minus the impact ratio.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 
 from empath_audit.analyses.thresholds.cases import Cases, Split
-from empath_audit.analyses.thresholds.study import Estimate
+from empath_audit.analyses.thresholds.study import Estimate, GroupRate
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.settings.model import Settings
 from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers, ratio
@@ -18,8 +18,9 @@ from empath_audit.stats.contrasts import Rates, gap_interval, ratio_intervals
 from empath_audit.stats.intervals import ALPHA, one_rate_interval
 
 _DRAWS = 2_000
-#: For each rate that a constraint compares, which outcomes (missing, negative, positive) are behind it.
-_BEHIND = {"equalized_odds": [[0, 0, 1], [0, 1, 0]], "equal_opportunity": [[0, 0, 1]], "impact_ratio": [[1, 1, 1]]}
+_CONSTRAINED = {"equalized_odds": ["tpr", "fpr"], "equal_opportunity": ["tpr"], "impact_ratio": ["selection_rate"]}
+#: Which outcomes (missing, negative, positive) are behind each rate.
+_BEHIND = {"selection_rate": [1, 1, 1], "tpr": [0, 0, 1], "fpr": [0, 1, 0]}
 
 
 class Scales:
@@ -27,7 +28,7 @@ class Scales:
         assert settings.thresholds
         self.asked, self.split, self._least = settings.thresholds, split, settings.min_group
         self.allowed = 1 - self.asked.ratio if self.asked.by_ratio else self.asked.gap
-        self._behind = np.array(_BEHIND[self.asked.constraint])
+        self._behind = np.array([_BEHIND[rate] for rate in _CONSTRAINED[self.asked.constraint]])
         self._counted = int(not self.asked.by_ratio or settings.positive_index in settings.favourable_indexes)
         costs = self.asked.costs
         self.prices = np.array([[0, 0], [0, costs.false_positive], [costs.false_negative, 0]])  # by outcome, decision
@@ -93,6 +94,17 @@ class Scales:
             else:
                 ends.append(gap_interval(rate, used, ALPHA / len(self._behind)))
         return Estimate(value, *map(float, np.max(ends, axis=0)))
+
+    def group_rates(self, cases: Cases, attribute: str, ways: Mapping[str, Ints]) -> Iterator[GroupRate]:
+        """The share of positive decisions, or of favourable ones under an impact ratio, and what is constrained."""
+        tables = {name: self.table(cases, attribute, decided) for name, decided in ways.items()}
+        for rate in dict.fromkeys(("selection_rate", *_CONSTRAINED[self.asked.constraint])):
+            counts = {name: np.einsum("o,god->gd", _BEHIND[rate], table) for name, table in tables.items()}
+            for place, group in enumerate(self.split.attributes[attribute]):
+                if n := int(counts["single"][place].sum()):
+                    shares = {name: float(own[place, self._counted] / n) for name, own in counts.items()}
+                    estimates = {name: Estimate(own, *one_rate_interval(own, n)) for name, own in shares.items()}
+                    yield GroupRate(attribute, group, rate, n, estimates)
 
     def accuracy(self, cases: Cases, decided: Ints) -> Estimate:
         value = float(cases.n[cases.outcome == decided].sum() / cases.known)

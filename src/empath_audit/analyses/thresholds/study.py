@@ -34,6 +34,17 @@ class Option:
 
 
 @dataclass(frozen=True)
+class GroupRate:
+    """One rate of one group on the later cases, under each way of deciding."""
+
+    attribute: str
+    group: str
+    rate: str  # "selection_rate", "tpr" or "fpr"
+    cases: int
+    options: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
 class Study:
     sentence: str  # what is proposed, or why nothing is
     constraint: str
@@ -44,7 +55,7 @@ class Study:
     per_group: Mapping[str, float] | None = None
     attribute: str | None = None  # that per-group cuts were asked for
     on_single: tuple[str, ...] = ()  # its groups that are too small or unknown
-    recommended: Choice | None = None
+    recommended: Choice | None = None  # what can be approved. Per-group cuts can, and are never advised
     warnings: tuple[str, ...] = ()
     earlier_cases: int = 0  # with an outcome
     later_cases: int = 0
@@ -52,6 +63,11 @@ class Study:
     options: Mapping[str, Option] = field(default_factory=dict)  # "current", "single" and "per_group"
     #: Each single cut with its accuracy, its cost, and its worst disparity across `across`, on the later cases.
     curve: tuple[tuple[float, float, float, float], ...] = ()
+    group_rates: tuple[GroupRate, ...] = ()
+
+    @property
+    def advised(self) -> bool:
+        return self.recommended == "single"
 
     @property
     def by_ratio(self) -> bool:
@@ -68,7 +84,7 @@ class Study:
 
     def figures(self) -> dict[str, Any]:
         held = asdict(self) | {"later_from": self.later_from and self.later_from.isoformat()}
-        del held["curve"]
+        del held["curve"], held["group_rates"]
         unasked = () if self.attribute else ("per_group", "attribute", "on_single")
         first = ("single", "per_group", "recommended")
         return {key: held[key] for key in (*first, *held) if key not in unasked}

@@ -22,6 +22,7 @@ Verdict = Literal[
     "costly",
 ]
 
+NOT_ADVISED = "Cuts by group are not advised: they are mostly unlawful in US credit and employment."
 _NONE = "No threshold can be proposed"
 ONE_SCORE = f"{_NONE}: every case has the same score."
 PENDING = (
@@ -124,7 +125,8 @@ def _not_borne_out(study: Study, choice: Choice, verdict: Verdict) -> str:
     )
 
 
-def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
+def sentence(study: Study, choice: Choice, verdict: Verdict, *, single_works: bool) -> str:
+    """Wherever it names per-group cuts, it says that they are not advised. `single_works`: that cut could be."""
     assert study.single is not None
     single = f"a cut of {plain(study.single)} for everyone"
     if verdict == "unmet":
@@ -132,26 +134,41 @@ def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
             f"No change is recommended. No {'' if study.per_group else 'single '}threshold was found at which "
             f"{constraint(study)}, short of giving nearly everyone the same decision."
         )
+    if verdict in ("missed", "costly"):
+        return _not_borne_out(study, choice, verdict)
+    if choice == "single":
+        if study.recommended:
+            return f"Use {single}. On {study.later_cases:,} held-out cases, that takes {_moves(study, choice)}."
+        return f"No change is recommended. {_why_not(study, choice, verdict, single)}"
     own = [
         f"{plain(cut)} for {quoted(name)}"
         for name, cut in (study.per_group or {}).items()
         if name not in study.on_single
     ]
-    way = single if choice == "single" else f"cuts by {study.attribute} of {listed(own)}"
-    beside = ""
-    if choice == "per_group":
-        beside = f" The best single cut is {plain(study.single)}"
-        beside += " (which small and unknown groups get)" * bool(study.on_single)
+    way = f"cuts by {study.attribute} of {listed(own)}"
+    beside = f"The best single cut is {plain(study.single)}"
+    beside += " (which small and unknown groups get)" * bool(study.on_single)
+    if single_works:
+        beside += f". It meets the constraint too, and takes {_moves(study, 'single')}: remove `per_group` to use it."
+    else:
         beside += "." if study.options["single"].meets else ", and no single cut meets the constraint."
-    if verdict in ("missed", "costly"):
-        return _not_borne_out(study, choice, verdict)
-    if verdict not in ("fairer", "cheaper"):
-        held_out = study.worst(study.options[choice])
-        best = f"The best choice under the constraint is {way}."
-        if held_out and not study.keeps(held_out.value):
-            best = f"The best candidate, {way}, misses the constraint on the held-out cases."
-            return f"No change is recommended. {best} {_WHY_NOT[verdict].replace('But ', 'Besides, ')}"
-        return f"No change is recommended. {best} {_WHY_NOT[verdict]}{beside}"
+    if not study.recommended:
+        return f"No change is recommended. {_why_not(study, choice, verdict, way)} {NOT_ADVISED} {beside}"
+    return (
+        f"{NOT_ADVISED} As you asked, {way} were tried: on {study.later_cases:,} held-out cases, they take "
+        f"{_moves(study, choice)}. {beside}"
+    )
+
+
+def _why_not(study: Study, choice: Choice, verdict: Verdict, way: str) -> str:
+    held_out = study.worst(study.options[choice])
+    if held_out and not study.keeps(held_out.value):
+        besides = _WHY_NOT[verdict].replace("But ", "Besides, ")
+        return f"The best candidate, {way}, misses the constraint on the held-out cases. {besides}"
+    return f"The best choice under the constraint is {way}. {_WHY_NOT[verdict]}"
+
+
+def _moves(study: Study, choice: Choice) -> str:
     old, new = study.options["current"], study.options[choice]
     moves = [f"accuracy from {percent(old.accuracy.value)} to {percent(new.accuracy.value)}"]
     if (before := study.worst(old)) and (after := study.worst(new)):
@@ -160,4 +177,4 @@ def sentence(study: Study, choice: Choice, verdict: Verdict) -> str:
         )
     if priced(study):
         moves.append(f"the cost per case from {amount(old.cost, 'number')} to {amount(new.cost, 'number')}")
-    return f"Use {way}. On {study.later_cases:,} held-out cases, that takes {listed(moves)}.{beside}"
+    return listed(moves)

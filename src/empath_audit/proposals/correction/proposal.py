@@ -46,12 +46,16 @@ def propose(correction: Correction, rows: pl.DataFrame, settings: Settings) -> P
         },
         gaps_table("Gaps between groups on the later cases, in points", "Current", "Corrected", measured),
     ]
+    protected = any(own.protected for own in correction.inputs)
+    advice = (
+        "The correction is not advised, since it tests a protected attribute" if protected else "Adopt the correction"
+    )
     return Proposal(
         "correction",
         TITLE,
         f"No change is recommended: {obstacle}. {result}"
         if obstacle
-        else f"Adopt the correction. {result} The gain is beyond noise, {fair}.",
+        else f"{advice}. {result} The gain is beyond noise, {fair}.",
         None if obstacle else body,
         list(_warnings(correction, measured, settings, selective=selective)),
         [table for table in tables if table["rows"]],
@@ -63,6 +67,7 @@ def propose(correction: Correction, rows: pl.DataFrame, settings: Settings) -> P
             "gaps": [asdict(own) for own in measured],
             "biases": [asdict(own) for own in correction.biases],
         },
+        protected=protected,
     )
 
 

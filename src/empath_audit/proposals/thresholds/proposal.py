@@ -43,6 +43,7 @@ def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
         [_plain(table) for table in tables],
         [{"title": panel.title, "svg": panel.svg, "alt": panel.alt} for panel in panels(study)],
         study.figures(),
+        protected=study.recommended == "per_group",
     )
 
 

@@ -1,7 +1,7 @@
 """Who is right when a person and the model disagree, by segment, from outcomes and from reviewers' verdicts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,9 @@ from empath_audit.settings.model import Settings
 from empath_audit.stats.intervals import one_rate_interval
 
 _DIFFER = pl.col("human") != pl.col("model")
+_ENDS = {FOLLOW_PERSON: ("person", "person"), FOLLOW_MODEL: ("model", "model"), SECOND_REVIEW: ("either", "best")}
+
+Margins = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,11 @@ class Trust:
     person_right: float | None
     low: float
     high: float
-    #: Over all the judgements, by whom one follows, with `best` for a second review that is always right.
+    #: Over all the judgements, by whom one follows, with `either` for a choice at random and `best` for one that
+    #: is always right.
     accuracy: dict[str, float] | None
+    #: How far the 95% interval of each accuracy reaches below and above it.
+    margins: dict[str, Margins] = field(default_factory=dict)
 
     @property
     def advice(self) -> str:
@@ -37,10 +43,11 @@ class Trust:
         """The accuracy of the advice. A second review lies between choosing at random and always choosing well."""
         if self.accuracy is None:
             return None
-        if self.advice == SECOND_REVIEW:
-            return (self.accuracy["person"] + self.accuracy["model"]) / 2, self.accuracy["best"]
-        followed = self.accuracy["person" if self.advice == FOLLOW_PERSON else "model"]
-        return followed, followed
+        return self.accuracy[_ENDS[self.advice][0]], self.accuracy[_ENDS[self.advice][1]]
+
+    @property
+    def expected_margins(self) -> Margins:
+        return self.margins[_ENDS[self.advice][0]][0], self.margins[_ENDS[self.advice][1]][1]
 
 
 @dataclass(frozen=True)
@@ -88,18 +95,37 @@ def estimate(rows: pl.DataFrame) -> Trust:
         right = min(float((settled["recency"] * settled["person_won"]).sum()) / float(weights.sum()), 1.0)
         low, high = one_rate_interval(right, weights.sum() ** 2 / (weights**2).sum())
 
-    accuracy = None
+    accuracy, margins = None, {}
     if len(rows) and (len(settled) or not len(disputed)) and (len(agreed) or len(disputed) == len(rows)):
         share = len(disputed) / len(rows)
-        both = (1 - share) * _mean(agreed, "person_won")
-        person, model = share * _mean(settled, "person_won"), share * _mean(settled, "model_won")
-        accuracy = {"person": both + person, "model": both + model, "best": both + person + model}
+        both, unsure = _mean(agreed, pl.col("person_won"))
+        accuracy, person, model = {}, pl.col("person_won"), pl.col("model_won")
+        for who, won, part in (
+            ("person", person, 1),
+            ("model", model, 1),
+            ("either", person + model, 0.5),
+            ("best", person + model, 1),
+        ):
+            mean, own = _mean(settled, won)
+            accuracy[who] = (1 - share) * both + share * part * mean
+            margins[who] = summed([(1 - share, unsure), (share * part, own)])
     verdicts = settled["outcome"].null_count()
-    return Trust(len(rows), len(disputed), len(settled) - verdicts, verdicts, right, low, high, accuracy)
+    return Trust(len(rows), len(disputed), len(settled) - verdicts, verdicts, right, low, high, accuracy, margins)
 
 
-def _mean(rows: pl.DataFrame, column: str) -> float:
-    return float(np.average(rows[column].to_numpy(), weights=rows["recency"].to_numpy())) if len(rows) else 0.0
+def _mean(rows: pl.DataFrame, won: pl.Expr) -> tuple[float, Margins]:
+    if rows.is_empty():
+        return 0.0, (0.0, 0.0)
+    weights = rows.group_by("case_id", maintain_order=True).agg(pl.sum("recency"))["recency"].to_numpy()
+    mean = min(float(rows.select((won * pl.col("recency")).sum()).item() / weights.sum()), 1.0)
+    low, high = one_rate_interval(mean, weights.sum() ** 2 / (weights**2).sum())
+    return mean, (mean - low, high - mean)
+
+
+def summed(terms: Iterable[tuple[float, Margins]]) -> Margins:
+    """Of a weighted sum of independent estimates (MOVER)."""
+    below, above = np.linalg.norm([np.multiply(weight, own) for weight, own in terms], axis=0)
+    return float(below), float(above)
 
 
 def by_part(

@@ -12,7 +12,7 @@ from empath_audit.proposals.log_columns import spec_of
 from empath_audit.proposals.proposal import Proposal
 from empath_audit.proposals.rows import one_per_case
 from empath_audit.proposals.segments import Segment
-from empath_audit.proposals.trust.estimates import SegmentTrust, Trust, estimate
+from empath_audit.proposals.trust.estimates import SegmentTrust, Trust, estimate, summed
 from empath_audit.proposals.trust.policy import FOLLOW_MODEL, FOLLOW_PERSON, SECOND_REVIEW
 from empath_audit.prose import capital, counted, listed, percent, share
 from empath_audit.settings.labels import class_meanings
@@ -20,6 +20,7 @@ from empath_audit.settings.model import Settings
 from empath_audit.text import fold
 
 TITLE = "Trust by segment"
+_TOO_FEW = "too few"
 _COLUMNS = ["Disagreements", "Settled by an outcome", "Settled by a verdict", "Person right", "95% interval"]
 
 
@@ -36,23 +37,23 @@ def propose(
         {
             "caption": "Who is right when the two disagree, with recent cases counting more",
             "columns": ["Cases", *_COLUMNS],
-            "rows": [["All", *_cells(overall)]],
+            "rows": [["All", *_cells(overall, settings)]],
         },
         {
             "caption": "By segment. A case counts in the first that it lies in",
-            "columns": ["Segment", *_COLUMNS, "Advice", "Expected accuracy"],
-            "rows": [[own.name, *_cells(own.trust), own.trust.advice, _span(own.trust.expected)] for own in parts],
+            "columns": ["Segment", *_COLUMNS, "Advice", "Expected accuracy (95% range)"],
+            "rows": [[own.name, *_cells(own.trust, settings), own.trust.advice, _expected(own.trust)] for own in parts],
         },
         {
             "caption": "What to expect, judging by the same cases that the advice comes from",
-            "columns": ["Measure", "Share of referred cases" if settings.automatic else "Share of judgements"],
-            "rows": _expectations(plan),
+            "columns": ["Measure", f"Share of {'referred cases' if settings.automatic else 'judgements'}", "95% range"],
+            "rows": _expectations(plan, few=_is_few(overall, settings)),
         },
         gaps_table("Gaps between groups, in points", "As people decided", "Under this advice", measured),
         {
             "caption": "Patterns that test a protected attribute, which no rule uses",
             "columns": ["Segment", *_COLUMNS],
-            "rows": [[own.name, *_cells(estimate(rows.filter(own.holds())))] for own in shown],
+            "rows": [[own.name, *_cells(estimate(rows.filter(own.holds())), settings)] for own in shown],
         },
     ]
     segments = [{"segment": own.name, "advice": own.trust.advice} | asdict(own.trust) for own in parts]
@@ -64,6 +65,7 @@ def propose(
         [*_warnings(rows, overall, parts, biases, measured), *_limits(parts, settings)],
         [table for table in tables if table["rows"]],
         figures={"overall": asdict(overall), "segments": segments, "expected": plan, "gaps": [*map(asdict, measured)]},
+        protected=_is_protected(parts),
     )
 
 
@@ -112,6 +114,7 @@ def _plan(parts: Sequence[SegmentTrust]) -> dict[str, Any]:
     if not total:
         return {}
     known = [(own.judgements, own.accuracy, own.expected) for own in trusts if own.accuracy and own.expected]
+    measured = [own for own in trusts if own.accuracy]
     covered = sum(n for n, _, _ in known)
     plan: dict[str, Any] = {
         "second_reviews": sum(own.disagreements for own in trusts if own.advice == SECOND_REVIEW) / total,
@@ -121,10 +124,13 @@ def _plan(parts: Sequence[SegmentTrust]) -> dict[str, Any]:
     if covered:
         plan |= {who: sum(n * accuracy[who] for n, accuracy, _ in known) / covered for who in ("person", "model")}
         plan["accuracy"] = [sum(n * ends[end] for n, _, ends in known) / covered for end in (0, 1)]
+        plan["margins"] = {
+            who: summed((own.judgements / covered, own.margins[who]) for own in measured) for who in ("person", "model")
+        } | {"accuracy": summed((own.judgements / covered, own.expected_margins) for own in measured)}
     return plan
 
 
-def _expectations(plan: dict[str, Any]) -> list[list[str]]:
+def _expectations(plan: dict[str, Any], *, few: bool) -> list[list[str]]:
     among = "" if plan.get("covered") == 1 else f", in the {percent(plan.get('covered', 0))} with evidence"
     measures = {
         "person": f"Right if people are always followed{among}",
@@ -133,11 +139,14 @@ def _expectations(plan: dict[str, Any]) -> list[list[str]]:
         "second_reviews": "Workload: sent to a second review",
         "overruled": "Decided by the model against the person",
     }
-    return [
-        [label, _span(plan[key]) if key == "accuracy" else percent(plan[key])]
-        for key, label in measures.items()
-        if key in plan
-    ]
+    rows = []
+    for key in filter(plan.__contains__, measures):
+        ends = plan[key] if key == "accuracy" else [plan[key]] * 2
+        if margins := plan.get("margins", {}).get(key):
+            rows.append([measures[key], _TOO_FEW if few else _span(ends), _range(ends, margins)])
+        else:
+            rows.append([measures[key], _span(ends), ""])
+    return rows
 
 
 def _sentence(overall: Trust, parts: Sequence[SegmentTrust], plan: dict[str, Any], settings: Settings) -> str:
@@ -155,23 +164,47 @@ def _sentence(overall: Trust, parts: Sequence[SegmentTrust], plan: dict[str, Any
     ]
     when = "When the two disagree" + " and one of them is right" * (len(settings.class_names) > 2)
     seen = "referred cases" if settings.automatic else "judgements"
-    return (
-        f"{when}, the person is right in {percent(overall.person_right)} of settled cases (95% interval "
-        f"{_span((overall.low, overall.high))}), from {counted(overall.outcomes, 'outcome')} and "
-        f"{counted(overall.verdicts, 'verdict')}. {capital(listed(advice))}. "
-        f"That sends {percent(plan['second_reviews'])} of {seen} to a second review."
+    evidence = f"{counted(overall.outcomes, 'outcome')} and {counted(overall.verdicts, 'verdict')}"
+    interval = _span((overall.low, overall.high))
+    found = (
+        f"{capital(evidence)} are too few for a figure. {when}, the person may be right in anything from {interval} "
+        "of settled cases (95% interval)."
+        if _is_few(overall, settings)
+        else f"{when}, the person is right in {percent(overall.person_right)} of settled cases (95% interval "
+        f"{interval}), from {evidence}."
     )
+    rules = capital(listed(advice))
+    if _is_protected(parts):
+        rules = f"These rules are not advised, since they test a protected attribute: {listed(advice)}"
+    return f"{found} {rules}. That sends {percent(plan['second_reviews'])} of {seen} to a second review."
 
 
-def _cells(trust: Trust) -> list[str]:
+def _is_few(trust: Trust, settings: Settings) -> bool:
+    return trust.outcomes + trust.verdicts < settings.min_group
+
+
+def _is_protected(parts: Sequence[SegmentTrust]) -> bool:
+    return any(own.segment and own.segment.protected for own in parts)
+
+
+def _cells(trust: Trust, settings: Settings) -> list[str]:
     counts = [f"{number:,}" for number in (trust.disagreements, trust.outcomes, trust.verdicts)]
     if trust.person_right is None:
         return [*counts, "unknown", "unknown"]
-    return [*counts, percent(trust.person_right), _span((trust.low, trust.high))]
+    right = _TOO_FEW if _is_few(trust, settings) else percent(trust.person_right)
+    return [*counts, right, _span((trust.low, trust.high))]
 
 
-def _span(ends: Sequence[float] | None) -> str:
-    return " to ".join(dict.fromkeys(percent(end) for end in ends)) if ends else "unknown"
+def _expected(trust: Trust) -> str:
+    return _range(trust.expected, trust.expected_margins) if trust.expected else "unknown"
+
+
+def _range(ends: Sequence[float], margins: Sequence[float]) -> str:
+    return _span((max(ends[0] - margins[0], 0), min(ends[1] + margins[1], 1)))
+
+
+def _span(ends: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(percent(end) for end in ends))
 
 
 def _warnings(
@@ -187,7 +220,7 @@ def _warnings(
             f"A verdict is a reviewer's opinion, not an outcome. Of the evidence, {picked} is verdicts on cases that "
             "were queued for being unclear, and need not be typical."
         )
-    if any(own.segment and own.segment.protected for own in parts):
+    if _is_protected(parts):
         yield "These rules test a protected attribute, which is unlawful in some settings. Take legal advice."
     if any(own.trust.advice == FOLLOW_PERSON for own in parts):
         yield from (f"{bias} Following the person keeps that bias." for bias in biases)
