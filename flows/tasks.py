@@ -64,7 +64,7 @@ TASKS = {
         _task("publish", "Signs a revision and moves it into place, or renews the index page."),
         _task("expire", "Deletes the rows that are past their retention."),
         _task("alert", "Raises, resolves and sends alerts."),
-        _task("propose", "Renews the proposals and the review queue."),
+        _task("propose", "Renews the proposals and the review queue, or the matched pairs."),
     )
 }
 

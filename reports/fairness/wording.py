@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from empath_audit.metrics.design import FINAL
+from empath_audit.metrics.design import FINAL, STAGE_PREFIX
 from empath_audit.prose import capital, listed, percent, plain, quoted
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import people
@@ -20,6 +20,7 @@ _NEXT = {
     "model": "Ask the model's owner which inputs make the difference, and whether they are justified.",
 }
 _READ = "Read a sample of this group's unfavourable decisions beside like cases that went the other way."
+_PULL = "For files to read, see the matched pairs: `cases/pairs.csv` in the workspace, or `empath audit --pairs FILE`."
 
 
 def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: Sequence[str] = ()) -> Finding:
@@ -216,7 +217,18 @@ def _action(evidence: Evidence, story: Story, subjects: list[str]) -> str:
     base = like.reference(evidence, story.subject, story.attribute)
     if story.like is not None and base not in (None, story.gap.group, story.gap.against):
         step = f"To compare the two directly, make the better-off group the attribute's `reference`. {step}"
-    return step
+    return f"{step} {_PULL}" if _has_pairs(evidence, story, subjects, base) else step
+
+
+def _has_pairs(evidence: Evidence, story: Story, subjects: list[str], base: str | None) -> bool:
+    """Pairs hold a group against the reference, on the decision that took effect, and need ids to find files by."""
+    design = evidence.design
+    has_files = "case_id" in evidence.roles and not (design.counted or design.ratings or evidence.content.protected)
+    compared = (
+        design.adjusts and story.attribute in evidence.attributes and base in (story.gap.group, story.gap.against)
+    )
+    staged = story.subject.startswith(STAGE_PREFIX)
+    return has_files and compared and (staged or design.leading_subject in subjects)
 
 
 def _step(evidence: Evidence, story: Story, subjects: list[str]) -> str:

@@ -47,6 +47,9 @@ class Workspace:
         self.queue = self.cases / "queue.parquet"
         self.inbox = self.cases / "inbox.sqlite"
         self.weights = self.cases / "weights.parquet"
+        self.pairs = self.cases / "pairs.csv"
+        self.pair_rows = self.cases / "pairs.parquet"  # the same, with no text altered for a spreadsheet
+        self.pair_notes = self.cases / "pairs.json"
         self.learned = self.cases / ".learned"
         self.reviewers = self.cases / "reviewers"
 

@@ -167,6 +167,7 @@ def _add_audit(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the report goes")
     parser.add_argument("--cases", type=Path, metavar="FILE", help="also write one row per judgement, as Parquet")
+    parser.add_argument("--pairs", type=Path, metavar="FILE", help="also write matched pairs for file review, as CSV")
     export = f"also write a signed export to DIR/FORMAT; repeat for more ({', '.join(FORMATS)})"
     parser.add_argument("--export", action="append", choices=FORMATS, metavar="FORMAT", help=export)
     _add_audience(parser, None)
@@ -206,9 +207,13 @@ def _add_review(parser: argparse.ArgumentParser) -> None:
     way = parser.add_mutually_exclusive_group(required=True)
     way.add_argument("--out", type=Path, metavar="FILE", help="write the queue to a new .xlsx file")
     way.add_argument("--in", dest="filled", type=Path, metavar="FILE", help="import its verdicts, from xlsx or CSV")
+    way.add_argument("--pairs", type=Path, metavar="FILE", help="copy the matched pairs to a new .csv file")
     parser.add_argument("--blind", action="store_true", help="with --out: leave out whatever gives a decision away")
     parser.add_argument(
-        "--look-up", nargs="*", metavar="LOG", help="with --out: find keyed cases' own ids in the source, or these logs"
+        "--look-up",
+        nargs="*",
+        metavar="LOG",
+        help="with --out or --pairs: find keyed cases' own ids in the source, or these logs",
     )
     parser.add_argument("--by", metavar="NAME", help="with --in: who gave the verdicts")
 

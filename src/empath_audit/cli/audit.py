@@ -13,6 +13,7 @@ from empath_audit.cli.export import point_to_declarations
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.pipeline.one_off import NothingLoadedError, audit_once, check_export_folder
 from empath_audit.pipeline.outputs import breaches
+from empath_audit.proposals.pairs.files import Pairs, account_of, is_of_pairs, why_none, write_csv
 from empath_audit.reports.summary.answer import read_answers
 from empath_audit.settings.load import load_settings, validate
 from empath_audit.settings.model import Settings
@@ -26,6 +27,8 @@ def audit(arguments: Namespace) -> int:
         raise SettingsError(f"--out {arguments.out} is a file. Name a folder.")
     if arguments.cases:
         check_target(settings, arguments.cases, arguments.out)
+    if arguments.pairs:
+        _check_pairs(settings, arguments)
     exports = list(dict.fromkeys(arguments.export or ()))
     if arguments.audience and not exports:
         raise SettingsError(
@@ -34,7 +37,8 @@ def audit(arguments: Namespace) -> int:
     for name in exports:
         check_export_folder(arguments.out / name)
     try:
-        done = audit_once(settings, logs=arguments.logs, cases=arguments.cases, exports=exports)
+        paired = arguments.pairs is not None
+        done = audit_once(settings, logs=arguments.logs, cases=arguments.cases, exports=exports, paired=paired)
     except NothingLoadedError as error:
         if error.quarantine.is_empty():
             raise
@@ -64,6 +68,8 @@ def audit(arguments: Namespace) -> int:
         point_to_declarations(arguments.config or Path("audit.yaml"), "run this again")
     if arguments.cases:
         warn_of_copy(settings, arguments.cases)
+    if done.pairs:
+        _write_pairs(settings, done.pairs, arguments.pairs)
     terminal.warn(accounting.warnings)
     blocked = [source for source in accounting.inputs if source.status == "blocked"]
     for source in blocked:
@@ -71,6 +77,30 @@ def audit(arguments: Namespace) -> int:
     if blocked:
         return DataError.exit_status
     return terminal.BREACHED if arguments.fail_on_breach and breaches(done.content) else 0
+
+
+def _check_pairs(settings: Settings, arguments: Namespace) -> None:
+    path = arguments.pairs
+    check_target(settings, path, arguments.out, suffix=".csv")
+    if path.resolve() == settings.paths.pairs.resolve() or (path.exists() and not is_of_pairs(path)):
+        raise SettingsError(f"--pairs {path} is a file that no one-off audit wrote, so it is left alone. Name another.")
+    if settings.keyed_ids:
+        raise SettingsError(
+            "--pairs would give ids keyed under a key that is thrown away, by which no file can be found. Use settings "
+            "that lack `keyed`."
+        )
+    if reason := why_none(settings):
+        raise SettingsError(f"--pairs cannot be written. {reason}")
+
+
+def _write_pairs(settings: Settings, pairs: Pairs, path: Path) -> None:
+    """An earlier audit's pairs are never left to pass for this one's."""
+    path.unlink(missing_ok=True)
+    if pairs.rows is not None:
+        write_csv(pairs.rows, path)
+    terminal.show("\n".join(["", *account_of(pairs, path)]))
+    if pairs.rows is not None:
+        warn_of_copy(settings, path)
 
 
 def _settings(arguments: Namespace) -> Settings:

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
+from empath_audit.proposals.pairs.sending import mention, send_pairs
 from empath_audit.proposals.review.inbox import author_named, read_queue
 from empath_audit.proposals.review.look_up import look_up
 from empath_audit.proposals.review.sheet import check_target, import_sheet, write_sheet
@@ -16,12 +17,14 @@ _MOST_PROBLEMS = 50
 def review(arguments: Namespace) -> None:
     if (arguments.filled is None) != (arguments.by is None):
         raise SettingsError("--in and --by go together: `empath review --in FILE --by NAME`.")
-    if arguments.filled and arguments.blind:
+    if not arguments.out and arguments.blind:
         raise SettingsError("--blind goes with --out. A verdict counts as blind if its author was shown no decision.")
     if arguments.filled and arguments.look_up is not None:
         raise SettingsError("--look-up goes with --out. A verdict finds its case by the item alone.")
     if arguments.filled:
         _take_back(arguments)
+    elif arguments.pairs:
+        terminal.show("\n".join(send_pairs(load_settings(arguments.config), arguments.pairs, arguments.look_up)))
     else:
         _send_out(arguments)
 
@@ -29,6 +32,8 @@ def review(arguments: Namespace) -> None:
 def _send_out(arguments: Namespace) -> None:
     settings, ids = load_settings(arguments.config), None
     check_target(settings, arguments.out)
+    for sentence in mention(settings):
+        terminal.show(sentence)
     if arguments.look_up is not None and (queue := read_queue(settings)):
         ids = look_up(settings, [case["case_id"] for case in queue], arguments.look_up)
     cases = write_sheet(settings, arguments.out, blind=arguments.blind, ids=ids)

@@ -6,7 +6,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from empath_audit.dashboard import figures, overview, proposals, reviewing, revisions
+from empath_audit.dashboard import figures, overview, pairs, proposals, reviewing, revisions
 from empath_audit.dashboard.guard import Guard
 from empath_audit.dashboard.pages import problem
 from empath_audit.errors import EmpathError
@@ -29,6 +29,10 @@ def server(settings: Settings, token: str, host: str, port: int) -> uvicorn.Serv
             Route("/review", reviewing.start, methods=["POST"]),
             Route("/review/{item}", reviewing.show_case),
             Route("/review/{item}", reviewing.give_verdict, methods=["POST"]),
+            Route("/pairs", pairs.show_all),
+            Route("/pairs", pairs.download, methods=["POST"]),
+            Route("/pairs/{pair}", pairs.show),
+            Route("/pairs/{pair}", pairs.record, methods=["POST"]),
         ],
         middleware=[Middleware(Guard, token=token, host=host, port=port)],
         exception_handlers={EmpathError: problem, HTTPException: problem},

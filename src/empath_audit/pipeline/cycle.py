@@ -35,6 +35,7 @@ from empath_audit.pipeline.publishing import Built
 from empath_audit.pipeline.steps import Steps
 from empath_audit.pipeline.summary import Summary, summarise
 from empath_audit.pipeline.withdrawing import put_on_record
+from empath_audit.proposals.pairs.renewal import renew_pairs
 from empath_audit.proposals.refresh import refresh
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import define
@@ -83,6 +84,7 @@ def _pass(warehouse: Warehouse, first: date | None, last: date, steps: Steps) ->
     revealed = steps.run("publish", "the index", _write_pages, warehouse, first, last, daily, undelivered, standing)
     if first is None:
         steps.run("propose", str(last), refresh, warehouse, last)
+    steps.run("propose", "matched pairs", renew_pairs, warehouse)
     empty_day = last not in volume_by_day(daily)
     summary = summarise(warehouse, last, staged, built, empty_day=empty_day, events=events, revealed=revealed)
     if first is None:

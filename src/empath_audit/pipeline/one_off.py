@@ -32,6 +32,7 @@ from empath_audit.pipeline.assess import count_window, derive
 from empath_audit.pipeline.export_bundle import write_export
 from empath_audit.pipeline.filings import count_own, declarations_of, snapshot_of
 from empath_audit.pipeline.outputs import write_outputs
+from empath_audit.proposals.pairs.files import Pairs
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.exports.filing import Audience
 from empath_audit.reports.finding import Finding
@@ -61,6 +62,7 @@ class OneOff:
     quarantine: pl.DataFrame
     reviewers: pl.DataFrame | None
     snapshot: Snapshot | None = None  # if an export was asked for
+    pairs: Pairs | None = None  # likewise. They are never written beside the report
 
     def export(self, settings: Settings, name: str, audience: Audience, folder: Path) -> list[str]:
         """Signed with the workspace's key, but in no chain. Returns what to tell the user."""
@@ -90,6 +92,7 @@ def audit_once(
     frame: Any = None,
     cases: Path | None = None,
     exports: Sequence[str] = (),
+    paired: bool = False,
 ) -> OneOff:
     """`logs` (relative to the working directory) or `frame` replace the configured decisions.
 
@@ -132,10 +135,18 @@ def audit_once(
         own_counts: dict[str, pl.DataFrame] = {}
         for name in exports if counted.counts.judgements else ():
             own_counts |= count_own(warehouse, counted, repeats, name, declarations)
+        pairs = _pairs(warehouse, repeats) if paired else None
     progress.say("Computing figures and intervals")
     content = derive(counted)
     snapshot = replace(snapshot_of(content, counted.counts), own_counts=own_counts) if exports else None
-    return OneOff(content, find(content), quarantine, reviewers, snapshot)
+    return OneOff(content, find(content), quarantine, reviewers, snapshot, pairs)
+
+
+def _pairs(warehouse: Warehouse, repeats: dict[SourceKind, bool]) -> Pairs:
+    from empath_audit.proposals.pairs.table import find_pairs  # slow to import, and most audits do not need it
+
+    progress.say("Matching pairs")
+    return find_pairs(warehouse, None, repeats)
 
 
 def check_export_folder(folder: Path) -> None:

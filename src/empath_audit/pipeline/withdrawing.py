@@ -14,6 +14,7 @@ from empath_audit.ingest.inputs import kinds_of
 from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.ingest.withdrawn import Withdrawal, write_withdrawn
 from empath_audit.periods import period_of
+from empath_audit.proposals.pairs.files import delete_pairs
 from empath_audit.prose import counted, listed
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse import withdrawals
@@ -75,9 +76,11 @@ def put_on_record(warehouse: Warehouse) -> None:
 
 
 def _made(warehouse: Warehouse) -> list[Withdrawal]:
+    if made := [one for one in withdrawals.requests(warehouse) if one.load_id >= warehouse.run]:
+        delete_pairs(warehouse.settings)
     put_on_record(warehouse)
     write_quarantine(warehouse.con, warehouse.settings)
-    return [one for one in withdrawals.requests(warehouse) if one.load_id >= warehouse.run]
+    return made
 
 
 def _matching(settings: Settings, path: str, labels: Collection[str]) -> list[str]:

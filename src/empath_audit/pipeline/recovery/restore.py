@@ -16,6 +16,7 @@ from empath_audit.pipeline.publishing import output_of
 from empath_audit.pipeline.recovery import archive
 from empath_audit.pipeline.recovery.since import Succession
 from empath_audit.pipeline.withdrawing import put_on_record
+from empath_audit.proposals.pairs.files import delete_pairs
 from empath_audit.prose import listed
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.store import Warehouse, hold_workspace, open_held, system_of
@@ -41,6 +42,7 @@ def restore(settings: Settings, path: Path) -> list[str]:
         staged = settings.model_copy(update={"workspace": str(paths.scratch / "restore" / name)})
         progress.say(f"Checking {path}")
         archive.extract(path, contents, staged.paths.root)
+        delete_pairs(staged)  # their cases may have been withdrawn or have expired since
         said = _prepare(settings, staged, path, contents)
         commit_swap(paths, staged.paths.root.parent)
         finish_swap(paths)

@@ -148,18 +148,20 @@ class Succession:
             return
         with suppress(sqlite3.DatabaseError):
             # Erasure and retention take the verdicts of a case with it, but never turn back the count of those given.
-            if _verdicts_given(path) >= _verdicts_given(staged):
+            present = _entries_made(path)
+            if all(present.get(table, 0) >= made for table, made in _entries_made(staged).items()):
                 self._staying.append(staged)
                 return
         yield f"{path.name} was damaged or had lost verdicts, so the backup's has taken its place."
 
 
-def _verdicts_given(path: Path) -> int:
+def _entries_made(path: Path) -> dict[str, int]:
+    """By table: verdicts, and readings of pairs."""
     with closing(sqlite3.connect(path, timeout=60)) as inbox:
         if inbox.execute("pragma quick_check").fetchall() != [("ok",)]:
             raise sqlite3.DatabaseError
         counts = inbox.execute("select 1 from sqlite_master where name = 'sqlite_sequence'").fetchall()
-        return int(inbox.execute("select coalesce(max(seq), 0) from sqlite_sequence").fetchone()[0]) if counts else 0
+        return dict(inbox.execute("select name, seq from sqlite_sequence").fetchall()) if counts else {}
 
 
 def _read_present(settings: Settings, restored: Warehouse) -> _Present:

@@ -66,6 +66,11 @@ class Inbox:
         # An erasure writes its tombstone before it sweeps the inbox. So it is known here, or sweeps up after us.
         self._con, self._tombstones = con, read_tombstones(settings)
 
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """For a table that another package keeps here."""
+        return self._con
+
     def offer(self, cases: Iterable[Case]) -> None:
         self._con.executemany("replace into offered values (:item, :case_id, :why)", self._unerased(cases))
 

@@ -24,11 +24,11 @@ def write_parquet(warehouse: Warehouse, window: Window | None, path: Path) -> in
     return int(rows)
 
 
-def check_target(settings: Settings, path: Path, *reports: Path) -> None:
+def check_target(settings: Settings, path: Path, *reports: Path, suffix: str = ".parquet") -> None:
     """`reports` are folders that will hold one, besides the settings' output."""
     target = path.resolve()
-    if path.suffix != ".parquet" or path.is_dir():
-        raise SettingsError(f"{path} cannot hold the cases. Name a file that ends in .parquet.")
+    if path.suffix != suffix or path.is_dir():
+        raise SettingsError(f"{path} cannot hold the cases. Name a file that ends in {suffix}.")
     published = any(target.is_relative_to(own.resolve()) for own in (settings.resolve(settings.output), *reports))
     if published or any((parent / "manifest.sig").exists() for parent in target.parents):
         raise SettingsError(f"{path} would lie among reports, which must hold no case. Name a file elsewhere.")
