@@ -1,6 +1,6 @@
 """The time that matching takes on a million cases, and how many twins a fair process has.
 
-    python benchmarks/pairs_cost.py
+python benchmarks/pairs_cost.py
 """
 
 import resource

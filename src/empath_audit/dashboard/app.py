@@ -31,6 +31,7 @@ def server(settings: Settings, token: str, host: str, port: int) -> uvicorn.Serv
             Route("/review/{item}", reviewing.give_verdict, methods=["POST"]),
             Route("/pairs", pairs.show_all),
             Route("/pairs", pairs.download, methods=["POST"]),
+            Route("/pairs/read", pairs.show_readings),
             Route("/pairs/{pair}", pairs.show),
             Route("/pairs/{pair}", pairs.record, methods=["POST"]),
         ],

@@ -19,6 +19,7 @@ from empath_audit.proposals.pairs.files import (
     NOT_EVIDENCE,
     REFERENCE_REFUSED,
     SIDES,
+    case_ids,
     read_pairs,
 )
 from empath_audit.proposals.review.inbox import author_named
@@ -48,9 +49,9 @@ _SHARED = {"here": "/review", "not_evidence": NOT_EVIDENCE, "found": readings.FO
 
 def show_all(request: Request) -> Response:
     settings, chosen = settings_of(request), _chosen(request.query_params)
-    pairs = read_pairs(settings)
+    pairs, named = read_pairs(settings), bool(reviewer_of(request).name)
     if pairs.rows is None:
-        return page(request, "pairs", notes=pairs.notes, options=None, **_SHARED)
+        return page(request, "pairs", notes=pairs.notes, options=None, named=named, **_SHARED)
     rows = _filtered(pairs.rows, chosen)
     last = max((len(rows) - 1) // PER_PAGE, 0) + 1
     asked = request.query_params.get("page", "")[:9]
@@ -70,7 +71,7 @@ def show_all(request: Request) -> Response:
         start=(number - 1) * PER_PAGE,
         number=number,
         last=last,
-        named=bool(reviewer_of(request).name),
+        named=named,
         **_SHARED,
     )
 
@@ -79,7 +80,7 @@ def download(request: Request) -> Response:
     """A file can be passed round, so its cases count as shown to anyone."""
     settings = settings_of(request)
     rows = _filtered(_rows(request), _chosen(request.state.form))
-    readings.reveal(settings, rows)
+    readings.reveal(settings, case_ids(rows))
     headers = {"Content-Disposition": 'attachment; filename="pairs.csv"'}
     return Response(csv_bytes(readings.with_readings(settings, rows)), media_type="text/csv", headers=headers)
 
@@ -90,7 +91,7 @@ def show(request: Request) -> Response:
         return RedirectResponse(f"/pairs?{urlencode(chosen)}", 303)
     author, rows = author_named(settings, name), _rows(request)
     row = _asked_for(request, rows)
-    readings.reveal(settings, row, author)
+    readings.reveal(settings, case_ids(row), author)
     pair, listed = row.row(0, named=True), _filtered(rows, chosen)["pair"].to_list()
     later = listed[listed.index(pair["pair"]) + 1 :] if pair["pair"] in listed else []
     start = f"{SIDES[0]}_{FACTOR}"
@@ -109,6 +110,16 @@ def show(request: Request) -> Response:
         saved="saved" in request.query_params,
         **_SHARED,
     )
+
+
+def show_readings(request: Request) -> Response:
+    settings = settings_of(request)
+    if not (name := reviewer_of(request).name):
+        return RedirectResponse("/pairs", 303)
+    author, given = author_named(settings, name), readings.read_readings(settings)
+    readings.reveal(settings, [case for _, *cases in given for case in cases], author)
+    latest = sorted(given.items(), key=lambda own: own[1][-1].given_at, reverse=True)
+    return page(request, "readings", readings=latest, **_SHARED)
 
 
 def record(request: Request) -> Response:

@@ -9,7 +9,7 @@ import pytest
 
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.proposals.pairs import table
-from empath_audit.proposals.pairs.files import read_pairs
+from empath_audit.proposals.pairs.files import delete_pairs, read_pairs
 from empath_audit.proposals.pairs.readings import add_reading, read_readings
 from empath_audit.proposals.pairs.renewal import renew_pairs
 from empath_audit.proposals.review.inbox import open_inbox
@@ -217,6 +217,19 @@ def test_the_list_names_no_case_and_what_shows_one_ends_blindness(settings):
         assert pl.read_csv(io.BytesIO(visitor.send_form("/pairs").content))["note"][0] == "'=1+1"
         settings.paths.pair_rows.write_bytes(b"cut short")
         assert "are damaged" in visitor.get("/pairs").text
+
+
+def test_what_was_found_outlasts_its_pair(settings):
+    pair = read_first(settings)
+    delete_pairs(settings)
+    with serving(settings) as address, Visitor(address) as visitor:
+        visitor.enter("Bo")
+        assert 'href="/pairs/read"' in visitor.get("/pairs").text
+        text = visitor.get("/pairs/read").text
+    assert f"{pair['refused_case_id']} refused" in text
+    assert "zznote &lt;script&gt;" in text
+    with open_inbox(settings) as inbox:
+        assert not inbox.is_blind(pair["approved_case_id"], "Bo")
 
 
 def test_a_pair_is_found_read_and_answered_on_a_phone(settings):

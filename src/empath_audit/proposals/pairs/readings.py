@@ -1,6 +1,6 @@
 """What people found on reading a pair's files. It lies in the inbox, and reaches no figure or proposal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -9,7 +9,7 @@ from empath_audit import sql
 from empath_audit.clock import timestamp
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.tombstones import read_tombstones
-from empath_audit.proposals.pairs.files import SIDES, case_ids
+from empath_audit.proposals.pairs.files import SIDES
 from empath_audit.proposals.review.inbox import Inbox, open_inbox
 from empath_audit.settings.model import Settings
 
@@ -31,18 +31,19 @@ def key_of(pair: Pair) -> PairKey:
     return pair["attribute"], pair["refused_case_id"], pair["approved_case_id"]
 
 
-def reveal(settings: Settings, rows: pl.DataFrame, author: str = "") -> None:
-    """Call it before these pairs are shown, since they show decisions. Without an author, they are shown to anyone."""
+def reveal(settings: Settings, cases: Iterable[str], author: str = "") -> None:
+    """Call it before these cases' decisions are shown in a pair. Without an author, they are shown to anyone."""
     with open_inbox(settings) as inbox:
-        inbox.reveal([{"case_id": case} for case in case_ids(rows)], author)
+        inbox.reveal([{"case_id": case} for case in cases], author)
 
 
 def read_readings(settings: Settings) -> dict[PairKey, list[PairReading]]:
-    """Each pair's, oldest first."""
+    """Each pair's, oldest first, without a case whose erasure has begun."""
     if not settings.paths.inbox.exists():
         return {}
     with open_inbox(settings) as inbox:
-        return _readings(inbox)
+        found, tombstones = _readings(inbox), read_tombstones(settings)
+    return {key: own for key, own in found.items() if not any(tombstones.holds("case", case) for case in key[1:])}
 
 
 def add_reading(settings: Settings, pair: Pair, author: str, *, explained: bool, note: str) -> None:

@@ -40,7 +40,7 @@ def send_pairs(settings: Settings, path: Path, logs: Sequence[str] | None) -> li
             said.append(f"Not found in the log: {counted(missing, 'case')}. Name older logs after --look-up.")
     elif settings.keyed_ids:
         said.append("Its case ids are keyed. To find the cases' files, add --look-up.")
-    reveal(settings, rows)
+    reveal(settings, case_ids(rows))
     write_csv(rows, path)
     said.append("It shows decisions, so no later verdict on these cases counts as blind.")
     beyond = "It holds personal data, beyond the reach of `empath erase` and of retention."
