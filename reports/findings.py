@@ -20,7 +20,7 @@ _ID_LENGTH = 12
 
 
 def find(content: ReportInput) -> list[Finding]:
-    """Never empty. By severity; then faults that put the rest in doubt; then by the people affected."""
+    """Never empty. By severity; then faults that cast doubt on the rest; then single units; then by people affected."""
     evidence = Evidence(for_claims(content))
     findings = _on("log", of_log.find(evidence) + weights.find(evidence))
     analysed = reports(_FIRST) if content.results.judgements else []
@@ -33,7 +33,9 @@ def find(content: ReportInput) -> list[Finding]:
         findings = _on(report.question, report.afterwards(findings, evidence)) if report.afterwards else findings
     findings = public.in_step(findings, content.pressing) if content.rounding else findings
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
-    ranked = sorted(identified(findings), key=lambda own: (rank(own.severity), not own.undermines, -own.affected))
+    ranked = sorted(
+        identified(findings), key=lambda own: (rank(own.severity), not own.undermines, not own.unit, -own.affected)
+    )
     # A weighted rate times a number of sampled rows is no number of people.
     return [replace(own, affected=0) for own in ranked] if content.design.weighted else ranked
 

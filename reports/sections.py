@@ -14,7 +14,7 @@ from empath_audit.reports.registry import reports
 from empath_audit.reports.seam import Builder, Report
 
 _FIRST = (
-    *("ratings", "referral", "oversight", "fairness", "adjusted", "funnel", "proxies", "maturity"),
+    *("ratings", "referral", "oversight", "fairness", "adjusted", "overrides", "funnel", "proxies", "maturity"),
     *("patterns", "traces", "scores", "thresholds", "tone", "trends"),
 )
 

@@ -21,6 +21,7 @@ _ASKED: dict[str, tuple[str, Applies]] = {
     "proxies": ("groups known by probability", lambda evidence: evidence.design.probable),
     "referral": ("automatic and referred cases", lambda evidence: evidence.design.automatic),
     "funnel": ("the funnel", lambda evidence: evidence.design.stages),
+    "overrides": ("the review of overrides", lambda evidence: evidence.roles & {"unit", "override_reason"}),
     "maturity": ("outcomes by a case's age", lambda evidence: evidence.design.matures_after),
 }
 _OTHERS: dict[str, tuple[str, Applies]] = {

@@ -52,6 +52,7 @@ class Workspace:
         self.pair_notes = self.cases / "pairs.json"
         self.learned = self.cases / ".learned"
         self.reviewers = self.cases / "reviewers"
+        self.reviewer_overrides = self.reviewers / "overrides"
 
     @property
     def keyed(self) -> Path:

@@ -20,6 +20,7 @@ NAMES = (
     "tone",
     "traces",
     "patterns",
+    "overrides",
     "thresholds",
     "trends",
     "ratings",

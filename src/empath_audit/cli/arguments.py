@@ -97,6 +97,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_review(_command(commands, "review", "review.review", "send the review queue out as a spreadsheet, and back"))
 
+    summary, logged = "show one reviewer's private figures", "Each look-up is entered in the tamper-evident log."
+    _add_reviewer(_command(commands, "reviewer", "reviewer.reviewer", summary, logged))
+
     _add_withdraw(_command(commands, "withdraw", "withdraw.withdraw", "take a file's rows out of future figures"))
     _add_erase(_command(commands, "erase", "erase.erase", "remove a person's data, and bar it from future loads"))
 
@@ -216,6 +219,14 @@ def _add_review(parser: argparse.ArgumentParser) -> None:
         help="with --out or --pairs: find keyed cases' own ids in the source, or these logs",
     )
     parser.add_argument("--by", metavar="NAME", help="with --in: who gave the verdicts")
+
+
+def _add_reviewer(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="the reviewer's name or id, as the log spells it")
+    _add_config(parser)
+    parser.add_argument("--by", required=True, metavar="NAME", help="who asks")
+    parser.add_argument("--reason", required=True, metavar="TEXT", help="why; name nobody in it")
+    parser.add_argument("--period", metavar="P", help="such as 2026-03 (default: all)")
 
 
 def _add_withdraw(parser: argparse.ArgumentParser) -> None:

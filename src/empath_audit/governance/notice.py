@@ -70,6 +70,8 @@ def _recorded(settings: Settings) -> Iterator[str]:
         yield from ("", f"Response times, confidence and {other}free text are not recorded.")
     if settings.columns.reviewer:
         yield from ("", "Someone who has the audit's secret key and your id can work out which code is yours.")
+        if settings.scope.allows("per_reviewer"):
+            yield "They can look up your results. The command for that records who asked, and why."
     if settings.keyed_ids:
         yield from ("", f"About cases: {case_ids_sentence(settings)}")
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import progress
+from empath_audit.analyses.overrides.per_reviewer import overrides_per_reviewer
 from empath_audit.analyses.traces.per_reviewer import hold_per_reviewer
 from empath_audit.bundles.bundle import SIGNATURE
 from empath_audit.bundles.signing import extend_chain, sign
@@ -123,7 +124,8 @@ def count_period(warehouse: Warehouse, due: Due, fingerprints: Fingerprints, rep
     counted = count_window(warehouse, due.window, fingerprints, repeats, keep_rows=keeps(warehouse, due))
     counted = with_losses(counted, due.window)
     replace_days(warehouse, due.window, counted.daily)  # after a crash the period is still due, and is counted again
-    hold_per_reviewer(warehouse, counted.design, counted.counts, name)
+    overrides = overrides_per_reviewer(warehouse.con, warehouse.settings, counted.design)
+    hold_per_reviewer(warehouse, counted.design, counted.counts, name, overrides)
     folder = output_of(warehouse.settings) / name
     latest, previous = latest_publications(warehouse).get(name), last_revision(warehouse, name)
     revision, reasons = PROVISIONAL, reasons_since(warehouse, due, previous) if previous else ()

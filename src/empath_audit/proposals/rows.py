@@ -12,7 +12,9 @@ from empath_audit.metrics.selection import depends_on_decision
 from empath_audit.periods import DAY, Window
 from empath_audit.prose import quoted
 from empath_audit.settings.model import Settings
+from empath_audit.warehouse.disagreements.table import FEATURE
 from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.consequences import NOT_FILLED, follows_disagreement
 from empath_audit.warehouse.window.maturity import LogEnd
 
 MOST_ROWS = 200_000
@@ -47,9 +49,18 @@ def read_rows(warehouse: Warehouse, extent: Extent) -> pl.DataFrame:
         "end": extent.window.end,
         "per_million": MOST_ROWS * 10**6 // extent.judgements,
     }
-    return sql.select(warehouse.con, "proposals/rows", drawn, keyed=warehouse.settings.keyed_ids).with_columns(
-        mature=pl.col("day") <= extent.mature_through
-    )
+    rows = sql.select(warehouse.con, "proposals/rows", drawn, keyed=warehouse.settings.keyed_ids)
+    return blank_consequences(rows).with_columns(mature=pl.col("day") <= extent.mature_through)
+
+
+def blank_consequences(rows: pl.DataFrame) -> pl.DataFrame:
+    """Without the features that follow from a disagreement. A short period has too few rows to show that."""
+    agree = rows["human"] == rows["model"]
+    for name in (own for own in rows.columns if own.startswith(FEATURE)):
+        filled = ~rows[name].cast(pl.String).str.to_lowercase().is_in(NOT_FILLED)
+        if follows_disagreement(*(int(own.sum()) for own in (agree, filled & agree, filled & ~agree))):
+            rows = rows.with_columns(pl.lit(None, rows.schema[name]).alias(name))
+    return rows
 
 
 def mature(rows: pl.DataFrame) -> pl.DataFrame:

@@ -44,7 +44,11 @@ class RiskIndex:
 
 
 def fit_index(
-    values: Mapping[str, Floats], categorical: Sequence[str], event: Mask, n: Floats | None = None
+    values: Mapping[str, Floats],
+    categorical: Sequence[str],
+    event: Mask,
+    n: Floats | None = None,
+    chance: float = _CHANCE,
 ) -> RiskIndex | None:
     """A logistic model, grown by score tests. None if nothing predicts the event. Each row stands for `n` cases.
 
@@ -62,7 +66,7 @@ def fit_index(
     design, weights = np.ones((1, len(event))), np.zeros(1)
     while True:
         weights = fit_penalised(Terms(design.T), event, n, _RIDGE * np.eye(len(weights)), weights)
-        gains = _gains(design, weights, event, n, offered)
+        gains = _gains(design, weights, event, n, offered, chance)
         best = max(gains, key=gains.__getitem__, default=None)
         if best is None or gains[best] <= 0 or len(terms) >= _MOST_TERMS:
             break
@@ -93,7 +97,12 @@ def _blocks(name: str, values: Floats, n: Floats, *, categorical: bool) -> Itera
 
 
 def _gains(
-    design: Floats, weights: Floats, event: Mask, n: Floats, offered: Mapping[tuple[IndexTerm, ...], Numbers]
+    design: Floats,
+    weights: Floats,
+    event: Mask,
+    n: Floats,
+    offered: Mapping[tuple[IndexTerm, ...], Numbers],
+    level: float,
 ) -> dict[tuple[IndexTerm, ...], float]:
     """By how much each block's score statistic exceeds what chance could give it."""
     chance = expit(weights @ design)
@@ -106,5 +115,5 @@ def _gains(
         shared = weighted @ design.T
         information = weighted @ columns.T - shared @ inverse @ shared.T + _RIDGE * np.eye(len(block))
         statistic = score @ np.linalg.solve(information, score)
-        gains[block] = round(float(statistic - chdtri(len(block), _CHANCE)), 3)
+        gains[block] = round(float(statistic - chdtri(len(block), level)), 3)
     return gains

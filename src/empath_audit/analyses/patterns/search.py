@@ -21,6 +21,7 @@ _UNSURE = (
     "A rule on the model's uncertainty, low confidence or long reviews is not listed where people err more in both "
     "directions alike. That marks hard cases and no lean."
 )
+_REASON = "The feature “{}” is left out: it is the reason for an override, which follows from the decision."
 _RISK = (
     "A rule is not listed where other cases at the same risk go wrong about as often, or where no other case has that "
     "risk. Even the best rule errs most where the risk misleads, and overrides gather near any cut-off."
@@ -39,7 +40,8 @@ def search(window: Counting) -> Search | None:
         by_reviewer = "reviewer" in counts.decisions.profiles
         sample = draw(window.con, design, variables, by_reviewer=by_reviewer, factors=factors)
         found = search_sample(design, sample, observe(design, counts.decisions))
-    return replace(found, feature_notes=tuple(feature.note for feature in features if feature.note))
+    reasons = [_REASON.format(own.name) for own in settings.features if settings.is_reason(own.name)]
+    return replace(found, feature_notes=(*reasons, *(feature.note for feature in features if feature.note)))
 
 
 def search_sample(design: Design, sample: Sample, observation: Observation) -> Search:

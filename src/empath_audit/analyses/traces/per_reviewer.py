@@ -11,10 +11,10 @@ from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import observe
 from empath_audit.periods import parse_period
 from empath_audit.settings.model import Settings
-from empath_audit.storage import csv_bytes
+from empath_audit.storage import csv_bytes, write_atomically
 from empath_audit.warehouse.store import Warehouse
 
-_HELD = ".reviewers"
+_HELD, _HELD_OVERRIDES = ".reviewers", ".reviewer-overrides"
 
 _COLUMNS = pl.Schema(
     {
@@ -61,21 +61,25 @@ def per_reviewer(con: sql.Connection, settings: Settings, design: Design, counts
     return pl.concat(tables).sort("reviewer", "metric")
 
 
-def hold_per_reviewer(warehouse: Warehouse, design: Design, counts: Counts, period: str) -> None:
+def hold_per_reviewer(
+    warehouse: Warehouse, design: Design, counts: Counts, period: str, overrides: pl.DataFrame | None = None
+) -> None:
     """They wait in the scratch folder, since the night's expiry would sweep them out of `cases/`."""
-    if (table := per_reviewer(warehouse.con, warehouse.settings, design, counts)) is not None:
-        (warehouse.scratch / f"{period}{_HELD}").write_bytes(csv_bytes(table))
+    rates = per_reviewer(warehouse.con, warehouse.settings, design, counts)
+    for suffix, table in ((_HELD, rates), (_HELD_OVERRIDES, overrides)):
+        if table is not None:
+            write_atomically(warehouse.scratch / f"{period}{suffix}", csv_bytes(table), mode=0o600)
 
 
 def release_per_reviewer(warehouse: Warehouse) -> None:
     """Move what this run has held into `cases/`, unless some of its rows have since expired."""
-    settings = warehouse.settings
-    folder = settings.paths.reviewers
+    settings, paths = warehouse.settings, warehouse.settings.paths
     if not settings.scope.allows("per_reviewer"):
-        for path in folder.glob("*.csv"):
+        for path in list(paths.reviewers.rglob("*.csv")):
             path.unlink()
-    for path in warehouse.scratch.glob(f"*{_HELD}"):
-        before = read_tombstones(settings).before
-        if before is None or parse_period(path.stem).start >= before:
-            folder.mkdir(parents=True, exist_ok=True)
-            path.replace(folder / f"{path.stem}.csv")
+    for suffix, folder in ((_HELD, paths.reviewers), (_HELD_OVERRIDES, paths.reviewer_overrides)):
+        for path in warehouse.scratch.glob(f"*{suffix}"):
+            before = read_tombstones(settings).before
+            if before is None or parse_period(path.stem).start >= before:
+                folder.mkdir(parents=True, exist_ok=True)
+                path.replace(folder / f"{path.stem}.csv")

@@ -31,6 +31,7 @@ from empath_audit.text import fold
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.challengers import code_challengers
+from empath_audit.warehouse.window.consequences import without_consequences
 from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
 from empath_audit.warehouse.window.maturity import LogEnd, find_log_end
@@ -133,6 +134,7 @@ def select_window(
         stages=_code_stages(con, settings),
         challengers=code_challengers(con, settings),
     )
+    features = without_consequences(con, features)
     show_as_judgements(con, "_judgements")
     design = _design(con, settings, censuses, observed_when, cases_repeat=cases_repeat)
     design = replace(

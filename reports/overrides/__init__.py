@@ -1,0 +1,1 @@
+"""The override review's findings and section."""

@@ -1,0 +1,1 @@
+"""Overrides by group on like cases: overall, in each unit, by each reviewer and for each reason."""
