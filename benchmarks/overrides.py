@@ -116,7 +116,7 @@ def trial(name: str, seed: int) -> tuple[bool, bool, bool]:
     planted = (PLANTED, "B") if world.high or world.low else None
     innocent = any(own.unit and (own.unit, own.group) != planted for own in findings)
     pooled = any(own.topic == "overrides_against_group" for own in findings)
-    return (findings[0].unit, findings[0].group) == planted, innocent, pooled
+    return [(own.unit, own.group) for own in findings[:1]] == [planted], innocent, pooled
 
 
 def main() -> int:

@@ -76,7 +76,8 @@ def case_ids_sentence(settings: Settings) -> str:
 def _behaviour(settings: Settings) -> str:
     stored = [what for role, what in BEHAVIOUR.items() if role in settings.columns.mapped()]
     if not (stored and settings.behaviour):
-        return "Response times, confidence and free text are not stored."
+        reasons = " Short reasons for overrides are stored as written." * bool(settings.columns.override_reason)
+        return f"Response times, confidence and free text are not stored.{reasons}"
     only = " They are kept only for rows with consent." * settings.needs_consent
     if settings.behaviour.basis in OPEN_TO_OBJECTION:
         only = " The people concerned have the right to object (GDPR Article 21)."
