@@ -25,7 +25,7 @@ UNITS, PLANTED = 40, "branch 07"
 class Branches:
     """Units differ in size, scores, share of group B and override rate. People weigh the score and a factor."""
 
-    rows: int = 20_000
+    rows: int = 30_000
     high: float = 0  # the chance that the planted unit turns down a case of B that it would have left approved
     low: float = 0  # the chance that it withholds a low-side override from B
     favours: float = 0  # the chance that it approves a case of A that it would have left refused
@@ -86,6 +86,7 @@ WORLDS = {
     "planted low side, no score or factor": replace(LOW, given=()),
     "smaller: high side, half the effect": Branches(high=0.2),
     "smaller: low side, half the effect": Branches(low=0.25, favours=0.2),
+    "smaller: high side, 20,000 rows": replace(HIGH, rows=20_000),
     "smaller: no low-side override for B": Branches(low=1),
     "none": Branches(),
     "none, no score or factor": Branches(given=()),

@@ -145,9 +145,9 @@ def _uneven(evidence: Evidence, review: OverrideReview) -> Iterator[Finding]:
     for attribute in evidence.attributes:
         if not (own := [gap for gap in found if gap.attribute == attribute]):
             continue
-        lead = max(own, key=lambda gap: gap.ci_low)
         # With two groups each gap has its mirror, and the smaller group's is the one to tell.
-        lead = min((gap for gap in own if gap.side == lead.side), key=lambda gap: (gap.n, -gap.ci_low))
+        sizes = dict(review.table.filter(POOLED, attribute=attribute).group_by("group").agg(pl.sum("n")).rows())
+        lead = min(own, key=lambda gap: (sizes.get(gap.group, 0), -gap.harmed))
         given = "no reason was given" if lead.reason == NO_REASON else f"the reason was {quoted(lead.reason or '')}"
         others = "like overrides" if wording.has_basis(review) else "overrides"
         yield Finding(

@@ -53,8 +53,8 @@ def _beside(findings: list[Finding], left: Remainder, units: list[str]) -> list[
     def said(finding: Finding) -> str:
         if not about(finding) or finding.unit or finding.stratum or finding.subject == "model":
             return ""
-        if finding.topic == EVERYWHERE:
-            return f"Without {names}, {'no clear gap is left' if left.overrides_go else 'a gap is not ruled out'}."
+        if finding.topic == EVERYWHERE or (finding.section, finding.question) == ("patterns", "oversight"):
+            return f"Without {names}, no clear gap in overrides of this group is left." * left.overrides_go
         raw = f"{percent(left.rate)} against {percent(left.others_rate)} for the other groups"
         if finding.metric in _RAW and finding.subject == "human" and left.raw_goes:
             return f"Without {names}, no clear gap in people's decisions is left: {raw}."
@@ -64,7 +64,7 @@ def _beside(findings: list[Finding], left: Remainder, units: list[str]) -> list[
 
     pooled = [own for own in findings if about(own) and not own.unit]
     grave = any(own.severity == "serious" and said(own) for own in pooled)
-    further = any(not said(own) or (own.topic == EVERYWHERE and not left.overrides_go) for own in pooled)
+    further = not all(map(said, pooled))
     told = []
     for own in findings:
         if own.topic == IN_A_UNIT and about(own):

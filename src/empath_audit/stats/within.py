@@ -55,14 +55,14 @@ def excesses(cells: Alike) -> list[tuple[Excess, Excess]]:
     local = [_dummies(cells.block), *(_dummies(cells.place, _centred(own, cells)) for own in numbers)]
     common = [*(_dummies(everywhere, own) for own in numbers), _dummies(cells.band), _dummies(cells.group)]
     share = (cells.events.sum() + 0.5) / (cells.n.sum() + 1)
-    pooled = _Fit(cells, [*local, *common], np.full(len(cells.n), np.log(share / (1 - share))))
+    pooled = _SparseFit(cells, [*local, *common], np.full(len(cells.n), np.log(share / (1 - share))))
     shifts = pooled.coefficients[-groups:]
     sizes = np.bincount(cells.group, cells.n)
     shared = shifts[cells.group] - shifts @ sizes / sizes.sum()
-    blind, alike = _Fit(cells, local, pooled.odds - shared), _Fit(cells, local, pooled.odds)
+    blind, alike = _SparseFit(cells, local, pooled.odds - shared), _SparseFit(cells, local, pooled.odds)
     pair = cells.place * groups + cells.group
     size = (int(cells.place.max()) + 1) * groups
-    free = _Fit(cells, [*local, _dummies(pair, size=size)], blind.odds)
+    free = _SparseFit(cells, [*local, _dummies(pair, size=size)], blind.odds)
     leads = _leads(free.coefficients[-size:].reshape(-1, groups), np.bincount(pair, cells.n, size).reshape(-1, groups))
     lead = _leads(shifts[None], sizes[None])
 
@@ -82,7 +82,7 @@ def excesses(cells: Alike) -> list[tuple[Excess, Excess]]:
     return found
 
 
-class _Fit:
+class _SparseFit:
     def __init__(self, cells: Alike, terms: Sequence[sparse.csr_array], offset: Floats) -> None:
         self._cells, self._design = cells, sparse.hstack(terms, format="csr")
         design, n, events = self._design, cells.n, cells.events
@@ -133,7 +133,7 @@ def _excess(
     cells: Alike,
     member: Mask,
     place: Ints,
-    blind: _Fit,
+    blind: _SparseFit,
     odds: Floats,
     lead: Floats,
     pulled: Floats,

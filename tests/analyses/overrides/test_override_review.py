@@ -72,10 +72,20 @@ def test_the_unit_comes_first_and_the_pooled_gap_says_that_it_goes(project):
     assert [first[name] for name in ("unit", "attribute", "group", "severity")] == ["3", "sex", "F", "serious"]
     assert "pairs.csv" in first["action"]
     assert "alike in the model's score" in first["sentence"]
-    pooled = [own for own in others if own["group"] == "F"]
-    assert len(pooled) >= 2
-    assert all("Without unit “3”, no clear gap" in own["sentence"] for own in pooled)
+    [pooled] = (own for own in others if own["group"] == "F")  # the pattern on the same matter is not told again
+    assert "Without unit “3”, no clear gap" in pooled["sentence"]
     assert not any(own["unit"] for own in others)
+
+
+@pytest.mark.parametrize("model_at_fault", [False, True])
+def test_another_analysiss_gap_is_put_down_to_the_unit_only_if_it_goes(model_at_fault):
+    refused = pl.col("woman") & (ROW % 3 == 0) & model_at_fault
+    log = branches().with_columns(pl.when(~refused).then(pl.col("human", "model")).otherwise(pl.lit("decline")))
+    first, *others = audit(log, given(limits={"impact_ratio": 0.95})).findings
+    raw = next(own for own in others if own.metric == "impact_ratio")
+    assert (first.unit, raw.severity, raw.group) == ("3", "serious", "F")
+    assert ("Without unit “3”" in raw.sentence) != model_at_fault
+    assert ("a gap over all units too" in first.answer) == model_at_fault
 
 
 def test_reasons_are_counted_compared_and_never_searched(project):
@@ -104,7 +114,7 @@ def test_the_public_learns_no_unit_or_reason_and_is_given_no_pass(project):
     text = "".join(path.read_text() for path in out.iterdir() if path.suffix in (".json", ".html", ".csv"))
     assert "nit “3”" not in text
     assert "Gut feeling" not in text
-    assert json.loads((out / "findings.json").read_text())[0]["severity"] == "serious"
+    assert "a serious finding on how groups are treated that this version cannot show" in text
 
 
 def test_a_reviewer_is_looked_up_on_the_record_and_not_named_there(project, capsys):
