@@ -1,7 +1,7 @@
 """The few things that a reader must know, worst first."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from empath_audit.reports import public, weights
@@ -17,6 +17,8 @@ from empath_audit.settings.model import digest
 
 _FIRST = ("ratings", "decisions", "fairness", "oversight", "traces")
 _ID_LENGTH = 12
+#: These speak of a whole attribute, whichever group's figure they quote.
+_OF_ALL_GROUPS = ("no_gap", "open_gap")
 
 
 def find(content: ReportInput) -> list[Finding]:
@@ -34,7 +36,8 @@ def find(content: ReportInput) -> list[Finding]:
     findings = public.in_step(findings, content.pressing) if content.rounding else findings
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
     ranked = sorted(
-        identified(findings), key=lambda own: (rank(own.severity), not own.undermines, not own.unit, -own.affected)
+        identified(findings, evidence.populations),
+        key=lambda own: (rank(own.severity), not own.undermines, not own.unit, -own.affected),
     )
     # A weighted rate times a number of sampled rows is no number of people.
     return [replace(own, affected=0) for own in ranked] if content.design.weighted else ranked
@@ -48,13 +51,27 @@ def _on(question: Question, findings: list[Finding]) -> list[Finding]:
     ]
 
 
-def identified(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """Two findings on the very same matter are told apart by their place, before any ranking."""
+def identified(findings: Iterable[Finding], populations: Sequence[Sequence[str]] = ()) -> Iterator[Finding]:
+    """Two findings on the very same matter are told apart by their place, before any ranking.
+
+    A gap is one finding for all who decide the same cases, and rests on the figure of whoever has the graver one. So
+    it takes its id from the first of its population, unless that one has such a finding of its own.
+    """
+    findings, first = list(findings), {subject: own[0] for own in populations for subject in own}
+    taken = set(map(_matter, findings))
     seen: Counter[tuple[str, ...]] = Counter()
     for finding in findings:
-        matter = (finding.topic or finding.metric or finding.section, *(getattr(finding, name) for name in ABOUT))
+        matter = _matter(finding)
+        if finding.question == "fairness" and finding.metric and finding.subject in first:
+            shared = _matter(replace(finding, subject=first[finding.subject]))
+            matter = matter if shared in taken else shared
         yield replace(finding, id=digest([*matter, seen[matter]])[:_ID_LENGTH])
         seen[matter] += 1
+
+
+def _matter(finding: Finding) -> tuple[str, ...]:
+    finding = replace(finding, group="") if finding.topic in _OF_ALL_GROUPS else finding
+    return (finding.topic or finding.metric or finding.section, *(getattr(finding, name) for name in ABOUT))
 
 
 def _at_cutoff(evidence: Evidence, findings: list[Finding]) -> list[Finding]:

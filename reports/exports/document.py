@@ -70,7 +70,7 @@ def document(name: str, filing: Filing, dossier: Dossier, made_on: date) -> Docu
             }
             for section in filing.sections
         ],
-        "data": dict(filing.data),
+        "data": dict(filing.data) | ({"register": dossier.register.data()} if dossier.register else {}),
     }
     plain: Document = to_jsonable_python(parts, inf_nan_mode="null")
     return plain

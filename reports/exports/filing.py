@@ -13,6 +13,7 @@ from empath_audit.metrics.design import Design
 from empath_audit.reports.blocks import Declared, Section
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.register.extract import Extract
 from empath_audit.settings.declarations import Declarations, Questions
 from empath_audit.sql import Connection
 
@@ -36,6 +37,8 @@ class Dossier:
     own_counts: pl.DataFrame | None = None
     #: Whether case ids are stored only as keyed hashes.
     keyed_ids: bool = False
+    #: None in a one-off audit, which has no register, and in a revision's own copy, which never changes.
+    register: Extract | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The parts that the general and the EU assessment share. Evidence comes from the report's own sections."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +29,7 @@ from empath_audit.reports.finding import PRESSING
 from empath_audit.reports.ratings.section import section as ratings_section
 from empath_audit.reports.record import changes, coverage, method, rows
 from empath_audit.reports.referral.section import section as referral
+from empath_audit.reports.register.extract import ELSEWHERE
 from empath_audit.reports.seam import Builder
 from empath_audit.reports.sections import build_one, exported
 from empath_audit.reports.traces.influence import CHECKING, RELIANCE, REVIEW_TIMES
@@ -112,12 +113,22 @@ class Parts:
 
     def response(self) -> list[Block]:
         """What the organisation says to the findings. It is optional, so its absence is said but makes no draft."""
+        register = self.register()
         if self.dossier.declarations.response_to_findings:
-            return self.declared("response_to_findings")
-        if not any(own.severity in PRESSING for own in self.dossier.findings):
-            return []
+            return [*self.declared("response_to_findings"), *register]
+        answered = self.dossier.register and self.dossier.register.answered
+        if answered or not any(own.severity in PRESSING for own in self.dossier.findings):
+            return register
         why = "The organisation has declared none to this period's findings."
-        return [Omission("a response to the findings", why, "Give one as `response_to_findings` in the declarations.")]
+        remedy = "Give one as `response_to_findings` in the declarations."
+        return [Omission("a response to the findings", why, remedy), *register]
+
+    def register(self, risks: Mapping[str, str] = {}) -> list[Block]:
+        """Who has taken each finding that calls for action."""
+        if self.dossier.register:
+            return self.dossier.register.blocks(risks)
+        pressing = any(own.severity in PRESSING for own in self.dossier.findings)
+        return [Text(ELSEWHERE)] if pressing and self.dossier.content.period else []
 
     def volume(self) -> str:
         return covered.volume(self.evidence)

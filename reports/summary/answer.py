@@ -12,6 +12,7 @@ from empath_audit.reports.questions import QUESTIONS, Question
 from empath_audit.storage import json_bytes
 
 FILE = "answers.json"
+NOT_CHECKED = "Not checked"
 _PUBLISHED = ("key", "question", "status", "label", "sentence", "also", "caution", "number", "caption", "change")
 
 
@@ -37,7 +38,7 @@ class Answer:
 
     @property
     def label(self) -> str:
-        return SEVERITIES[self.status] if self.checked else "Not checked"
+        return SEVERITIES[self.status] if self.checked else NOT_CHECKED
 
     def published(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in _PUBLISHED}

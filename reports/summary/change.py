@@ -13,17 +13,17 @@ from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.summary.answer import Answer
 
 #: Where one of these differs between two periods, a figure of the same name measures something else.
-_MEANING = ("classes", "positive", "favourable", "factors", "automatic", "stages", "weighted", "matures_after")
+MEANING = ("classes", "positive", "favourable", "factors", "automatic", "stages", "weighted", "matures_after")
 
 
 def with_earlier(content: ReportInput, answers: Sequence[Answer], before: ReportInput) -> ReportInput:
     """With just those figures of the period before that these answers are compared with."""
     if not (before.period and before.results.judgements):
         return content
-    if any(getattr(content.design, name) != getattr(before.design, name) for name in _MEANING):
+    if any(getattr(content.design, name) != getattr(before.design, name) for name in MEANING):
         return content
     figures = for_claims(before).results.figures
-    kept = pl.concat([figures.clear(), *(_row(figures, own.figure) for own in answers if own.figure)])
+    kept = pl.concat([figures.clear(), *(row_of(figures, own.figure) for own in answers if own.figure)])
     return replace(content, earlier=Earlier(before.period, kept.unique(maintain_order=True), before.accounting.rows))
 
 
@@ -35,10 +35,12 @@ def change_of(content: ReportInput, answer: Answer) -> str:
     if answer.key == "log":
         return f"{share(earlier.rows.accepted, earlier.rows.accepted + earlier.rows.quarantined)} in {earlier.period}"
     now, limits = answer.figure, content.design.limits
-    stated = read_figures(_row(content.results.figures, now)) if now else []
+    stated = read_figures(row_of(content.results.figures, now)) if now else []
     # A finding may leave out small groups, or turn a ratio round. The period before holds no such figure.
-    found = read_figures(_row(earlier.figures, now), limits) if now and stated and stated[0].value == now.value else []
-    if not (now and found and found[0].known and _same_yardstick(now, before := found[0])):
+    found = (
+        read_figures(row_of(earlier.figures, now), limits) if now and stated and stated[0].value == now.value else []
+    )
+    if not (now and found and found[0].known and same_yardstick(now, before := found[0])):
         return f"No like figure in {earlier.period}"
     if now.group and now.metric == "impact_ratio" and before.high_group == now.group:
         return f"This group had the highest rate in {earlier.period}"  # so its ratio of 1 says nothing of parity
@@ -55,9 +57,9 @@ def _moved(now: Figure, before: Figure) -> str:
     return up if now.low > before.high else down if now.high < before.low else "No clear change from"
 
 
-def _same_yardstick(now: Figure, before: Figure) -> bool:
+def same_yardstick(now: Figure, before: Figure) -> bool:
     return not (now.group and now.metric == "adjusted_ratio") or now.high_group == before.high_group
 
 
-def _row(figures: pl.DataFrame, figure: Figure) -> pl.DataFrame:
+def row_of(figures: pl.DataFrame, figure: Figure) -> pl.DataFrame:
     return figures.filter(*(pl.col(name).eq_missing(pl.lit(getattr(figure, name), pl.String)) for name in IDENTITY))

@@ -57,6 +57,18 @@ def test_an_id_follows_from_the_matter_alone():
     assert len({own.id for own in identified([one, one, replace(one, group="M"), replace(one, stratum="x")])}) == 4
 
 
+def test_a_gap_keeps_its_id_whoever_has_the_graver_one():
+    people = Finding("warning", "A", "B", "C", "fairness", "impact_ratio", "human", "sex", "F", question="fairness")
+    model, together = replace(people, subject="model"), [["human", "model"]]
+
+    def ids(findings, populations):
+        return [own.id for own in identified(findings, populations)]
+
+    assert ids([people], together) == ids([model], together)
+    assert ids([people], [["human"], ["model"]]) != ids([model], [["human"], ["model"]])  # on different cases
+    assert ids([people, model], together) == ids([model, people], together)[::-1]
+
+
 def test_every_finding_of_a_report_has_an_id_of_its_own(content, any_log):
     ids = [own.id for own in find(content(any_log))]
     assert all(ids)

@@ -37,6 +37,7 @@ def build(dossier: Dossier) -> Filing:
     method = declared("eu.rating_method") * bool(answers.rating_method or any(risk.begun for risk in rows))
     findings, *changes = parts.opening()
     response = declared("response_to_findings") * bool(dossier.declarations.response_to_findings)
+    response += parts.register({own.id: risk.number for risk in rows for own in risk.findings})
     body = [
         Section(
             "register",

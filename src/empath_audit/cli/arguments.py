@@ -74,6 +74,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_config(status)
     status.add_argument("--json", action="store_true", help="print JSON, for programs")
 
+    _add_findings(commands)
+
     reads = "It reads each system's settings and output folder, and never its workspace or sources."
     portfolio = _command(commands, "portfolio", "portfolio.portfolio", "show many systems on one page", reads)
     portfolio.add_argument("configs", nargs="+", type=Path, metavar="AUDIT_YAML", help="each system's settings")
@@ -121,6 +123,24 @@ def build_parser() -> argparse.ArgumentParser:
 
     _add_config(_command(commands, "public-key", "export.public_key", "print the key that verifies your bundles"))
     return parser
+
+
+def _add_findings(commands: Any) -> None:
+    summary = "list the findings, and record an action or an accepted risk"
+    parser = _command(commands, "findings", "findings.findings", summary, "A later entry supersedes; none is removed.")
+    parser.add_argument(
+        "id", nargs="?", metavar="ID", help="one finding, with its history; the start of its id will do"
+    )
+    _add_config(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+    entry = parser.add_argument_group("recording an entry on that finding")
+    entry.add_argument("--owner", metavar="NAME", help="who will act; with --action and --due")
+    entry.add_argument("--action", metavar="TEXT", help="what will be done")
+    entry.add_argument("--due", metavar="DAY", help="by when, such as 2026-03-14")
+    entry.add_argument("--done", action="store_true", help="report that action done")
+    entry.add_argument("--accept", action="store_true", help="accept the risk instead; with --reason")
+    entry.add_argument("--reason", metavar="TEXT", help="why it is accepted")
+    entry.add_argument("--by", metavar="NAME", help="who records this")
 
 
 def _add_recovery(commands: Any) -> None:

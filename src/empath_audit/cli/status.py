@@ -17,6 +17,7 @@ from empath_audit.ingest.withdrawn import read_withdrawn
 from empath_audit.monitoring.alerts import Alert, ending
 from empath_audit.monitoring.failure import KEY
 from empath_audit.monitoring.notices import topics
+from empath_audit.monitoring.register.entries import overdue
 from empath_audit.monitoring.status import entries, open_notices, read_status
 from empath_audit.pipeline.integrity import damaged_revisions
 from empath_audit.prose import counted
@@ -48,6 +49,7 @@ def status(arguments: Namespace) -> None:
     ]
     state: dict[str, Any] = read_status(settings) | privacy | {"withdrawn": withdrawn}
     state |= {"fault": fault, "damaged": damaged_revisions(settings)}
+    state["overdue"] = [own.model_dump(mode="json") for own in overdue(settings, today_in(settings.timezone))]
     if fault and not any(own.kind == "failure" for own in open_notices(state)):
         state["alerts"].insert(0, _unusable(settings, fault))
     terminal.show(json.dumps(state, indent=2) if arguments.json else "\n".join(_lines(state)))
@@ -93,6 +95,11 @@ def _lines(state: dict[str, Any]) -> Iterator[str]:
         yield f"Rows before {state['frozen_before']} have expired, so periods that start before then are frozen."
     resolved = sorted((alert for alert in state["alerts"] if alert["resolved_on"]), key=lambda a: a["resolved_on"])
     yield from _part("Open alerts", _alerts(state))
+    if state["overdue"]:
+        lines = [
+            f"Finding {own['finding']}, due {own['due']}, {own['owner']}: {own['action']}" for own in state["overdue"]
+        ]
+        yield from _part("Overdue actions", lines)
     if state["damaged"]:
         yield from _part("Damaged revisions", state["damaged"])
     if state["revealed"]:

@@ -6,7 +6,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from empath_audit.dashboard import figures, overview, pairs, proposals, reviewing, revisions
+from empath_audit.dashboard import figures, findings, overview, pairs, proposals, reviewing, revisions
 from empath_audit.dashboard.guard import Guard
 from empath_audit.dashboard.pages import problem
 from empath_audit.errors import EmpathError
@@ -19,6 +19,9 @@ def server(settings: Settings, token: str, host: str, port: int) -> uvicorn.Serv
         routes=[
             Route("/", overview.show),
             Route("/figures", figures.show),
+            Route("/findings", findings.show_all),
+            Route("/findings/{id}", findings.show),
+            Route("/findings/{id}", findings.add_entry, methods=["POST"]),
             Route("/revisions", revisions.show),
             Route("/published/{period}/{revision}/{name}", revisions.published),
             Route("/validation", revisions.validation),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.periods import PROVISIONAL, Period, parse_period
@@ -37,6 +37,10 @@ class PublishedAnswer(BaseModel):
     caption: str = ""
     change: str = ""
 
+    @property
+    def checked(self) -> bool:
+        return self.label != answer.NOT_CHECKED
+
 
 class PublishedFinding(BaseModel):
     """An entry of `findings.json`."""
@@ -48,6 +52,20 @@ class PublishedFinding(BaseModel):
     action: str
 
 
+class PlacedFinding(PublishedFinding):
+    """The same, with what it is about."""
+
+    metric: str = ""
+    subject: str = ""
+    attribute: str = ""
+    group: str = ""
+    stratum: str = ""
+    unit: str = ""
+    construct_: str = Field("", alias="construct")  # pydantic has a method of that name
+    question: str = ""
+
+
+_PLACED = TypeAdapter(list[PlacedFinding])
 _ANSWERS, _FINDINGS = TypeAdapter(list[PublishedAnswer]), TypeAdapter(list[PublishedFinding])
 
 
@@ -71,6 +89,21 @@ class RevisionFolder:
     def system(self) -> str:
         return self._manifest[0]
 
+    @property
+    def files(self) -> set[str]:
+        return set(self._manifest[1])
+
+    @property
+    def design(self) -> dict[str, Any]:
+        """As the manifest describes it."""
+        return self._manifest[2]
+
+    def earlier(self) -> list["RevisionFolder"]:
+        """The revisions that it has superseded and that are still there, oldest first."""
+        numbers = range(1, 0 if self.revision == PROVISIONAL else int(self.revision[1:]))
+        folders = (RevisionFolder(self.output, self.period, f"r{number}") for number in numbers)
+        return [folder for folder in folders if folder.path.is_dir()]
+
     def figures(self) -> pl.DataFrame:
         if (figures := self._read("metrics.parquet", pl.read_parquet)) is None:
             raise self._fault("metrics.parquet", "is missing")
@@ -84,14 +117,17 @@ class RevisionFolder:
         """None if the release that published it had them only in the report."""
         return self._read("findings.json", _FINDINGS.validate_json)
 
+    def findings_in_full(self) -> list[PlacedFinding] | None:
+        return self._read("findings.json", _PLACED.validate_json)
+
     def check_report(self) -> None:
         self._read("report.html", bytes)
 
     @cached_property
-    def _manifest(self) -> tuple[str, dict[str, Any]]:
-        def parse(data: bytes) -> tuple[str, dict[str, Any]]:
+    def _manifest(self) -> tuple[str, dict[str, Any], dict[str, Any]]:
+        def parse(data: bytes) -> tuple[str, dict[str, Any], dict[str, Any]]:
             manifest = json.loads(data)
-            return str(manifest["system"]), dict(manifest["outputs"])
+            return str(manifest["system"]), dict(manifest["outputs"]), dict(manifest.get("design") or {})
 
         return self._parsed(_MANIFEST, parse, None)
 

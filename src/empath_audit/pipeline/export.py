@@ -16,6 +16,7 @@ from empath_audit.governance.deletion import open_warehouse
 from empath_audit.governance.retention import unfrozen
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import fingerprints_of
+from empath_audit.monitoring.register.listing import register_of
 from empath_audit.periods import PROVISIONAL, Period
 from empath_audit.pipeline import publishing
 from empath_audit.pipeline.assess import Counted, count_window, derive
@@ -24,6 +25,9 @@ from empath_audit.pipeline.filings import count_own, declarations_of, snapshot_o
 from empath_audit.pipeline.integrity.losses import with_losses
 from empath_audit.reports.exports.catalogue import EXPORTS
 from empath_audit.reports.exports.filing import Audience
+from empath_audit.reports.exports.readers import for_readers
+from empath_audit.reports.findings import find
+from empath_audit.reports.register.item import Register
 from empath_audit.settings.declarations import Declarations
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse import publications
@@ -58,7 +62,16 @@ def export_period(settings: Settings, period: Period, name: str, audience: Audie
             number = extend_chain(warehouse, f"{period.name}/{name}", manifest)
             trail.record(settings, "export", **facts, manifest_sha256=manifest, number=number)
 
-        return write_export(settings, snapshot, period, name, audience, out, seal)
+        return write_export(
+            settings, snapshot, period, name, audience, out, seal, _register(settings, snapshot, period, name)
+        )
+
+
+def _register(settings: Settings, snapshot: Snapshot, period: Period, name: str) -> Register | None:
+    """A format with counts of its own has prescribed contents, and no place for it."""
+    if EXPORTS[name].counts:
+        return None
+    return register_of(settings, period, snapshot.content.revision or "", find(for_readers(snapshot.content)))
 
 
 def _check_target(settings: Settings, out: Path, target: Path) -> None:

@@ -21,6 +21,7 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.exports.catalogue import EXPORTS
 from empath_audit.reports.exports.filing import Audience, Filing
 from empath_audit.reports.exports.readers import for_readers
+from empath_audit.reports.register.item import Register
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 
@@ -33,6 +34,7 @@ def write_export(
     audience: Audience,
     out: Path,
     seal: Callable[[Path], None],
+    register: Register | None = None,
 ) -> list[str]:
     """Returns what to tell the user. `seal` signs the finished folder, which then becomes `out` in one move.
 
@@ -42,7 +44,9 @@ def write_export(
         snapshot = _for_public(snapshot, days, name)
     content, target = for_readers(snapshot.content), out.resolve()
     progress.say(f"Writing {name}")
-    filing, files = make_filing(settings, name, snapshot, audience, made_on=today_in(settings.timezone))
+    filing, files = make_filing(
+        settings, name, snapshot, audience, made_on=today_in(settings.timezone), register=register
+    )
     if not EXPORTS[name].counts:  # a format's own counts and figures take the place of the audit's
         files = {"metrics.csv": csv_bytes(as_written(content)), **count_files(snapshot)} | files
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,8 @@ from empath_audit.reports.exports.catalogue import EXPORTS, build, load_declarat
 from empath_audit.reports.exports.filing import Audience, Dossier, Filing
 from empath_audit.reports.exports.readers import for_readers, taken_out
 from empath_audit.reports.findings import find
+from empath_audit.reports.register.extract import extract_of
+from empath_audit.reports.register.item import Register
 from empath_audit.settings.declarations import Declarations
 from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
@@ -76,7 +78,13 @@ def count_files(snapshot: Snapshot) -> dict[str, bytes]:
 
 
 def make_filing(
-    settings: Settings, name: str, snapshot: Snapshot, audience: Audience, *, made_on: date
+    settings: Settings,
+    name: str,
+    snapshot: Snapshot,
+    audience: Audience,
+    *,
+    made_on: date,
+    register: Register | None = None,
 ) -> tuple[Filing, dict[str, bytes]]:
     """`snapshot` is already protected for the audience."""
     from empath_audit.reports.exports.render import render  # Typst is loaded only if a document is wanted
@@ -92,7 +100,8 @@ def make_filing(
         tables = {"metrics.csv": csv_bytes(own.figures(counts)), "counts.csv": csv_bytes(counts)}
     findings = find(content) if content.results.figures.height else []
     privacy = safeguards(settings, one_off=content.period is None)
-    dossier = Dossier(content, findings, declarations, audience, privacy, counts, stores_keyed_ids(settings))
+    extract = extract_of(register, findings, public=audience == "public") if register else None
+    dossier = Dossier(content, findings, declarations, audience, privacy, counts, stores_keyed_ids(settings), extract)
     filing = build(name, dossier)
     notes = [*filing.notes, *taken_out(snapshot.content)]
     files = render(name, filing, dossier, made_on=made_on, fonts=fonts, tell=notes.append)
