@@ -7,7 +7,7 @@ from empath_audit.analyses.adjusted.analysis import ANALYSIS as ADJUSTED
 from empath_audit.analyses.ratings.analysis import ANALYSIS as RATINGS
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
-from empath_audit.metrics.design import FINAL, STAGE_PREFIX, TRACE_PREFIX
+from empath_audit.metrics.design import CHALLENGER_PREFIX, FINAL, STAGE_PREFIX, TRACE_PREFIX
 from empath_audit.metrics.doubt import WHOLE_SCALE, Doubt
 from empath_audit.reports.blocks import Declared, Omission, Section, Text
 from empath_audit.reports.figures import Figure
@@ -30,7 +30,7 @@ _ROLES = {
     "trends": (*_PAIR, "outcome"),
 }
 #: The sections that read every attribute, even where they name none.
-_ALL_GROUPS = ("fairness", "patterns", "thresholds")
+_ALL_GROUPS = ("challengers", "fairness", "patterns", "thresholds")
 #: The metrics that are made from a role which neither their subject nor their attribute names.
 _MADE_FROM = {
     "median_response_seconds": ("response_seconds",),
@@ -109,6 +109,7 @@ def _of_finding(finding: Finding, doubts: Sequence[Doubt]) -> Basis:
 
 def _of_figure(metric: str, subject: str, attribute: str) -> Basis:
     roles = list(_DECIDED_BY.get(subject, [subject])) + ["stage"] * subject.startswith(STAGE_PREFIX)
+    roles += ["model", "outcome"] * subject.startswith(CHALLENGER_PREFIX)
     if metric in SCORES.metrics:
         roles = [SCORE_ROLES[own] for own in roles if own in SCORE_ROLES]
     if metric in RATINGS.metrics:

@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import Any
 
-from empath_audit.metrics.design import FINAL, STAGE_PREFIX, Design
+from empath_audit.metrics.design import CHALLENGER_PREFIX, FINAL, STAGE_PREFIX, Design
 from empath_audit.metrics.results import Detail
 from empath_audit.prose import quoted
 from empath_audit.reports.content import ReportInput
@@ -12,26 +12,35 @@ from empath_audit.settings.scales import RATERS
 
 
 class _BySubject(dict[str, str]):
-    """Words for each subject that decides. Those for a stage hold its name."""
+    """Words for each subject that decides. Those for a stage or a challenger hold its name."""
 
-    def __init__(self, stage: str, **others: str) -> None:
+    def __init__(self, stage: str, challenger: str, **others: str) -> None:
         super().__init__(others)
-        self._stage = stage
+        self._named = {STAGE_PREFIX: stage, CHALLENGER_PREFIX: challenger}
 
     def __missing__(self, subject: str) -> str:
-        if not subject.startswith(STAGE_PREFIX):
-            raise KeyError(subject)
-        return self._stage.format(quoted(subject.removeprefix(STAGE_PREFIX)))
+        kind, colon, name = subject.partition(":")
+        return self._named[kind + colon].format(quoted(name))
 
     def get(self, subject: str, default: Any = None) -> Any:
-        return self[subject] if subject in self or subject.startswith(STAGE_PREFIX) else default
+        return self[subject] if subject in self or subject.startswith(tuple(self._named)) else default
 
 
 NAMES = _BySubject(
-    "the stage {}", human="people", model="the model", human_initial="people before advice", final="the whole process"
+    "the stage {}",
+    "the challenger {}",
+    human="people",
+    model="the model",
+    human_initial="people before advice",
+    final="the whole process",
 )
 LABELS = _BySubject(
-    "Stage {}", human="People", model="Model", human_initial="People before advice", final="Final decision"
+    "Stage {}",
+    "Challenger {}",
+    human="People",
+    model="Model",
+    human_initial="People before advice",
+    final="Final decision",
 )
 _PAIR = ("human", "model")
 SCORES = {"model": "Model's score", "human": "People's score", "human_initial": "People's score before advice"}

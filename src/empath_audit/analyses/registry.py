@@ -22,6 +22,7 @@ NAMES = (
     "patterns",
     "overrides",
     "thresholds",
+    "challengers",
     "trends",
     "ratings",
 )

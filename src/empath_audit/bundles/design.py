@@ -20,6 +20,7 @@ def described(design: Design) -> dict[str, Any]:
         "factors": design.factors,
         "automatic": design.automatic,
         "stages": [asdict(stage) for stage in design.stages],
+        "challengers": design.challengers,
         "weighted": design.weighted,
         "matures_after": design.matures_after,
         "few_mature": design.few_mature,

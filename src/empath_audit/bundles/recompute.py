@@ -20,7 +20,7 @@ from empath_audit.bundles.public.bands import BANDS
 from empath_audit.bundles.public.figures import derive
 from empath_audit.bundles.public.joint import JOINT
 from empath_audit.metrics.counts import AUTOMATIC, Counts, Tally
-from empath_audit.metrics.design import UNKNOWN
+from empath_audit.metrics.design import CHALLENGER_PREFIX, UNKNOWN
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.results import FIGURES, IDENTITY, with_todays_columns
 from empath_audit.metrics.slices import Groups
@@ -173,6 +173,7 @@ def _unsupported(metric: str, limit: float) -> pl.Expr:
     is_floor = (DEFINITIONS[metric].limited_by or metric) == "impact_ratio"
     within, breach = (low >= limit, high < limit) if is_floor else (high <= limit, low > limit)
     supported = pl.when(breach).then(pl.lit("breach")).when(within).then(pl.lit("within"))
+    supported = pl.when(~pl.col("subject").str.starts_with(CHALLENGER_PREFIX)).then(supported)
     # A verdict can need more than the interval: a group that is known and large enough, or an allowance for strata.
     stricter = pl.any_horizontal(pl.col("group", "stratum").is_not_null()) | bool(DEFINITIONS[metric].limited_by)
     excused = (verdict == "insufficient_evidence") & (stricter | supported.is_null())

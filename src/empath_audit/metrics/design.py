@@ -100,6 +100,10 @@ class Design:
         stages = {stage.subject: f"stage_{index}" for index, stage in enumerate(self.stages)}
         return {subject: subject for subject in (*self.deciders, *final)} | stages
 
+    @property
+    def challenger_subjects(self) -> list[str]:
+        return [CHALLENGER_PREFIX + name for name in self.challengers]
+
     def stage_columns(self, by: str | None = None) -> list[str]:
         """The columns of `judgements` for the stages, in order: all, or those that "human" or "model" decides."""
         return [self.subjects[stage.subject] for stage in self.stages if by in (None, stage.by)]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from empath_audit.metrics.design import CHALLENGER_PREFIX
 from empath_audit.metrics.figures import FigureSet, choose
 from empath_audit.metrics.rates import Rate
 from empath_audit.stats.arrays import Ints, Mask
@@ -46,8 +47,27 @@ def gap(metric: str, subject: str, rate: Rate, min_group: int, alpha: float = AL
     return replace(figure, value=np.ptp(rate.value[groups], keepdims=True), low=np.array([low]), high=np.array([high]))
 
 
+def equalized_odds_gap(subject: str, tpr: Rate, fpr: Rate, min_group: int) -> FigureSet:
+    """The larger of the two gaps. Undefined if either is, since the missing one could be the larger."""
+    first, second = (gap("equalized_odds_gap", subject, rate, min_group, ALPHA / 2) for rate in (tpr, fpr))
+    sizes = [part.n_effective for part in (first, second) if part.n_effective is not None]
+    return replace(
+        second if second.value[0] > first.value[0] else first,
+        value=np.maximum(first.value, second.value),
+        low=np.maximum(first.low, second.low),
+        high=np.maximum(first.high, second.high),
+        n=first.n + second.n,
+        n_effective=np.sum(sizes, axis=0) if sizes else None,
+    )
+
+
 def with_verdict(figure: FigureSet, limited: str, limit: float) -> FigureSet:
-    """With a verdict against the limit on the metric `limited`. It needs the whole interval on one side."""
+    """With a verdict against the limit on the metric `limited`. It needs the whole interval on one side.
+
+    A challenger decided nothing, so it gets none, and can raise no breach.
+    """
+    if figure.subject.startswith(CHALLENGER_PREFIX):
+        return figure
     low, high = figure.screened or (figure.low, figure.high)
     within, breach = (low >= limit, high < limit) if limited == "impact_ratio" else (high <= limit, low > limit)
     testable: Mask = ~np.isnan(figure.value) & figure.testable

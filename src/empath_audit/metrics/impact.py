@@ -1,17 +1,31 @@
-"""Impact ratios: each group's rate over the highest."""
+"""Impact ratios, each group's rate over the highest, and with them the gaps in one subject's rates."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import FigureSet, choose
-from empath_audit.metrics.gaps import across, eligible
+from empath_audit.metrics.gaps import across, eligible, equalized_odds_gap, gap
 from empath_audit.metrics.rates import Rate
 from empath_audit.stats.arrays import ratio
 from empath_audit.stats.contrasts import ratio_intervals
 from empath_audit.stats.intervals import ALPHA
 
+_GAPS = ("selection_rate", "accuracy", "tpr", "fpr", "ppv")
 _NOBODY_FAVOURED = "No group that is large enough to be the reference had a favourable decision."
+
+
+def fairness_figures(design: Design, subject: str, rates: Mapping[str, Rate]) -> Iterator[FigureSet]:
+    for name in _GAPS:
+        if name in rates:
+            yield gap(f"{name}_gap", subject, rates[name], design.min_group)
+    if "tpr" in rates:
+        yield equalized_odds_gap(subject, rates["tpr"], rates["fpr"], design.min_group)
+    if "favourable_rate" in rates:
+        yield lowest_impact_ratio(subject, rates["favourable_rate"], design.min_group)
+        yield impact_ratios(subject, rates["favourable_rate"], design.min_group)
 
 
 def lowest_impact_ratio(subject: str, rate: Rate, min_group: int, alpha: float = ALPHA) -> FigureSet:

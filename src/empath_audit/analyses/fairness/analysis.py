@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from empath_audit.analyses.fairness.definitions import METRICS
-from empath_audit.analyses.fairness.figures import fairness_figures
 from empath_audit.analyses.seam import Analysis, Breakdown
 from empath_audit.metrics.figures import FigureSet
+from empath_audit.metrics.impact import fairness_figures
 
 
 def _figures(by: Breakdown) -> Iterator[FigureSet]:

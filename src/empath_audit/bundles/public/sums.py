@@ -22,12 +22,14 @@ def _sums(design: Design) -> Iterator[tuple[_Count, list[_Count]]]:
         yield ("complete_accuracy", subject, _OTHERS), [neither, other]
     if len(design.classes) > 2:
         return
+    for subject in design.challenger_subjects:
+        yield ("swapped_share", subject, _EVENTS), [(f"swapped_{way}_share", subject, _EVENTS) for way in ("in", "out")]
     for part, opposite in (OF_RATE, OF_RATE[::-1]):
         yield (
             ("agreement", "pair", part),
             [(f"override_to_{to}", "pair", opposite) for to in ("favourable", "unfavourable")],
         )
-        for subject in design.subjects:
+        for subject in (*design.subjects, *design.challenger_subjects):
             yield ("accuracy", subject, part), [("tpr", subject, part), ("fpr", subject, opposite)]
 
 

@@ -38,6 +38,7 @@ def blinded(settings: Settings, queue: Iterable[Case]) -> list[Case]:
     """Only what gives no decision away, in an order that does not tell why a case was queued."""
     # One column may fill two roles: the model's score can be a feature too.
     telling = {fold_name(column.name) for role, column in settings.columns.mapped().items() if role != "text"}
+    telling |= {fold_name(column.name) for own in settings.challengers.values() for column in own.columns.values()}
     columns = {
         "features": {feature.name: feature.name for feature in settings.features},
         "groups": {name: column.name for name, column in settings.observed_groups.items()},
