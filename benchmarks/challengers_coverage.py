@@ -25,9 +25,7 @@ REQUIRED = 0.93
 TABLES = {
     "A clear gain": [(3000, 0.4, 0.1, 0.03), (3000, 0.6, 0.03, 0.08)],
     "Identical models": [(500, 0.4, 0, 0), (500, 0.6, 0, 0)],
-    **{
-        f"Near-identical: {k} swaps expected": [(1000, 0.4, k / 1000, 0), (1000, 0.6, 0, 0)] for k in (1, 3, 5, 8, 20)
-    },
+    **{f"Near-identical: {k} swaps expected": [(1000, 0.4, k / 1000, 0), (1000, 0.6, 0, 0)] for k in (1, 3, 5, 8, 20)},
     "Near-identical, tied at the top": [(1000, 0.3, 0.004, 0.002), (1000, 0.6, 0.003, 0), (1000, 0.6, 0, 0.003)],
     "Groups of 30": [(30, 0.3, 0.2, 0.05), (30, 0.7, 0.05, 0.1)],
     "Groups of 30, low rates": [(30, 0.15, 0.15, 0.02), (30, 0.3, 0.03, 0.05)],
@@ -82,7 +80,9 @@ def truths(rng):
     rows = cases(4_000_000, rng)
     cut = rows["challenger_0_score"].quantile(1 - rows["model"].mean())
     gain = (pl.col("challenger_0") == pl.col("outcome")).mean() - (pl.col("model") == pl.col("outcome")).mean()
-    by = rows.group_by("g0").agg(pl.mean("model", "challenger_0"), same=(pl.col("challenger_0_score") >= cut).mean(), gain=gain)
+    by = rows.group_by("g0").agg(
+        pl.mean("model", "challenger_0"), same=(pl.col("challenger_0_score") >= cut).mean(), gain=gain
+    )
     old, new, same, gains = by.sort("g0").drop("g0").to_numpy().T
     found = {("accuracy_change", None): [rows.select(gain).item()], ("accuracy_change", "a"): gains}
     for metric, rates in (("impact_ratio_change", new), ("impact_ratio_change_at_same_rate", same)):
@@ -92,7 +92,9 @@ def truths(rng):
 
 def of_logs(most_rows, weighted, logs, truth, rng):
     attributes = (Attribute("a", ("a0", "a1", "a2")),)
-    design = Design(("no", "yes"), 1, 1, ("model",), True, {}, attributes, most_rows > 1, weighted=weighted, challengers=("v2",))
+    design = Design(
+        ("no", "yes"), 1, 1, ("model",), True, {}, attributes, most_rows > 1, weighted=weighted, challengers=("v2",)
+    )
     hits = defaultdict(list)
     with sql.scratch_connection() as (con, _):
         for _ in range(logs):
