@@ -87,12 +87,12 @@ def _headline(evidence: Evidence, subject: str, ratios: list[Figure]) -> str:
         gains.append(f"raise the impact ratio by {ratios[0].attribute}{how}")
     if gains or losses:
         return "would " + ", but ".join(" and ".join(own) for own in (gains, losses) if own)
-    if evidence.figures.get("swapped_share", subject).point == 0:
+    if (swapped := evidence.figures.get("swapped_share", subject)).point == 0:
         return "makes the same decisions as the model"
     measured = ["accuracy"] * accuracy.known + ["impact ratios"] * bool(ratios)
     if measured and not any(own.low > 0 for own in ratios):
         return f"shows no clear change in {listed(measured, joiner='or')}"
-    return "was set beside the model"
+    return "differs from the model in few cases, or none" if swapped.low == 0 else "would decide some cases otherwise"
 
 
 def _favours_more(evidence: Evidence, subject: str) -> bool:

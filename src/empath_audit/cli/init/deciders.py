@@ -26,6 +26,12 @@ def side(column: Profile) -> str | None:
     return "model" if column.has(w.PREDICTED) and not column.has(w.PERSON_OR_SUBJECT | w.PERSON_OR_MODEL) else None
 
 
+def is_shadow(column: Profile, found: ProposedSettings) -> bool:
+    """Whether its name says that it is of a second model. The only one is the model, whatever it is called."""
+    others = (own for own in found.columns if not own.has(w.SHADOWS | w.ABOUT - w.CHANCE))
+    return column.has(w.SHADOWS) and any(side(own) == "model" or own.means(w.SCORE, w.SCORE_KINDS) for own in others)
+
+
 def may_decide(column: Profile) -> bool:
     """Whether it has the values of a decision or a rating, and no name such as `override_reason`."""
     return (len(column.labels) > 1 or column.within(-100, 100)) and not column.has(w.ABOUT) and not column.counts_rows
@@ -131,6 +137,7 @@ def _is_graded_work(column: Profile, found: ProposedSettings) -> bool:
 
 def take_deciders(found: ProposedSettings) -> None:
     usable = [column for column in found.free if may_decide(column) and not _is_graded_work(column, found)]
+    usable = [column for column in usable if not is_shadow(column, found)]
     classes = [column for column in usable if not column.graded]
     numbers = [column for column in usable if column.graded]
     _take_human(found, classes)
@@ -230,6 +237,7 @@ def _take_score(found: ProposedSettings) -> None:
         for c in found.free
         if may_be_score(c)
         and c.has(names)
+        and not is_shadow(c, found)
         and side(c) != "human"
         and not c.has(w.INPUT_SCORES | w.PERSON_OR_MODEL | w.PERSON_OR_SUBJECT)
         and (side(c) == "model" or not c.has(w.CONFIDENCE | w.PEOPLE))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.leftovers import multipliers
 from empath_audit.cli.init.lines import decide, inline, inline_names, line, scalar
+from empath_audit.cli.init.offers import reasons
 from empath_audit.cli.init.profiles import Profile
 from empath_audit.cli.init.proposal import ProposedSettings
 
@@ -32,7 +33,9 @@ def comparison_lines(found: ProposedSettings, features: Sequence[Profile]) -> It
     if found.ratings:
         return
     if found.groups:
-        if strata := [column for column in found.free if column.labels and column.has(w.STRATA)][:1]:
+        if strata := [
+            column for column in found.free if column.labels and column.has(w.STRATA) and column not in reasons(found)
+        ][:1]:
             yield line(f"# strata: [{inline_names(strata)}]", "audit within each, and compare like with like")
         if factors := [column for column in features if column.graded and column not in strata][:_MOST_FACTORS]:
             yield line(f"# factors: [{inline_names(factors)}]", "keep only what a decision may rightly depend on")

@@ -6,6 +6,7 @@ import polars as pl
 
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.deciders import AGREES, may_be_score, may_decide, side
+from empath_audit.cli.init.offers import challengers, reasons
 from empath_audit.cli.init.profiles import Profile, agreement, identifies, separation
 from empath_audit.cli.init.proposal import ProposedSettings, Test
 from empath_audit.cli.init.roles import may_be_id
@@ -23,7 +24,7 @@ _TRUE = w.TRUTH | w.OUTCOME | w.EVENTS
 
 def candidates(found: ProposedSettings, role: str) -> list[Profile]:
     """The free columns whose values could serve, with the likelier names first."""
-    counted = multipliers(found)
+    counted = {*multipliers(found), *reasons(found)}
     free = [column for column in found.free if column not in counted]
 
     def ranked(fits: Test, *hints: Test) -> list[Profile]:
@@ -155,7 +156,7 @@ def features(found: ProposedSettings) -> tuple[list[Profile], list[Profile]]:
         )
         return any(restates) or any(_gives_away(column, target) for target in targets)
 
-    others = {*multipliers(found), *candidates(found, "advice_shown")}
+    others = {*multipliers(found), *candidates(found, "advice_shown"), *reasons(found), *challengers(found)}
     offered: list[Profile] = []
     derived: list[Profile] = []
     for column in found.free:
@@ -169,7 +170,7 @@ def _describes_case(column: Profile) -> bool:
         return False
     usable = column.numbers is not None or column.distinct <= min(MAX_GROUPS, column.filled / 2)
     return usable and not column.has(
-        w.NO_FEATURE | w.JOBS | w.ANY_PROTECTED | w.PERSON_OR_MODEL | w.CORE_MODEL | {"human"}
+        w.NO_FEATURE | w.REASONS | w.JOBS | w.ANY_PROTECTED | w.PERSON_OR_MODEL | w.CORE_MODEL | {"human"}
     )
 
 

@@ -9,6 +9,7 @@ from empath_audit.cli.init.hints import MULTIPLIERS, comparison_lines, multiplie
 from empath_audit.cli.init.leftovers import candidates, features, multipliers
 from empath_audit.cli.init.lines import decide, entry, inline, inline_names, line, scalar
 from empath_audit.cli.init.meanings import class_lines, details_of, scale_lines, values_to_fill
+from empath_audit.cli.init.offers import challenger_lines, override_lines
 from empath_audit.cli.init.profiles import Profile
 from empath_audit.cli.init.proposal import ProposedSettings
 from empath_audit.cli.init.sample import LogSample
@@ -64,7 +65,8 @@ def render_proposal(found: ProposedSettings, sample: LogSample, system: str, pat
         classes=scale_lines(found) if found.ratings else class_lines(found),
         key=_key(found, sample),
         constructs=list(_constructs(found)),
-        columns=[*_columns(found), *multiplier_lines(found)],
+        columns=[*_columns(found), *override_lines(found), *multiplier_lines(found)],
+        challengers=list(challenger_lines(found)),
         comparisons=list(comparison_lines(found, offered)),
         groups=_groups(found),
         ratings=found.ratings,

@@ -76,6 +76,13 @@ SCORE_KINDS = _set("risk decile percentile raw calibrated positive pos y")
 #: Scores that a case brings with it.
 INPUT_SCORES = _set("credit fico bureau test exam interview sat gpa pain apgar prior previous threshold cutoff")
 
+# Other models, and overrides.
+SHADOWS = _set("challenger shadow")
+NEWER = _set("new next candidate alt alternative retrained refit experimental")
+OVERRIDES = _set("override overridden overrule exception deviation")
+REASONS = _set("reason justification rationale why ground")
+UNITS = _set("branch office unit team site store clinic hospital ward centre center court dealer dealership desk")
+
 # Ids and times.
 ID = _set("id uuid guid no nr num number ref reference key code")
 CASES = _set(
