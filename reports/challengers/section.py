@@ -45,7 +45,8 @@ def _side_by_side(evidence: Evidence) -> Table:
         changes = ("favourable_rate_change", "accuracy_change", "accuracy_change_min", "accuracy_change_max")
         wanted += [(metric, None) for metric in changes]
         wanted += [(metric, name) for name in evidence.attributes for metric in (RATIO, SAME_RATE)]
-    rows, shown = [], []
+    rows: list[list[Cell]] = []
+    shown: list[Figure] = []
     for metric, name in wanted:
         if found := {own: figures.get(metric, own, name) for own in subjects if figures.has(metric, own, name)}:
             heading = words(next(iter(found.values())).title, *[f"the lowest by {name}"] * bool(name))

@@ -172,7 +172,7 @@ def _unsupported(metric: str, limit: float) -> pl.Expr:
     low, high, verdict = pl.col("ci_low"), pl.col("ci_high"), pl.col("verdict")
     is_floor = (DEFINITIONS[metric].limited_by or metric) == "impact_ratio"
     within, breach = (low >= limit, high < limit) if is_floor else (high <= limit, low > limit)
-    supported = pl.when(breach).then(pl.lit("breach")).when(within).then(pl.lit("within"))
+    supported: pl.Expr = pl.when(breach).then(pl.lit("breach")).when(within).then(pl.lit("within"))
     supported = pl.when(~pl.col("subject").str.starts_with(CHALLENGER_PREFIX)).then(supported)
     # A verdict can need more than the interval: a group that is known and large enough, or an allowance for strata.
     stricter = pl.any_horizontal(pl.col("group", "stratum").is_not_null()) | bool(DEFINITIONS[metric].limited_by)

@@ -12,7 +12,7 @@ from empath_audit.ingest.connectors.folders import FoundTable, Listing
 from empath_audit.ingest.connectors.protocol import BatchedTable, Part
 from empath_audit.ingest.connectors.registry import connector_of, fetch, no_match
 from empath_audit.ingest.connectors.tables import TableFormat
-from empath_audit.ingest.fields import SourceKind, fields_of, optional_role
+from empath_audit.ingest.fields import CHALLENGER, SourceKind, fields_of, optional_role
 from empath_audit.ingest.inputs import (
     SourceFingerprint,
     is_snapshot,
@@ -193,7 +193,7 @@ def _refuse_lost_column(
     optional = optional_role(warehouse.settings, kind)
     for field in fields_of(warehouse.settings, kind):
         names = {fold_name(field.column.name), fold_name(field.column.name.partition(".")[0])}
-        if field.stored != optional and field.place in read and present.isdisjoint(names):
+        if field.role not in (optional, CHALLENGER) and field.place in read and present.isdisjoint(names):
             raise DataError(
                 f"{field.place}: {table.name} no longer has the column '{field.column.name}'. Map its new name, or "
                 "take it out of the settings. Published reports are unchanged."

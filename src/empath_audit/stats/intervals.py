@@ -49,7 +49,8 @@ def bounded_mean_interval(mean: Floats, mean_square: Floats, n: Numbers, alpha: 
         variance = ((n * mean_square + extreme) / (n + 1) - centre**2) / (n + 2)
         weight = ratio(centre * (1 - centre), np.maximum(variance, 0)) - 1
         found = betaincinv(centre * weight, (1 - centre) * weight, share)
-        return np.where(np.isnan(found), centre, found)
+        ends: Floats = np.where(np.isnan(found), centre, found)
+        return ends
 
     return end(0, alpha / 2), end(1, 1 - alpha / 2)
 

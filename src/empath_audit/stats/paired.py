@@ -55,8 +55,8 @@ def impact_ratio_changes(counts: PairedCounts, references: Ints, alpha: float = 
         for group in np.flatnonzero(counts.n):
             new, old = (np.column_stack([np.full(len(own), group), own]) for own in tops)
             value[group], low[group], high[group] = _change(counts, new, old, alpha)
-    compared = np.isin(np.arange(len(value)), references)
-    return Bounded(value, np.where(compared, np.maximum(low, -1), low), np.where(compared, np.minimum(high, 1), high))
+        low[references], high[references] = np.maximum(low[references], -1), np.minimum(high[references], 1)
+    return Bounded(value, low, high)
 
 
 def lowest_ratio_change(counts: PairedCounts, groups: Ints, alpha: float = ALPHA) -> tuple[float, float, float]:
