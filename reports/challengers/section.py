@@ -21,6 +21,10 @@ _OPENING = (
     "the model, on the cases that both decided. It does not show what people would do with other advice. Ratios are "
     "raw, and no limit is applied to a challenger."
 )
+_SELECTIVE = (
+    "A change in accuracy cannot be measured here. The cases with an outcome were chosen by a decision, so they do "
+    "not stand for the others. Only a trial on those others could measure it."
+)
 _SWAPS = ("swapped_in_share", "swapped_out_share")
 
 
@@ -28,7 +32,8 @@ def section(evidence: Evidence) -> Section | None:
     if not (subjects := evidence.design.challenger_subjects):
         return None
     blocks: list[Block] = [Text(_OPENING), _side_by_side(evidence)]
-    blocks += [Text(said, caution=True) for subject in subjects for said in _unknown(evidence, subject)]
+    if known := [said for subject in subjects for said in _unknown(evidence, subject)]:
+        blocks.append(Text(" ".join([_SELECTIVE, *known]), caution=True))
     if evidence.content.protected:
         blocks.append(withheld("each change in accuracy or in an impact ratio"))
     compared = [subject for subject in subjects if evidence.figures.get("swapped_share", subject).known]
@@ -84,19 +89,14 @@ def _unknown(evidence: Evidence, subject: str) -> Iterator[str]:
     get = evidence.figures.get
     if get("accuracy_change", subject).reason != SELECTIVE or evidence.design.unripe:
         return
-    said = []
     for way in ("in", "out"):
         if (right := get(f"swapped_{way}_accuracy", subject)).known:
-            said.append(
-                f"Of those it swaps {way}, {right.n:,} had an outcome, and it is right in {right.text} of these."
+            yield (
+                f"Of the cases that {NAMES[subject]} swaps {way}, {right.n:,} had an outcome, and it is right in "
+                f"{right.text} of those."
             )
         elif get(f"swapped_{way}_share", subject).point > 0:
-            said.append(f"No case that it swaps {way} has an outcome.")
-    if said:
-        yield (
-            f"The accuracy of {NAMES[subject]} cannot be measured. {' '.join(said)} Cases with an outcome were chosen "
-            "by a decision, so they do not stand for the others. Only a trial on such cases could show that."
-        )
+            yield f"No case that {NAMES[subject]} swaps {way} has an outcome."
 
 
 def _by_group(evidence: Evidence, subjects: list[str]) -> list[Block]:

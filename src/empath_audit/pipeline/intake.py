@@ -193,7 +193,8 @@ def _refuse_lost_column(
     optional = optional_role(warehouse.settings, kind)
     for field in fields_of(warehouse.settings, kind):
         names = {fold_name(field.column.name), fold_name(field.column.name.partition(".")[0])}
-        if field.role not in (optional, CHALLENGER) and field.place in read and present.isdisjoint(names):
+        needed = field.stored != optional and field.role != CHALLENGER
+        if needed and field.place in read and present.isdisjoint(names):
             raise DataError(
                 f"{field.place}: {table.name} no longer has the column '{field.column.name}'. Map its new name, or "
                 "take it out of the settings. Published reports are unchanged."

@@ -106,7 +106,7 @@ def test_where_only_approval_reveals_an_outcome_no_gain_in_accuracy_is_claimed(t
     limits = [value(result, f"accuracy_change_{end}") for end in ("min", "max")]
     assert limits == pytest.approx([(5 - 12 - 17) / 300, (5 - 12 + 17) / 300])
     assert "right" not in told(result).title and "cannot be measured" in told(result).sentence
-    assert "No case that it swaps in has an outcome" in result.write(tmp_path).read_text(encoding="utf-8")
+    assert "“v2” swaps in has an outcome" in result.write(tmp_path).read_text(encoding="utf-8")
 
 
 def test_with_three_classes_a_swap_is_between_favourable_and_not():
