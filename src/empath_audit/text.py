@@ -45,3 +45,9 @@ def fold_person(name: str) -> str:
     """The form in which two spellings of a typed name are equal: caseless, in Turkish too, and without joiners."""
     dotted = fold(name.translate(_JOINERS)).replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
     return unicodedata.normalize("NFC", dotted.replace("i\N{COMBINING DOT ABOVE}", "i"))
+
+
+def spellings(name: str) -> set[str]:
+    """The usual ways to capitalise a name. A keyed hash of one spelling can be found only by trying them."""
+    name = tidy(name)
+    return {name, name.lower(), name.upper(), name.title(), name.capitalize()}

@@ -45,6 +45,7 @@ class Workspace:
         # The one folder for case-level files, and the only one that erasure and retention sweep.
         self.cases = root / "cases"
         self.queue = self.cases / "queue.parquet"
+        self.reviewed = self.cases / "reviewed.parquet"
         self.inbox = self.cases / "inbox.sqlite"
         self.weights = self.cases / "weights.parquet"
         self.pairs = self.cases / "pairs.csv"

@@ -7,7 +7,7 @@ import pytest
 
 from empath_audit import load_policy
 from empath_audit.settings.load import load_settings
-from support.browser import browsing
+from support.browser import browsing, follow, press
 from support.dashboard import TOKEN, serving, verdicts
 
 
@@ -15,16 +15,6 @@ from support.dashboard import TOKEN, serving, verdicts
 def page():
     with browsing() as page:
         yield page
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-    page.wait_for_load_state()
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name).press("Enter")
 
 
 def trust(page):

@@ -1,5 +1,6 @@
 """The queue as a spreadsheet, and the ways in which it comes back."""
 
+import os
 import re
 import zipfile
 
@@ -8,6 +9,7 @@ import pytest
 import xlsxwriter
 
 from empath_audit.cli import main
+from empath_audit.proposals.review.mangling import could_become
 from support.dashboard import verdicts
 
 EXPECTED = {("case-000003", "approve", 1, "Ada"), ("case-000002", "decline", 1, "Ada"), ("case-000001", None, 1, "Ada")}
@@ -104,3 +106,76 @@ def test_a_sheet_is_not_overwritten_published_or_guessed_at(review, filled, proj
     filled.drop("item").write_csv(tmp_path / "back.csv")
     assert review("--in", tmp_path / "back.csv", "--by", "Ada") == 1
     assert "one column headed “item”" in capsys.readouterr().err
+
+
+def on_first_case(settings):
+    return [row[1] for row in verdicts(settings) if row[0] == "case-000003"]
+
+
+@pytest.mark.parametrize("dropped", [[], ["item check"]], ids=["today's", "an earlier release's"])
+def test_a_sheet_does_not_undo_a_verdict_from_the_dashboard(review, filled, settings, visitor, tmp_path, dropped):
+    visitor.enter("ADA")
+    visitor.send_form("/review/06e1", name="ADA", verdict="0")
+    filled.drop(dropped, strict=False).write_csv(tmp_path / "old.csv")
+    assert review("--in", tmp_path / "old.csv", "--by", "Ada") == 1
+    assert on_first_case(settings) == ["decline"] and len(verdicts(settings)) == 3
+
+
+def test_only_a_later_sheet_or_a_later_copy_changes_a_verdict(review, filled, settings, tmp_path, capsys):
+    def send(rows, verdict, saved):
+        rows[:1].with_columns(verdict=pl.lit(verdict)).write_csv(path := tmp_path / "back.csv")
+        os.utime(path, (saved, saved))
+        return review("--in", path, "--by", "Ada")
+
+    assert [send(filled, "approve", 200), send(filled, "decline", 100), send(filled, "decline", 300)] == [0, 1, 0]
+    assert capsys.readouterr().out.count("This changes your verdict on 1 case.") == 1
+    review("--out", tmp_path / "later.xlsx", "--blind")
+    later = pl.read_excel(tmp_path / "later.xlsx", drop_empty_cols=False)
+    assert [send(later, "approve", 400), send(filled, "cannot tell", 500)] == [0, 1]
+    assert on_first_case(settings) == ["approve", "decline", "approve"]
+
+
+@pytest.mark.parametrize(("column", "dropped"), [("item", []), ("case", []), ("item", ["item check"])])
+def test_a_column_that_was_sorted_alone_adds_nothing(review, filled, settings, tmp_path, capsys, column, dropped):
+    filled.drop(dropped, strict=False).with_columns(pl.col(column).reverse()).write_csv(tmp_path / "back.csv")
+    assert review("--in", tmp_path / "back.csv", "--by", "Ada") == 1
+    assert capsys.readouterr().err.count("sorted alone") == 3 and verdicts(settings) == []
+
+
+def test_long_ids_that_a_spreadsheet_made_alike_need_the_check_column(review, settings, tmp_path, capsys):
+    queue = pl.read_parquet(settings.paths.queue)
+    queue.with_columns(pl.col("case_id").str.replace("case-", "123456789012")).write_parquet(settings.paths.queue)
+    review("--out", tmp_path / "out.xlsx", "--blind")
+    rows = pl.read_excel(tmp_path / "out.xlsx").with_columns(verdict=pl.lit("approve"), case=pl.lit("1.23457E+17"))
+    for sheet, status in [(rows.with_columns(pl.col("item").reverse()), 1), (rows.drop("item check"), 1), (rows, 0)]:
+        assert verdicts(settings) == []
+        sheet.write_csv(tmp_path / "back.csv")
+        assert review("--in", tmp_path / "back.csv", "--by", "Ada") == status
+    assert len(verdicts(settings)) == 4 and "no longer be told from another" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("case_id", "mangled", "another"),
+    [
+        ("00123", "123", "124"),
+        ("1e5", "1.00E+05", "1.01E+05"),
+        ("1e5", "100,000", "100001"),
+        ("123456789012345678", "1,23457E+17", "1,23458E+17"),
+        ("123456789012345678", "123456789012345000", "123456789012347000"),
+        ("1.10", "1,1", "1.2"),
+        ("=abc", "#NAME?", "=abd"),
+        ("+4420", "4420", "4421"),
+        ("1-2", "02-Jan", "03-Jan"),
+        ("2026-01-02", "1/2/26", "1/3/26"),
+        ("MARCH1", "2026-03-01 00:00:00", "2026-04-01 00:00:00"),
+        ("true", "TRUE", "FALSE"),
+    ],
+)
+def test_what_a_spreadsheet_makes_of_an_id_is_told_from_another_id(case_id, mangled, another):
+    assert could_become(case_id, mangled) and not could_become(case_id, another)
+
+
+def test_an_override_s_reason_is_never_shown_blind(review, project, settings, tmp_path):
+    project.configure({"override_reason": "age", "unit": "sex"}, features=["age"])
+    assert review("--out", tmp_path / "blind.xlsx", "--blind") == 0
+    assert [name for name in pl.read_excel(tmp_path / "blind.xlsx").columns if ":" in name] == ["group: sex"]

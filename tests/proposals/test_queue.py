@@ -5,8 +5,16 @@ import shutil
 import polars as pl
 import pytest
 
+from empath_audit.errors import SettingsError
+from empath_audit.governance import trail
+from empath_audit.governance.authors import read_given
+from empath_audit.governance.deletion import erase, open_warehouse
+from empath_audit.ingest.pseudonyms import pseudonym
+from empath_audit.ingest.tombstones import read_tombstones, tombstone_for
 from empath_audit.proposals import refresh
+from empath_audit.proposals.review.inbox import author_named
 from empath_audit.proposals.review.queue import QUEUE
+from empath_audit.proposals.review.verdicts import standing_verdicts
 from support.learning import Loans, month_of_loans
 from support.privacy import empath, holding, stored
 
@@ -128,3 +136,79 @@ def test_a_log_without_human_decisions_is_told_what_is_missing(tmp_path):
     assert "need both a human decision" in project.proposal("trust").sentence
     assert "and outcomes" in project.proposal("correction").sentence
     assert not project.settings.paths.queue.exists()
+
+
+def test_reviewed_cases_keep_their_details_and_one_that_nobody_could_tell_stays_queued(project):
+    decided, untold = project.queue().sort("day").head(2).to_dicts()
+    project.give(decided, "approve")
+    project.give(untold, None)
+    project.night(NIGHT)
+    assert untold["item"] in project.queue()["item"]
+    assert decided["item"] not in project.queue()["item"] and len(project.queue()) == 50
+
+    project = Loans(project.folder, **TOP, learning={"window_days": 7})  # which both have left
+    project.night(NIGHT)
+    details = pl.DataFrame([untold, decided], QUEUE).drop("contributions")
+    assert pl.read_parquet(project.settings.paths.reviewed).drop("contributions").equals(details)
+
+    project.settings.paths.queue.write_bytes(b"damaged")
+    project.night(NIGHT)
+    assert len(project.queue()) == 50
+
+
+def as_an_earlier_release_stored_them(project):
+    """Under the pseudonym of each name as it was typed."""
+    with open_warehouse(project.settings) as warehouse:
+        for row in read_given(project.settings.paths.inbox).to_dicts():
+            warehouse.insert("verdicts", row | {"author": pseudonym(warehouse.secret, row["author"])})
+
+
+def test_other_capitals_make_no_second_reviewer_in_verdicts_that_are_stored_or_new(project):
+    item = project.queue().row(0, named=True)
+    project.give(item, item["model"], "Ada McLee")
+    project.give(item, item["model"], "aDA MCLEE")
+    as_an_earlier_release_stored_them(project)
+    project.give(item, item["human"], "ADA MCLEE", at="2026-06-02T09:00:00Z")
+    project.night(NIGHT)
+    assert stored(project, "select count(*), count(distinct author) from verdicts") == [(3, 1)]
+    with open_warehouse(project.settings) as warehouse:
+        assert standing_verdicts(warehouse)["verdict"].to_list() == [item["human"]]
+
+
+def test_an_erasure_counts_every_verdict_that_goes_and_spares_a_log_s_reviewer_in_other_capitals(project, capsys):
+    first, second, third = project.queue().head(3).to_dicts()
+    project.give(first, "approve", "STAFF-007")
+    project.give(second, "approve", "sTaFf-007")
+    project.give(first, "decline", "Bo")
+    as_an_earlier_release_stored_them(project)
+    project.give(third, "approve", "staff-007")  # which no run has imported
+    reviewers = "select reviewer, count(*) from decisions_versions group by all order by all"
+    before = stored(project, reviewers)
+
+    assert empath(project, "erase", "--reviewer", "Staff-007", "--yes") == 0
+    said = capsys.readouterr().out
+    assert "This will delete 3 verdicts" in said and "Erased" in said and "No reviewer" not in said
+    assert stored(project, "select verdict from verdicts") == [("decline",)]
+    assert read_given(project.settings.paths.inbox)["author"].to_list() == ["Bo"]
+    assert stored(project, reviewers) == before and not read_tombstones(project.settings).holds("reviewer", "staff-007")
+    with pytest.raises(SettingsError, match="has been erased"):
+        author_named(project.settings, "stAFF-007")
+
+    assert empath(project, "erase", "--case", first["case_id"], "--yes") == 0
+    assert "It will also delete 1 verdict " in capsys.readouterr().out
+    assert [(own["rows"], own["verdicts"]) for own in trail.every(project.settings, "erasure")] == [(0, 3), (1, 1)]
+
+
+def test_an_earlier_release_s_erasure_is_completed_by_repeating_it_but_not_past_a_damaged_inbox(project, capsys):
+    project.give(project.queue().row(0, named=True), "approve", "ADA")
+    with open_warehouse(project.settings) as warehouse:
+        erase(warehouse, tombstone_for(warehouse.secret, "reviewer", "Ada"))
+    inbox = project.settings.paths.inbox
+    whole = inbox.read_bytes()
+    inbox.write_bytes(b"not a database" * 100)
+    assert empath(project, "erase", "--reviewer", "Ada", "--yes") == 1
+    assert "inbox.sqlite is damaged" in capsys.readouterr().err
+    inbox.write_bytes(whole)
+    assert empath(project, "erase", "--reviewer", "Ada", "--yes") == 0
+    assert [own["verdicts"] for own in trail.every(project.settings, "erasure")] == [0, 1]
+    assert read_given(inbox).is_empty()

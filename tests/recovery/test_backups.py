@@ -127,9 +127,9 @@ def test_a_backup_waits_for_a_run_and_takes_only_committed_verdicts(early, empat
     settings, out = load_settings(early.config), early.folder / "new.zip"
     with open_inbox(settings) as inbox:
         inbox.offer([{"item": "1", "case_id": "case-000001", "why": "random"}])
-        inbox.add("1", "approve", "ann", may_revert=True)
+        inbox.add("1", "approve", "ann")
     with open_inbox(settings) as inbox:
-        inbox.add("1", "decline", "bo", may_revert=True)
+        inbox.add("1", "decline", "bo")
         with open_warehouse(settings) as warehouse:
             (backing_up := threading.Thread(target=back_up, args=(settings, out))).start()
             warehouse.con.execute("delete from decisions_versions where case_id = 'case-000000'")

@@ -23,6 +23,16 @@ def browsing(back_forward_cache=False):
         yield page
 
 
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_load_state()
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name).press("Enter")
+
+
 def serious_violations(page):
     """What axe-core finds serious or critical, each with the first element at fault."""
     found = Axe().run(page).response["violations"]

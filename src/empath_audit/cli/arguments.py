@@ -229,8 +229,13 @@ def _add_review(parser: argparse.ArgumentParser) -> None:
     _add_config(parser)
     way = parser.add_mutually_exclusive_group(required=True)
     way.add_argument("--out", type=Path, metavar="FILE", help="write the queue to a new .xlsx file")
-    way.add_argument("--in", dest="filled", type=Path, metavar="FILE", help="import its verdicts, from xlsx or CSV")
+    way.add_argument(
+        "--in", dest="filled", type=Path, metavar="FILE", help="import its verdicts, from xlsx, ods or CSV"
+    )
     way.add_argument("--pairs", type=Path, metavar="FILE", help="copy the matched pairs to a new .csv file")
+    parser.add_argument(
+        "--reviewed", action="store_true", help="with --out: the cases that have a verdict, for another"
+    )
     parser.add_argument("--blind", action="store_true", help="with --out: leave out whatever gives a decision away")
     parser.add_argument(
         "--look-up",

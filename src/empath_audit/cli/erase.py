@@ -6,13 +6,15 @@ from argparse import Namespace
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import deletion
+from empath_audit.governance.authors import author_tombstones, count_verdicts
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.ingest.inputs import fingerprints_of
-from empath_audit.ingest.tombstones import Erasure, tombstone_for
+from empath_audit.ingest.tombstones import Erasure, Tombstone, tombstone_for
 from empath_audit.pipeline.erasing import note_what_remains
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
+from empath_audit.warehouse.store import Warehouse
 
 _BY_COLUMN = (
     " Each reviewer has a column here and no id, so this leaves their decisions in place. Take the column out of "
@@ -24,17 +26,27 @@ def erase(arguments: Namespace) -> None:
     settings = load_settings(arguments.config)
     kind, identity = _whom(arguments)
     with open_warehouse(settings) as warehouse:
-        tombstone = tombstone_for(warehouse.secret, kind, identity)
-        found = deletion.find(warehouse, tombstone)
-    terminal.show(_plan(settings, kind, found))
+        tombstones = _tombstones(warehouse, kind, identity)
+        found, verdicts = deletion.find(warehouse, tombstones[0]), count_verdicts(warehouse, tombstones)
+    terminal.show(_plan(settings, kind, found, verdicts))
     if not (arguments.yes or _agreed()):  # asked without the lock, so that an open prompt holds up no night
         raise DataError("Nothing was erased.")
     with open_warehouse(settings) as warehouse:
-        deletion.erase(warehouse, tombstone)
-        terminal.show("Erased, and barred from future loads." if any(found.values()) else "Barred from future loads.")
+        tombstones = _tombstones(warehouse, kind, identity)
+        if (since := count_verdicts(warehouse, tombstones) - verdicts) > 0:
+            terminal.show(f"Given since that count, and deleted too: {counted(since, 'verdict')}.")
+        deletion.erase(warehouse, *tombstones)
+        erased = any(found.values()) or verdicts or since
+        terminal.show("Erased, and barred from future loads." if erased else "Barred from future loads.")
         terminal.show("Published reports are unchanged. Your source logs and backups are yours to clear.")
         if any(found.values()):
             note_what_remains(warehouse, fingerprints_of(settings))
+
+
+def _tombstones(warehouse: Warehouse, kind: Erasure, identity: str) -> list[Tombstone]:
+    """The one for the log comes first."""
+    authors = author_tombstones(warehouse, identity) if kind == "reviewer" else []
+    return [tombstone_for(warehouse.secret, kind, identity), *authors]
 
 
 def _whom(arguments: Namespace) -> tuple[Erasure, str]:
@@ -48,7 +60,21 @@ def _whom(arguments: Namespace) -> tuple[Erasure, str]:
     return "case", identity
 
 
-def _plan(settings: Settings, kind: Erasure, found: dict[str, int]) -> str:
+def _plan(settings: Settings, kind: Erasure, found: dict[str, int], verdicts: int) -> str:
+    if not verdicts:
+        return _plan_for_log(settings, kind, found)
+    given = f"{counted(verdicts, 'verdict')} from the review queue, "
+    given += "given on this case" if kind == "case" else "given under this name in any capitals"
+    if kind == "reviewer" and settings.cases_repeat and found["decisions"]:
+        given += " or on a case that nobody else decided"
+    if any(found.values()):
+        return f"{_plan_for_log(settings, kind, found)} It will also delete {given}."
+    return (
+        f"This will delete {given}. No stored decision has this id, which must match the log's spelling and capitals."
+    ) + _BY_COLUMN * (kind != "case" and bool(settings.reviewer_columns))
+
+
+def _plan_for_log(settings: Settings, kind: Erasure, found: dict[str, int]) -> str:
     if not any(found.values()):
         return (
             f"No {'case' if kind == 'case' else 'reviewer'} with this id was found in {settings.system}. Check its "

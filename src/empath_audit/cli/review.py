@@ -5,13 +5,13 @@ from argparse import Namespace
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.proposals.pairs.sending import mention, send_pairs
-from empath_audit.proposals.review.inbox import author_named, read_queue
+from empath_audit.proposals.review.filled import import_sheet
+from empath_audit.proposals.review.inbox import author_named
 from empath_audit.proposals.review.look_up import look_up
-from empath_audit.proposals.review.sheet import check_target, import_sheet, write_sheet
+from empath_audit.proposals.review.sheet import cases_to_send, check_target, send_sheet
 from empath_audit.prose import counted
 from empath_audit.settings.load import load_settings
-
-_MOST_PROBLEMS = 50
+from empath_audit.storage import write_atomically
 
 
 def review(arguments: Namespace) -> None:
@@ -21,6 +21,8 @@ def review(arguments: Namespace) -> None:
         raise SettingsError("--blind goes with --out. A verdict counts as blind if its author was shown no decision.")
     if arguments.filled and arguments.look_up is not None:
         raise SettingsError("--look-up goes with --out. A verdict finds its case by the item alone.")
+    if not arguments.out and arguments.reviewed:
+        raise SettingsError("--reviewed goes with --out. Either kind of sheet comes back in the same way.")
     if arguments.filled:
         _take_back(arguments)
     elif arguments.pairs:
@@ -34,9 +36,14 @@ def _send_out(arguments: Namespace) -> None:
     check_target(settings, arguments.out)
     for sentence in mention(settings):
         terminal.show(sentence)
-    if arguments.look_up is not None and (queue := read_queue(settings)):
+    queue = cases_to_send(settings, reviewed=arguments.reviewed)
+    if arguments.look_up is not None:
         ids = look_up(settings, [case["case_id"] for case in queue], arguments.look_up)
-    cases = write_sheet(settings, arguments.out, blind=arguments.blind, ids=ids)
+    arguments.out.parent.mkdir(parents=True, exist_ok=True)
+    arguments.out.touch(mode=0o600)  # a place that cannot be written must fail before anything is recorded as shown
+    arguments.out.unlink()
+    write_atomically(arguments.out, send_sheet(settings, queue, blind=arguments.blind, ids=ids), mode=0o600)
+    cases = len(queue)
     terminal.show(f"Wrote {counted(cases, 'case')} to {arguments.out}. Fill in its verdict column.")
     if ids is None and settings.keyed_ids:
         terminal.show("Its case ids are keyed. To find the cases' files, write a sheet with --look-up.")
@@ -50,11 +57,6 @@ def _send_out(arguments: Namespace) -> None:
 def _take_back(arguments: Namespace) -> None:
     settings, path = load_settings(arguments.config), arguments.filled
     result = import_sheet(settings, path, author_named(settings, arguments.by))
-    terminal.show(
-        f"Added {counted(result.added, 'verdict')} for the next run; "
-        f"{result.repeated:,} already recorded, {result.blank:,} left blank."
-    )
-    if result.problems:
-        lines = [f"{path}, row {row}: {problem}." for row, problem in result.problems[:_MOST_PROBLEMS]]
-        more = [f"And {len(result.problems) - len(lines):,} more."] * (len(result.problems) > len(lines))
-        raise DataError("\n".join([*lines, *more, "Put these right and import it again: nothing is added twice."]))
+    terminal.show(result.summary)
+    if result.refusals:
+        raise DataError("\n".join(result.refusals))

@@ -6,8 +6,8 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from empath_audit.dashboard import figures, findings, overview, pairs, proposals, reviewing, revisions
-from empath_audit.dashboard.guard import Guard
+from empath_audit.dashboard import figures, findings, overview, pairs, proposals, reviewing, revisions, sheets
+from empath_audit.dashboard.guard import UPLOAD_PATH, Guard
 from empath_audit.dashboard.pages import problem
 from empath_audit.errors import EmpathError
 from empath_audit.settings.model import Settings
@@ -30,6 +30,8 @@ def server(settings: Settings, token: str, host: str, port: int) -> uvicorn.Serv
             Route("/proposals/{kind}", proposals.decide, methods=["POST"]),
             Route("/review", reviewing.show_queue),
             Route("/review", reviewing.start, methods=["POST"]),
+            Route("/review/download", sheets.download, methods=["POST"]),
+            Route(UPLOAD_PATH, sheets.upload, methods=["POST"]),
             Route("/review/{item}", reviewing.show_case),
             Route("/review/{item}", reviewing.give_verdict, methods=["POST"]),
             Route("/pairs", pairs.show_all),

@@ -3,6 +3,7 @@
 import ipaddress
 import secrets
 import sys
+from email import message_from_bytes, policy
 from urllib.parse import parse_qsl, urlsplit
 
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
@@ -11,6 +12,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp
 
 LARGEST_FORM = 16_384  # bytes
+UPLOAD_PATH, LARGEST_UPLOAD = "/review/upload", 10_000_000
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -23,7 +25,7 @@ _HEADERS = {
 
 
 class Guard(BaseHTTPMiddleware):
-    """A request that passes has `csrf` in its state, and `form` if it was posted."""
+    """A request that passes has `csrf` in its state, and `form` and `files` if it was posted."""
 
     def __init__(self, app: ASGIApp, token: str, host: str, port: int) -> None:
         super().__init__(app)
@@ -56,11 +58,19 @@ class Guard(BaseHTTPMiddleware):
         return None if request.method in ("GET", "HEAD") else await self._take_form(request)
 
     async def _take_form(self, request: Request) -> Response | None:
-        body = b""
+        is_upload, body = request.scope["path"] == UPLOAD_PATH, bytearray()
         async for chunk in request.stream():
-            if len(body := body + chunk) > LARGEST_FORM:
+            if len(body) <= LARGEST_UPLOAD + LARGEST_FORM:  # the rest is read and dropped, or no answer would be shown
+                body += chunk
+            if not is_upload and len(body) > LARGEST_FORM:
                 return PlainTextResponse("The form is too large. Nothing was saved.", 413)
-        request.state.form = dict(parse_qsl(body.decode(errors="replace")))
+        if len(body) > LARGEST_UPLOAD + LARGEST_FORM:
+            message = f"The file is larger than {LARGEST_UPLOAD // 10**6} MB. Nothing was saved. Go back, and choose "
+            return PlainTextResponse(message + "the review sheet, or import it with `empath review --in`.", 413)
+        if is_upload:
+            request.state.form, request.state.files = _parts(request.headers.get("content-type", ""), bytes(body))
+        else:
+            request.state.form, request.state.files = dict(parse_qsl(body.decode(errors="replace"))), {}
         if not _same(request.state.form.get("csrf"), self._csrf):
             return PlainTextResponse("Nothing was saved: the form is out of date. Go back and reload the page.", 403)
         return None
@@ -72,6 +82,19 @@ class Guard(BaseHTTPMiddleware):
             return name in self._names or ipaddress.ip_address(name) is not None
         except ValueError:
             return False
+
+
+def _parts(content_type: str, body: bytes) -> tuple[dict[str, str], dict[str, tuple[str, bytes]]]:
+    """A multipart form's fields, and its files with their names."""
+    message = message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body, policy=policy.HTTP)
+    fields, files = {}, {}
+    for part in message.iter_parts():
+        name, content = str(part.get_param("name", header="content-disposition")), part.get_payload(decode=True)
+        if isinstance(content, bytes) and (filename := part.get_filename()):
+            files[name] = filename, content
+        elif isinstance(content, bytes):
+            fields[name] = content.decode(errors="replace")
+    return fields, files
 
 
 def _never_restored(response: Response) -> Response:

@@ -1,5 +1,7 @@
 """The review queue and its cases. A blind page is never handed what it must not show."""
 
+from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -7,12 +9,18 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from empath_audit.dashboard.guard import LARGEST_UPLOAD
 from empath_audit.dashboard.pages import moment, page, settings_of
-from empath_audit.proposals.review.inbox import CANNOT_TELL, WHY, author_named, blinded, open_inbox, read_queue
+from empath_audit.proposals.review.inbox import CANNOT_TELL, WHY, author_named, blinded, open_inbox
+from empath_audit.proposals.review.progress import Progress
+from empath_audit.prose import counted, listed, quoted
 from empath_audit.reports.blocks import Table, words
 
 _COOKIE = "empath-reviewer"
-_GONE = "This case is no longer in the queue. A run has replaced the queue, or an erasure has cleared it."
+_GONE = (
+    "This case is not in the queue, and has no verdict. A run has replaced the queue, an erasure has cleared it, or "
+    "the case has expired."
+)
 
 
 class Reviewer(NamedTuple):
@@ -34,32 +42,26 @@ def start(request: Request) -> Response:
 
 def show_queue(request: Request) -> Response:
     """The list shows no decision in either mode, so that looking at it costs nobody a blind verdict."""
-    settings, reviewer = settings_of(request), reviewer_of(request)
-    queue = read_queue(settings)
-    cases, given = blinded(settings, queue) if reviewer.blind else queue, {}
-    if cases and reviewer.name:
-        with open_inbox(settings) as inbox:
-            given = {case["item"]: inbox.given_by(reviewer.name, case["item"]) for case in cases}
-    own = {item: verdicts[-1] or CANNOT_TELL for item, verdicts in given.items() if verdicts}
-    return page(request, "queue", reviewer=reviewer, cases=cases, own=own, saved="saved" in request.query_params)
+    reviewer = reviewer_of(request)
+    progress = Progress(settings_of(request), reviewer.name, blind=reviewer.blind)
+    return page(request, "queue", reviewer=reviewer, progress=progress, megabytes=LARGEST_UPLOAD // 10**6)
 
 
 def show_case(request: Request) -> Response:
-    settings, reviewer, item = settings_of(request), reviewer_of(request), request.path_params["item"]
+    settings, reviewer = settings_of(request), reviewer_of(request)
     if not reviewer.name:
         return RedirectResponse("/review", 303)
-    author, queue = author_named(settings, reviewer.name), read_queue(settings)
-    if (case := next((case for case in queue if case["item"] == item), None)) is None:
-        raise HTTPException(404, _GONE)
-    items = [case["item"] for case in (blinded(settings, queue) if reviewer.blind else queue)]
-    later = items[items.index(item) + 1 :] + items[: items.index(item)]
+    author = author_named(settings, reviewer.name)
+    progress = Progress(settings, author, blind=reviewer.blind)
+    if (case := progress.find(request.path_params["item"])) is None:
+        raise HTTPException(409, progress.faults[0]) if progress.faults else HTTPException(404, _GONE)
+    case_id = case["case_id"]
+    own = progress.own.get(case_id)
     with open_inbox(settings) as inbox:
         inbox.offer([case])
-        given = inbox.given_by(author, item)
-        if revealed := bool(given) or not reviewer.blind:
+        if revealed := bool(own) or not reviewer.blind:
             inbox.reveal([case], author)
-        counts_as_blind, verdicts = inbox.is_blind(case["case_id"], author), inbox.verdicts(item) if revealed else []
-        following = next((other for other in later if not inbox.given_by(author, other)), None)
+        counts_as_blind = inbox.is_blind(case_id, author)
     history = [
         [
             words(moment(row["given_at"])),
@@ -67,7 +69,7 @@ def show_case(request: Request) -> Response:
             words(row["verdict"] or CANNOT_TELL),
             words("Blind" if row["blind"] else "Not blind"),
         ]
-        for row in verdicts
+        for row in (progress.verdicts.get(case_id, ()) if revealed else ())
     ]
     return page(
         request,
@@ -76,12 +78,30 @@ def show_case(request: Request) -> Response:
         why=WHY[case["why"]] if revealed else None,
         revealed=revealed,
         author=author,
-        own=(given[-1] or CANNOT_TELL) if given else None,
+        own=own,
+        detailed=case["human"] is not None,
+        faults=progress.faults,
+        standing=_what_stands(progress.standing.get(case_id, {})) if revealed else None,
         counts_as_blind=counts_as_blind,
         choices=[*settings.class_names, CANNOT_TELL],
         history=Table("Verdicts on this case", ["When", "By", "Verdict", "Given"], history),
-        following=following,
+        following=progress.following(case),
     )
+
+
+def _what_stands(latest: Mapping[str, str]) -> str | None:
+    """As `trust.with_evidence` counts it."""
+    if not latest:
+        return None
+    votes = Counter(verdict for verdict in latest.values() if verdict != CANNOT_TELL)
+    if not votes:
+        return "Nobody has been able to tell, so no verdict counts yet."
+    if len(votes) == 1:
+        sentence = f"{quoted(next(iter(votes)))} stands, from {counted(votes.total(), 'reviewer')}."
+    else:
+        split = listed([f"{count:,} for {quoted(name)}" for name, count in sorted(votes.items())], most=len(votes))
+        sentence = f"Reviewers disagree: {split}. None overrules another. The case counts once, split in that ratio."
+    return sentence + f" A {quoted(CANNOT_TELL)} counts for neither side." * (votes.total() < len(latest))
 
 
 def give_verdict(request: Request) -> Response:
@@ -92,7 +112,6 @@ def give_verdict(request: Request) -> Response:
         raise HTTPException(400, "Nothing was saved. Go back, and choose a verdict.")
     author = author_named(settings, form.get("name", ""))
     with open_inbox(settings) as inbox:
-        if inbox.add(item, meanings[form["verdict"]], author, may_revert=True) == "unknown":
+        if inbox.add(item, meanings[form["verdict"]], author) == "unknown":
             raise HTTPException(404, "Nothing was saved: this case has been erased or has expired.")
-    queued = any(case["item"] == item for case in read_queue(settings))
-    return RedirectResponse(f"/review/{quote(item)}" if queued else "/review?saved", 303)
+    return RedirectResponse(f"/review/{quote(item)}", 303)

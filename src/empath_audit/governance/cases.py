@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.governance.authors import deleting_from
 from empath_audit.ingest.tombstones import Tombstones, mark
 from empath_audit.settings.model import Settings
 
@@ -21,7 +22,8 @@ def sweep_cases(con: sql.Connection, settings: Settings, tombstones: Tombstones)
     """
     delete_derived(settings)
     for path in sorted(settings.paths.cases.rglob("*.sqlite")):
-        sweep_inbox(con, path, tombstones, behind=settings.paths.carried.exists())
+        with deleting_from(path):
+            sweep_inbox(con, path, tombstones, behind=settings.paths.carried.exists())
 
 
 def delete_derived(settings: Settings) -> None:
@@ -39,7 +41,7 @@ def sweep_inbox(con: sql.Connection, path: Path, tombstones: Tombstones, *, behi
     erased = set(tombstones.marks("reviewer"))
     with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as inbox:
         inbox.create_function("is_erased", 1, lambda pseudonym: mark(tombstones.secret, str(pseudonym)) in erased)
-        inbox.create_function("has_tombstone", 1, lambda author: tombstones.holds("reviewer", str(author)))
+        inbox.create_function("has_tombstone", 1, lambda author: tombstones.holds_author(str(author)))
         for (table,) in inbox.execute("select name from sqlite_master where type = 'table'").fetchall():
             columns = [name for (name,) in inbox.execute("select name from pragma_table_info(?)", [table])]
             if "case_id" in columns:

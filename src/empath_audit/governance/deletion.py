@@ -5,13 +5,14 @@ been swept, the log has it and the warehouse has been rewritten. So whatever a k
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
 from empath_audit import progress, sql
 from empath_audit.governance import trail
+from empath_audit.governance.authors import count_verdicts
 from empath_audit.governance.carried import take_over
 from empath_audit.governance.cases import sweep_cases
 from empath_audit.governance.keying import keying
@@ -51,9 +52,9 @@ def find(warehouse: Warehouse, tombstone: Tombstone) -> dict[str, int]:
     return {column.name: int(column.sum()) for column in gone}
 
 
-def erase(warehouse: Warehouse, tombstone: Tombstone) -> None:
-    """Once the tombstone is written, the erasure happens, whichever command finishes it."""
-    write_tombstones(warehouse.settings, read_tombstones(warehouse.settings).entries | {tombstone}, unfinished=True)
+def erase(warehouse: Warehouse, *tombstones: Tombstone) -> None:
+    """Once the tombstones are written, the erasure happens, whichever command finishes it."""
+    write_tombstones(warehouse.settings, read_tombstones(warehouse.settings).entries | {*tombstones}, unfinished=True)
     finish_pending(warehouse)
 
 
@@ -64,8 +65,15 @@ def finish_pending(warehouse: Warehouse) -> None:
     pending = sorted(tombstone for tombstone in tombstones.entries - done if tombstone[0] != "before")
     if lost := done - tombstones.entries:
         write_tombstones(settings, tombstones.entries | lost, unfinished=tombstones.unfinished)
+    authors = [tombstone for tombstone in pending if tombstone[0] == "author"]
     for tombstone in pending:
-        _apply(warehouse, tombstone)
+        if tombstone[0] == "reviewer":
+            _apply(warehouse, tombstone, authors)
+            authors = []
+        elif tombstone[0] != "author":
+            _apply(warehouse, tombstone)
+    if authors:  # of a reviewer whom an earlier release erased under one spelling
+        _apply(warehouse, authors[0], authors[1:])
     if con.sql("from deletions where not logged").fetchall():
         sweep(warehouse)
     if con.sql("from deletions where night is null").fetchall():
@@ -74,20 +82,26 @@ def finish_pending(warehouse: Warehouse) -> None:
         write_tombstones(settings, tombstones.entries | done)
 
 
-def _apply(warehouse: Warehouse, tombstone: Tombstone) -> None:
+def _apply(warehouse: Warehouse, tombstone: Tombstone, authors: Sequence[Tombstone] = ()) -> None:
     kind, mark = tombstone
-    found = find(warehouse, tombstone)
+    facts: dict[str, Any] = {"of": kind, "mark": mark, "rows": 0}
+    facts["verdicts"] = count_verdicts(warehouse, [tombstone, *authors])
+    if authors:
+        facts["authors"] = [value for _, value in authors]
     with warehouse.transaction():
-        sql.execute(
-            warehouse.con,
-            "governance/erase",
-            kind=kind,
-            whole_rows=kind == "case" or (kind == "reviewer" and warehouse.settings.cases_repeat),
-            behaviour=stored_behaviour(warehouse),
-            consent="consent" in warehouse.con.table("decisions_versions").columns,
-        )
-        warehouse.insert("barred", {"kind": kind, "value": mark})
-        enter(warehouse, "erasure", {"of": kind, "mark": mark, "rows": sum(found.values())})
+        if kind != "author":
+            facts["rows"] = sum(find(warehouse, tombstone).values())
+            sql.execute(
+                warehouse.con,
+                "governance/erase",
+                kind=kind,
+                whole_rows=kind == "case" or (kind == "reviewer" and warehouse.settings.cases_repeat),
+                behaviour=stored_behaviour(warehouse),
+                consent="consent" in warehouse.con.table("decisions_versions").columns,
+            )
+        for own, value in (tombstone, *authors):
+            warehouse.insert("barred", {"kind": own, "value": value})
+        enter(warehouse, "erasure", facts)
 
 
 def enter(warehouse: Warehouse, event: str, facts: dict[str, Any], night: date | None = None) -> None:

@@ -14,14 +14,15 @@ from typing import Literal
 from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.ingest.keyed_ids import mark_key, prefix_of
-from empath_audit.ingest.pseudonyms import pseudonym
+from empath_audit.ingest.pseudonyms import author_pseudonym, pseudonym
 from empath_audit.keys import pseudonym_key
 from empath_audit.settings.model import Settings
 from empath_audit.storage import write_atomically
 
 #: A case; a reviewer; a reviewer's behavioural fields.
 Erasure = Literal["case", "reviewer", "behaviour"]
-#: An `Erasure` and its mark, or "before" and the day after the last that retention has deleted.
+#: An `Erasure` and its mark; "author" and the mark of a pseudonym that an erased reviewer's verdicts may be stored
+#: under, which bars nobody in the log; or "before" and the day after the last that retention has deleted.
 Tombstone = tuple[str, str]
 
 
@@ -56,6 +57,12 @@ class Tombstones:
 
     def holds(self, kind: Erasure, identity: str) -> bool:
         return bool(self.entries) and tombstone_for(self.secret, kind, identity) in self.entries
+
+    def holds_author(self, name: str) -> bool:
+        """Whether verdicts under this name have been erased. Earlier releases barred only its exact spelling."""
+        return self.holds("reviewer", name) or (
+            ("author", mark(self.secret, author_pseudonym(self.secret, name))) in self.entries
+        )
 
 
 def read_tombstones(settings: Settings) -> Tombstones:

@@ -12,6 +12,7 @@ from empath_audit.proposals.correction import proposal as correction_proposal
 from empath_audit.proposals.correction.fit import Correction, Unfit, fit
 from empath_audit.proposals.correction.weights import find_biases, weigh
 from empath_audit.proposals.proposal import DamagedProposal, Kind, Proposal, read_proposals, write_proposal
+from empath_audit.proposals.review.inbox import needs_writing
 from empath_audit.proposals.review.queue import write_queue
 from empath_audit.proposals.review.verdicts import import_verdicts, standing_verdicts
 from empath_audit.proposals.rows import Extent, are_pending, find_extent, is_selective, mature, read_rows
@@ -53,7 +54,7 @@ def refresh(warehouse: Warehouse, last: date) -> None:
     stored = [warehouse.last_load(), extent, for_cuts, segments, verdicts]
     state = digest([basis(settings), settings.learning, stored, warnings])
     mark = settings.paths.learned
-    damaged = any(isinstance(own, DamagedProposal) for own in read_proposals(settings))
+    damaged = any(isinstance(own, DamagedProposal) for own in read_proposals(settings)) or needs_writing(settings)
     if mark.exists() and mark.read_text() == state and not damaged:
         return
     mark.parent.mkdir(exist_ok=True)
@@ -100,6 +101,8 @@ class _Round:
             write_proposal(self.settings, Proposal(kind, _TITLES[kind], sentence))
             if kind in files:
                 files[kind].unlink(missing_ok=True)
+        if not self.settings.paths.queue.exists():
+            self.settings.paths.reviewed.unlink(missing_ok=True)
 
     @contextmanager
     def _contained(self, kind: Kind) -> Iterator[None]:

@@ -96,11 +96,12 @@ class Succession:
         own = read_entries(self._staged)[0]
         since = self._present.tombstones - own
         people = {tombstone for tombstone in since if tombstone[0] != "before"}
+        erasures = counted(sum(kind != "author" for kind, _ in people) or 1, "erasure")
         if people and self._same_key:
-            yield f"Made since the backup, and carried out again: {counted(len(people), 'erasure')}."
+            yield f"Made since the backup, and carried out again: {erasures}."
         elif people:
             yield (
-                f"The workspace had another key than the backup, so its {counted(len(people), 'erasure')} cannot be "
+                f"The workspace had another key than the backup, so its {erasures} cannot be "
                 "carried over. Repeat each with `empath erase` before the next run."
             )
         write_tombstones(self._staged, own | (since if self._same_key else since - people), unfinished=bool(people))
@@ -166,7 +167,9 @@ def _entries_made(path: Path) -> dict[str, int]:
 
 def _read_present(settings: Settings, restored: Warehouse) -> _Present:
     paths = settings.paths
-    present = _Present(noted_check(paths), {(own["of"], own["mark"]) for own in trail.every(settings, "erasure")})
+    erasures = trail.every(settings, "erasure")
+    present = _Present(noted_check(paths), {(own["of"], own["mark"]) for own in erasures})
+    present.tombstones |= {("author", mark) for own in erasures for mark in own.get("authors", ())}
     with suppress(DataError):
         present.tombstones |= read_entries(settings)[0]
     with suppress(DataError):

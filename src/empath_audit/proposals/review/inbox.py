@@ -1,10 +1,14 @@
 """What reviewers are offered and shown, and the verdicts that they give. None of it needs the warehouse."""
 
 import io
+import secrets
 import sqlite3
+import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
@@ -12,32 +16,64 @@ from empath_audit import sql
 from empath_audit.clock import timestamp
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.ingest.tombstones import read_tombstones
+from empath_audit.proposals.review.columns import QUEUE
 from empath_audit.settings.model import Settings
-from empath_audit.text import MAX_NAME, fold, fold_name, is_name, tidy
+from empath_audit.text import MAX_NAME, fold_name, fold_person, is_name, spellings, tidy
 
 CANNOT_TELL = "cannot tell"
 WHY = {"informative": "An informative disagreement", "random": "Drawn at random"}
 
+_HARMLESS_ROLES = ("text", "unit")  # every other mapped column, such as an override's reason, may give a decision away
+
 Case = Mapping[str, Any]  # a row of the queue
-Receipt = Literal["added", "repeated", "superseded", "unknown"]
+Receipt = Literal["added", "replaced", "repeated", "superseded", "unknown"]
+
+
+class SheetCopy(NamedTuple):
+    """What is known of the age of a sheet that has come back."""
+
+    sheet: str  # empty if it does not say, as those of earlier releases do not
+    saved: float | None  # the file's time, which an upload lacks
 
 
 def read_queue(settings: Settings) -> list[Case]:
     """Empty before the first run, and from an erasure until the next run."""
-    path, tombstones = settings.paths.queue, read_tombstones(settings)
+    return _read_cases(settings, settings.paths.queue)
+
+
+def read_reviewed(settings: Settings) -> list[Case]:
+    """The cases that had a verdict at the last run. Empty from an erasure until the next."""
+    return _read_cases(settings, settings.paths.reviewed)
+
+
+def needs_writing(settings: Settings) -> bool:
+    """Whether either file of cases is damaged, or is there without the other."""
     try:
-        queue = pl.read_parquet(io.BytesIO(path.read_bytes()))
+        read_queue(settings), read_reviewed(settings)
+    except DataError:
+        return True
+    return settings.paths.queue.exists() != settings.paths.reviewed.exists()
+
+
+def _read_cases(settings: Settings, path: Path) -> list[Case]:
+    tombstones = read_tombstones(settings)
+    try:
+        cases = pl.read_parquet(io.BytesIO(path.read_bytes())).select(*QUEUE).cast(pl.Schema(QUEUE)).to_dicts()
     except FileNotFoundError:
         return []
-    except pl.exceptions.PolarsError:
-        raise DataError(f"{path} is damaged. The next run will write it again.") from None
-    return [case for case in queue.to_dicts() if not tombstones.holds("case", case["case_id"])]
+    except (OSError, ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        cases = None
+    if cases is None or not all(case["item"] and case["case_id"] and case["why"] in WHY for case in cases):
+        raise DataError(f"{path} is damaged. The next run will write it again. No verdict is lost.")
+    return [case for case in cases if not tombstones.holds("case", case["case_id"])]
 
 
 def blinded(settings: Settings, queue: Iterable[Case]) -> list[Case]:
     """Only what gives no decision away, in an order that does not tell why a case was queued."""
     # One column may fill two roles: the model's score can be a feature too.
-    telling = {fold_name(column.name) for role, column in settings.columns.mapped().items() if role != "text"}
+    telling = {
+        fold_name(column.name) for role, column in settings.columns.mapped().items() if role not in _HARMLESS_ROLES
+    }
     telling |= {fold_name(column.name) for own in settings.challengers.values() for column in own.columns.values()}
     columns = {
         "features": {feature.name: feature.name for feature in settings.features},
@@ -57,9 +93,14 @@ def author_named(settings: Settings, name: str) -> str:
     author = tidy(name)
     if not is_name(author):
         raise SettingsError(f"Give your name as plain text, in 1 to {MAX_NAME} characters.")
-    if read_tombstones(settings).holds("reviewer", author):
+    if any(map(read_tombstones(settings).holds_author, spellings(author))):
         raise SettingsError("A reviewer of this name has been erased, so nothing more is stored under it.")
     return author
+
+
+def latest_by_author(verdicts: Iterable[sqlite3.Row]) -> dict[str, str]:
+    """What stands of one case's verdicts, by `fold_person` of the author's name."""
+    return {fold_person(row["author"]): row["verdict"] or CANNOT_TELL for row in verdicts}
 
 
 class Inbox:
@@ -83,31 +124,52 @@ class Inbox:
     def is_blind(self, case_id: str, author: str) -> bool:
         """By case, because one judgement of a case shows the model's decision for the others."""
         seen_by = self._con.execute("select author from shown where case_id = ?", [case_id])
-        return not {"", fold(author)} & {fold(name) for (name,) in seen_by}
+        return not {"", fold_person(author)} & {fold_person(name) for (name,) in seen_by}
 
-    def verdicts(self, item: str) -> list[sqlite3.Row]:
-        return self._con.execute("select * from verdicts where item = ? order by id", [item]).fetchall()
+    def offered(self, item: str) -> sqlite3.Row | None:
+        return next(iter(self._unerased(self._con.execute("select * from offered where item = ?", [item]))), None)
 
-    def given_by(self, author: str, item: str) -> list[str | None]:
-        return [row["verdict"] for row in self.verdicts(item) if fold(row["author"]) == fold(author)]
+    def verdicts(self) -> dict[str, list[sqlite3.Row]]:
+        """By case, oldest first. Not by item, since a case gets a new one when its id is keyed."""
+        by_case = defaultdict(list)
+        for row in self._unerased(self._con.execute("select * from verdicts order by id")):
+            by_case[row["case_id"]].append(row)
+        return dict(by_case)
 
-    def add(self, item: str, verdict: str | None, author: str, *, may_revert: bool) -> Receipt:
-        """`may_revert` lets an author return to a verdict that they had replaced, which an old sheet must not do."""
-        offers = self._unerased(self._con.execute("select * from offered where item = ?", [item]))
-        if not offers:
+    def new_sheet(self) -> str:
+        """A name for a sheet that is going out, by which its age is known when it comes back."""
+        sheet = secrets.token_hex(4)
+        self._con.execute("insert into sheets select ?, coalesce(max(id), 0) from verdicts", [sheet])
+        return sheet
+
+    def add(self, item: str, verdict: str | None, author: str, copy: SheetCopy | None = None) -> Receipt:
+        """A verdict from a sheet replaces its author's last one only if it is known to be the later."""
+        if (offer := self.offered(item)) is None:
             return "unknown"
-        given = self.given_by(author, item)
-        if given[-1:] == [verdict]:
+        case_id = offer["case_id"]
+        on_case = self._con.execute("select * from verdicts where case_id = ? order by id", [case_id])
+        given = [row for row in on_case if fold_person(row["author"]) == fold_person(author)]
+        if given and given[-1]["verdict"] == verdict:
             return "repeated"
-        if verdict in given and not may_revert:
+        if given and copy and not self._is_later(copy, verdict, given):
             return "superseded"
-        _, case_id, why = offers[0]
-        blind, at = self.is_blind(case_id, author), timestamp()
-        self._con.execute(
+        added = self._con.execute(
             "insert into verdicts (item, case_id, why, verdict, blind, author, given_at) values (?, ?, ?, ?, ?, ?, ?)",
-            [item, case_id, why, verdict, blind, author, at],
+            [item, case_id, offer["why"], verdict, self.is_blind(case_id, author), author, timestamp()],
         )
-        return "added"
+        if copy:
+            source = [added.lastrowid, case_id, author, copy.sheet, copy.saved or time.time()]
+            self._con.execute("insert into from_sheets values (?, ?, ?, ?, ?)", source)
+        return "replaced" if given else "added"
+
+    def _is_later(self, copy: SheetCopy, verdict: str | None, given: list[sqlite3.Row]) -> bool:
+        """The sheet went out after the last verdict, or is a correction of the file that gave it."""
+        last = given[-1]["id"]
+        if self._con.execute("select 1 from sheets where sheet = ? and through >= ?", [copy.sheet, last]).fetchall():
+            return True
+        query = "select 1 from from_sheets where id = ? and sheet = ? and saved <= ?"
+        corrects = self._con.execute(query, [last, copy.sheet, copy.saved]).fetchall()
+        return bool(corrects) and all(row["verdict"] != verdict for row in given)
 
     def _unerased(self, cases: Iterable[Any]) -> list[Any]:
         return [case for case in cases if not self._tombstones.holds("case", case["case_id"])]
@@ -119,8 +181,11 @@ def open_inbox(settings: Settings) -> Iterator[Inbox]:
     path = settings.paths.inbox
     if not path.parent.parent.exists():
         raise DataError(f"{settings.system} has no workspace yet, so nothing has been queued. Start with `empath run`.")
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    path.touch(mode=0o600)
+    try:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.touch(mode=0o600)
+    except OSError as error:
+        raise DataError(f"{path} cannot be opened: {error.strerror}. Check its permissions and the disk.") from None
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as con:
             con.row_factory = sqlite3.Row

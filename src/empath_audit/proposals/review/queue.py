@@ -9,6 +9,8 @@ import polars as pl
 from empath_audit import sql
 from empath_audit.analyses.patterns.wording import HEADS, label, segment
 from empath_audit.proposals.correction.fit import Correction
+from empath_audit.proposals.review.columns import QUEUE
+from empath_audit.proposals.review.verdicts import standing_verdicts
 from empath_audit.proposals.rows import case_order
 from empath_audit.proposals.segments import stored_rule
 from empath_audit.storage import parquet_bytes, write_atomically
@@ -17,32 +19,34 @@ from empath_audit.warehouse.store import Warehouse
 
 _ONE_RANDOM_IN = 3
 
-#: What each run offers for review, in the order to review it. Cases with a verdict are left out.
-#: Reviewers' verdicts come back through sql/proposals/inbox.sql.
-QUEUE: dict[str, Any] = {
-    "item": pl.String,  # names one judgement, the same in every run, and tells nothing about it
-    "case_id": pl.String,
-    "day": pl.Date,
-    "why": pl.String,  # informative or random
-    "human": pl.String,
-    "model": pl.String,
-    "model_score": pl.Float64,
-    "rationale": pl.String,  # the model's, as logged
-    "text": pl.String,
-    "groups": pl.List(pl.Struct({"name": pl.String, "value": pl.String})),
-    "features": pl.List(pl.Struct({"name": pl.String, "value": pl.String})),
-    "patterns": pl.List(pl.String),
-    # The correction model's, in log-odds of the positive class.
-    "contributions": pl.List(pl.Struct({"name": pl.String, "value": pl.Float64})),
-}
-
 
 def write_queue(warehouse: Warehouse, rows: pl.DataFrame, correction: Correction | None) -> None:
-    """`rows` has the columns that `trust.by_part` adds."""
-    con, settings = warehouse.con, warehouse.settings
-    reviewed = con.sql("select distinct case_id from verdicts").pl()
+    """`rows` has the columns that `trust.by_part` adds. Every case with a verdict is written too, however old.
+
+    A case that nobody could tell stays in the queue for others. Such cases take at most half of it, the latest first.
+    """
+    paths, size = warehouse.settings.paths, warehouse.settings.learning.queue_size
+    reviewed = sql.select(warehouse.con, "proposals/reviewed")
+    untold = (
+        reviewed.join(standing_verdicts(warehouse), on="case_id", how="anti", maintain_order="left")
+        .join(rows, on="case_id", how="semi", maintain_order="left")
+        .head(size // 2)
+    )
     open_ = rows.drop_nulls(["human", "model"]).join(reviewed, on="case_id", how="anti", maintain_order="left")
-    chosen = choose(open_, correction, settings.learning.queue_size)
+    chosen = choose(open_, correction, size - len(untold))
+    earlier = _detailed(warehouse, reviewed, correction)
+    again = earlier.join(untold, on="case_id", how="semi", maintain_order="left")
+    write_atomically(paths.reviewed, parquet_bytes(earlier), mode=0o600)
+    write_atomically(
+        paths.queue, parquet_bytes(pl.concat([_detailed(warehouse, chosen, correction), again])), mode=0o600
+    )
+
+
+def _detailed(warehouse: Warehouse, chosen: pl.DataFrame, correction: Correction | None) -> pl.DataFrame:
+    """One judgement of each case, with `why`, as a reviewer needs it."""
+    con = warehouse.con
+    if chosen.is_empty():
+        return pl.DataFrame(schema=QUEUE)
     con.register("_queued", chosen.select("case_id", "day", "human"))
     texts = sql.select(con, "proposals/texts", stored=con.table("decisions_versions").columns)
     con.unregister("_queued")
@@ -58,8 +62,7 @@ def write_queue(warehouse: Warehouse, rows: pl.DataFrame, correction: Correction
         }
         for row, own in zip(chosen.join(texts, on="case_id", maintain_order="left").to_dicts(), parts, strict=True)
     ]
-    queue = pl.DataFrame([{name: item[name] for name in QUEUE} for item in items], QUEUE)
-    write_atomically(settings.paths.queue, parquet_bytes(queue), mode=0o600)
+    return pl.DataFrame([{name: item[name] for name in QUEUE} for item in items], QUEUE)
 
 
 def choose(rows: pl.DataFrame, correction: Correction | None, size: int) -> pl.DataFrame:

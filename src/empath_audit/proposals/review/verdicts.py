@@ -1,41 +1,38 @@
 """Brings reviewers' verdicts from the inbox into the warehouse, where they stay apart from outcomes."""
 
 import sqlite3
-from contextlib import closing
 
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.governance.authors import read_given
 from empath_audit.governance.cases import sweep_inbox
-from empath_audit.ingest.pseudonyms import pseudonym
-from empath_audit.ingest.tombstones import mark, read_tombstones
+from empath_audit.ingest.pseudonyms import author_pseudonym, pseudonym
+from empath_audit.ingest.tombstones import read_tombstones
+from empath_audit.text import spellings
 from empath_audit.warehouse.store import Warehouse
-
-_GIVEN = {"id": pl.Int64, "blind": pl.Int64} | dict.fromkeys(
-    ("case_id", "why", "verdict", "author", "given_at"), pl.String
-)
 
 
 def import_verdicts(warehouse: Warehouse) -> list[str]:
     """Each is imported once. Returns a warning if the inbox cannot be read, which stops nothing else."""
-    path, secret = warehouse.settings.paths.inbox, warehouse.secret
-    if not path.exists():
-        return []
+    path, secret, con = warehouse.settings.paths.inbox, warehouse.secret, warehouse.con
     try:
-        with closing(sqlite3.connect(path, timeout=60)) as inbox:
-            made = inbox.execute("select 1 from sqlite_master where name = 'verdicts'").fetchall()
-            rows = inbox.execute(f"select {', '.join(_GIVEN)} from verdicts").fetchall() if made else []
+        given = read_given(path)
     except sqlite3.DatabaseError:
         return [f"{path.name} cannot be read, so no new verdict is counted. Restore it from a backup, or delete it."]
-    given = pl.DataFrame(rows, _GIVEN, orient="row")
-    authors = {author: pseudonym(secret, author) for author in given["author"].unique()}
-    warehouse.con.register("_inbox", given.with_columns(pl.col("author").replace(authors)))
-    sql.execute(warehouse.con, "proposals/import_verdicts")
-    warehouse.con.unregister("_inbox")
-    tombstones = read_tombstones(warehouse.settings)
-    erased = set(tombstones.marks("case", "reviewer"))
-    if erased and any(mark(secret, name) in erased for name in (*given["case_id"], *authors.values())):
-        sweep_inbox(warehouse.con, path, tombstones)  # given from a page or a sheet that was open before the erasure
+    if given.is_empty():
+        return []
+    tombstones, names = read_tombstones(warehouse.settings), set(given["author"])
+    authors = {name: author_pseudonym(secret, name) for name in names if not tombstones.holds_author(name)}
+    earlier = {pseudonym(secret, own): author for name, author in authors.items() for own in {name, *spellings(name)}}
+    con.register("_respelt", pl.DataFrame([*earlier.items()], {"earlier": str, "author": str}, orient="row"))
+    kept = given.filter(pl.col("author").is_in([*authors]))
+    con.register("_inbox", kept.with_columns(pl.col("author").replace(authors)))
+    sql.execute(con, "proposals/import_verdicts")
+    con.unregister("_inbox")
+    con.unregister("_respelt")
+    if len(kept) < len(given) or any(tombstones.holds("case", case) for case in given["case_id"].unique()):
+        sweep_inbox(con, path, tombstones)  # given from a page or a sheet that was open before the erasure
     return []
 
 
