@@ -12,6 +12,7 @@ from empath_audit.governance import deletion
 from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.keys import pseudonym_key
 from empath_audit.pipeline.one_off import audit_once
+from empath_audit.proposals.review.inbox import open_inbox
 from empath_audit.settings.load import load_settings
 from support.nights import Project, published
 from support.privacy import BEHAVIOUR, CASE, WORDS, behaviour_log, empath, erase_until, holding, stored
@@ -154,3 +155,19 @@ def test_a_kill_loses_nobody_else_and_the_next_command_finishes(project, target,
     assert not holding(project, CASE)
     assert stored(project, "from decisions_versions order by position") == others
     assert events(project) == ["policy", "erasure"]
+
+
+def test_verdicts_on_a_case_that_goes_with_its_only_reviewer_are_counted(tmp_path, capsys):
+    project = Project(tmp_path, key=["case_id", "reviewer"])
+    log = behaviour_log(20)  # of her three cases, one has a second reviewer
+    project.put("a.csv", pl.concat([log, log[6:7].with_columns(reviewer=pl.lit("lee"))]))
+    project.night("2026-01-31")
+    settings = load_settings(project.config)
+    with open_inbox(settings) as inbox:
+        for case in (CASE, "case-000006"):
+            inbox.offer([{"item": case, "case_id": case, "why": "random"}])
+            inbox.add(case, "approve", "Bo")
+    assert empath(project, "erase", "--reviewer", "kim", "--yes") == 0
+    assert "It will also delete 1 verdict," in capsys.readouterr().out
+    with open_inbox(settings) as inbox:
+        assert list(inbox.verdicts()) == ["case-000006"]

@@ -7,14 +7,13 @@ import pytest
 
 from empath_audit.errors import SettingsError
 from empath_audit.governance import trail
-from empath_audit.governance.authors import read_given
 from empath_audit.governance.deletion import erase, open_warehouse
 from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.ingest.tombstones import read_tombstones, tombstone_for
 from empath_audit.proposals import refresh
 from empath_audit.proposals.review.inbox import author_named
 from empath_audit.proposals.review.queue import QUEUE
-from empath_audit.proposals.review.verdicts import standing_verdicts
+from empath_audit.proposals.review.verdicts import read_given, standing_verdicts
 from support.learning import Loans, month_of_loans
 from support.privacy import empath, holding, stored
 
@@ -195,7 +194,7 @@ def test_an_erasure_counts_every_verdict_that_goes_and_spares_a_log_s_reviewer_i
         author_named(project.settings, "stAFF-007")
 
     assert empath(project, "erase", "--case", first["case_id"], "--yes") == 0
-    assert "It will also delete 1 verdict " in capsys.readouterr().out
+    assert "It will also delete 1 verdict," in capsys.readouterr().out
     assert [(own["rows"], own["verdicts"]) for own in trail.every(project.settings, "erasure")] == [(0, 3), (1, 1)]
 
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 from empath_audit.cli import terminal
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import deletion
-from empath_audit.governance.authors import author_tombstones, count_verdicts
+from empath_audit.governance.authors import author_tombstones, count_entered
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.ingest.inputs import fingerprints_of
 from empath_audit.ingest.tombstones import Erasure, Tombstone, tombstone_for
@@ -27,16 +27,16 @@ def erase(arguments: Namespace) -> None:
     kind, identity = _whom(arguments)
     with open_warehouse(settings) as warehouse:
         tombstones = _tombstones(warehouse, kind, identity)
-        found, verdicts = deletion.find(warehouse, tombstones[0]), count_verdicts(warehouse, tombstones)
-    terminal.show(_plan(settings, kind, found, verdicts))
+        found, entered = deletion.find(warehouse, tombstones[0]), count_entered(warehouse, tombstones)
+    terminal.show(_plan(settings, kind, found, entered))
     if not (arguments.yes or _agreed()):  # asked without the lock, so that an open prompt holds up no night
         raise DataError("Nothing was erased.")
     with open_warehouse(settings) as warehouse:
         tombstones = _tombstones(warehouse, kind, identity)
-        if (since := count_verdicts(warehouse, tombstones) - verdicts) > 0:
-            terminal.show(f"Given since that count, and deleted too: {counted(since, 'verdict')}.")
+        if (now := count_entered(warehouse, tombstones)) != entered:
+            terminal.show(f"The review queue has changed meanwhile. From it, this deletes {_worded(now) or 'nothing'}.")
         deletion.erase(warehouse, *tombstones)
-        erased = any(found.values()) or verdicts or since
+        erased = any(found.values()) or any(now.values())
         terminal.show("Erased, and barred from future loads." if erased else "Barred from future loads.")
         terminal.show("Published reports are unchanged. Your source logs and backups are yours to clear.")
         if any(found.values()):
@@ -60,11 +60,10 @@ def _whom(arguments: Namespace) -> tuple[Erasure, str]:
     return "case", identity
 
 
-def _plan(settings: Settings, kind: Erasure, found: dict[str, int], verdicts: int) -> str:
-    if not verdicts:
+def _plan(settings: Settings, kind: Erasure, found: dict[str, int], entered: dict[str, int]) -> str:
+    if not any(entered.values()):
         return _plan_for_log(settings, kind, found)
-    given = f"{counted(verdicts, 'verdict')} from the review queue, "
-    given += "given on this case" if kind == "case" else "given under this name in any capitals"
+    given = _worded(entered) + (", given on this case" if kind == "case" else ", given under this name in any capitals")
     if kind == "reviewer" and settings.cases_repeat and found["decisions"]:
         given += " or on a case that nobody else decided"
     if any(found.values()):
@@ -72,6 +71,11 @@ def _plan(settings: Settings, kind: Erasure, found: dict[str, int], verdicts: in
     return (
         f"This will delete {given}. No stored decision has this id, which must match the log's spelling and capitals."
     ) + _BY_COLUMN * (kind != "case" and bool(settings.reviewer_columns))
+
+
+def _worded(entered: dict[str, int]) -> str:
+    nouns = {"verdicts": "verdict", "pair_readings": "matched-pair reading"}
+    return " and ".join(counted(count, nouns[kind]) for kind, count in entered.items() if count)
 
 
 def _plan_for_log(settings: Settings, kind: Erasure, found: dict[str, int]) -> str:

@@ -1,4 +1,4 @@
-"""Who gave the verdicts, and how many an erasure takes, in the inbox and in the warehouse.
+"""Who gave the verdicts and read the pairs, and how many of each an erasure takes.
 
 Earlier releases stored a verdict under the pseudonym of its author's name exactly as it was typed.
 """
@@ -17,19 +17,8 @@ from empath_audit.ingest.tombstones import Tombstone, mark
 from empath_audit.text import fold_person, spellings
 from empath_audit.warehouse.store import Warehouse
 
-_GIVEN = {"id": pl.Int64, "blind": pl.Int64} | dict.fromkeys(
-    ("case_id", "why", "verdict", "author", "given_at"), pl.String
-)
-
-
-def read_given(path: Path) -> pl.DataFrame:
-    """Every verdict of the inbox, with its author's name as typed. It raises `sqlite3.DatabaseError`."""
-    rows = []
-    if path.exists():
-        with closing(sqlite3.connect(path, timeout=60)) as inbox:
-            if inbox.execute("select 1 from sqlite_master where name = 'verdicts'").fetchall():
-                rows = inbox.execute(f"select {', '.join(_GIVEN)} from verdicts").fetchall()
-    return pl.DataFrame(rows, _GIVEN, orient="row")
+#: The inbox's tables of what people enter, each with the column that numbers its entries.
+_NUMBERED_BY = {"verdicts": "id", "pair_readings": "reading"}
 
 
 @contextmanager
@@ -45,22 +34,19 @@ def deleting_from(path: Path) -> Iterator[None]:
 
 def author_tombstones(warehouse: Warehouse, name: str) -> list[Tombstone]:
     """For the name in any capitals, and for each spelling that an earlier release may have stored."""
-    secret, path = warehouse.secret, warehouse.settings.paths.inbox
-    with deleting_from(path):
-        typed = {own for own in read_given(path)["author"].unique() if fold_person(own) == fold_person(name)}
+    secret, entered = warehouse.secret, _read_entered(warehouse.settings.paths.inbox)
+    typed = {own for own in entered["author"].unique() if fold_person(own) == fold_person(name)}
     stored = {author_pseudonym(secret, name), *(pseudonym(secret, own) for own in typed | spellings(name))}
     return sorted(("author", mark(secret, own)) for own in stored)
 
 
-def count_verdicts(warehouse: Warehouse, tombstones: Sequence[Tombstone]) -> int:
-    """Those that these tombstones would take, each once, whether or not a run has imported it."""
-    secret, path = warehouse.secret, warehouse.settings.paths.inbox
-    with deleting_from(path):
-        given = read_given(path)
-    names = given["author"].unique()
+def count_entered(warehouse: Warehouse, tombstones: Sequence[Tombstone]) -> dict[str, int]:
+    """The `verdicts` and `pair_readings` that these would take, each once, whether or not a run has imported it."""
+    secret, entered = warehouse.secret, _read_entered(warehouse.settings.paths.inbox)
+    names = entered["author"].unique()
     warehouse.con.register(
-        "_inbox",
-        given.with_columns(
+        "_entered",
+        entered.with_columns(
             as_typed=pl.col("author").replace({name: pseudonym(secret, name) for name in names}),
             author=pl.col("author").replace({name: author_pseudonym(secret, name) for name in names}),
         ),
@@ -68,6 +54,17 @@ def count_verdicts(warehouse: Warehouse, tombstones: Sequence[Tombstone]) -> int
     kinds = {"cases": ("case",), "reviewers": ("reviewer",), "authors": ("reviewer", "author")}
     marks = {name: [value for kind, value in tombstones if kind in own] for name, own in kinds.items()}
     marks["reviewers"] *= warehouse.settings.cases_repeat  # only then does a case go with its reviewer
-    [(count,)] = sql.fetch(warehouse.con, "governance/verdicts_going", marks)
-    warehouse.con.unregister("_inbox")
-    return int(count)
+    going = sql.fetch(warehouse.con, "governance/entries_going", marks)
+    warehouse.con.unregister("_entered")
+    return dict.fromkeys(_NUMBERED_BY, 0) | dict(going)
+
+
+def _read_entered(path: Path) -> pl.DataFrame:
+    rows, named = [], ["case_id", "author", "given_at"]
+    if path.exists():
+        with deleting_from(path), closing(sqlite3.connect(path, timeout=60)) as inbox:
+            for table, number in _NUMBERED_BY.items():
+                columns = {name for (name,) in inbox.execute("select name from pragma_table_info(?)", [table])}
+                if columns >= {number, *named}:
+                    rows += inbox.execute(f"select ?, {number}, {', '.join(named)} from {table}", [table])
+    return pl.DataFrame(rows, {"kind": pl.String, "id": pl.Int64} | dict.fromkeys(named, pl.String), orient="row")

@@ -12,7 +12,7 @@ from typing import Any
 
 from empath_audit import progress, sql
 from empath_audit.governance import trail
-from empath_audit.governance.authors import count_verdicts
+from empath_audit.governance.authors import count_entered
 from empath_audit.governance.carried import take_over
 from empath_audit.governance.cases import sweep_cases
 from empath_audit.governance.keying import keying
@@ -85,7 +85,7 @@ def finish_pending(warehouse: Warehouse) -> None:
 def _apply(warehouse: Warehouse, tombstone: Tombstone, authors: Sequence[Tombstone] = ()) -> None:
     kind, mark = tombstone
     facts: dict[str, Any] = {"of": kind, "mark": mark, "rows": 0}
-    facts["verdicts"] = count_verdicts(warehouse, [tombstone, *authors])
+    facts |= count_entered(warehouse, [tombstone, *authors])
     if authors:
         facts["authors"] = [value for _, value in authors]
     with warehouse.transaction():

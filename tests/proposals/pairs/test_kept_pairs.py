@@ -131,10 +131,11 @@ def test_erasing_either_case_takes_the_pair_and_its_note_at_once(project, settin
     assert not holding(project, pair[f"{side}_case_id"])
 
 
-def test_erasing_a_reader_takes_their_note_and_leaves_another_s(project, settings):
+def test_erasing_a_reader_takes_their_note_and_leaves_another_s(project, settings, capsys):
     pair = read_first(settings, "zzreader")
     add_reading(settings, pair, "Ada", explained=True, note="")
-    assert empath(project, "erase", "--reviewer", "zzreader", "--yes") == 0
+    assert empath(project, "erase", "--reviewer", "ZZreader", "--yes") == 0
+    assert "This will delete 1 matched-pair reading," in capsys.readouterr().out
     assert not holding(project, "zznote") + holding(project, "zzreader")
     assert [[own.author for own in given] for given in read_readings(settings).values()] == [["Ada"]]
 

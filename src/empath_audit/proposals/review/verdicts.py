@@ -1,16 +1,31 @@
 """Brings reviewers' verdicts from the inbox into the warehouse, where they stay apart from outcomes."""
 
 import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import polars as pl
 
 from empath_audit import sql
-from empath_audit.governance.authors import read_given
 from empath_audit.governance.cases import sweep_inbox
 from empath_audit.ingest.pseudonyms import author_pseudonym, pseudonym
 from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.text import spellings
 from empath_audit.warehouse.store import Warehouse
+
+_GIVEN = {"id": pl.Int64, "blind": pl.Int64} | dict.fromkeys(
+    ("case_id", "why", "verdict", "author", "given_at"), pl.String
+)
+
+
+def read_given(path: Path) -> pl.DataFrame:
+    """Every verdict of the inbox, with its author's name as typed. It raises `sqlite3.DatabaseError`."""
+    rows = []
+    if path.exists():
+        with closing(sqlite3.connect(path, timeout=60)) as inbox:
+            if inbox.execute("select 1 from sqlite_master where name = 'verdicts'").fetchall():
+                rows = inbox.execute(f"select {', '.join(_GIVEN)} from verdicts").fetchall()
+    return pl.DataFrame(rows, _GIVEN, orient="row")
 
 
 def import_verdicts(warehouse: Warehouse) -> list[str]:

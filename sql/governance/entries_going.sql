@@ -1,9 +1,9 @@
--- Grain: one row, the number of verdicts that an erasure takes from the warehouse and from `_inbox`.
+-- Grain: one row per kind of entry, with how many an erasure takes from `verdicts` and from `_entered`, the inbox.
 -- A case that only the erased $reviewers judged goes with them, and so do other people's verdicts on it.
 with given as (
-    select id, case_id, given_at, author from verdicts
+    select 'verdicts' as kind, id, case_id, given_at, author from verdicts
     union all
-    select id, case_id, given_at, unnest([author, as_typed]) from _inbox
+    select kind, id, case_id, given_at, unnest([author, as_typed]) from _entered
 ),
 
 emptied as (
@@ -14,8 +14,9 @@ emptied as (
     having bool_and(coalesce(list_contains($reviewers::varchar[], mark(reviewer)), false))
 )
 
-select count(distinct (id, case_id, given_at))
+select kind, count(distinct (id, given_at, if(kind = 'verdicts', case_id, ''))) -- a reading has a row for each case
 from given
 where list_contains($cases::varchar[], mark(case_id))
     or list_contains($authors::varchar[], mark(author))
     or case_id in (from emptied)
+group by kind
