@@ -63,6 +63,7 @@ def test_it_comes_back_as_people_save_it_and_twice_adds_nothing(review, filled, 
 
 def test_a_bad_cell_is_named_by_row_and_loses_nothing(review, filled, settings, tmp_path, capsys):
     path = tmp_path / "back.csv"
+    filled = filled.with_columns(pl.lit("Three\nlines\n").alias("case text"))
     mistyped = filled.with_columns(pl.col("verdict").replace(" Decline ", "ask Mrs Smith"))
     pl.concat([filled.clear(1), mistyped, filled[:1].with_columns(verdict=pl.lit("decline"))]).write_csv(path)
     assert review("--in", path, "--by", "Ada") == 1

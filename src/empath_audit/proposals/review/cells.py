@@ -1,6 +1,8 @@
 """Reads a review sheet as a spreadsheet program saved it."""
 
 import zipfile
+from bisect import bisect_left
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from empath_audit import sql
 from empath_audit.errors import DataError
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.limits import MAX_WORKBOOK_BYTES
+from empath_audit.ingest.formats.registry import CSV, format_of
 from empath_audit.ingest.formats.table import ReadOptions
 from empath_audit.proposals.review.sheet import CHECK, COLUMNS, PREFIX
 from empath_audit.prose import quoted
@@ -37,7 +40,7 @@ def read_sheet(path: Path, label: str) -> tuple[list[SheetRow], list[Problem]]:
         if path.suffix.lower() == ".ods":
             path = _as_csv(path, label, folder / "sheet.csv")
         table = read_file(
-            con, path, name="sheet", label=label, expected=_READ, only=True, options=ReadOptions(), scratch=folder
+            con, path, name="sheet", label=label, expected=_READ, only=False, options=ReadOptions(), scratch=folder
         )
         found = {name: [own for own in table.columns if fold_name(own) == fold_name(name)] for name in _READ}
         if missing := [quoted(name) for name, own in found.items() if len(own) > 1 or (name in COLUMNS and not own)]:
@@ -48,15 +51,21 @@ def read_sheet(path: Path, label: str) -> tuple[list[SheetRow], list[Problem]]:
         if table.rows > MOST_ROWS:
             raise DataError(f"{label} has more than {MOST_ROWS:,} rows, so it is no review queue. Check the path.")
         texts = (f"coalesce({sql.quote_name(own[0])}::varchar, '')" if own else "null" for own in found.values())
-        cells = con.sql(f"select _row, {', '.join(texts)} from sheet order by _row").fetchall()
+        whole = f"concat({', '.join(map(sql.quote_name, table.columns))})" if format_of(path) == CSV else "''"
+        cells = con.sql(f"select _row, {whole}, {', '.join(texts)} from sheet order by _row").fetchall()
         lines = table.lines([row for row, *_ in cells])
+    starts = [lines.get(row, row) for row, *_ in cells]
+    breaks = [0, *accumulate(text.count("\n") for _, text, *_ in cells)]
+
+    def number(line: int) -> int:
+        """A line break within a cell starts a new line of a CSV file, and no new row."""
+        return line - breaks[bisect_left(starts, line)]
+
     rows = [
-        SheetRow(
-            lines.get(row, row), fold(item).removeprefix(PREFIX), fold(verdict), case and tidy(case), fold(check or "")
-        )
-        for row, item, verdict, case, check in cells
+        SheetRow(number(line), fold(item).removeprefix(PREFIX), fold(verdict), case and tidy(case), fold(check or ""))
+        for line, (_, _, item, verdict, case, check) in zip(starts, cells, strict=True)
     ]
-    return rows, [(line, f"{reason}. Mend it, or save the sheet as .xlsx") for line, reason in table.malformed]
+    return rows, [(number(line), f"{reason}. Mend it, or save the sheet as .xlsx") for line, reason in table.malformed]
 
 
 def _as_csv(path: Path, label: str, target: Path) -> Path:
