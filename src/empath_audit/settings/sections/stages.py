@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from empath_audit.settings.columns import Column, Columns, LabelColumn, Name, SettingsModel
-from empath_audit.text import fold, fold_name
+from empath_audit.text import fold, fold_name, is_plain
 
 MAX_STAGES = 12
 MAX_STAGE_NAME = 60
@@ -28,7 +28,7 @@ def stage_problems(stages: Sequence[Stage], columns: Columns, others: Mapping[st
     taken |= {fold_name(own.name): f"listed under {key}" for key, listed in others.items() for own in listed}
     names: set[str] = set()
     for place, stage in enumerate(stages):
-        if not stage.name.isprintable() or not fold(stage.name):
+        if not is_plain(stage.name) or not fold(stage.name):
             yield f"stages.{place}.name: it holds a line break or another character that cannot be shown. Remove that"
         elif fold(stage.name) in names:
             yield f"stages.{place}.name: two stages are called '{stage.name}' (case does not count). Rename one"
