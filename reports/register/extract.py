@@ -19,7 +19,8 @@ ELSEWHERE = (
 _CAPTION = "Register of findings"
 _STATEMENTS = (
     "Owners, actions, dates and reasons are the organisation's own statements. The audit checks neither them nor who "
-    "recorded them. Each finding shows its latest entry, and its state as of this document's period."
+    "recorded them. Each finding shows its latest entry, and its state as of this document's period. "
+    "Measures and owners that are declared elsewhere in this document are not counted here."
 )
 _PUBLIC = (
     "Entries are the organisation's own statements, which the audit does not check. This public version leaves out "
@@ -27,7 +28,7 @@ _PUBLIC = (
     "version for a regulator may show more."
 )
 _BROKEN = "The log that holds the register is not intact, so entries may have been changed or lost."
-_UNCOVERED = "No entry covers it"
+_UNCOVERED = "None shown in this version"
 _COUNTED: dict[Response, str] = {
     "none": "that nobody has taken",
     "lapsed": "accepted only at a lower rating",
@@ -97,7 +98,7 @@ class Extract:
         if not self.lines:
             return ""
         numbers = Counter(line.response for line in self.lines)
-        names: dict[Response, str] = {**_COUNTED, "none": "that no entry covers"} if self.public else _COUNTED
+        names: dict[Response, str] = {**_COUNTED, "none": "with no response shown here"} if self.public else _COUNTED
         parts = listed([f"{numbers[own]:,} {name}" for own, name in names.items() if numbers[own]], most=len(names))
         whole = counted(len(self.lines), "finding") + " shown in public" * self.public
         said = f"Of {whole} to act on or look into, the organisation's own register on {self.as_of} has {parts}."

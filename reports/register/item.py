@@ -45,7 +45,7 @@ class RegisterEntry(BaseModel, frozen=True):
     @property
     def lines(self) -> list[str]:
         if self.kind == "accepted":
-            return [f"Accepted as “{SEVERITIES[self.severity]}”: {self.reason}"]
+            return [f"Accepted when rated “{SEVERITIES[self.severity]}”: {self.reason}"]
         lead = "Done" if self.kind == "done" else "Action"
         return [f"{lead}: {self.action}", f"Owner: {self.owner}", f"Due: {self.due}"]
 

@@ -46,7 +46,7 @@ def stored(request, tmp_path, monkeypatch):
 def test_bundles_verify_and_the_log_is_intact(stored):
     for folder in ("published/2026-01/r1", "published/2026-01/r2", *stored.glob("bundle*")):
         assert main(["verify", str(folder)]) == 0
-    assert main(["status"]) == 0
+    assert main(["status"]) == main(["findings"]) == 0
 
 
 def test_a_stored_revision_has_a_public_version(stored):

@@ -120,6 +120,10 @@ class RevisionFolder:
     def findings_in_full(self) -> list[PlacedFinding] | None:
         return self._read("findings.json", _PLACED.validate_json)
 
+    def table(self, name: str) -> pl.DataFrame | None:
+        """An analysis's own CSV file, as text."""
+        return self._read(name, lambda data: pl.read_csv(data, infer_schema=False))
+
     def check_report(self) -> None:
         self._read("report.html", bytes)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import filelock
 import jsonschema
+import openpyxl
 import pytest
 
 from empath_audit.errors import DataError, SettingsError
@@ -49,7 +50,7 @@ def test_an_acceptance_of_a_warning_does_not_cover_it_once_it_is_serious(empath,
     empath("findings", gap, *ACCEPT)
     assert response(empath, gap) == "accepted"
     as_of(2)
-    assert "Acceptance does not cover it. Accepted as “Look into”" in empath("findings")
+    assert "Acceptance does not cover it. Accepted when rated “Look into”" in empath("findings")
     empath("findings", gap, *ACCEPT)
     assert response(empath, gap) == "accepted"
 
@@ -132,6 +133,13 @@ def test_an_assessment_says_who_has_taken_each_finding(empath, gap, tmp_path, na
     assert (taken["response"], taken["owner"], other["response"]) == ("overdue", "Olga Owner", "none")
     for said in (f"as of {register['as_of']}", "=Retrain &lt;b&gt;staff", "Nobody has taken it", "own statements"):
         assert said in page
+    cells = [
+        str(cell)
+        for sheet in openpyxl.load_workbook(tmp_path / "out" / f"{name}.xlsx")
+        for row in sheet.values
+        for cell in row
+    ]
+    assert any("Action: =Retrain <b>staff</b>; Owner: Olga Owner; Due: 2020-01-31" in cell for cell in cells)
     assert "has declared none to this period" not in page
 
 

@@ -72,13 +72,15 @@ def test_a_damaged_revision_ends_no_finding(project, settings, as_of, gap):
 GAP = Finding("serious", "T", "S", "", "", "impact_ratio", "human", "sex", "F", id="gap", question="fairness")
 PATTERN = Finding("warning", "T", "S", "", "", subject="pair", id="pattern", question="oversight")
 FAULT = Finding("serious", "T", "S", "", "", id="fault", question="log")
+IN_UNIT = replace(GAP, metric="", unit="North")
+UNITS = pl.DataFrame({"unit": ["North", "South"], "attribute": "sex", "group": "F", "p_value": ["0.4", None]})
 BREACH, FAIR = (0.6, 0.55, 0.65, "breach"), (0.98, 0.93, 1.0, "within")
 
 
 def reading(period, *findings, ratio=BREACH, n=1000, revision="r1", files=("patterns.json",), **design):
     about = {"metric": "impact_ratio", "subject": "human", "attribute": "sex", "group": "F", "n": n, "status": "ok"}
     rows = pl.DataFrame([about | dict(zip(("value", "ci_low", "ci_high", "verdict"), ratio, strict=True))], FIGURES)
-    folder = SimpleNamespace(figures=lambda: rows, design=design, files=set(files), answers=list)
+    folder = SimpleNamespace(figures=lambda: rows, design=design, files=set(files), answers=list, table=lambda _: UNITS)
     return Reading(parse_period(period), revision, by_id(findings), folder)
 
 
@@ -92,6 +94,9 @@ def reading(period, *findings, ratio=BREACH, n=1000, revision="r1", files=("patt
         (GAP, reading("2026-02", ratio=FAIR, limits={"impact_ratio": 0.5}), "unconfirmed", "not_checked"),
         (GAP, reading("2026-02", FAULT, ratio=FAIR), "unconfirmed", "not_checked"),
         (GAP, reading("2026-02", replace(GAP, id="other", metric="fnr_gap")), "unconfirmed", "told_otherwise"),
+        (IN_UNIT, reading("2026-02"), "unconfirmed", "not_found"),
+        (replace(IN_UNIT, unit="South"), reading("2026-02"), "unconfirmed", "not_checked"),
+        (IN_UNIT, reading("2026-02", replace(PATTERN, question="fairness")), "unconfirmed", "told_otherwise"),
         (PATTERN, reading("2026-02"), "unconfirmed", "not_found"),
         (PATTERN, reading("2026-02", n=400), "unconfirmed", "too_little_evidence"),
         (PATTERN, reading("2026-02", files=()), "unconfirmed", "not_checked"),

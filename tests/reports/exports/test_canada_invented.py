@@ -143,6 +143,7 @@ def test_the_export_is_a_draft_until_the_level_is_settled_and_puts_evidence_besi
     assert [own["key"].split()[-1] for own in draft["missing"]] == ["sectors-RS", "fairnessDesign4"]
 
     document, saved = export("complete", COMPLETE | {"minors-RS": "item1-6"})
+    assert document["data"]["register"]["intact"]
     assert not document["draft"] and saved["data"] == COMPLETE
     assert [document["data"][key] for key in ("raw", "mitigation", "current", "level")] == [31, 5, 26, 3]
     assert document["data"]["duties"]["Human decision"].startswith("A person must make the final decision.")

@@ -20,7 +20,7 @@ def item_data(item: RegisterItem, today: date) -> dict[str, Any]:
 
 def register_lines(register: Register, system: str) -> Iterator[str]:
     if not register.items:
-        yield f"{system}: no findings are published yet. Start with `empath run` or `empath backfill`."
+        yield f"{system}: no published period has a list of findings yet. `empath run` or `empath backfill` makes one."
         return
     yield f"{system}: the register of findings, as of {register.as_of}."
     for heading, items in register.parts():

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.overrides.review import FILE as OVERRIDES
+from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
 from empath_audit.errors import DataError
 from empath_audit.metrics.results import with_todays_columns
 from empath_audit.metrics.selection import rests_on_outcomes
@@ -19,6 +20,7 @@ ENDED = ("improved", "eased", "fault_ended", "stayed_away")
 LINGERS = ("told_otherwise", "still_in_breach")
 #: A period with less than this share of the rows that showed a finding could well miss it.
 ENOUGH_ROWS = 0.5
+_SIDE_FILES = {own.file[0] for own in ANALYSES if own.file}
 
 
 class Absence(NamedTuple):
@@ -63,10 +65,17 @@ def _judged(finding: Finding, then: Reading, now: Reading, others: list[Finding]
         return Absence("eased", f"It is now rated “{same.label}”.")
     if finding.question == "log":
         return Absence("fault_ended", "The checks no longer find this fault.")
+    if finding.question == "fairness" and (rest := next(filter(_stands_for_several, others), None)):
+        return Absence("told_otherwise", f"It may be among the further differences of {rest.id}.")
     if any(own.severity == "undecided" and finding.attribute in _attributes(own) for own in others):
         return Absence("too_little_evidence", f"Differences by {finding.attribute} remain open.")
     unclear = f" {_stated(figure)}: no clear improvement on {before.text}." if before and figure else ""
     return Absence("not_found", f"It was not found again, which does not rule it out.{unclear}")
+
+
+def _stands_for_several(finding: Finding) -> bool:
+    """A report with many gaps tells the lesser ones together, under no attribute."""
+    return finding.question == "fairness" and finding.severity in PRESSING and not finding.attribute
 
 
 def _attributes(finding: Finding) -> list[str]:
@@ -101,8 +110,12 @@ def _unchecked(finding: Finding, then: Reading, now: Reading, others: list[Findi
         return "Outcomes are not known for enough of the period's cases."
     if not finding.metric:
         unanswered = any(own.key == finding.question and not own.checked for own in now.folder.answers() or ())
-        if unanswered or "patterns.json" in then.folder.files - now.folder.files:
-            return "The analysis that found it could not run."
+        if unanswered or _SIDE_FILES & (then.folder.files - now.folder.files):
+            return "An analysis that ran when it was found could not run."
+    if finding.unit and (table := now.folder.table(OVERRIDES)) is not None:
+        tested = table.filter(pl.col("p_value").is_not_null(), unit=finding.unit, attribute=finding.attribute)
+        if finding.group not in tested["group"]:
+            return "The unit has too few of this group's cases to be tested."
     return ""
 
 
