@@ -17,6 +17,7 @@ SERIOUS_GAP, MANY_WITHOUT_REASON = 0.05, 0.05
 MOST_UNITS = 10
 
 _PULL = "Pull the matched files"
+_WHERE = "A night lists them in `cases/pairs.csv` in the workspace, and a one-off audit with `--pairs`."
 _READ = "and ask why like cases were decided differently"
 
 
@@ -63,7 +64,7 @@ def _of_unit(evidence: Evidence, review: OverrideReview, sides: Sequence[Overrid
         "serious" if any(abs(own.gap) >= SERIOUS_GAP for own in sides) else "warning",
         title,
         sentence,
-        f"{_PULL} of this unit, from `cases/pairs.csv` in the workspace, {_READ}.",
+        f"{_PULL} of this unit, {_READ}. {_WHERE}",
         SECTION,
         subject="human",
         attribute=lead.attribute,
@@ -100,7 +101,7 @@ def _of_all(evidence: Evidence, review: OverrideReview, sides: Sequence[Override
         "warning",
         title,
         f"{told} {wording.basis(evidence, review)}",
-        f"{guidance} {_PULL} from `cases/pairs.csv` in the workspace, {_READ}.",
+        f"{guidance} {_PULL}, {_READ}. {_WHERE}",
         SECTION,
         subject="human",
         attribute=lead.attribute,

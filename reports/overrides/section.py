@@ -8,7 +8,7 @@ from empath_audit.analyses.overrides.compare import MOST_GROUPS
 from empath_audit.analyses.overrides.reasons import FEWEST_CASES, MOST_REASONS
 from empath_audit.analyses.overrides.review import FILE, HIGH, SIDES, OverrideReview
 from empath_audit.prose import counted, quoted
-from empath_audit.reports.blocks import Block, Cell, Chart, Section, Table, Text, count, number, words
+from empath_audit.reports.blocks import Block, Cell, Chart, Section, Table, Text, count, number, unbroken, words
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
@@ -65,7 +65,7 @@ def _cells(gap: OverrideGap) -> list[Cell]:
         count(gap.n),
         number(gap.rate, "share"),
         number(gap.expected_rate, "share"),
-        number(gap.gap, "points", gap.interval, *["stands out"] * gap.flagged),
+        number(gap.gap, "points", unbroken(gap.interval), *[unbroken("stands out")] * gap.flagged),
     ]
 
 

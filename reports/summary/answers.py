@@ -102,6 +102,9 @@ def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     found = replace(found, checked=lead.topic != "fairness_not_checked", also=_also(findings))
     if found.checked and not (lead.answer or evidence.design.adjusts or evidence.design.ratings):
         found = replace(found, sentence=f"{lead.title}; like cases were not compared.")
+    if lead.section == "override-review" and lead.picture:  # a ratio over the whole log is not what it found
+        number = lead.picture.text(lead.picture.bars[0])
+        return replace(found, number=number, caption="override rate for this group"), lead
     if lead.ratios:
         return replace(found, picture=lead.ratios), lead
     if found.number or not evidence.subjects:

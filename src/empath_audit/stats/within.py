@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
-from empath_audit.stats.arrays import Floats, Ints, Mask
+from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers
 
 #: A standard deviation of about 4 in log odds. It keeps a fit finite where a block has no event.
 _RIDGE = 0.06
@@ -71,10 +71,12 @@ def excesses(cells: Alike) -> list[tuple[Excess, Excess]]:
         member = cells.group == group
         z, information = blind.score(member, cells.place)
         beyond, known = alike.score(member, cells.place)
+        own, centre = leads[:, group], lead[0, group]
+        # With no event in a group the fitted lead runs away, so it counts only as far as the test bears it out.
+        reach = np.abs(beyond) / np.sqrt(np.maximum(known, _TINY))
+        pulled = own - _shrunk(np.clip(own, centre - reach, centre + reach), known, centre)
         # A place takes part in what all of them share.
         beyond /= np.sqrt(np.maximum(1 - known / max(known.sum(), _TINY), 0.05))
-        own = leads[:, group]
-        pulled = own - _shrunk(own, known, lead[0, group])
         each = _excess(cells, member, cells.place, blind, free.odds, own, pulled, information, z, beyond)
         z, information = blind.score(member, everywhere)
         whole = _excess(cells, member, everywhere, blind, pooled.odds, lead[:, group], np.zeros(1), information, z, z)
@@ -113,7 +115,7 @@ class _SparseFit:
         cells, p = self._cells, self.chance
         x = member - self._design @ self._solve(self._design.T @ (self.spread * member))
         excess = np.bincount(place, x * (cells.events - cells.n * p))
-        information = np.bincount(place, self.spread * x * x)
+        information = np.bincount(place, self.spread * x * x).astype(float)
         tilt, best = np.zeros(len(excess)), np.zeros(len(excess))
         for _ in range(8):  # any tilt gives a bound, so stopping early errs on the safe side
             tilted = expit(self.odds + tilt[place] * x)
@@ -141,7 +143,7 @@ def _excess(
     z: Floats,
     beyond: Floats,
 ) -> Excess:
-    n = np.bincount(place, cells.n * member)
+    n = np.bincount(place, cells.n * member).astype(float)
 
     def mean(values: Floats) -> Floats:
         return np.asarray(np.bincount(place, values * member) / np.maximum(n, _TINY))
@@ -155,7 +157,7 @@ def _excess(
     return Excess(n, rate, expected, others, information, z, beyond, kept)
 
 
-def _leads(shifts: Floats, sizes: Floats) -> Floats:
+def _leads(shifts: Floats, sizes: Numbers) -> Floats:
     """Each group's log odds less the mean of the other groups', in each row."""
     total, rest = (shifts * sizes).sum(1, keepdims=True), sizes.sum(1, keepdims=True) - sizes
     return np.asarray(np.where(rest > _TINY, shifts - (total - shifts * sizes) / np.maximum(rest, _TINY), 0))

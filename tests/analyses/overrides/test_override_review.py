@@ -75,6 +75,8 @@ def test_the_unit_comes_first_and_the_pooled_gap_says_that_it_goes(project):
     [pooled] = (own for own in others if own["group"] == "F")  # the pattern on the same matter is not told again
     assert "Without unit “3”, no clear gap" in pooled["sentence"]
     assert not any(own["unit"] for own in others)
+    theirs = branches().filter(branch=3, sex="F", model="approve")
+    assert f'"{theirs.filter(DIFFER).height / theirs.height:.1%}"' in published(project, "answers.json")
 
 
 @pytest.mark.parametrize("model_at_fault", [False, True])

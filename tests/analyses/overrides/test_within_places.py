@@ -71,6 +71,13 @@ def test_shrinkage_keeps_an_outlier_and_discounts_noise():
     assert noise["shrunk_gap"] < noise["gap"] == pytest.approx(0.025, abs=0.002)
 
 
+def test_a_small_group_with_no_override_is_not_taken_for_an_outlier():
+    sides = units([40, 44, 36, 40, 47, 35, 41, 38])
+    sides["high"] = pl.concat([sides["high"], cells([("few", 0, 0, 100, 7), ("few", 0, 1, 40, 0)])])
+    row = as_overrides(compared(sides)).filter(unit="few", group="F").row(0, named=True)
+    assert abs(row["shrunk_gap"]) < abs(row["gap"]) / 2
+
+
 def test_the_allowance_grows_with_the_number_of_units():
     assert ("u0", "F") in flagged(units([72, 36, 36, 36]))
     assert flagged(units([66] + [40] * 199)) == []
