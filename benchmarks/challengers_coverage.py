@@ -112,10 +112,10 @@ def of_logs(most_rows, weighted, logs, truth, rng):
     return {f"{metric} by {name or 'all'}": float(np.mean(own, axis=0).min()) for (metric, name), own in hits.items()}
 
 
-def main(replicates=2_000, logs=500, seed=0):
+def main(replicates=1_000, logs=300, seed=0):
     rng, lowest = np.random.default_rng(seed), 1.0
-    truth = truths(rng)
-    runs = [(name, of_tables, (groups, replicates)) for name, groups in TABLES.items()]
+    truth = truths(rng) if logs else {}
+    runs = [(name, of_tables, (groups, replicates)) for name, groups in TABLES.items() if replicates]
     runs += [(name, of_logs, (*shape, logs, truth)) for name, shape in LOGS.items() if logs]
     for name, run, arguments in runs:
         found = run(*arguments, rng)

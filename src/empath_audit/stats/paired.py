@@ -5,6 +5,7 @@ the interval of a bounded mean, which stays sound with none, and the parts are a
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from empath_audit.stats.pairs import Bounded
 
 #: A group may be the highest, or the lowest, unless intervals at this level rule that out.
 _RULED_OUT = 0.02
+#: Where an end is the better of two, the second gets this share of the chance of missing.
+_SECOND_TRY = 0.2
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,11 @@ class PairedCounts:
     only_old: Numbers
     n: Numbers
 
-    @property
+    @cached_property
     def new(self) -> Floats:
         return ratio(self.both + self.only_new, self.n)
 
-    @property
+    @cached_property
     def old(self) -> Floats:
         return ratio(self.both + self.only_old, self.n)
 
@@ -52,9 +55,9 @@ def impact_ratio_changes(counts: PairedCounts, references: Ints, alpha: float = 
     value, low, high = np.full((3, len(counts.n)), np.nan)
     if _defined(counts, references):
         tops = [_contenders(rates, counts.n, references) for rates in (counts.new, counts.old)]
-        for group in np.flatnonzero(counts.n):
-            new, old = (np.column_stack([np.full(len(own), group), own]) for own in tops)
-            value[group], low[group], high[group] = _change(counts, new, old, alpha)
+        shown = np.flatnonzero(counts.n)
+        new, old = (np.stack(np.broadcast_arrays(shown[:, None], own), axis=2) for own in tops)
+        value[shown], low[shown], high[shown] = _changes(counts, new, old, alpha)
         low[references], high[references] = np.maximum(low[references], -1), np.minimum(high[references], 1)
     return Bounded(value, low, high)
 
@@ -68,7 +71,8 @@ def lowest_ratio_change(counts: PairedCounts, groups: Ints, alpha: float = ALPHA
         lowest, highest = _contenders(1 - rates, counts.n, groups), _contenders(rates, counts.n, groups)
         return np.array([(top, bottom) for top in lowest for bottom in highest if top != bottom])
 
-    value, low, high = _change(counts, pairs(counts.new), pairs(counts.old), alpha)
+    found = _changes(counts, pairs(counts.new)[None], pairs(counts.old)[None], alpha)
+    value, low, high = (float(own[0]) for own in found)
     return value, max(low, -1), min(high, 1)
 
 
@@ -85,28 +89,38 @@ def _contenders(rates: Floats, n: Numbers, groups: Ints) -> Ints:
     return near
 
 
-def _change(counts: PairedCounts, new: Ints, old: Ints, alpha: float) -> tuple[float, float, float]:
-    """For the least ratio of new rates minus the least of old ones. Each row names a top and a bottom group."""
-    value = float(_ratios(counts.new, new).min() - _ratios(counts.old, old).min())
-    low, high = _least_change(counts, new, old, alpha), -_least_change(counts.swapped(), old, new, alpha)
-    return value, min(low, value), max(high, value)
+def _changes(counts: PairedCounts, new: Ints, old: Ints, alpha: float) -> tuple[Floats, Floats, Floats]:
+    """For the least ratio of new rates minus the least of old ones.
+
+    `new` and `old` hold, for each figure, the pairs of a top and a bottom group whose ratio may be the least.
+    """
+    value = _ratios(counts.new, new).min(axis=1) - _ratios(counts.old, old).min(axis=1)
+    low, high = _least_changes(counts, new, old, alpha), -_least_changes(counts.swapped(), old, new, alpha)
+    return value, np.minimum(low, value), np.maximum(high, value)
 
 
 def _ratios(rates: Floats, pairs: Ints) -> Floats:
-    return ratio(rates[pairs[:, 0]], rates[pairs[:, 1]], np.inf)
+    return ratio(rates[pairs[..., 0]], rates[pairs[..., 1]], np.inf)
 
 
-def _least_change(counts: PairedCounts, new: Ints, old: Ints, alpha: float) -> float:
+def _least_changes(counts: PairedCounts, new: Ints, old: Ints, alpha: float) -> Floats:
     """Any pair in `new` may have the least new ratio, and the least old ratio is at most that of any pair.
 
-    So each is set against itself where it is in `old` too, which keeps the pairing when groups are nearly tied.
-    Otherwise it is set against the least that was seen, with an allowance for having chosen that one.
+    So each is set against the least that was seen, with an allowance for having chosen that one. Where it is in `old`
+    too it is also set against itself, which keeps the pairing when groups are nearly tied, and the better end stands.
     """
-    size = len(counts.n)
-    new = new[counts.new[new[:, 1]] > 0]
-    shared = np.isin(new @ [size, 1], old @ [size, 1]) & (counts.old[new[:, 1]] > 0)
-    against = np.where(shared[:, None], new, old[_ratios(counts.old, old).argmin()])
-    return float(_lower_ends(counts, new, against, np.where(shared, alpha, alpha / len(old))).min())
+    code = np.array([len(counts.n), 1])
+    usable = counts.new[new[..., 1]] > 0
+    shared = usable & np.isin(new @ code, old @ code) & (counts.old[new[..., 1]] > 0)
+    seen = np.take_along_axis(old, _ratios(counts.old, old).argmin(axis=1)[:, None, None], axis=1)
+    against = np.vstack([np.broadcast_to(seen, new.shape)[usable], new[shared]])
+    levels = [np.where(shared, _SECOND_TRY, 1)[usable] * alpha / old.shape[1], np.full(shared.sum(), alpha)]
+    both = _lower_ends(counts, np.vstack([new[usable], new[shared]]), against, np.concatenate(levels))
+    ends = np.full(usable.shape, np.inf)
+    ends[usable] = both[: usable.sum()]
+    ends[shared] = np.maximum(ends[shared], both[usable.sum() :])
+    least: Floats = ends.min(axis=1)
+    return least
 
 
 def _lower_ends(counts: PairedCounts, new: Ints, old: Ints, alpha: Floats) -> Floats:
