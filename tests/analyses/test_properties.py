@@ -26,7 +26,7 @@ INFLUENCE = {
 REFERENCE = {"reference_ratio", "reference_difference"}
 NEED_FURTHER_COUNTS = {
     metric
-    for name in ("adjusted", "proxies", "referral", "funnel", "maturity", "tone", "traces", "ratings")
+    for name in ("adjusted", "challengers", "proxies", "referral", "funnel", "maturity", "tone", "traces", "ratings")
     for metric in ANALYSES[NAMES.index(name)].metrics
 } - (INFLUENCE | REFERENCE)
 EVERYTHING = {
