@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from empath_audit.settings.columns import Column, Columns, Label, LabelColumn, Labels, Name, ScoreColumn, SettingsModel
 from empath_audit.settings.typed import Number
-from empath_audit.text import fold, fold_name
+from empath_audit.text import fold, fold_name, is_plain
 
 MAX_CHALLENGERS = 10
 MAX_CHALLENGER_NAME = 60
@@ -71,7 +71,7 @@ def challenger_problems(
         yield "challengers: two have the same name (case does not count). Rename one"
     missing: dict[str, set[str]] = {}
     for name, challenger in challengers.items():
-        if len(name) > MAX_CHALLENGER_NAME or not name.isprintable() or not fold(name):
+        if len(name) > MAX_CHALLENGER_NAME or not is_plain(name) or not fold(name):
             yield f"challengers: a name must be one line of at most {MAX_CHALLENGER_NAME} characters. Rename that one"
             continue
         for key, column in challenger.columns.items():
