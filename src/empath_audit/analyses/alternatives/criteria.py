@@ -1,0 +1,73 @@
+"""What a candidate must show, and which one goes on to the test."""
+
+from collections.abc import Sequence
+from math import sqrt
+
+import numpy as np
+
+from empath_audit.analyses.alternatives.candidates import Contender, cut_for, oriented
+from empath_audit.analyses.alternatives.cases import Cohort, ThreeParts
+from empath_audit.analyses.alternatives.gap import TargetGap
+from empath_audit.analyses.alternatives.measures import Swaps, accuracy, by_group
+from empath_audit.analyses.alternatives.record import LEAST_GAIN, Miss, Shift, Tried
+from empath_audit.metrics.design import Design
+from empath_audit.stats.arrays import Mask
+from empath_audit.stats.intervals import normal_quantile
+
+#: Approval rates count as the same within this distance, and within this share of the logged rate.
+_SAME_RATE, _SAME_SHARE = 0.02, 0.1
+#: A candidate is likely to pass the test if it has this many standard errors to spare.
+_TO_SPARE = 2.0
+
+
+def judge(design: Design, gap: TargetGap, tolerance: float, own: Contender, cases: Cohort, decided: Mask) -> Tried:
+    rate, logged = float(decided.mean()), float(cases.approved.mean())
+    ratio, right = Swaps.of(cases, gap.attribute, gap.groups, decided).shift(), accuracy(cases, decided)
+    gains = ratio.change >= LEAST_GAIN
+    missed: dict[Miss, bool] = {
+        "approval_rate": abs(rate - logged) > min(_SAME_RATE, _SAME_SHARE * logged),
+        "offsets": own.offsets,
+        "small_gain": not gains,
+        "approves_more": gains and rate > logged and ratio.after - _loosened(design, gap, cases, decided) < LEAST_GAIN,
+        "chance": gains and ratio.low <= 0,
+        "accuracy": right.low < -tolerance,
+        "harms": any(group.worse for group in by_group(design, cases, decided)),
+    }
+    inputs, penalty = (tuple(it.source.name for it in own.refit.inputs), own.refit.penalty) if own.refit else ((), None)
+    misses = tuple(name for name, applies in missed.items() if applies)
+    return Tried(own.name, own.family, round(rate, 6), ratio, right, misses, inputs, penalty)
+
+
+def choose(tried: Sequence[Tried], tolerance: float, parts: ThreeParts) -> int | None:
+    """Of those that meet the criteria: the best ratio among the ones likely to pass the test, or else the likeliest.
+
+    The best ratio of all lies at the edge of the tolerance, where the one test would often be spent in vain.
+    """
+    shrink = sqrt(len(parts.choose) / len(parts.test))
+
+    def error(shift: Shift) -> float:
+        return max((shift.high - shift.low) / 2 / normal_quantile() * shrink, 1e-9)
+
+    def merit(place: int) -> tuple[float, float]:
+        ratio, right = tried[place].ratio, tried[place].accuracy
+        spare = min(
+            (ratio.change - LEAST_GAIN) / error(ratio),
+            ratio.change / error(ratio) - normal_quantile(),
+            (right.change + tolerance) / error(right) - normal_quantile(),
+        )
+        return min(spare, _TO_SPARE), ratio.after
+
+    return max((place for place, own in enumerate(tried) if not own.misses), key=merit, default=None)
+
+
+def _loosened(design: Design, gap: TargetGap, cases: Cohort, decided: Mask) -> float:
+    """The ratio if the model itself approved this many: its best-scored refusals, or without a score, any."""
+    extra, refused = decided.sum() - cases.approved.sum(), ~cases.approved
+    if design.has("score") and design.positive is not None:
+        score = oriented("model_score", design)(cases)
+        added = refused & (score >= cut_for(score[refused & ~np.isnan(score)], extra))
+        if abs(added.sum() - extra) <= extra / 2:
+            return Swaps.of(cases, gap.attribute, gap.groups, cases.approved | added).shift().after
+    rates = Swaps.of(cases, gap.attribute, gap.groups, decided).before
+    rates = rates + (1 - rates) * extra / refused.sum()
+    return float(rates.min() / rates.max())
