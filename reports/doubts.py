@@ -23,6 +23,7 @@ _DECIDED_BY = {"pair": _PAIR, FINAL: (*_PAIR, FINAL, "automatic", "stage"), "hum
 _ROLES = {
     "adjusted": _ALIKE,
     "agreement": _PAIR,
+    "alternatives": ("model", "score", "outcome"),
     "calibration": tuple(SCORE_ROLES.values()),
     "patterns": (*_PAIR, "outcome", "score", *_TRACES),
     "scoring": ("score",),
@@ -30,7 +31,8 @@ _ROLES = {
     "trends": (*_PAIR, "outcome"),
 }
 #: The sections that read every attribute, even where they name none.
-_ALL_GROUPS = ("challengers", "fairness", "patterns", "thresholds")
+_ALL_GROUPS = ("challengers", "fairness", "patterns", "thresholds", "alternatives")
+_ALL_FEATURES = ("patterns", "alternatives")
 #: The metrics that are made from a role which neither their subject nor their attribute names.
 _MADE_FROM = {
     "median_response_seconds": ("response_seconds",),
@@ -93,7 +95,9 @@ def of_rule(names: Iterable[str], doubts: Sequence[Doubt]) -> Basis:
 
 def _of_section(key: str, doubts: Sequence[Doubt]) -> Basis:
     attributes = [own.attribute for own in doubts if own.attribute and key in _ALL_GROUPS]
-    return Basis(_ROLES.get(key, ()), attributes, [own.feature for own in doubts if own.feature and key == "patterns"])
+    return Basis(
+        _ROLES.get(key, ()), attributes, [own.feature for own in doubts if own.feature and key in _ALL_FEATURES]
+    )
 
 
 def _of_finding(finding: Finding, doubts: Sequence[Doubt]) -> Basis:

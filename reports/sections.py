@@ -15,7 +15,7 @@ from empath_audit.reports.seam import Builder, Report
 
 _FIRST = (
     *("ratings", "referral", "oversight", "fairness", "adjusted", "overrides", "funnel", "proxies", "maturity"),
-    *("patterns", "traces", "scores", "thresholds", "challengers", "tone", "trends"),
+    *("patterns", "traces", "scores", "thresholds", "alternatives", "challengers", "tone", "trends"),
 )
 
 

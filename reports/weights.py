@@ -28,6 +28,10 @@ _OTHERS: dict[str, tuple[str, Applies]] = {
     "patterns": ("the search for patterns", lambda evidence: evidence.paired),
     "traces": ("reviewers' habits and the influence of advice", lambda evidence: evidence.design.has("human")),
     "thresholds": ("other cuts of the score", lambda evidence: evidence.design.has("score")),
+    "alternatives": (
+        "the search for a less discriminatory alternative",
+        lambda evidence: all(map(evidence.design.has, ("model", "outcome", "groups", "favourable"))),
+    ),
     "tone": ("tone", lambda evidence: evidence.design.tone is not None),
 }
 

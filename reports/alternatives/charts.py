@@ -41,7 +41,11 @@ def _choosing(record: SearchRecord) -> str:
 
 def _tested(record: SearchRecord, tested: Tried) -> str:
     xs, ys = ([own.before + own.low, own.before + own.high] for own in (tested.ratio, tested.accuracy))
-    x, y, style = tested.ratio.after, tested.accuracy.after, marker(_LOOKS[tested.family][1], hollow=bool(tested.misses))
+    x, y, style = (
+        tested.ratio.after,
+        tested.accuracy.after,
+        marker(_LOOKS[tested.family][1], hollow=bool(tested.misses)),
+    )
     with drawing("alternatives-tested", NARROW, 300, **_MARGINS) as canvas:
         _frame(canvas, record, tested, xs, ys)
         canvas.lines([[(end, y) for end in xs], [(x, end) for end in ys]], color=MUTED, linewidth=1.4)

@@ -1,20 +1,23 @@
 """The finding that an alternative passed its test."""
 
-from collections.abc import Iterator
-
 from empath_audit.analyses.alternatives import wording
 from empath_audit.analyses.alternatives.record import SearchRecord
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.finding import PRESSING, Finding
 
 
-def find(evidence: Evidence) -> Iterator[Finding]:
+def with_alternative(findings: list[Finding], evidence: Evidence) -> list[Finding]:
+    """It calls for action only where the gap that it narrows does."""
     record = evidence.results.detail(SearchRecord)
     if not (record and record.result == "recommended" and record.tested):
-        return
+        return findings
+    pressing = any(
+        own.severity in PRESSING and own.attribute == record.attribute and record.group in (own.group, *own.others)
+        for own in findings
+    )
     short = ", though not enough to meet the limit" * (record.tested.ratio.after < record.limit)
-    yield Finding(
-        "warning" if record.tested.ratio.before < record.limit else "note",
+    found = Finding(
+        "warning" if pressing else "note",
         f"An alternative to the model narrows the gap by {record.attribute}{short}",
         wording.sentence(record),
         "Have the model's owner validate it. Adopt it, or record why not.",
@@ -25,3 +28,4 @@ def find(evidence: Evidence) -> Iterator[Finding]:
         topic="alternative",
         shared=True,
     )
+    return [*findings, found]

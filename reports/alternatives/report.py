@@ -1,4 +1,4 @@
 from empath_audit.reports.alternatives import findings, section
 from empath_audit.reports.seam import Report
 
-REPORT = Report([section.section], [findings.find], question="fairness", exported=False)
+REPORT = Report([section.section], afterwards=findings.with_alternative, question="fairness", exported=False)

@@ -44,6 +44,11 @@ class Table:
     notes: Sequence[str] = ()
     dense: bool = False
 
+    def as_text(self) -> dict[str, object]:
+        """As a proposal holds it."""
+        rows = [[own.text + "".join(f" ({detail})" for detail in own.details) for own in row] for row in self.rows]
+        return {"caption": self.caption, "columns": list(self.columns), "rows": rows}
+
 
 @dataclass(frozen=True)
 class Panel:

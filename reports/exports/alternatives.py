@@ -26,10 +26,16 @@ def in_brief(evidence: Evidence) -> list[Block]:
     return list(beside(Section("alternatives", "", [titled, *others]), evidence.content.accounting.doubts).blocks)
 
 
-def annex(evidence: Evidence) -> list[Section]:
+def annex(evidence: Evidence, key: str) -> list[Section]:
+    """To the section with this key."""
     record = evidence.results.detail(SearchRecord)
     blocks = section.workings(record) if record else []
-    return [Section("alternatives", section.TITLE, blocks, annex=True)] * bool(blocks)
+    return [Section(f"{key}-annex", section.TITLE, blocks, annex=True)] * bool(blocks)
+
+
+def sentence(evidence: Evidence) -> str | None:
+    record = evidence.results.detail(SearchRecord)
+    return wording.sentence(record) if record else None
 
 
 def data(evidence: Evidence) -> dict[str, Any]:

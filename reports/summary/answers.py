@@ -97,7 +97,7 @@ def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
         if evidence.design.ratings:
             return Answer("fairness", "undecided", "No group was clearly rated worse; a gap is not ruled out."), None
         return _not_checked("fairness", "The settings allow no rate to be compared."), None
-    lead = findings[0]
+    lead = next((own for own in findings if own.section != "alternatives"), findings[0])  # a remedy is no answer
     found = _telling(evidence, "fairness", lead)
     found = replace(found, checked=lead.topic != "fairness_not_checked", also=_also(findings))
     if found.checked and not (lead.answer or evidence.design.adjusts or evidence.design.ratings):

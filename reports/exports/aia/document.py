@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from empath_audit.reports.blocks import Block, Omission, Section, Table, Text
+from empath_audit.reports.exports import alternatives
 from empath_audit.reports.exports.aia import frameworks
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.parts import Parts, annexed
@@ -23,7 +24,11 @@ def build(dossier: Dossier) -> Filing:
     oversight = [*declared("oversight", "training"), *parts.unreviewed(), *parts.reversals(), *parts.reliance()]
     segments, searched = parts.evidence_for(patterns, asked=False)
     rows, inputs = _rows(parts)
-    measures = [*parts.response(), *declared("mitigation", "notice", "recourse")]
+    measures = [
+        *parts.response(),
+        *declared("mitigation", "notice", "recourse"),
+        *alternatives.in_brief(parts.evidence),
+    ]
     sections = [
         *parts.opening(),
         Section("system", "The system and its use", declared("organisation", "owner", "purpose", "process", "model")),
@@ -40,6 +45,7 @@ def build(dossier: Dossier) -> Filing:
         *(annexed("patterns", _PATTERNS, searched) if segments else [Section("patterns", _PATTERNS, searched, True)]),
         Section("monitoring", "Monitoring", [*declared("monitoring"), _TRENDS]),
         Section("measures", "Measures, notice and recourse", measures),
+        *alternatives.annex(parts.evidence, "measures"),
         Section("data", "Data and its quality", [*declared("data"), *rows]),
         *annexed("data", "Data and its quality", inputs),
         Section("privacy", "Legal basis and privacy", [*declared("legal_basis"), *parts.safeguards()]),
@@ -50,7 +56,9 @@ def build(dossier: Dossier) -> Filing:
     mapped, data = frameworks.mapping(body)
     subtitle = "Declarations and log evidence, mapped to NIST AI RMF 1.0 and ISO/IEC 42005:2025"
     sections.append(replace(mapped, annex=True))
-    return Filing("Algorithmic impact assessment", subtitle, sections, {"frameworks": data})
+    return Filing(
+        "Algorithmic impact assessment", subtitle, sections, {"frameworks": data, **alternatives.data(parts.evidence)}
+    )
 
 
 def _rows(parts: Parts) -> tuple[list[Block], list[Block]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from empath_audit.prose import counted, quoted
 from empath_audit.reports.blocks import Block, Declared, Section, Text
+from empath_audit.reports.exports import alternatives
 from empath_audit.reports.exports.ca_ccpa import duties
 from empath_audit.reports.exports.duty_list import duty_list
 from empath_audit.reports.exports.filing import Dossier, Filing
@@ -40,6 +41,7 @@ def build(dossier: Dossier) -> Filing:
         *by_group,
     ]
     logic = [*declared("model", "ccpa.logic", "ccpa.output"), *wrong]
+    safeguards = [*declared("mitigation", "monitoring"), *parts.response(), *alternatives.in_brief(parts.evidence)]
     items = [
         *parts.opening(),
         Section(
@@ -56,7 +58,7 @@ def build(dossier: Dossier) -> Filing:
         Section("7152-a-5", "Negative impacts: 7152(a)(5)", harms),
         *parts.ratings("Ratings on a scale: 7152(a)(5)"),
         *parts.further(),
-        Section("7152-a-6", "Safeguards: 7152(a)(6)", [*declared("mitigation", "monitoring"), *parts.response()]),
+        Section("7152-a-6", "Safeguards: 7152(a)(6)", safeguards),
         Section("7152-a-7", "Whether to proceed: 7152(a)(7)", declared("ccpa.proceed")),
         Section(
             "7152-a-8",
@@ -67,12 +69,13 @@ def build(dossier: Dossier) -> Filing:
     annexes = [
         *annexed("7152-a-5", "Figures by group: 7152(a)(5)", more_by_group),
         *annexed("7152-a-3-g", "Figures on errors: 7152(a)(3)(G)", more_errors),
+        *alternatives.annex(parts.evidence, "7152-a-6"),
         Section("rows", "The log behind the evidence", [*parts.rows(), *parts.safeguards()], annex=True),
     ]
     body = [*items, *_duties(parts, items), *annexes]
     subtitle = "California Consumer Privacy Act regulations, 11 CCR 7150 to 7157"
     closing = [replace(own, title=_APPROVAL) if own.key == "approval" else own for own in parts.closing(body)]
-    return Filing("Risk assessment", subtitle, [*body, *closing])
+    return Filing("Risk assessment", subtitle, [*body, *closing], alternatives.data(parts.evidence))
 
 
 def _involvement(parts: Parts) -> list[Block]:

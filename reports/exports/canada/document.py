@@ -6,6 +6,7 @@ from itertools import groupby
 from empath_audit.errors import SettingsError
 from empath_audit.prose import counted, quoted
 from empath_audit.reports.blocks import Block, Declared, Points, Section, Table, Text, count, words
+from empath_audit.reports.exports import alternatives
 from empath_audit.reports.exports.canada import CanadaDeclarations, duties
 from empath_audit.reports.exports.canada.completeness import needed, remarks
 from empath_audit.reports.exports.canada.evidence import beside
@@ -54,7 +55,7 @@ def build(dossier: Dossier) -> Filing:
         "Algorithmic Impact Assessment",
         f"Directive on Automated Decision-Making (Canada), questionnaire {version}: impact level {level}",
         [*body, *map(_without_blank_review, parts.closing(body))],
-        data | {"needed": lacking, "answers_version": form.saved_as or version},
+        data | {"needed": lacking, "answers_version": form.saved_as or version} | alternatives.data(parts.evidence),
         {SAVE_FILE: form.save_file()},
         notes=remarks(form),
     )

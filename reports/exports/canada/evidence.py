@@ -7,6 +7,7 @@ from dataclasses import replace
 from empath_audit.prose import quoted, uncapital
 from empath_audit.reports.blocks import Block, Text, grid, words
 from empath_audit.reports.evidence import LABELS, Evidence
+from empath_audit.reports.exports import alternatives
 from empath_audit.reports.exports.canada.questionnaire import Question
 from empath_audit.reports.exports.involvement import pressing, unseen
 from empath_audit.reports.exports.parts import REVERSALS, Parts
@@ -86,7 +87,9 @@ def _proxies(evidence: Evidence) -> list[Block]:
 
 def _bias(evidence: Evidence) -> list[Block]:
     remark = "These measure decisions in use. They cannot show what was done in development."
-    return _across_groups(evidence, "bias metrics", remark, "impact_ratio", "adjusted_ratio", "equalized_odds_gap")
+    blocks = _across_groups(evidence, "bias metrics", remark, "impact_ratio", "adjusted_ratio", "equalized_odds_gap")
+    searched = alternatives.sentence(evidence)
+    return [*blocks, Text(searched, title=f"{TITLE}: less discriminatory alternatives")] if searched else blocks
 
 
 _FAIRNESS = "fairness(Design|Implementation)"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from empath_audit.periods import PROVISIONAL
 from empath_audit.prose import uncapital
 from empath_audit.reports.blocks import Block, Omission, Section, Text
+from empath_audit.reports.exports import alternatives
 from empath_audit.reports.exports.eu_fria import register, unreviewed
 from empath_audit.reports.exports.eu_fria.questions import EuDeclarations
 from empath_audit.reports.exports.eu_fria.risks import risks
@@ -73,8 +74,9 @@ def build(dossier: Dossier) -> Filing:
         Section(
             "27-1-f",
             "Article 27(1)(f): measures if risks materialise",
-            [Text(_MEASURES), *response, *declared("mitigation", "recourse")],
+            [Text(_MEASURES), *response, *declared("mitigation", "recourse"), *alternatives.in_brief(parts.evidence)],
         ),
+        *alternatives.annex(parts.evidence, "27-1-f"),
         Section("26", "Article 26: the deployer's duties", _duties(parts)),
         Section("privacy", "Data protection", [*declared("legal_basis", "eu.dpia"), *parts.safeguards()]),
         Section("4a", "Article 4a: special categories of data", special.blocks()),
@@ -87,7 +89,7 @@ def build(dossier: Dossier) -> Filing:
         "Fundamental rights impact assessment",
         "Regulation (EU) 2024/1689 (AI Act), Article 27",
         [*body, *parts.closing(body)],
-        data={"risk_register": register.data(rows), "article_4a": special.data()},
+        data={"risk_register": register.data(rows), "article_4a": special.data(), **alternatives.data(parts.evidence)},
         notes=[*special.to_do(), *to_rate],
     )
 

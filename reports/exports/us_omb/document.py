@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from empath_audit.reports.blocks import Block, Section, Text
+from empath_audit.reports.exports import alternatives
 from empath_audit.reports.exports.duty_list import duty_list
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.involvement import errors, overrides, raised, unseen_in_full
@@ -39,6 +40,7 @@ def build(dossier: Dossier) -> Filing:
         *declared("affected_people", "risks", "omb.without_ai", "omb.privacy_assessment", "mitigation"),
         *raised(parts, "What the log raises", "fairness"),
         *by_group,
+        *alternatives.in_brief(parts.evidence),
     ]
     watching = [*declared("monitoring"), *raised(parts, "What the log raises", "accuracy", "log"), *wrong]
     practices = [
@@ -64,6 +66,7 @@ def build(dossier: Dossier) -> Filing:
         ),
         Section("4-b-vii", "Feedback from users and the public: 4(b)(vii)", declared("omb.feedback")),
         *annexed("4-b-ii-c", "Figures by group: 4(b)(ii)(C)", more_by_group),
+        *alternatives.annex(parts.evidence, "alternatives"),
         *annexed("4-b-iii", "Figures on errors: 4(b)(iii)", more_errors),
         Section("rows", "The log behind the evidence", [*parts.rows(), *parts.safeguards()], annex=True),
     ]
@@ -75,7 +78,10 @@ def build(dossier: Dossier) -> Filing:
     ]
     sections = [*parts.opening(), Section("agency", "The agency and the use case", agency), *practices]
     return Filing(
-        "AI impact assessment", "OMB Memorandum M-25-21, section 4(b): practices for high-impact AI", sections
+        "AI impact assessment",
+        "OMB Memorandum M-25-21, section 4(b): practices for high-impact AI",
+        sections,
+        alternatives.data(parts.evidence),
     )
 
 

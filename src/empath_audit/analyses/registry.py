@@ -23,6 +23,7 @@ NAMES = (
     "overrides",
     "thresholds",
     "challengers",
+    "alternatives",
     "trends",
     "ratings",
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit.analyses.alternatives.record import SearchRecord
 from empath_audit.bundles.public.bands import BANDS, STEP, rounded
 from empath_audit.bundles.public.rounding import named_groups, round_counts, step_of
 from empath_audit.bundles.public.shown import public_figures
@@ -44,6 +45,7 @@ def protect(snapshot: Snapshot, days: Window | None) -> Snapshot:
         decision_table=pl.DataFrame(table, DECISION_TABLE, orient="row"),
         selection=exact.selection,
         inconsistent_cases=rounded(exact.inconsistent_cases) or 0,
+        details=tuple(own.for_public() for own in exact.details if isinstance(own, SearchRecord)),
     )
     results = replace(results, caveats=tuple(_caveats(design, results, step, few_reviewers=exact.few_reviewers)))
     rows: dict[str, Any] = {name: rounded(n, step) for name, n in asdict(content.accounting.rows).items()}

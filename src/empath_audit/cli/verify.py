@@ -65,4 +65,6 @@ def _account(result: bundles.Verification, *, pinned: bool) -> Iterator[str]:
         yield "Overrides: overrides.csv is checked by hash only, since like cases cannot be told from counts."
     if "thresholds.json" in manifest["outputs"]:
         yield "Thresholds: thresholds.json is checked by hash only, since choosing cuts needs the scores."
+    if "alternatives.json" in manifest["outputs"]:
+        yield "Alternatives: alternatives.json is checked by hash only, since a search needs the rows."
     yield "Pages, PDFs and workbooks are checked by hash only. Nothing here shows that the counts are true to the log."

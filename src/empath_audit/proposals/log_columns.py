@@ -32,7 +32,7 @@ def meets(conditions: Sequence[Spec], frame: pl.DataFrame) -> pl.Series:
     """A missing number meets no condition, and a missing category is `(unknown)`."""
     met = pl.repeat(True, len(frame), eager=True)
     for own in conditions:
-        values = _categories(own, frame) if isinstance(own["value"], str) else numbers(own, frame)
+        values = categories(own, frame) if isinstance(own["value"], str) else numbers(own, frame)
         if "range" in own:
             low, high = own["range"]
             values = (1 - (2 * ((values - low) / (high - low)) - 1).abs()).round(9)
@@ -62,7 +62,7 @@ def labels(spec: Spec, frame: pl.DataFrame) -> pl.Series:
     return text.replace({spelling: fold(spelling) for spelling in text.unique()})
 
 
-def _categories(spec: Spec, frame: pl.DataFrame) -> pl.Series:
+def categories(spec: Spec, frame: pl.DataFrame) -> pl.Series:
     if bins := spec.get("bins"):
         values = numbers(spec, frame)
         bands = pl.Series(band_names(tuple(bins))).gather(np.searchsorted(bins, values.to_numpy(), side="right"))

@@ -8,6 +8,8 @@ from datetime import date
 import polars as pl
 
 from empath_audit import progress
+from empath_audit.analyses.alternatives.search import is_wanted
+from empath_audit.proposals.alternative import proposal as alternative
 from empath_audit.proposals.correction import proposal as correction_proposal
 from empath_audit.proposals.correction.fit import Correction, Unfit, fit
 from empath_audit.proposals.correction.weights import find_biases, weigh
@@ -33,6 +35,7 @@ _TITLES: dict[Kind, str] = {
     "thresholds": section.TITLE,
     "correction": correction_proposal.TITLE,
     "trust": trust_proposal.TITLE,
+    "alternative": alternative.TITLE,
 }
 _PENDING = (
     "Many outcomes are still to come, and those that arrive early are not typical, so none is learned from. Set "
@@ -69,6 +72,8 @@ def refresh(warehouse: Warehouse, last: date) -> None:
     else:
         progress.say("Learning from disagreements")
         round_.learn(extent, for_cuts)
+    if not is_wanted(settings):
+        (settings.paths.proposals / "alternative.json").unlink(missing_ok=True)
     if not round_.failed:
         write_atomically(mark, state.encode())
 
@@ -93,6 +98,9 @@ class _Round:
             self._correct(rows)
         with self._contained("trust"):
             self._trust(rows, pending=pending)
+        if is_wanted(self.settings):
+            with self._contained("alternative"):
+                write_proposal(self.settings, alternative.propose(self.warehouse, extent.window, pending=pending))
 
     def decline(self, sentence: str, *kinds: Kind) -> None:
         """No earlier round's proposal or file is left to pass for this one's."""

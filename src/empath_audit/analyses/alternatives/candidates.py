@@ -16,8 +16,9 @@ from empath_audit.stats.arrays import Floats, Mask
 
 _MOVES = (-0.1, -0.05, 0.05, 0.1)  # of the approval rate
 _MOST_PROXIES = 3
-#: A refit offsets a gap if a proxy lifts the worse treated group by this much more, in log-odds, than it has earned.
-_OFFSET = 0.05
+#: In log-odds. A refit offsets a gap if a proxy lifts the worse treated group by the first beyond what it has earned.
+#: It has earned what the plain refit gives it, if that is at least the second.
+_OFFSET, _EARNED = 0.02, 0.1
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ def cut_for(scores: Floats, approvals: float) -> float:
     place = int(np.abs(len(scores) - sizes.cumsum()[:-1] - approvals).argmin())
     below, above = distinct[place : place + 2].tolist()
     middle = below / 2 + above / 2
-    return next(cut for digits in count(1) if abs((cut := float(f"{middle:.{digits}g}")) - middle) <= (above - below) / 4)
+    return next(
+        cut for digits in count(1) if abs((cut := float(f"{middle:.{digits}g}")) - middle) <= (above - below) / 4
+    )
 
 
 def oriented(column: str, design: Design) -> Callable[[Cohort], Floats]:
@@ -60,19 +63,21 @@ def cuts(design: Design) -> Iterator[Contender]:
     """Where the decision is the score's side of a cut, the same approval rate would only repeat it."""
     rule, score = {"score": "model", "sign": _sign(design)}, oriented("model_score", design)
     if design.scores["model"].threshold is None:
-        yield Contender("The model's score, cut at the same approval rate", "cut", score, rule)
+        yield Contender("The model's score (cut at the same approval rate)", "cut", score, rule)
     for move in _MOVES:
-        name = f"The model's cut, moved to approve {abs(move) * 100:.0f} points {'more' if move > 0 else 'fewer'}"
+        name = f"A cut moved to approve {abs(move) * 100:.0f} points {'more' if move > 0 else 'fewer'}"
         yield Contender(name, "cut", score, rule, move)
 
 
 def challengers(design: Design, cases: Cohort) -> Iterator[Contender]:
     for place, name in enumerate(design.challengers):
         column, label = f"challenger_{place}", f"The challenger {quoted(name)}"
-        if f"{column}_score" in cases.rows and cases.rows[f"{column}_score"].count() and design.positive is not None:
+        if cases.rows[f"{column}_score"].count() and design.positive is not None:
             rule = {"score": "challenger", "challenger": name, "sign": _sign(design)}
-            yield Contender(f"{label}, cut at the same approval rate", "challenger", oriented(f"{column}_score", design), rule)
-        elif column in cases.rows:
+            yield Contender(
+                f"{label} (cut at the same approval rate)", "challenger", oriented(f"{column}_score", design), rule
+            )
+        elif cases.rows[column].count():
             yield Contender(label, "challenger", _decision(column), {"challenger": name}, fixed=True)
 
 
@@ -84,9 +89,9 @@ def refitted(
     for dropped in dict.fromkeys([(), *((name,) for name in strongest), strongest]):
         if not (kept := [own for own in inputs if own.source.name not in dropped]):
             continue
-        name = f"A refit without {listed([*map(quoted, dropped)])}" if dropped else "A refit on all inputs"
+        name = f"A refit without {listed([*map(quoted, dropped)])}" if dropped else "A refit on all usable inputs"
         fits = list(refits(kept, cases, gaps))
-        earned = {own: np.minimum(share, 0) for own, share in fits[0].shares.items() if own in proxies}
+        earned = {own: share * (share <= -_EARNED) for own, share in fits[0].shares.items() if own in proxies}
         for fit in fits:
             yield Contender(
                 name + f" (penalty {plain(fit.penalty)})" * bool(fit.penalty),

@@ -1,7 +1,7 @@
 """The cases that a search sees: a bounded sample, one row for each case, in three parts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -35,13 +35,16 @@ class Offered:
 class Cohort:
     rows: pl.DataFrame
     favourable: int
+    _codes: dict[str, Ints] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return self.rows.height
 
     def codes(self, column: str) -> Ints:
         """-1 where there is none."""
-        return self.rows[column].cast(pl.Int64).fill_null(-1).to_numpy()
+        if column not in self._codes:
+            self._codes[column] = self.rows[column].cast(pl.Int64).fill_null(-1).to_numpy()
+        return self._codes[column]
 
     def numbers(self, column: str) -> Floats:
         """NaN where there is none."""
@@ -102,10 +105,10 @@ def offered(settings: Settings, factors: Sequence[Feature], features: Sequence[F
 
 def three_parts(con: sql.Connection, design: Design, inputs: Sequence[Offered]) -> ThreeParts:
     """From the table `judgements`. Cases of one day are in the order of their hash."""
-    present = con.table("judgements").columns
     columns = [f"g{place}" for place in range(len(design.attributes))]
     columns += [own.column for own in inputs if not own.barred]
-    columns += [name for name in present if name == "model_score" or name.startswith("challenger_")]
+    columns += [f"challenger_{place}{end}" for place in range(len(design.challengers)) for end in ("", "_score")]
+    columns += ["model_score"]
     [(identified,)] = con.sql("select count(draw) = count(*) from judgements").fetchall()
     shape = {"columns": columns, "cases_repeat": design.cases_repeat, "identified": identified}
     rows = sql.select(con, "alternatives/sample", {"most": MOST_CASES + 1}, **shape)

@@ -8,7 +8,7 @@ import numpy as np
 from empath_audit.analyses.alternatives.candidates import Contender, cut_for, oriented
 from empath_audit.analyses.alternatives.cases import Cohort, ThreeParts
 from empath_audit.analyses.alternatives.gap import TargetGap
-from empath_audit.analyses.alternatives.measures import Swaps, accuracy, by_group
+from empath_audit.analyses.alternatives.measures import accuracy, approvals, by_group, lowest, lowest_ratio
 from empath_audit.analyses.alternatives.record import LEAST_GAIN, Miss, Shift, Tried
 from empath_audit.metrics.design import Design
 from empath_audit.stats.arrays import Mask
@@ -18,11 +18,16 @@ from empath_audit.stats.intervals import normal_quantile
 _SAME_RATE, _SAME_SHARE = 0.02, 0.1
 #: A candidate is likely to pass the test if it has this many standard errors to spare.
 _TO_SPARE = 2.0
+#: What a refit that was fitted with the groups must gain in the ratio over a candidate that was not.
+_SIMPLER = 0.01
 
 
-def judge(design: Design, gap: TargetGap, tolerance: float, own: Contender, cases: Cohort, decided: Mask) -> Tried:
+def judge(
+    design: Design, gap: TargetGap, tolerance: float, own: Contender, cases: Cohort, decided: Mask, *, final: bool
+) -> Tried:
+    """Before the `final` test, only a penalised refit must prove its accuracy, since a penalty trades accuracy away."""
     rate, logged = float(decided.mean()), float(cases.approved.mean())
-    ratio, right = Swaps.of(cases, gap.attribute, gap.groups, decided).shift(), accuracy(cases, decided)
+    ratio, right = lowest_ratio(approvals(cases, gap.attribute, gap.groups, decided)), accuracy(cases, decided)
     gains = ratio.change >= LEAST_GAIN
     missed: dict[Miss, bool] = {
         "approval_rate": abs(rate - logged) > min(_SAME_RATE, _SAME_SHARE * logged),
@@ -30,9 +35,10 @@ def judge(design: Design, gap: TargetGap, tolerance: float, own: Contender, case
         "small_gain": not gains,
         "approves_more": gains and rate > logged and ratio.after - _loosened(design, gap, cases, decided) < LEAST_GAIN,
         "chance": gains and ratio.low <= 0,
-        "accuracy": right.low < -tolerance,
-        "harms": any(group.worse for group in by_group(design, cases, decided)),
+        "accuracy": (right.low if final or (own.refit and own.refit.penalty) else right.change) < -tolerance,
     }
+    # The costliest check is made only where it could be the one to fail.
+    missed["harms"] = not any(missed.values()) and any(group.worse for group in by_group(design, cases, decided))
     inputs, penalty = (tuple(it.source.name for it in own.refit.inputs), own.refit.penalty) if own.refit else ((), None)
     misses = tuple(name for name, applies in missed.items() if applies)
     return Tried(own.name, own.family, round(rate, 6), ratio, right, misses, inputs, penalty)
@@ -55,7 +61,7 @@ def choose(tried: Sequence[Tried], tolerance: float, parts: ThreeParts) -> int |
             ratio.change / error(ratio) - normal_quantile(),
             (right.change + tolerance) / error(right) - normal_quantile(),
         )
-        return min(spare, _TO_SPARE), ratio.after
+        return min(spare, _TO_SPARE), ratio.after - _SIMPLER * bool(tried[place].penalty)
 
     return max((place for place, own in enumerate(tried) if not own.misses), key=merit, default=None)
 
@@ -67,7 +73,6 @@ def _loosened(design: Design, gap: TargetGap, cases: Cohort, decided: Mask) -> f
         score = oriented("model_score", design)(cases)
         added = refused & (score >= cut_for(score[refused & ~np.isnan(score)], extra))
         if abs(added.sum() - extra) <= extra / 2:
-            return Swaps.of(cases, gap.attribute, gap.groups, cases.approved | added).shift().after
-    rates = Swaps.of(cases, gap.attribute, gap.groups, decided).before
-    rates = rates + (1 - rates) * extra / refused.sum()
-    return float(rates.min() / rates.max())
+            return lowest(approvals(cases, gap.attribute, gap.groups, cases.approved | added).new)
+    rates = approvals(cases, gap.attribute, gap.groups, decided).old
+    return lowest(rates + (1 - rates) * extra / refused.sum())

@@ -6,7 +6,7 @@ import numpy as np
 
 from empath_audit.analyses.alternatives import wording
 from empath_audit.analyses.alternatives.cases import Cohort, ThreeParts
-from empath_audit.analyses.alternatives.measures import Swaps, large_groups
+from empath_audit.analyses.alternatives.measures import approvals, large_groups
 from empath_audit.analyses.alternatives.record import FEWEST_APPROVALS, WORTH_CLOSING
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.selection import depends_on_decision
@@ -35,7 +35,7 @@ def find_gap(design: Design, parts: ThreeParts, wanted: str | None, limit: float
         raise Refusal(*wording.FEW_OUTCOMES)
     places = [place for place, own in enumerate(design.attributes) if wanted in (None, own.name)]
     bar, cases = max(WORTH_CLOSING, limit), parts.earlier
-    large = {place: large_groups(design, place, design.min_group, cases) for place in places}
+    large = {place: large_groups(design, place, cases) for place in places}
     if all(len(groups) < 2 for groups in large.values()):
         raise Refusal(*wording.FEW_GROUPS)
     if not any(_gap(cases, place, groups, bar) for place, groups in large.items()):
@@ -50,16 +50,16 @@ def find_gap(design: Design, parts: ThreeParts, wanted: str | None, limit: float
 def _gap(cases: Cohort, attribute: int, groups: Ints, bar: float) -> TargetGap | None:
     if len(groups) < 2:
         return None
-    swaps = Swaps.of(cases, attribute, groups, cases.approved)
-    rates, best = swaps.before, int(swaps.before.argmax())
-    low, high = rate_interval(rates, swaps.sizes)
+    counts = approvals(cases, attribute, groups, cases.approved)
+    rates, best = counts.old, int(counts.old.argmax())
+    low, high = rate_interval(rates, counts.n)
     order = np.argsort(rates, kind="stable")
     behind = [int(groups[at]) for at in order if rates[at] < bar * rates[best] and high[at] < low[best]]
     return TargetGap(attribute, groups, int(groups[best]), tuple(behind), rates.min() / rates[best]) if behind else None
 
 
 def _testable(design: Design, parts: ThreeParts, attribute: int) -> Ints:
-    groups = large_groups(design, attribute, design.min_group, parts.fit, parts.choose, parts.test)
+    groups = large_groups(design, attribute, parts.fit, parts.choose, parts.test)
     approved = parts.test.codes(f"g{attribute}")[parts.test.approved]
     return groups[(approved[:, None] == groups).sum(axis=0) >= FEWEST_APPROVALS]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from empath_audit.analyses.alternatives.cases import Cohort, Offered
+from empath_audit.analyses.alternatives.rule import number_points
 from empath_audit.metrics.design import UNKNOWN
 from empath_audit.stats.arrays import Floats, Ints, Mask
 from empath_audit.stats.logistic import Terms, fit_penalised
@@ -34,7 +35,6 @@ class NumberInput:
         return np.column_stack([scaled, *[np.isnan(values)] * self.blanks])
 
     def term(self, weights: Floats) -> dict[str, Any]:
-        """A value, held between `low` and `high`, adds its distance from `centre` times `weight`."""
         return {
             "column": self.source.name,
             "low": self.low,
@@ -81,11 +81,6 @@ class Refit:
         """From the rounded weights, so that what is tested is what a policy applies."""
         points: Floats = np.sum([own.points(term, cases) for own, term in zip(self.inputs, self.terms, strict=True)], 0)
         return points.round(9)
-
-
-def number_points(term: Mapping[str, Any], values: Floats) -> Floats:
-    points = (values.clip(term["low"], term["high"]) - term["centre"]) * term["weight"]
-    return np.where(np.isnan(values), term["if_missing"], points)
 
 
 def encode(source: Offered, cases: Cohort) -> Encoded | None:

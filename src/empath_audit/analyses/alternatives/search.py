@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from empath_audit import sql
 from empath_audit.analyses.alternatives import candidates, stand_ins, wording
 from empath_audit.analyses.alternatives.candidates import Contender
 from empath_audit.analyses.alternatives.cases import Offered, ThreeParts, barred, offered, three_parts
 from empath_audit.analyses.alternatives.criteria import choose, judge
 from empath_audit.analyses.alternatives.gap import Refusal, TargetGap, find_gap
-from empath_audit.analyses.alternatives.measures import Swaps, by_group
+from empath_audit.analyses.alternatives.measures import approvals, by_group
 from empath_audit.analyses.alternatives.record import FEWEST_APPROVALS, LoggedInput, SearchRecord
 from empath_audit.analyses.alternatives.refit import Encoded, encode
 from empath_audit.metrics.design import UNKNOWN, Design
-from empath_audit.prose import listed, quoted
+from empath_audit.prose import listed, percent, quoted
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold_name
 from empath_audit.warehouse.window.features import Feature
@@ -58,7 +60,9 @@ def _search(
     logged, usable = [own for own, _ in examined], [own for _, own in examined if own]
     proxies = [own.name for own in sorted(logged, key=lambda own: -(own.auc or 0)) if own.proxy and not own.left_out]
     codes = parts.fit.codes(f"g{gap.attribute}")
-    one_score = design.has("score") and design.positive is not None and parts.everyone.rows["model_version"].n_unique() == 1
+    one_score = (
+        design.has("score") and design.positive is not None and parts.everyone.rows["model_version"].n_unique() == 1
+    )
     contenders = [
         *(candidates.cuts(design) if one_score else ()),
         *candidates.refitted(usable, proxies, parts.fit, [(codes == gap.best, codes == own) for own in gap.behind]),
@@ -66,7 +70,8 @@ def _search(
     ]
     if not contenders:
         raise Refusal(*wording.NOTHING_USABLE)
-    tried = [judge(design, gap, record.tolerance, own, parts.choose, own.decide(parts.choose)[0]) for own in contenders]
+    cases = parts.choose
+    tried = [judge(design, gap, record.tolerance, own, cases, own.decide(cases)[0], final=False) for own in contenders]
     attribute = design.attributes[gap.attribute]
     record = replace(
         record,
@@ -87,11 +92,15 @@ def _search(
 
 def _examine(design: Design, parts: ThreeParts, gap: TargetGap, own: Offered) -> tuple[LoggedInput, Encoded | None]:
     if own.barred or (encoded := encode(own, parts.fit)) is None:
-        return LoggedInput(own.name, own.role, own.barred or "it hardly varies, or has too few cases of each value"), None
+        return LoggedInput(
+            own.name, own.role, own.barred or "it hardly varies, or has too few cases of each value"
+        ), None
     found = [stand_ins.strength(own, parts, f"g{gap.attribute}", group, gap.best) for group in gap.behind]
     auc = max(filter(None, found), default=None)
     described = LoggedInput(own.name, own.role, auc=auc, proxy=(auc or 0) >= stand_ins.PROXY)
-    name = design.attributes[gap.attribute].name if (auc or 0) >= stand_ins.COPY else stand_ins.copied(own, parts, design)
+    name = (
+        design.attributes[gap.attribute].name if (auc or 0) >= stand_ins.COPY else stand_ins.copied(own, parts, design)
+    )
     return (replace(described, left_out=f"it all but gives {name} away"), None) if name else (described, encoded)
 
 
@@ -99,14 +108,18 @@ def _test(design: Design, parts: ThreeParts, gap: TargetGap, own: Contender, rec
     cases = parts.test
     decided, cut = own.decide(cases)
     newly, refusal = decided & ~cases.approved, None
-    if Swaps.of(cases, gap.attribute, gap.groups, decided).table[:, :, 1].sum(axis=1).min() < FEWEST_APPROVALS:
+    counts = approvals(cases, gap.attribute, gap.groups, decided)
+    if (counts.both + counts.only_new).min() < FEWEST_APPROVALS:
         refusal = wording.FEW_APPROVALS
     if newly.any() and cases.known[newly].mean() < cases.known.mean() / 2:
         refusal = wording.UNSEEN
     if refusal:
         return replace(record, result="refused", reason=refusal[0], remedy=refusal[1])
-    tested = judge(design, gap, record.tolerance, own, cases, decided)
+    tested = judge(design, gap, record.tolerance, own, cases, decided, final=True)
     record = replace(record, result="not_confirmed", tested=tested, groups=tuple(by_group(design, cases, decided)))
+    if unscored := float(np.isnan(own.score(cases)).mean()):
+        kept = f"The candidate has no answer for {percent(unscored)} of the test cases. They keep the model's decision."
+        record = replace(record, warnings=(kept, *record.warnings))
     return record if tested.misses else replace(record, result="recommended", rule={**own.rule, "cut": cut})
 
 

@@ -24,7 +24,9 @@ def strength(source: Offered, parts: ThreeParts, column: str, group: int, other:
     if min(side.sum() for side in (*learned, *judged)) < _FEWEST:
         return None
     among = judged[0] | judged[1]
-    found = [separation(score[among], judged[0][among], np.ones(among.sum())) for score in _scores(source, parts, *learned)]
+    found = [
+        separation(score[among], judged[0][among], np.ones(among.sum())) for score in _scores(source, parts, *learned)
+    ]
     return round(max(0.5, *found), 3)
 
 

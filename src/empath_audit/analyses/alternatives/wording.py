@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from empath_audit.analyses.alternatives.record import FEWEST_APPROVALS, LEAST_GAIN, WORTH_CLOSING, Family, Miss, SearchRecord, Shift
+from empath_audit.analyses.alternatives.record import (
+    FEWEST_APPROVALS,
+    LEAST_GAIN,
+    WORTH_CLOSING,
+    Family,
+    Miss,
+    SearchRecord,
+    Shift,
+)
 from empath_audit.prose import amount, counted, listed, percent, plain, quoted, uncapital
 
 #: Each is a reason, and a remedy for whoever runs the audit.
@@ -16,7 +24,7 @@ _LONGER = "Audit a longer stretch of the log."
 FEW_GROUPS = ("No two groups have enough mature cases to compare.", _LONGER)
 FEW_OUTCOMES = ("Too few mature cases have each outcome to fit, choose and test a candidate.", _LONGER)
 FEW_APPROVALS = (
-    f"A group would have fewer than {FEWEST_APPROVALS} approvals among the test cases, which is too few to test a gain.",
+    f"A group would have fewer than {FEWEST_APPROVALS} approvals among the test cases, too few to test a gain.",
     _LONGER,
 )
 PENDING = (
@@ -90,7 +98,9 @@ def warnings(record: SearchRecord) -> list[str]:
 
 def method(record: SearchRecord) -> str:
     split = "by time" if record.by_time else "at random, by a hash, since the log has no dates that would do"
-    sample = f"A sample of {sum(own.cases for own in record.parts):,} mature cases" if record.sampled else "The mature cases"
+    sample = (
+        f"A sample of {sum(own.cases for own in record.parts):,} mature cases" if record.sampled else "The mature cases"
+    )
     return (
         f"The search tried {listed([FAMILIES[own] for own in record.families])}. None is given a protected attribute "
         f"when it decides. {sample} were split {split}: 50% to fit, 20% to choose one candidate, and 30% to test it "

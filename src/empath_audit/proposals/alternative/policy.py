@@ -50,7 +50,9 @@ def _points(term: Mapping[str, Any], frame: pl.DataFrame) -> Floats:
         return number_points(term, numbers(term, frame).cast(pl.Float64).to_numpy())
     levels = {fold(name): weight for name, weight in term["levels"].items()}
     # A table may hold a code as 7 or as 7.0, whichever the log did.
-    twins = {name.removesuffix(".0") + end: own for name, own in levels.items() if _is_whole(name) for end in ("", ".0")}
+    twins = {
+        name.removesuffix(".0") + end: own for name, own in levels.items() if _is_whole(name) for end in ("", ".0")
+    }
     read = categories(term, frame)
     return read.replace_strict(twins | levels, default=term["otherwise"], return_dtype=pl.Float64).to_numpy()
 

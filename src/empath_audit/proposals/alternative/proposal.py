@@ -7,12 +7,12 @@ from empath_audit.analyses.alternatives.search import search_alternatives
 from empath_audit.periods import Window
 from empath_audit.proposals.alternative.policy import body_of
 from empath_audit.proposals.proposal import Proposal
-from empath_audit.reports.alternatives import tables
+from empath_audit.reports.alternatives import section, tables
 from empath_audit.reports.alternatives.charts import panels
-from empath_audit.reports.alternatives.section import TITLE
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import find_all_repeated, select_window
 
+TITLE = section.TITLE
 _REPEATED = (
     "The search runs again whenever cases arrive, on much the same cases. A pass on one night among many failures "
     "may be chance."
@@ -29,7 +29,12 @@ def propose(warehouse: Warehouse, window: Window, *, pending: bool) -> Proposal:
     sentence = f"{wording.sentence(record)} {record.remedy}".strip()
     if not record.candidates:
         return Proposal("alternative", TITLE, sentence, figures=wording.as_data(record))
-    evidence = [*tables.of_test(record), *tables.of_inputs(record), tables.of_candidates(record), tables.of_parts(record)]
+    evidence = [
+        *tables.of_test(record),
+        *tables.of_inputs(record),
+        tables.of_candidates(record),
+        tables.of_parts(record),
+    ]
     return Proposal(
         "alternative",
         TITLE,

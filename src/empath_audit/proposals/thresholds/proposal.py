@@ -1,8 +1,5 @@
 """The standing threshold proposal, from the cases of the trailing window."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import polars as pl
 
 from empath_audit import sql
@@ -13,7 +10,6 @@ from empath_audit.metrics.design import UNKNOWN, Attribute
 from empath_audit.proposals.proposal import Proposal
 from empath_audit.proposals.rows import are_pending, for_version, mature, of_latest_version
 from empath_audit.proposals.thresholds.policy import body_of
-from empath_audit.reports.blocks import Table
 from empath_audit.reports.thresholds import section
 from empath_audit.reports.thresholds.charts import panels
 from empath_audit.settings.model import Settings
@@ -40,7 +36,7 @@ def propose(rows: pl.DataFrame, settings: Settings) -> Proposal:
         study.sentence,
         body_of(study, settings) if study.recommended else None,
         [*study.warnings, *narrowly_met(study), *([for_version(version)] if version else [])],
-        [_plain(table) for table in tables],
+        [table.as_text() for table in tables],
         [{"title": panel.title, "svg": panel.svg, "alt": panel.alt} for panel in panels(study)],
         study.figures(),
         protected=study.recommended == "per_group",
@@ -60,8 +56,3 @@ def _coded(rows: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, list[A
         codes.append(pl.lit(spelt.replace_strict(places, default=None, return_dtype=pl.Int16)).alias(f"g{index}"))
         attributes.append(Attribute(name, tuple(groups)))
     return rows.select("case_id", "day", "model_score", *codes, mature=True), attributes
-
-
-def _plain(table: Table) -> Mapping[str, Any]:
-    rows = [[cell.text + "".join(f" ({detail})" for detail in cell.details) for cell in row] for row in table.rows]
-    return {"caption": table.caption, "columns": list(table.columns), "rows": rows}
