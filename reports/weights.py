@@ -30,7 +30,7 @@ _OTHERS: dict[str, tuple[str, Applies]] = {
     "thresholds": ("other cuts of the score", lambda evidence: evidence.design.has("score")),
     "alternatives": (
         "the search for a less discriminatory alternative",
-        lambda evidence: all(map(evidence.design.has, ("model", "outcome", "groups", "favourable"))),
+        lambda evidence: evidence.design.has("model") and evidence.design.has_outcome and evidence.design.factors,
     ),
     "tone": ("tone", lambda evidence: evidence.design.tone is not None),
 }

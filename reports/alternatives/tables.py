@@ -1,7 +1,7 @@
 """The record of a search, as tables."""
 
 from empath_audit.analyses.alternatives import wording
-from empath_audit.analyses.alternatives.record import LoggedInput, SearchRecord, Shift, Tried
+from empath_audit.analyses.alternatives.record import BeforeAfter, LoggedInput, SearchRecord, Tried
 from empath_audit.analyses.alternatives.stand_ins import PROXY
 from empath_audit.prose import amount, capital, listed
 from empath_audit.reports.blocks import Cell, Table, count, number, words
@@ -34,7 +34,7 @@ def of_test(record: SearchRecord) -> list[Table]:
 
 
 def of_candidates(record: SearchRecord) -> Table:
-    first, chosen = record.candidates[0], record.tested and record.tested.name
+    first, chosen = record.candidates[0], record.tested.name if record.tested else None
     logged = (record.parts[1].approval_rate, first.ratio.before, first.accuracy.before)
     rows = [[words("The model, as logged"), *_figures(*logged), words("")]]
     rows += [
@@ -73,7 +73,7 @@ def of_parts(record: SearchRecord) -> Table:
     return Table("How the cases were split", ["Part", "Cases", "With an outcome", "Days"], rows)
 
 
-def _cells(shift: Shift, unit: str) -> list[Cell]:
+def _cells(shift: BeforeAfter, unit: str) -> list[Cell]:
     of_change = "points" if unit == "share" else unit
     change = "+" * (shift.change > 0) + amount(shift.change, of_change) + " points" * (unit == "share")
     return [number(shift.before, unit), number(shift.after, unit), Cell(change, (wording.interval(shift, of_change),))]

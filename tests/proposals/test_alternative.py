@@ -46,7 +46,9 @@ def test_the_period_and_the_proposal_agree_and_the_finding_follows_the_gap(setti
     record = published(settings, "alternatives.json")
     assert record["result"] == "recommended"
     assert current(settings, "alternative").figures == record
-    gap, remedy = (own for own in published(settings, "findings.json") if own["group"] == "B" and own["question"] == "fairness")
+    gap, remedy = (
+        own for own in published(settings, "findings.json") if own["group"] == "B" and own["question"] == "fairness"
+    )
     assert (gap["severity"], remedy["severity"], remedy["sentence"]) == ("serious", "warning", record["sentence"])
 
 
@@ -66,7 +68,7 @@ def test_the_approved_policy_decides_without_a_protected_attribute(settings):
 def test_an_export_holds_the_record_and_a_public_one_no_figure_of_it(settings, tmp_path):
     record, page = exported(settings, tmp_path / "full")
     assert record == published(settings, "alternatives.json") and "Which inputs stand in for group" in page
-    record, page = exported(settings, tmp_path / "public", "--public")
+    record, page = exported(settings, tmp_path / "public", "--audience", "public")
     shown = {key for key, value in record.items() if value}
     assert shown == {"sentence", "result", "criteria", "attribute", "families", "by_time", "public"}
     assert "was sought for group" in page and "“area”" not in page

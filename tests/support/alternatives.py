@@ -21,7 +21,12 @@ SETTINGS = {
     "groups": ["group", "sex"],
     "factors": ["income"],
     "features": ["area", "product"],
-    "columns": {"case_id": "id", "decided_at": "day", "score": {"name": "score", "at_least": 0.5}, "outcome": "outcome"},
+    "columns": {
+        "case_id": "id",
+        "decided_at": "day",
+        "score": {"name": "score", "at_least": 0.5},
+        "outcome": "outcome",
+    },
 }
 PRODUCTS = ("car", "home")
 GROUPS = {"group": ("A", "B"), "sex": ("F", "M")}

@@ -52,7 +52,9 @@ def test_the_policy_gives_the_tested_figures_as_fairlearn_counts_them(found):
     assert (found.tested.ratio.before, found.tested.ratio.after) == pytest.approx(
         (parity(later, old), parity(later, new)), abs=1e-6
     )
-    assert found.tested.accuracy.after == pytest.approx((new == (later["outcome"] == "approve")).mean(), abs=1e-6)
+    assert found.tested.accuracy.after == pytest.approx(
+        (new == (later["outcome"] == "approve").to_numpy()).mean(), abs=1e-6
+    )
     assert new.sum() == old.sum()
 
 
@@ -88,7 +90,7 @@ def test_without_a_penalty_the_refit_is_scikit_learns_and_a_penalty_narrows_the_
 
 def test_a_proxy_is_never_used_to_favour_a_group():
     record = searched(lender(lean=0, gap=0.6))
-    lifted = [own for own in record.candidates if "area" in own.inputs and own.ratio.change > 0.06]
+    lifted = [own for own in record.candidates if own.family == "refit" and own.ratio.change > 0.06]
     assert lifted and all("offsets" in own.misses for own in lifted)
     assert record.result != "recommended"
 
@@ -122,13 +124,14 @@ def test_a_protected_column_and_its_copy_are_never_inputs():
 def test_a_challengers_score_is_cut_at_the_models_rate_and_its_decision_is_taken_as_it_is():
     record, given = with_challenger(THREE_DAYS, pl.col("best") >= 0.1, pl.col("best"))
     assert record.tested.family == "challenger"
-    assert approvals(record, THREE_DAYS[5600:], given).sum() == THREE_DAYS[5600:].select(APPROVED.sum()).item()
+    later = THREE_DAYS[5600:]
+    assert approvals(record, later, given).sum() == pytest.approx(later.select(APPROVED.sum()).item(), abs=1)  # a tie
     assert "approval_rate" in with_challenger(LOG, pl.col("best") >= 0.3)[0].candidates[-1].misses
 
     decided = pl.col("best") >= pl.col("best").quantile(1 - LOG.select(APPROVED.mean()).item())
     record, given = with_challenger(LOG, decided)
     log = LOG.with_columns(v2=pl.when(decided).then(pl.lit("Approve")).otherwise(pl.lit("decline")))
-    assert (approvals(record, log, given) == LOG.select(decided).to_series()).all()
+    assert (approvals(record, log, given) == LOG.select(decided).to_series().to_numpy()).all()
     with pytest.raises(DataError, match="neither class"):
         approvals(record, log.with_columns(v2=pl.lit("refer")), given)
 
@@ -171,7 +174,11 @@ def test_a_search_is_refused_with_its_reason(log, design, refusal):
 
 def test_nothing_is_fitted_without_a_gap_and_nothing_is_read_with_nothing_to_try():
     assert searched(lender(lean=0, gap=0)).result == "no_gap"
-    for change in ({"factors": [], "features": ["sex"]}, {"alternatives": {"search": False}}, {"groups": []}):
+    for change in (
+        {"factors": [], "features": ["sex"]},
+        {"alternatives": {"search": False}},
+        {"factors": [], "groups": []},
+    ):
         assert not is_wanted(Settings.model_validate(SETTINGS | change))
 
 

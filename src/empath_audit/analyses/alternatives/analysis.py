@@ -5,8 +5,15 @@ from empath_audit.analyses.alternatives.search import search_alternatives
 from empath_audit.analyses.seam import Analysis
 from empath_audit.storage import json_bytes
 
-_STORED = (record.SearchRecord, record.Tried, record.Shift, record.GroupShift, record.LoggedInput, record.CasePart)
-_NAMES = ("Record", "Tried", "Shift", "GroupShift", "Input", "Part")
+_STORED = (
+    record.SearchRecord,
+    record.Tried,
+    record.BeforeAfter,
+    record.GroupShift,
+    record.LoggedInput,
+    record.CasePart,
+)
+_NAMES = ("Record", "Tried", "BeforeAfter", "GroupShift", "Input", "Part")
 
 ANALYSIS = Analysis[record.SearchRecord](
     "alternatives",

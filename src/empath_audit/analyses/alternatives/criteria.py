@@ -9,7 +9,7 @@ from empath_audit.analyses.alternatives.candidates import Contender, cut_for, or
 from empath_audit.analyses.alternatives.cases import Cohort, ThreeParts
 from empath_audit.analyses.alternatives.gap import TargetGap
 from empath_audit.analyses.alternatives.measures import accuracy, approvals, by_group, lowest, lowest_ratio
-from empath_audit.analyses.alternatives.record import LEAST_GAIN, Miss, Shift, Tried
+from empath_audit.analyses.alternatives.record import LEAST_GAIN, BeforeAfter, Miss, Tried
 from empath_audit.metrics.design import Design
 from empath_audit.stats.arrays import Mask
 from empath_audit.stats.intervals import normal_quantile
@@ -51,7 +51,7 @@ def choose(tried: Sequence[Tried], tolerance: float, parts: ThreeParts) -> int |
     """
     shrink = sqrt(len(parts.choose) / len(parts.test))
 
-    def error(shift: Shift) -> float:
+    def error(shift: BeforeAfter) -> float:
         return max((shift.high - shift.low) / 2 / normal_quantile() * shrink, 1e-9)
 
     def merit(place: int) -> tuple[float, float]:

@@ -61,7 +61,7 @@ def _gap(cases: Cohort, attribute: int, groups: Ints, bar: float) -> TargetGap |
 def _testable(design: Design, parts: ThreeParts, attribute: int) -> Ints:
     groups = large_groups(design, attribute, parts.fit, parts.choose, parts.test)
     approved = parts.test.codes(f"g{attribute}")[parts.test.approved]
-    return groups[(approved[:, None] == groups).sum(axis=0) >= FEWEST_APPROVALS]
+    return groups[np.flatnonzero((approved[:, None] == groups).sum(axis=0) >= FEWEST_APPROVALS)]
 
 
 def _check_outcomes(design: Design, parts: ThreeParts) -> None:

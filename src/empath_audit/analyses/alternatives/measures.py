@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from empath_audit.analyses.alternatives.cases import Cohort
-from empath_audit.analyses.alternatives.record import GroupShift, Shift
+from empath_audit.analyses.alternatives.record import BeforeAfter, GroupShift
 from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.stats.arrays import Floats, Ints, Mask, ratio
 from empath_audit.stats.paired import PairedCounts, impact_ratio_changes, lowest_ratio_change, share_change
@@ -26,12 +26,12 @@ def lowest(rates: Floats) -> float:
     return float(_ratios(rates).min())
 
 
-def lowest_ratio(counts: PairedCounts) -> Shift:
+def lowest_ratio(counts: PairedCounts) -> BeforeAfter:
     _, low, high = lowest_ratio_change(counts, np.arange(len(counts.n)))
     return _shift(lowest(counts.old), lowest(counts.new), low, high)
 
 
-def accuracy(cases: Cohort, decided: Mask) -> Shift:
+def accuracy(cases: Cohort, decided: Mask) -> BeforeAfter:
     """Among the cases with an outcome."""
     old, new = ((own == cases.deserved)[cases.known] for own in (cases.approved, decided))
     change = share_change(*np.array([[(new & ~old).sum()], [(old & ~new).sum()], [len(old)]]))
@@ -63,7 +63,7 @@ def _ratios(rates: Floats) -> Floats:
     return ratio(rates, rates.max(), 1)
 
 
-def _shift(before: float, after: float, low: float, high: float) -> Shift:
+def _shift(before: float, after: float, low: float, high: float) -> BeforeAfter:
     """An interval that cannot be had allows any change."""
     ends = (-1, 1) if np.isnan([low, high]).any() else (low, high)
-    return Shift(*(round(float(own), 6) for own in (before, after, *ends)))
+    return BeforeAfter(*(round(float(own), 6) for own in (before, after, *ends)))

@@ -19,7 +19,7 @@ Miss = Literal["approval_rate", "offsets", "small_gain", "approves_more", "chanc
 
 
 @dataclass(frozen=True)
-class Shift:
+class BeforeAfter:
     """From the logged decisions to a candidate's, with the paired 95% interval of the change."""
 
     before: float
@@ -39,7 +39,7 @@ class GroupShift:
     cases: int
     rate_before: float
     rate_after: float
-    ratio: Shift  # its rate over the attribute's highest
+    ratio: BeforeAfter  # its rate over the attribute's highest
     worse: bool
 
 
@@ -50,8 +50,8 @@ class Tried:
     name: str
     family: Family
     approval_rate: float
-    ratio: Shift
-    accuracy: Shift
+    ratio: BeforeAfter
+    accuracy: BeforeAfter
     misses: tuple[Miss, ...] = ()
     inputs: tuple[str, ...] = ()  # of a refit
     penalty: float | None = None

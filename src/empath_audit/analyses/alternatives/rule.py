@@ -11,4 +11,5 @@ from empath_audit.stats.arrays import Floats
 def number_points(term: Mapping[str, Any], values: Floats) -> Floats:
     """A value, held between `low` and `high`, adds its distance from `centre` times `weight`."""
     points = (values.clip(term["low"], term["high"]) - term["centre"]) * term["weight"]
-    return np.where(np.isnan(values), term["if_missing"], points)
+    filled: Floats = np.where(np.isnan(values), term["if_missing"], points)
+    return filled

@@ -7,10 +7,10 @@ from empath_audit.analyses.alternatives.record import (
     FEWEST_APPROVALS,
     LEAST_GAIN,
     WORTH_CLOSING,
+    BeforeAfter,
     Family,
     Miss,
     SearchRecord,
-    Shift,
 )
 from empath_audit.prose import amount, counted, listed, percent, plain, quoted, uncapital
 
@@ -114,7 +114,7 @@ def ratio(record: SearchRecord, value: float) -> str:
     return amount(value, "number", limit=record.limit)
 
 
-def interval(shift: Shift, unit: str) -> str:
+def interval(shift: BeforeAfter, unit: str) -> str:
     return " to ".join("+" * (end > 0) + amount(end, unit) for end in (shift.low, shift.high))
 
 
