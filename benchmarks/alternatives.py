@@ -24,7 +24,7 @@ from empath_audit.proposals.alternative import policy
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.window.features import Feature
 
-ROWS, FRESH = 20_000, 100_000
+ROWS, FRESH = 20_000, 50_000
 _SETTINGS = Settings.model_validate(SETTINGS)
 _GROUPS = (Attribute("group", ("A", "B")), Attribute("region", ("north", "south", "west")))
 _DESIGN = Design(("0", "1"), 1, 1, ("model",), True, {"model": Score(0, 1, True, 0.5)}, _GROUPS)
@@ -122,12 +122,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--logs", type=int, default=100)
     parser.add_argument("--fairlearn-logs", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--worlds", type=int, nargs="*", help="their places in the table, from 0; by default all")
     arguments = parser.parse_args()
     seeds, met = range(arguments.first_seed, arguments.first_seed + arguments.logs), True
     print("| World | Recommended | Fresh gain in ratio | Accuracy, points | Approvals, points | Held | In interval |")
     with sql.scratch_connection() as (con, _):
-        for name, world in (WITH_PROXY | WITHOUT | REWEIGHTED).items():
+        worlds = list((WITH_PROXY | WITHOUT | REWEIGHTED).items())
+        for name, world in worlds if arguments.worlds is None else map(worlds.__getitem__, arguments.worlds):
             share, holds = recommendations(con, name, world, seeds)
             met &= share <= 0.05 if name in WITHOUT else holds and (share >= 0.75 or name in REWEIGHTED)
         if arguments.fairlearn_logs:

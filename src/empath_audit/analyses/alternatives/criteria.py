@@ -44,26 +44,28 @@ def judge(
     return Tried(own.name, own.family, round(rate, 6), ratio, right, misses, inputs, penalty)
 
 
-def choose(tried: Sequence[Tried], tolerance: float, parts: ThreeParts) -> int | None:
-    """Of those that meet the criteria: the best ratio among the ones likely to pass the test, or else the likeliest.
+def choose(eligible: Sequence[Contender], gap: TargetGap, tolerance: float, parts: ThreeParts) -> Contender | None:
+    """The best ratio among those likely to pass the test, or else the likeliest.
 
-    The best ratio of all lies at the edge of the tolerance, where the one test would often be spent in vain.
+    The best ratio of all lies at the edge of the tolerance, where the one test would often be spent in vain. They are
+    ranked on all the cases before the test, since a fifth of the cases would mostly rank their luck.
     """
-    shrink = sqrt(len(parts.choose) / len(parts.test))
+    cases, scale = parts.earlier, sqrt(len(parts.earlier) / len(parts.test))
 
     def error(shift: BeforeAfter) -> float:
-        return max((shift.high - shift.low) / 2 / normal_quantile() * shrink, 1e-9)
+        return max((shift.high - shift.low) / 2 / normal_quantile() * scale, 1e-9)
 
-    def merit(place: int) -> tuple[float, float]:
-        ratio, right = tried[place].ratio, tried[place].accuracy
+    def merit(own: Contender) -> tuple[float, float]:
+        decided, _ = own.decide(cases)
+        ratio, right = lowest_ratio(approvals(cases, gap.attribute, gap.groups, decided)), accuracy(cases, decided)
         spare = min(
             (ratio.change - LEAST_GAIN) / error(ratio),
             ratio.change / error(ratio) - normal_quantile(),
             (right.change + tolerance) / error(right) - normal_quantile(),
         )
-        return min(spare, _TO_SPARE), ratio.after - _SIMPLER * bool(tried[place].penalty)
+        return min(spare, _TO_SPARE), ratio.after - _SIMPLER * bool(own.refit and own.refit.penalty)
 
-    return max((place for place, own in enumerate(tried) if not own.misses), key=merit, default=None)
+    return max(eligible, key=merit, default=None)
 
 
 def _loosened(design: Design, gap: TargetGap, cases: Cohort, decided: Mask) -> float:

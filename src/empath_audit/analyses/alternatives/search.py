@@ -86,8 +86,9 @@ def _search(
         candidates=tuple(tried),
         warnings=tuple(_warnings(design, parts, gap)),
     )
-    chosen = choose(tried, record.tolerance, parts)
-    return record if chosen is None else _test(design, parts, gap, contenders[chosen], record)
+    eligible = [own for own, measured in zip(contenders, tried, strict=True) if not measured.misses]
+    chosen = choose(eligible, gap, record.tolerance, parts)
+    return record if chosen is None else _test(design, parts, gap, chosen, record)
 
 
 def _examine(design: Design, parts: ThreeParts, gap: TargetGap, own: Offered) -> tuple[LoggedInput, Encoded | None]:
