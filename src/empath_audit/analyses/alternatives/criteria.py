@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
+from scipy.special import expit
 
 from empath_audit.analyses.alternatives.candidates import Contender, cut_for, oriented
 from empath_audit.analyses.alternatives.cases import Cohort, ThreeParts
 from empath_audit.analyses.alternatives.gap import TargetGap
 from empath_audit.analyses.alternatives.measures import accuracy, approvals, by_group, lowest, lowest_ratio
 from empath_audit.analyses.alternatives.record import LEAST_GAIN, BeforeAfter, Miss, Tried
+from empath_audit.analyses.alternatives.refit import Refit
 from empath_audit.metrics.design import Design
 from empath_audit.stats.arrays import Mask
 from empath_audit.stats.intervals import normal_quantile
@@ -38,19 +40,25 @@ def judge(
         "accuracy": (right.low if final or (own.refit and own.refit.penalty) else right.change) < -tolerance,
     }
     # The costliest check is made only where it could be the one to fail.
-    missed["harms"] = not any(missed.values()) and any(group.worse for group in by_group(design, cases, decided))
+    missed["harms"] = not any(missed.values()) and any(
+        group.worse for group in by_group(design, cases, decided, at_risk=True)
+    )
     inputs, penalty = (tuple(it.source.name for it in own.refit.inputs), own.refit.penalty) if own.refit else ((), None)
     misses = tuple(name for name, applies in missed.items() if applies)
     return Tried(own.name, own.family, round(rate, 6), ratio, right, misses, inputs, penalty)
 
 
-def choose(eligible: Sequence[Contender], gap: TargetGap, tolerance: float, parts: ThreeParts) -> Contender | None:
+def choose(
+    eligible: Sequence[Contender], plain: Refit | None, gap: TargetGap, tolerance: float, parts: ThreeParts
+) -> Contender | None:
     """The best ratio among those likely to pass the test, or else the likeliest.
 
     The best ratio of all lies at the edge of the tolerance, where the one test would often be spent in vain. They are
-    ranked on all the cases before the test, since a fifth of the cases would mostly rank their luck.
+    ranked on all the cases before the test, since a fifth of the cases would mostly rank their luck. For the same
+    reason, a refit is credited with no more accuracy than the `plain` one on all inputs expects of it.
     """
     cases, scale = parts.earlier, sqrt(len(parts.earlier) / len(parts.test))
+    worth = 2 * expit(plain.intercept + plain.score(cases)) - 1 if plain and eligible else 0  # of approving each case
 
     def error(shift: BeforeAfter) -> float:
         return max((shift.high - shift.low) / 2 / normal_quantile() * scale, 1e-9)
@@ -58,10 +66,11 @@ def choose(eligible: Sequence[Contender], gap: TargetGap, tolerance: float, part
     def merit(own: Contender) -> tuple[float, float]:
         decided, _ = own.decide(cases)
         ratio, right = lowest_ratio(approvals(cases, gap.attribute, gap.groups, decided)), accuracy(cases, decided)
+        expected = float(np.mean(worth * (decided.astype(int) - cases.approved))) if own.refit else right.change
         spare = min(
             (ratio.change - LEAST_GAIN) / error(ratio),
             ratio.change / error(ratio) - normal_quantile(),
-            (right.change + tolerance) / error(right) - normal_quantile(),
+            (min(right.change, expected) + tolerance) / error(right) - normal_quantile(),
         )
         return min(spare, _TO_SPARE), ratio.after - _SIMPLER * bool(own.refit and own.refit.penalty)
 

@@ -45,12 +45,14 @@ def large_groups(design: Design, attribute: int, *parts: Cohort) -> Ints:
     return np.flatnonzero((np.min(sizes, axis=0) >= design.min_group) & (np.array(names) != UNKNOWN))
 
 
-def by_group(design: Design, cases: Cohort, decided: Mask) -> Iterator[GroupShift]:
-    """Every group of every attribute that is large enough to show."""
+def by_group(design: Design, cases: Cohort, decided: Mask, *, at_risk: bool = False) -> Iterator[GroupShift]:
+    """Every group that is large enough to show. `at_risk` skips the attributes in which none can be worse off."""
     for place, attribute in enumerate(design.attributes):
         if len(groups := large_groups(design, place, cases)) < 2:
             continue
         counts = approvals(cases, place, groups, decided)
+        if at_risk and not (_ratios(counts.new) < np.minimum(_ratios(counts.old), NEAR_PARITY)).any():
+            continue
         changes = impact_ratio_changes(counts, np.arange(len(groups)))
         shifts = map(_shift, _ratios(counts.old), _ratios(counts.new), changes.low, changes.high)
         rates = zip(counts.n.tolist(), counts.old.round(6).tolist(), counts.new.round(6).tolist(), strict=True)

@@ -76,6 +76,7 @@ class Refit:
     terms: tuple[Mapping[str, Any], ...]  # for each input, as a policy holds it
     #: By input and then by gap, how much of that gap in mean log-odds it makes.
     shares: Mapping[str, Floats]
+    intercept: float  # with the score, the log-odds of the favourable outcome
 
     def score(self, cases: Cohort) -> Floats:
         """From the rounded weights, so that what is tested is what a policy applies."""
@@ -123,7 +124,9 @@ def refits(inputs: Sequence[Encoded], cases: Cohort, gaps: Sequence[tuple[Mask, 
         matrix = ridge + len(event) * penalty * apart.T @ apart
         weights = fit_penalised(seen, event, np.ones(len(event)), matrix, weights)
         shares = {own.source.name: apart[:, block] @ weights[block] for own, block in blocks}
-        yield Refit(penalty, ordered, tuple(own.term(weights[block]) for own, block in blocks), shares)
+        yield Refit(
+            penalty, ordered, tuple(own.term(weights[block]) for own, block in blocks), shares, _short(weights[0])
+        )
 
 
 def _short(value: float) -> float:

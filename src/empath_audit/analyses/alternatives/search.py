@@ -87,7 +87,7 @@ def _search(
         warnings=tuple(_warnings(design, parts, gap)),
     )
     eligible = [own for own, measured in zip(contenders, tried, strict=True) if not measured.misses]
-    chosen = choose(eligible, gap, record.tolerance, parts)
+    chosen = choose(eligible, next((own.refit for own in contenders if own.refit), None), gap, record.tolerance, parts)
     return record if chosen is None else _test(design, parts, gap, chosen, record)
 
 

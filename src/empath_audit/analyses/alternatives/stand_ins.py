@@ -27,7 +27,7 @@ def strength(source: Offered, parts: ThreeParts, column: str, group: int, other:
     found = [
         separation(score[among], judged[0][among], np.ones(among.sum())) for score in _scores(source, parts, *learned)
     ]
-    return round(max(0.5, *found), 3)
+    return round(max(max(found), 1 - min(found)), 3)
 
 
 def copied(source: Offered, parts: ThreeParts, design: Design) -> str | None:
@@ -52,7 +52,7 @@ def _scores(source: Offered, parts: ThreeParts, inside: Mask, outside: Mask) -> 
     else:
         early, late = (cases.numbers(source.column) for cases in (parts.fit, parts.choose))
         known = early[~np.isnan(early)]
-        yield from (sign * np.nan_to_num(late, nan=float(np.median(known))) for sign in (1, -1))
+        yield np.nan_to_num(late, nan=float(np.median(known)))
         edges = np.append(np.quantile(known, np.linspace(0.05, 0.95, 19)), np.inf)  # what is missing falls past the end
         size, learned, judged = len(edges) + 1, np.searchsorted(edges, early), np.searchsorted(edges, late)
     within, without = (np.bincount(learned[side], minlength=size) for side in (inside, outside))
