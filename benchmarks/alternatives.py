@@ -122,7 +122,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--logs", type=int, default=100)
     parser.add_argument("--fairlearn-logs", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--first-seed", type=int, default=3000)
     parser.add_argument("--worlds", type=int, nargs="*", help="their places in the table, from 0; by default all")
     arguments = parser.parse_args()
     seeds, met = range(arguments.first_seed, arguments.first_seed + arguments.logs), True

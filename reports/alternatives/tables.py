@@ -4,7 +4,7 @@ from empath_audit.analyses.alternatives import wording
 from empath_audit.analyses.alternatives.record import BeforeAfter, LoggedInput, SearchRecord, Tried
 from empath_audit.analyses.alternatives.stand_ins import PROXY
 from empath_audit.prose import amount, capital, listed
-from empath_audit.reports.blocks import Cell, Table, count, number, words
+from empath_audit.reports.blocks import Cell, Table, count, number, unbroken, words
 
 
 def of_test(record: SearchRecord) -> list[Table]:
@@ -76,7 +76,11 @@ def of_parts(record: SearchRecord) -> Table:
 def _cells(shift: BeforeAfter, unit: str) -> list[Cell]:
     of_change = "points" if unit == "share" else unit
     change = "+" * (shift.change > 0) + amount(shift.change, of_change) + " points" * (unit == "share")
-    return [number(shift.before, unit), number(shift.after, unit), Cell(change, (wording.interval(shift, of_change),))]
+    return [
+        number(shift.before, unit),
+        number(shift.after, unit),
+        Cell(change, (unbroken(wording.interval(shift, of_change)),)),
+    ]
 
 
 def _figures(rate: float, ratio: float, accuracy: float) -> list[Cell]:

@@ -102,8 +102,8 @@ def method(record: SearchRecord) -> str:
         f"A sample of {sum(own.cases for own in record.parts):,} mature cases" if record.sampled else "The mature cases"
     )
     return (
-        f"The search tried {listed([FAMILIES[own] for own in record.families])}. None is given a protected attribute "
-        f"when it decides. {sample} were split {split}: 50% to fit, 20% to choose one candidate, and 30% to test it "
+        f"The search tried {listed([FAMILIES[own] for own in record.families])}. It gives none a protected attribute "
+        f"to decide by. {sample} were split {split}: 50% to fit, 20% to choose one candidate, and 30% to test it "
         f"once. It is recommended only if, at the model's approval rate, the impact ratio gains at least {LEAST_GAIN} "
         f"and beyond chance, accuracy is shown to lose at most {_points(record.tolerance)}, and no group of any "
         "attribute is clearly worse off. Other inputs and other kinds of model were not tried."
@@ -143,6 +143,9 @@ def _for_public(record: SearchRecord) -> str:
 def _before_adopting(record: SearchRecord) -> Iterator[str]:
     if record.result != "recommended" or (tested := record.tested) is None:
         return
+    others = (own for own in record.groups if own.attribute != record.attribute and own.ratio.after < record.limit)
+    if below := [f"{own.attribute} {quoted(own.group)}" for own in others]:
+        yield f"With it, the ratio on the test cases is below the limit of {plain(record.limit)} for {listed(below)}."
     if not tested.inputs:
         yield "The log does not show what that model takes as input. Confirm that it reads no protected attribute."
         return
