@@ -60,7 +60,8 @@ def count_entered(warehouse: Warehouse, tombstones: Sequence[Tombstone]) -> dict
 
 
 def _read_entered(path: Path) -> pl.DataFrame:
-    rows, named = [], ["case_id", "author", "given_at"]
+    rows: list[tuple[str | int, ...]] = []
+    named = ["case_id", "author", "given_at"]
     if path.exists():
         with deleting_from(path), closing(sqlite3.connect(path, timeout=60)) as inbox:
             for table, number in _NUMBERED_BY.items():
