@@ -21,6 +21,7 @@ def described(design: Design) -> dict[str, Any]:
         "automatic": design.automatic,
         "stages": [asdict(stage) for stage in design.stages],
         "challengers": design.challengers,
+        "labelled": design.labelled,
         "weighted": design.weighted,
         "matures_after": design.matures_after,
         "few_mature": design.few_mature,

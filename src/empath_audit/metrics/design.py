@@ -92,6 +92,7 @@ class Design:
     outcomes_pending: bool = False  # younger cases clearly have fewer outcomes, which no setting allows for
     probable: tuple[ProbableAttribute, ...] = ()  # these are not among `attributes`
     challengers: tuple[str, ...] = ()  # their names; in `judgements`, challenger_0, challenger_1...
+    labelled: str | None = None  # "random" or "by_model", where only a sample has the reference
 
     @property
     def subjects(self) -> dict[str, str]:
@@ -99,6 +100,11 @@ class Design:
         final = [FINAL] * (self.automatic or bool(self.stages))
         stages = {stage.subject: f"stage_{index}" for index, stage in enumerate(self.stages)}
         return {subject: subject for subject in (*self.deciders, *final)} | stages
+
+    @property
+    def reference(self) -> str:
+        """What a model judge is held against, as its column in `judgements`."""
+        return "outcome" if self.has_outcome else "human"
 
     @property
     def challenger_subjects(self) -> list[str]:

@@ -28,6 +28,7 @@ from empath_audit.settings.sections.comparison import MAX_FACTORS, MAX_STRATA
 from empath_audit.settings.sections.exports import Exports
 from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn
 from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
+from empath_audit.settings.sections.labelled import Labelled
 from empath_audit.settings.sections.learning import Learning
 from empath_audit.settings.sections.operations import BaseUrl, Memory
 from empath_audit.settings.sections.referral import Automatic
@@ -97,6 +98,10 @@ class SettingsFields(SettingsModel):
     )
     challengers: dict[Name, Challenger] = Field(
         default={}, max_length=MAX_CHALLENGERS, description="Other models that scored the same cases, by name."
+    )
+    labelled: Labelled = Field(
+        default=None,
+        description="Only a sample has a human label or outcome: drawn at `random`, or `by_model` decision.",
     )
     outcome_observed_when: Labels = Field(default=(), description="The decisions that reveal the outcome.")
     outcome_matures_after: Annotated[int, Field(ge=1, le=36_500), AS_COUNT] | None = Field(

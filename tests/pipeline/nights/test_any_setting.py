@@ -88,6 +88,7 @@ CHANGES = {
     "Settings.constructs": ("constructs.w", {"human": "c"}, WIDE),
     "Settings.outcome_observed_when": ("outcome_observed_when", "approve", {}),
     "Settings.outcome_matures_after": ("outcome_matures_after", 10, {}),
+    "Settings.labelled": ("labelled", "random", {}),
     "Settings.strata": ("strata", "flag", {}),
     "Settings.factors": ("factors", "age", {}),
     "Settings.automatic": ("automatic", ROUTE["automatic"], {}),

@@ -248,6 +248,7 @@ def _design(
         limits=settings.limits_in_force,
         automatic=settings.automatic is not None,
         stages=tuple(FunnelStage(stage.name, stage.by) for stage in settings.stages),
+        labelled=settings.labelled,
         weighted=columns.weight is not None,
         counted=columns.count is not None,
         matures_after=settings.outcome_matures_after,
