@@ -36,7 +36,11 @@ def answer(content: ReportInput, findings: Sequence[Finding]) -> list[Answer]:
     evidence = Evidence(for_claims(content))
     answers = []
     for key in QUESTIONS:
-        own = [finding for finding in findings if finding.question == key]
+        own = [
+            finding
+            for finding in findings
+            if key == (finding.question if finding.question in QUESTIONS else "accuracy")
+        ]
         if not content.results.judgements and key != "log":
             answers.append(_not_checked(key, "There are no decisions to audit."))
             continue

@@ -103,6 +103,10 @@ class SettingsFields(SettingsModel):
         default=None,
         description="Only a sample has a human label or outcome: drawn at `random`, or `by_model` decision.",
     )
+    precision: Annotated[float, Field(ge=0.001, le=0.25), AS_SHARE] = Field(
+        default=0.03,
+        description="With `labelled`, the margin to plan labels for: 0.03 is 3 points of a rate, or 3% of a scale.",
+    )
     outcome_observed_when: Labels = Field(default=(), description="The decisions that reveal the outcome.")
     outcome_matures_after: Annotated[int, Field(ge=1, le=36_500), AS_COUNT] | None = Field(
         default=None, description="The days that an outcome takes. Younger cases' outcomes are left out."

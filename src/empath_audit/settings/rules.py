@@ -15,6 +15,7 @@ from empath_audit.settings.scales import SIDES, Layout
 from empath_audit.settings.sections.challengers import challenger_problems
 from empath_audit.settings.sections.comparison import comparison_problems
 from empath_audit.settings.sections.features import feature_problems
+from empath_audit.settings.sections.labelled import NOT_BY_CHANCE, labelled_problems
 from empath_audit.settings.sections.multipliers import multiplier_problems
 from empath_audit.settings.sections.overrides import override_problems
 from empath_audit.settings.sections.probabilities import probability_problems
@@ -36,7 +37,7 @@ _ONE_PERSON = (
 
 def problems(settings: SettingsFields) -> list[str]:
     checks = (_class_problems, _role_problems, _behaviour_problems, _keyed_id_problems, _process_problems)
-    return [problem for check in (*checks, _challenger_problems) for problem in check(settings)]
+    return [problem for check in (*checks, _challenger_problems, _labelled_problems) for problem in check(settings)]
 
 
 def _scale_problems(settings: SettingsFields, layout: Layout) -> Iterator[str]:
@@ -155,6 +156,12 @@ def _challenger_problems(settings: SettingsFields) -> Iterator[str]:
             yield f"challengers.{name}: a score needs `positive`, the class that it predicts"
         if not challenger.decision and len(settings.class_names) > 2:
             yield f"challengers.{name}: a threshold cannot choose among more than two classes. Give its `decision`"
+
+
+def _labelled_problems(settings: SettingsFields) -> Iterator[str]:
+    if settings.labelled:
+        others = {key: getattr(settings, key) for key in NOT_BY_CHANCE}
+        yield from labelled_problems(settings.labelled, settings.columns, settings.layout, others)
 
 
 def _reviewer_problems(settings: SettingsFields) -> Iterator[str]:

@@ -89,6 +89,7 @@ CHANGES = {
     "Settings.outcome_observed_when": ("outcome_observed_when", "approve", {}),
     "Settings.outcome_matures_after": ("outcome_matures_after", 10, {}),
     "Settings.labelled": ("labelled", "random", {}),
+    "Settings.precision": ("precision", 0.01, {"labelled": "random"}),
     "Settings.strata": ("strata", "flag", {}),
     "Settings.factors": ("factors", "age", {}),
     "Settings.automatic": ("automatic", ROUTE["automatic"], {}),
