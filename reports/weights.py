@@ -41,7 +41,7 @@ def unweighted(what: str) -> Omission:
 
 
 def is_left_out(evidence: Evidence, analysis: Analysis[Any]) -> bool:
-    return evidence.design.weighted and not analysis.weighted
+    return not analysis.suits(evidence.design)
 
 
 def subject_of(analysis: Analysis[Any]) -> str:

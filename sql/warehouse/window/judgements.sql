@@ -20,6 +20,7 @@ select
     {{ column("revealed", "boolean") }}          -- the decision is one of `outcome_observed_when`, if that is set,
     {{ column("mature", "boolean") }}            -- and the case is old enough for `outcome_matures_after`, likewise
     {{ column("weight", "double") }}             -- a sampling weight
+    {{ column("label_weight", "double") }}       -- with `labelled: by_model`, on a row with the reference: the cases it stands for
     {{ column("human_score", "double") }}
     {{ column("model_score", "double") }}
     {{ column("human_initial_score", "double") }}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 import polars as pl
@@ -120,6 +120,15 @@ class Analysis(Generic[Own]):
     recount: Recount | None = None
     #: Every figure of it honours sampling weights (`tally` says how). If not, it is left out of a weighted audit.
     weighted: bool = False
+    #: With `labelled: by_model` it is left out, unless it says how it keeps clear of unweighted labels.
+    #: "own": it runs once, on all rows, and reads no label or weighs them itself (`label_weight` in `judgements`).
+    #: "reweighted": it runs again on the labelled rows as a weighted sample, if it is `weighted`, and each figure that
+    #: uses a label is taken from there or else undefined. Its detail is that of all rows, so must use no label.
+    by_model: Literal["own", "reweighted"] | None = None
+
+    def suits(self, design: Design) -> bool:
+        """Whether it can allow for the way in which the rows, or their labels, were sampled."""
+        return (self.weighted or not design.weighted) and (bool(self.by_model) or not design.by_model)
 
     def runs_on(self, design: Design) -> bool:
-        return all(map(design.has, self.needs)) and (self.weighted or not design.weighted)
+        return all(map(design.has, self.needs)) and self.suits(design)

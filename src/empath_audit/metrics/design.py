@@ -107,6 +107,11 @@ class Design:
         return "outcome" if self.has_outcome else "human"
 
     @property
+    def by_model(self) -> bool:
+        """The labels were drawn within each of the model's decisions, so they mislead unless they are weighted."""
+        return self.labelled == "by_model"
+
+    @property
     def challenger_subjects(self) -> list[str]:
         return [CHALLENGER_PREFIX + name for name in self.challengers]
 

@@ -115,4 +115,5 @@ ANALYSIS = Analysis[LikeCases](
     stored={"FactorsUsed": FactorsUsed},
     recount=Recount(STRATUM_COUNTS, _recount),
     weighted=True,
+    by_model="reweighted",
 )

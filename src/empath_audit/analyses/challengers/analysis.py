@@ -47,4 +47,5 @@ ANALYSIS = Analysis[pl.DataFrame](
     stored={"challengers.Challenged": Challenged},
     recount=Recount(CHALLENGER_COUNTS, challenger_figures),
     weighted=True,
+    by_model="reweighted",
 )

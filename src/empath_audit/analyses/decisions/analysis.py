@@ -12,4 +12,6 @@ def _figures(by: Breakdown) -> Iterator[FigureSet]:
         yield from (rate.figure(metric, subject) for metric, rate in rates.items())
 
 
-ANALYSIS = Analysis[None]("decisions", METRICS, needs=("decision",), figures=_figures, weighted=True)
+ANALYSIS = Analysis[None](
+    "decisions", METRICS, needs=("decision",), figures=_figures, weighted=True, by_model="reweighted"
+)

@@ -13,4 +13,6 @@ def _figures(by: Breakdown) -> Iterator[FigureSet]:
         yield from fairness_figures(by.design, subject, rates)
 
 
-ANALYSIS = Analysis[None]("fairness", METRICS, needs=("groups", "decision"), figures=_figures, weighted=True)
+ANALYSIS = Analysis[None](
+    "fairness", METRICS, needs=("groups", "decision"), figures=_figures, weighted=True, by_model="reweighted"
+)

@@ -66,4 +66,5 @@ ANALYSIS = Analysis[_Fates](
     derive=_derive,
     stored={"maturity.Fall": Fall, "maturity.LogEnd": LogEnd, "maturity.OutcomeAccount": OutcomeAccount},
     weighted=True,
+    by_model="own",
 )

@@ -39,4 +39,6 @@ def _empathy_figures(shared: SharedCounts) -> Iterator[FigureSet]:
         yield empathy.index(difference, *gaps)
 
 
-ANALYSIS = Analysis[None]("oversight", METRICS, needs=("human", "model"), figures=_figures, weighted=True)
+ANALYSIS = Analysis[None](
+    "oversight", METRICS, needs=("human", "model"), figures=_figures, weighted=True, by_model="reweighted"
+)

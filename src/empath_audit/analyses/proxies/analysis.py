@@ -72,4 +72,5 @@ ANALYSIS = Analysis[list[ProbableRates]](
     derive=_derive,
     stored={"proxies.ProxySummaries": ProxySummaries, "proxies.ProxySummary": ProxySummary},
     weighted=True,
+    by_model="reweighted",
 )

@@ -47,4 +47,5 @@ ANALYSIS = Analysis[ReferralCounts](
     derive=_derive,
     stored={"referral.Undeclared": Undeclared, "referral.QuietBand": QuietBand},
     weighted=True,
+    by_model="reweighted",
 )

@@ -12,4 +12,5 @@ ANALYSIS = Analysis[None](
     derive=lambda shared, _: Derived(detail=score_tables(shared.design, shared.counts, shared.slicings)),
     stored={"scores.ScoreTables": ScoreTables},
     weighted=True,
+    by_model="reweighted",
 )

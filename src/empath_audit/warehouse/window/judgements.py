@@ -34,6 +34,7 @@ from empath_audit.warehouse.window.challengers import code_challengers
 from empath_audit.warehouse.window.consequences import without_consequences
 from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
+from empath_audit.warehouse.window.labels import weigh_labels
 from empath_audit.warehouse.window.maturity import LogEnd, find_log_end
 from empath_audit.warehouse.window.multipliers import apply_multiplier
 from empath_audit.warehouse.window.places import store_names
@@ -142,7 +143,9 @@ def select_window(
         strata=tuple(Attribute(name, tuple(census.sizes)) for name, census in strata.items()),
         factors=tuple(factor.name for factor in factors),
     )
-    return Selected(ratings.select(design) if ratings else design, censuses, features, ratings, factors, log_end)
+    design = ratings.select(design) if ratings else design
+    weigh_labels(con, design)
+    return Selected(design, censuses, features, ratings, factors, log_end)
 
 
 def _numbered(prefix: str, items: Iterable[Item]) -> list[tuple[str, Item]]:
