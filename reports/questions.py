@@ -1,8 +1,8 @@
 """The questions that an audit answers. Every finding belongs to one.
 
-A finding on a model judge takes `true_rate`, `stand_in`, `errs` or `drift`, through `Report.question` or its own field. The first
-finding on each gives the first page's answer: its `answer` (else its title), its figure as the number, and its picture. So a
-finder also gives a `clear` or `undecided` finding where it looked and found nothing.
+A finding on a model judge takes `true_rate`, `stand_in`, `errs` or `drift`, through `Report.question` or its own field.
+The first finding on each gives the first page's answer: its `answer` (else its title), its figure as the number, and
+its picture. So a finder also gives a `clear` or `undecided` finding where it looked and found nothing.
 """
 
 from typing import Literal

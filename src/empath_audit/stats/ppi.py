@@ -1,11 +1,113 @@
-"""Prediction-powered inference: the mean that labels would give on all cases, from a sample and a model's guess at each."""
+"""The mean that labels would give on all cases, from a labelled sample and a model's guess at every case.
+
+Values lie between 0 and 1, so a scale is shrunk to that first. Every function works on many samples at once.
+"""
 
 import math
+from dataclasses import dataclass, fields
 
-from empath_audit.stats.intervals import Z
+import numpy as np
+from scipy.special import stdtrit
+
+from empath_audit.stats.arrays import Floats, ratio
+from empath_audit.stats.intervals import ALPHA, normal_quantile, rate_interval
 
 #: With fewer, nothing is estimated.
 MIN_LABELS = 50
+#: On a scale, the imagined labels weigh at least this share of what they weigh for a rate.
+_LEAST_PADDING = 0.25
+
+
+@dataclass(frozen=True)
+class LabelSums:
+    """Of the labels y and the model's values f. Each array has a row for each sample and a column for each stratum."""
+
+    cases: Floats
+    all_f: Floats
+    all_ff: Floats
+    labels: Floats  # this and the rest are over the labelled cases
+    y: Floats
+    yy: Floats
+    f: Floats
+    ff: Floats
+    yf: Floats
+
+    def pooled(self) -> "LabelSums":
+        return LabelSums(*(getattr(self, own.name).sum(axis=-1) for own in fields(self)))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Correction:
+    corrected: Estimate
+    bias: Estimate  # the model's mean over all cases, less the corrected one
+    variance: Floats  # of the corrected mean
+    floor: Floats  # the part of it that comes from the number of cases, and that no label removes
+    worth: Floats  # how many further random labels, with no model, would be as precise
+
+
+def at_random(strata: LabelSums, *, scale: bool = False, padded: bool = True) -> Correction:
+    """PPI++ (Angelopoulos, Duchi and Zrnic, 2023). Without `padded`, the variance is theirs."""
+    s = strata.pooled()
+    n, rest = s.labels, s.cases - s.labels
+    y, f, u = ratio(s.y, n), ratio(s.f, n), ratio(s.all_f - s.f, rest, 0)
+    everywhere = _spread(s.all_f, s.all_ff, s.cases) * ratio(s.cases, s.cases - 1, 0)
+    trust = np.clip(ratio((ratio(s.yf, n) - y * f) * rest, s.cases * everywhere, 0), 0, 1)
+    value = np.clip(y + trust * (u - f), 0, 1)
+    pad = _padding(_spread(s.y, s.yy, n), y, scale=scale) * padded
+    unlabelled = ratio(_spread(s.all_f - s.f, s.all_ff - s.ff, rest), rest, 0)
+
+    def residual(slope: Floats) -> Floats:
+        """The variance of y - slope·f, with imagined cases at the four corners."""
+        total = s.y - slope * s.f + 2 * pad * (1 - slope)
+        squares = s.yy - 2 * slope * s.yf + slope**2 * s.ff + pad * (1 + slope**2 + (1 - slope) ** 2)
+        return _spread(total, squares, n + 4 * pad)
+
+    variance = ratio(residual(trust), n) + trust**2 * unlabelled
+    seen = ratio(n, s.cases)
+    of_bias = ratio(residual(trust + seen), n) + (1 - seen - trust) ** 2 * unlabelled
+    alone = residual(np.zeros_like(n))
+    return _correction(s, value, variance, of_bias, trust**2 * ratio(everywhere, s.cases), alone, n, scale=scale)
+
+
+def within_strata(s: LabelSums, *, scale: bool = False) -> Correction:
+    """Each stratum's labelled mean, weighted by its share of all cases. A stratum that has cases needs two labels."""
+    whole = s.pooled()
+    share, means = ratio(s.cases, whole.cases[..., None]), ratio(s.y, s.labels, 0)
+    value = np.clip((share * means).sum(axis=-1), 0, 1)
+
+    def between(own: Floats) -> Floats:
+        return _spread((share * own).sum(axis=-1), (share * own**2).sum(axis=-1), np.ones_like(value))
+
+    alone = (share * _spread(s.y, s.yy, s.labels)).sum(axis=-1) + between(means)
+    pad = _padding(alone, value, scale=scale)[..., None]
+    spread = _spread(s.y + pad, s.yy + pad, s.labels + 2 * pad)
+    labelling = ratio(share**2 * spread, np.maximum(s.labels - 1, 1)).sum(axis=-1)
+    floor = ratio(between(means), whole.cases)
+    of_model = between(ratio(s.all_f, s.cases, 0) - means) + (share * _spread(s.all_f, s.all_ff, s.cases)).sum(axis=-1)
+    kish = ratio(np.ones_like(value), ratio(share**2, s.labels, 0).sum(axis=-1))
+    of_bias = labelling + ratio(of_model, whole.cases)
+    return _correction(whole, value, labelling + floor, of_bias, floor, alone, kish, scale=scale)
+
+
+def labels_alone(strata: LabelSums, *, scale: bool = False) -> Estimate:
+    """The labels' own mean, with the usual interval: that of a rate, or Student's."""
+    s = strata.pooled()
+    value = np.clip(ratio(s.y, s.labels), 0, 1)
+    spread = _spread(s.y, s.yy, s.labels)
+    if scale:
+        half = _student(s.labels) * np.sqrt(ratio(spread, s.labels - 1))
+        return Estimate(value, np.maximum(value - half, 0), np.minimum(value + half, 1))
+    # The mean of several people's labels varies less than one person's.
+    largest = value * (1 - value)
+    size = s.labels * ratio(largest * (s.labels + 1), spread * s.labels + largest, 1)
+    return Estimate(value, *rate_interval(value, size))
 
 
 def more_labels_needed(labels: int, half_width: float | None, precision: float, floor: float = 0.0) -> int | None:
@@ -15,9 +117,58 @@ def more_labels_needed(labels: int, half_width: float | None, precision: float, 
     Without a `half_width`, the plan is for the worst case: a rate of one half, and a judge that is no help.
     """
     if half_width is None:
-        return max(math.ceil((Z / 2 / precision) ** 2), MIN_LABELS, labels) - labels
+        return max(math.ceil((normal_quantile() / 2 / precision) ** 2), MIN_LABELS, labels) - labels
     if half_width <= precision:
         return 0
     if floor >= precision:
         return None
     return math.ceil(labels * (half_width**2 - floor**2) / (precision**2 - floor**2)) - labels
+
+
+def _spread(total: Floats, squares: Floats, n: Floats) -> Floats:
+    """The variance, divided by n. What rounding leaves of none is none."""
+    found = ratio(squares, n, 0) - ratio(total, n, 0) ** 2
+    return np.where(found > 1e-14, found, 0)
+
+
+def _padding(spread: Floats, mean: Floats, *, scale: bool) -> Floats:
+    """The weight of each imagined case, which stands for errors too rare to be in the sample.
+
+    For a rate it is a half. On a scale it shrinks as far as the labels keep away from the two ends.
+    """
+    at_the_ends = np.clip(ratio(spread, mean * (1 - mean), 1), _LEAST_PADDING, 1)
+    return (at_the_ends if scale else np.ones_like(mean)) / 2
+
+
+def _student(n: Floats) -> Floats:
+    return np.asarray(stdtrit(np.maximum(n - 1, 1), 1 - ALPHA / 2), float)
+
+
+def _correction(
+    s: LabelSums,
+    value: Floats,
+    variance: Floats,
+    of_bias: Floats,
+    floor: Floats,
+    alone: Floats,
+    plain: Floats,
+    *,
+    scale: bool,
+) -> Correction:
+    """`alone` is one label's variance, and `plain` the size to fall back on at either end of the range.
+
+    A mean takes a rate's interval too, which leans away from the nearer end as a skewed mean's error does.
+    """
+    quantile = _student(plain) if scale else np.full_like(value, normal_quantile())
+    size = ratio(value * (1 - value), variance, 0) * (normal_quantile() / quantile) ** 2
+    size = np.where(plain * np.minimum(value, 1 - value) < 1, np.maximum(size, plain), size)
+    low, high = rate_interval(value, size)
+    bias, stretch, least = ratio(s.all_f, s.cases) - value, np.sqrt(ratio(of_bias, variance, 1)), np.sqrt(of_bias)
+    below, above = (np.maximum(arm * stretch, quantile * least) for arm in (high - value, value - low))
+    return Correction(
+        Estimate(value, low, high),
+        Estimate(bias, np.maximum(bias - below, -1), np.minimum(bias + above, 1)),
+        variance,
+        floor,
+        np.maximum(ratio(alone, variance, 0) - s.labels, 0),
+    )
