@@ -32,6 +32,7 @@ _OTHERS: dict[str, tuple[str, Applies]] = {
         "the search for a less discriminatory alternative",
         lambda evidence: evidence.design.has("model") and evidence.design.has_outcome and evidence.design.factors,
     ),
+    "stand_in": ("the alternative annotator test", lambda evidence: evidence.paired and evidence.design.cases_repeat),
     "tone": ("tone", lambda evidence: evidence.design.tone is not None),
 }
 

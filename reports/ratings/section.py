@@ -82,8 +82,9 @@ def _overview(constructs: Sequence[ConstructFigures]) -> Iterator[Block]:
     tables = []
     if panelled:
         wanted = [("inter_rater_kappa", "human"), ("inter_rater_icc", "human"), ("krippendorff_alpha", "human")]
+        wanted += [("krippendorff_alpha_interval", "human")]
         wanted += [("weighted_kappa", "pair"), ("icc", "pair")] * bool(paired)
-        columns = ["Among people: kappa", "Among people: ICC", "Among people: alpha"]
+        columns = ["Among people: kappa", "Among people: ICC", "Among people: alpha", "Among people: interval alpha"]
         columns += ["Model with a person: kappa", "Model with a person: ICC"] * bool(paired)
         tables.append(_by_construct("The ceiling", columns, panelled, wanted))
     full = {own.index for own in in_full(constructs)}

@@ -26,6 +26,7 @@ NAMES = (
     "alternatives",
     "trends",
     "ratings",
+    "stand_in",
 )
 
 ANALYSES: list[Analysis[Any]] = [import_module(f"empath_audit.analyses.{name}.analysis").ANALYSIS for name in NAMES]

@@ -107,6 +107,9 @@ class SettingsFields(SettingsModel):
         default=0.03,
         description="With `labelled`, the margin to plan labels for: 0.03 is 3 points of a rate, or 3% of a scale.",
     )
+    stand_in_margin: Annotated[float, Field(ge=0, le=0.3), AS_SHARE] | None = Field(
+        default=None, description="A person's lead that a judge is allowed: 0.2 experts, 0.15 skilled, 0.1 a crowd."
+    )
     outcome_observed_when: Labels = Field(default=(), description="The decisions that reveal the outcome.")
     outcome_matures_after: Annotated[int, Field(ge=1, le=36_500), AS_COUNT] | None = Field(
         default=None, description="The days that an outcome takes. Younger cases' outcomes are left out."

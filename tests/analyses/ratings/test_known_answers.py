@@ -72,6 +72,7 @@ def test_textbook_tables(studies):
     assert one(judges, "icc", "human")["value"] == pytest.approx(0.289764, abs=1e-6)
     observers = panel(pl.read_csv(folder / "krippendorff2011.csv", null_values=".").drop("observer").to_numpy().T, 5)
     assert one(observers, "krippendorff_alpha", "human")["value"] == pytest.approx(0.815388, abs=1e-6)
+    assert one(observers, "krippendorff_alpha_interval", "human")["value"] == pytest.approx(0.849107, abs=1e-6)
     eyes = pl.read_csv(folder / "stuart1953_vision.csv").select(pl.all().str.head(1).cast(float)).to_numpy()
     assert one(panel(eyes, 4), "inter_rater_kappa", "human")["value"] == pytest.approx(0.702334, abs=1e-6)
     pair, _ = analysed({"human": eyes[:, 0], "model": eyes[:, 1]}, [Construct(None, 1, 4, ())])

@@ -90,6 +90,7 @@ CHANGES = {
     "Settings.outcome_matures_after": ("outcome_matures_after", 10, {}),
     "Settings.labelled": ("labelled", "random", {}),
     "Settings.precision": ("precision", 0.01, {"labelled": "random"}),
+    "Settings.stand_in_margin": ("stand_in_margin", 0.2, {}),
     "Settings.strata": ("strata", "flag", {}),
     "Settings.factors": ("factors", "age", {}),
     "Settings.automatic": ("automatic", ROUTE["automatic"], {}),

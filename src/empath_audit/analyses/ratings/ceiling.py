@@ -16,12 +16,12 @@ from empath_audit.stats.arrays import Floats, Ints, compress, ratio
 from empath_audit.stats.exact import add_up
 from empath_audit.stats.jackknife import ClusteredRows, Jackknife
 
-METRICS = ("inter_rater_kappa", "inter_rater_icc", "krippendorff_alpha")
-_PAIRS = {3: "case", 4: "case", 5: "reviewer", 6: "reviewer", 9: "case", 10: "case"}
+METRICS = ("inter_rater_kappa", "inter_rater_icc", "krippendorff_alpha", "krippendorff_alpha_interval")
+_PAIRS = {3: "case", 4: "case", 5: "reviewer", 6: "reviewer", 9: "case", 10: "case", 11: "case"}
 
 
 def _figures(sums: Floats) -> Floats:
-    n, x, xx, case_pairs, case_gaps, rater_pairs, rater_gaps, rank, rank_squares, rank_gaps, paired = sums
+    n, x, xx, case_pairs, case_gaps, rater_pairs, rater_gaps, rank, rank_squares, rank_gaps, paired, apart = sums
     pairs, gaps = n * (n - 1) / 2 - rater_pairs, n * xx - x * x - rater_gaps  # of ratings by different people
     within = case_gaps / case_pairs
     return np.stack(
@@ -29,6 +29,7 @@ def _figures(sums: Floats) -> Floats:
             1 - within * pairs / gaps,
             1 - within * (pairs - case_pairs) / (gaps - case_gaps),
             1 - (n - 1) * rank_gaps * (n / paired) / (n * rank_squares - rank * rank),
+            1 - (n - 1) * apart * (n / paired) / (n * xx - x * x),
         ]
     )
 
@@ -58,9 +59,10 @@ class RaterPanel:
         x = values[code] - values[len(values) // 2]
         rank, kinds = self._ratings.ranks(code, group, ones, len(groups))
         partners, rank_gaps = _partners(rank, case)
-        terms = [ones, x, x * x, *_partners(x, case), *_partners(x, reviewer), rank, rank * rank]
+        _, gaps = _partners(x, case)
+        terms = [ones, x, x * x, partners, gaps, *_partners(x, reviewer), rank, rank * rank]
         # Alpha's gaps are averaged over their own count: leaving out a reviewer takes the partner's half of both.
-        terms += [rank_gaps / (2 * partners), ones]
+        terms += [rank_gaps / (2 * partners), ones, gaps / (2 * partners)]
         clusters = {"case": self._case[shared]} | ({"reviewer": self._reviewer[shared]} if self._many else {})
         rows = ClusteredRows(np.arange(len(x)), ones.astype(np.int64), group, len(groups), clusters)
         sample = Jackknife(rows, np.stack(terms), _PAIRS)
@@ -87,7 +89,7 @@ class RaterPanel:
         return [
             np.stack(
                 np.broadcast_arrays(
-                    2, x + y, x * x + y * y, 1, (x - y) ** 2, 0, 0, u + v, u * u + v * v, (u - v) ** 2, 2
+                    2, x + y, x * x + y * y, 1, (x - y) ** 2, 0, 0, u + v, u * u + v * v, (u - v) ** 2, 2, (x - y) ** 2
                 )
             )
             for x, y, u, v in cases

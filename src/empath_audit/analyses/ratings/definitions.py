@@ -63,6 +63,11 @@ METRICS = {
         "ICC(2,1) over the cases that several people rated; not everyone need rate every case",
         "How reliable one person's rating is. It is the yardstick for the model's ICC with a person.",
     ),
+    "krippendorff_alpha_interval": _scale(
+        "Krippendorff's alpha, interval level",
+        "1 − mean squared difference between people on the same case / the same between any two of their ratings",
+        "How far people agree on a case, in points of the scale. The ordinal alpha uses only the ratings' order.",
+    ),
     "construct_collapse": _scale(
         "Construct collapse",
         "R(model, person) − R(person, person), where R is the mean correlation between two raters on different "
