@@ -39,7 +39,7 @@ def why_not(evidence: Evidence) -> Omission:
     if not has_both_sides(evidence.design):
         remedy = f"Set {evidence.setting('human')} and {evidence.setting('model')}."
         return Omission(WHAT, "It needs people's labels and the model's on the same cases.", remedy)
-    if evidence.design.labelled == "by_model":
+    if evidence.design.by_model:
         return Omission(
             WHAT, NOT_RANDOM, "Have three people label a random sample, and audit that with `labelled: random`."
         )

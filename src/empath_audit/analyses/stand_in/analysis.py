@@ -85,7 +85,7 @@ def _derive(shared: SharedCounts, counted: tuple[pl.DataFrame, float | None]) ->
     for index, name in names.items():
         everyone = table.filter(construct=index)
         tested = everyone.filter(pl.col("n") >= FEWEST_CASES)
-        refusal = NOT_RANDOM if design.labelled == "by_model" else TOO_FEW if tested.height < FEWEST_PEOPLE else None
+        refusal = NOT_RANDOM if design.by_model else TOO_FEW if tested.height < FEWEST_PEOPLE else None
         if refusal:
             blank = FigureSet.single(WIN_RATE, "pair", None, [np.nan] * 3, 0, refusal)
             by_construct.append((name, [blank, replace(blank, metric=ADVANTAGE)]))
@@ -127,5 +127,6 @@ ANALYSIS = Analysis[tuple[pl.DataFrame, float | None]](
     METRICS,
     count=_count,
     derive=_derive,
+    by_model="own",  # it refuses, with its own reason
     stored={"stand_in.StandIn": StandIn, "stand_in.PanelTest": PanelTest},
 )
