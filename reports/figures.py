@@ -11,6 +11,7 @@ from empath_audit.metrics.results import AT_LEAST, AT_MOST
 from empath_audit.prose import amount, listed, measure, plain
 from empath_audit.reports.breaching import groups_in_breach
 from empath_audit.reports.content import ReportInput
+from empath_audit.reports.labellers import definition_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Figure:
     limit: float | None = None
     construct: str | None = None
     stratum: str | None = None
+    labellers: bool = False  # its people labelled a sample, which some titles must allow for
 
     @property
     def known(self) -> bool:
@@ -55,11 +57,11 @@ class Figure:
 
     @property
     def title(self) -> str:
-        return DEFINITIONS[self.metric].title
+        return definition_of(self.metric, labellers=self.labellers).title
 
     @property
     def reading(self) -> str:
-        return DEFINITIONS[self.metric].reading
+        return definition_of(self.metric, labellers=self.labellers).reading
 
     @property
     def unit(self) -> str:
@@ -138,6 +140,7 @@ class Figures:
     def __init__(self, content: ReportInput, construct: str | None = None) -> None:
         table = content.results.figures.filter(pl.col("construct").eq_missing(construct))
         self._table, self._design = table, content.design
+        table = table.with_columns(labellers=True) if content.design.labellers else table
         #: The rows of single strata, which no other look-up returns.
         self.strata = table.filter(pl.col("stratum").is_not_null())
         table = table.filter(pl.col("stratum").is_null())

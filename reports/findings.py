@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from empath_audit.analyses.reweighting import sample_behind
 from empath_audit.reports import public, weights
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import cautioned
@@ -40,7 +41,12 @@ def find(content: ReportInput) -> list[Finding]:
         key=lambda own: (rank(own.severity), not own.undermines, not own.unit, -own.affected),
     )
     # A weighted rate times a number of sampled rows is no number of people.
-    return [replace(own, affected=0) for own in ranked] if content.design.weighted else ranked
+    weighted = content.results.figures.filter(sample_behind(content.design) != "").select("metric", "subject")
+    of_sample = set(weighted.unique().rows())
+    return [
+        replace(own, affected=0) if content.design.weighted or (own.metric, own.subject) in of_sample else own
+        for own in ranked
+    ]
 
 
 def _on(question: Question, findings: list[Finding]) -> list[Finding]:

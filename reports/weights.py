@@ -1,4 +1,4 @@
-"""What the report of a weighted sample leaves out, and why."""
+"""What the report of a weighted sample, or of labels drawn by the model's decision, leaves out, and why."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +13,11 @@ from empath_audit.reports.registry import reports
 _WHY = "Sampling weights cannot be applied there, and unweighted figures would describe only the sample."
 _REMEDY = "Audit the whole log, or a table of it with `columns.count`."
 _TITLE = "Left out of a weighted sample"
+_BY_MODEL = (
+    "The labels were drawn within each of the model's decisions. They cannot be weighted there, and would mislead "
+    "as they are.",
+    "For that, label a sample drawn from all cases alike, and set `labelled: random`.",
+)
 
 Applies = Callable[[Evidence], object]
 #: By analysis, what it shows, and whether this log would have had that. Only the first kind are asked for by a setting.
@@ -25,7 +30,10 @@ _ASKED: dict[str, tuple[str, Applies]] = {
     "maturity": ("outcomes by a case's age", lambda evidence: evidence.design.matures_after),
 }
 _OTHERS: dict[str, tuple[str, Applies]] = {
-    "patterns": ("the search for patterns", lambda evidence: evidence.paired),
+    "patterns": (
+        "the search for patterns",
+        lambda evidence: evidence.paired or (evidence.design.by_model and evidence.design.has_outcome),
+    ),
     "traces": ("reviewers' habits and the influence of advice", lambda evidence: evidence.design.has("human")),
     "thresholds": ("other cuts of the score", lambda evidence: evidence.design.has("score")),
     "alternatives": (
@@ -37,8 +45,8 @@ _OTHERS: dict[str, tuple[str, Applies]] = {
 }
 
 
-def unweighted(what: str) -> Omission:
-    return Omission(what, _WHY, _REMEDY)
+def unweighted(evidence: Evidence, what: str) -> Omission:
+    return Omission(what, *(_BY_MODEL if evidence.design.by_model else (_WHY, _REMEDY)))
 
 
 def is_left_out(evidence: Evidence, analysis: Analysis[Any]) -> bool:
@@ -50,13 +58,14 @@ def subject_of(analysis: Analysis[Any]) -> str:
 
 
 def section(evidence: Evidence) -> Section | None:
-    if not (evidence.design.weighted and evidence.results.judgements):
+    design = evidence.design
+    if not ((design.weighted or design.by_model) and evidence.results.judgements):
         return None
-    subjects = [
-        *map(subject_of, _left_out(evidence)),
-        *["trends and alerts on shifts"] * bool(evidence.content.first_day),
-    ]
-    return Section("weights", _TITLE, [unweighted(listed(subjects, most=len(subjects)))]) if subjects else None
+    trends = "trends and alerts on shifts" + " in figures that use the labels" * design.by_model
+    dated = evidence.content.first_day and (design.weighted or design.sampled)
+    subjects = [*map(subject_of, _left_out(evidence)), *[trends] * bool(dated)]
+    title = "Left out because of how the labels were drawn" if design.by_model else _TITLE
+    return Section("weights", title, [unweighted(evidence, listed(subjects, most=len(subjects)))]) if subjects else None
 
 
 def find(evidence: Evidence) -> list[Finding]:
@@ -64,13 +73,14 @@ def find(evidence: Evidence) -> list[Finding]:
     asked = [subject_of(analysis) for analysis in _left_out(evidence) if analysis.name in _ASKED]
     if not (asked and evidence.results.judgements):
         return []
-    said = f"This audit leaves out {listed(asked)}. {_WHY}"
+    by_model = evidence.design.by_model
+    why, remedy = _BY_MODEL if by_model else (_WHY, _REMEDY)
     return [
         Finding(
             "undecided",
-            "Part of the audit cannot use sampling weights",
-            said,
-            _REMEDY,
+            "Part of the audit cannot use " + ("labels drawn by decision" if by_model else "sampling weights"),
+            f"This audit leaves out {listed(asked)}. {why}",
+            remedy,
             "weights",
             step="Do not read this as a pass.",
         )

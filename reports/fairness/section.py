@@ -164,10 +164,11 @@ def _against_reference(evidence: Evidence, name: str, groups: Sequence[str], sub
 
 
 def _reversals(evidence: Evidence, name: str, groups: Sequence[str], cut: str) -> Table:
+    did = "differed, and chose" if evidence.design.labellers else "reversed to"
     headings = {
         "agreement": "Agreed",
-        "override_to_favourable": f"People reversed to {evidence.favourable}",
-        "override_to_unfavourable": f"People reversed to {evidence.unfavourable}",
+        "override_to_favourable": f"People {did} {evidence.favourable}",
+        "override_to_unfavourable": f"People {did} {evidence.unfavourable}",
         "override_accuracy": "People right when they disagreed",
     }
     metrics = [metric for metric in headings if metric in evidence.figures.metrics]

@@ -36,8 +36,10 @@ def not_compared(evidence: Evidence, what: str, metric: str) -> Omission | None:
         "withheld": withheld(what),
         "undefined": no_rows(what, "a human decision, the model's decision and an outcome"),
     }
-    status = evidence.figures.get(metric, "pair").status
-    return lacking(evidence, what, "human", "model", "outcome") or reasons.get(status)
+    figure = evidence.figures.get(metric, "pair")
+    if evidence.design.by_model and figure.n and figure.reason:  # there are such rows, but they cannot be weighted
+        reasons["undefined"] = Omission(what, figure.reason)
+    return lacking(evidence, what, "human", "model", "outcome") or reasons.get(figure.status)
 
 
 def verdict(evidence: Evidence) -> str:

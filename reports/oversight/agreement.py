@@ -3,7 +3,7 @@
 from collections import Counter
 
 from empath_audit.prose import quoted
-from empath_audit.reports.blocks import Block, Chart, Section, Table, count, listing, words
+from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, count, listing, words
 from empath_audit.reports.blocks.omissions import lacking, no_rows, withheld
 from empath_audit.reports.charts.heatmap import Tile, heatmap
 from empath_audit.reports.charts.intervals import interval_panel
@@ -22,9 +22,13 @@ def section(evidence: Evidence) -> Section:
         blocks = [omission]
     elif evidence.figures.get("agreement", "pair").status == "withheld":
         blocks = [withheld(what)]
-    elif evidence.design.weighted and evidence.figures.get("agreement", "pair").n:
+    elif evidence.design.reweights("human") and not (agreement := evidence.figures.get("agreement", "pair")).known:
+        blocks = [Omission(what, agreement.reason or "")]
+    elif (evidence.design.weighted or evidence.design.reweights("human")) and evidence.figures.get(
+        "agreement", "pair"
+    ).n:
         counts = "the table of decisions" + ", and agreement by score band" * evidence.design.has("score")
-        blocks = [*referred_only(evidence), _figures(evidence), unweighted(counts)]
+        blocks = [*referred_only(evidence), _figures(evidence), unweighted(evidence, counts)]
     elif not evidence.results.decision_table["n"].sum():
         blocks = [
             withheld(what) if evidence.content.protected else no_rows(what, "both a human decision and the model's")
@@ -36,14 +40,15 @@ def section(evidence: Evidence) -> Section:
 
 
 def _figures(evidence: Evidence) -> Table:
+    did = "labelled otherwise" if evidence.design.labellers else "reversed"
     meanings = {
         "agreement": "The share of cases where both chose the same.",
         "kappa": "Agreement beyond chance: 0 is no more than chance would give, 1 is complete.",
-        "override_to_favourable": f"Of the model's {evidence.unfavourable}, the share that people reversed.",
-        "override_to_unfavourable": f"Of the model's {evidence.favourable}, the share that people reversed.",
+        "override_to_favourable": f"Of the model's {evidence.unfavourable}, the share that people {did}.",
+        "override_to_unfavourable": f"Of the model's {evidence.favourable}, the share that people {did}.",
     }
     listed = [(figure, meanings[figure.metric]) for figure in evidence.figures.present(meanings, "pair")]
-    return listing("Agreement and reversals", listed)
+    return listing("Agreement" + " and reversals" * (not evidence.design.labellers), listed)
 
 
 def _decisions(evidence: Evidence) -> Chart:
@@ -68,13 +73,15 @@ def _decisions(evidence: Evidence) -> Chart:
             (f"From {worse} to {better}", [figures.get("override_to_favourable", "pair")]),
             (f"From {better} to {worse}", [figures.get("override_to_unfavourable", "pair")]),
         ]
-        panels.append(interval_panel("overrides", "How often people reversed the model's decision", overrides))
+        did = "differed from" if evidence.design.labellers else "reversed"
+        panels.append(interval_panel("overrides", f"How often people {did} the model's decision", overrides))
     return Chart(
         "Decision by decision",
         " ".join(["What people chose, against what the model chose for the same case.", *cut]),
         "The diagonal from top left to bottom right is agreement; every other cell is a disagreement. Darker cells "
         "hold more cases. Agreement is not accuracy: both can be wrong together.",
-        "If disagreements run mostly one way, ask why. If there are almost none, check that people really review.",
+        "If disagreements run mostly one way, ask why."
+        + " If there are almost none, check that people really review." * (not evidence.design.labellers),
         panels,
         [
             Table(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from empath_audit.prose import capital, listed, measure
 from empath_audit.reports.disparities import people
 from empath_audit.reports.evidence import NAMES, Evidence
+from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding, Severity
 from empath_audit.reports.referred import on_referred
 
@@ -46,6 +47,7 @@ def _accuracy(evidence: Evidence) -> Finding:
     elif difference.verdict == "human_better":
         severity, title = "note", "People were right more often than the model"
         action = "Keep human review, and read a sample of the cases that only people got right."
+        action = "Read a sample of the cases that only people got right." if evidence.design.labellers else action
     elif undecidable(evidence):
         title, action = "This log cannot show whether people or the model are more accurate", WHAT_WOULD_DECIDE
     elif _about_equal(evidence):
@@ -93,6 +95,12 @@ def _agreement(evidence: Evidence) -> Finding | None:
             topic="comparison_withheld",
             shared=True,
         )
+    if evidence.design.labelled and not agreement.known:  # the finding on the sample says why
+        return None
+    if evidence.design.labellers and not evidence.design.has_outcome:
+        kappa = evidence.figures.get("kappa", "pair")
+        beyond = f" Beyond chance, that is a kappa of {kappa.stated}." * kappa.known
+        return _against_labels(agreement, beyond)
     if agreement.status == "undefined":
         return Finding(
             "undecided",
@@ -111,6 +119,17 @@ def _agreement(evidence: Evidence) -> Finding | None:
         "agreement",
         step="Record outcomes, even for a random sample.",
     ).on(agreement)
+
+
+def _against_labels(matched: Figure, more: str = "") -> Finding:
+    return Finding(
+        "note",
+        "How often the model matches the labels",
+        f"The model's decision matches the label in an estimated {matched.stated} of all cases.{more}",
+        "One total can hide that the errors run one way: compare the two kinds of disagreement.",
+        "agreement" if matched.subject == "pair" else "who-was-right",
+        shared=True,
+    ).on(matched)
 
 
 def _lean(evidence: Evidence) -> Finding | None:
@@ -164,6 +183,9 @@ def _amplifying(evidence: Evidence) -> Finding | None:
 
 def _alone(evidence: Evidence) -> Finding | None:
     """The headline figure of a log that has one decision-maker, or only a score."""
+    if evidence.design.labelled:
+        accuracy = evidence.figures.get("accuracy", "model")
+        return _against_labels(accuracy) if accuracy.known else None
     for metric in ("accuracy", "auc", "selection_rate"):
         for subject in ("human", "model"):
             figure = evidence.figures.get(metric, subject)

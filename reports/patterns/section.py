@@ -20,8 +20,10 @@ _ASSOCIATIONS = (
 )
 
 
-def section(evidence: Evidence) -> Section:
+def section(evidence: Evidence) -> Section | None:
     search = evidence.results.detail(Search)
+    if evidence.design.labellers and not (search and search.kinds):
+        return None
     blocks: list[Block]
     if evidence.content.protected:
         blocks = [withheld(_WHAT)]
@@ -33,7 +35,7 @@ def section(evidence: Evidence) -> Section:
         )
         if notes := (*search.notes, *search.feature_notes):
             blocks.append(Points("Left out of the search", [("", note) for note in notes]))
-    return Section("patterns", "When errors and overrides happen", blocks)
+    return Section("patterns", f"When errors{' and overrides' * (not evidence.design.labellers)} happen", blocks)
 
 
 def _nothing_to_search(search: Search, outcome: str) -> Omission:

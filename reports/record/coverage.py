@@ -19,8 +19,13 @@ def _coverages(evidence: Evidence) -> list[Figure]:
 
 
 def thin(evidence: Evidence) -> Figure | None:
-    """The first subject's outcome coverage that is low. Outcomes that are not ripe yet have a warning of their own."""
-    return None if evidence.design.unripe else next((own for own in _coverages(evidence) if 0 < own.point < FEW), None)
+    """The first subject's outcome coverage that is low. Outcomes that are not ripe yet have a warning of their own.
+
+    Those of a labelled sample are few by design.
+    """
+    if evidence.design.unripe or evidence.design.labelled:
+        return None
+    return next((own for own in _coverages(evidence) if 0 < own.point < FEW), None)
 
 
 def said(evidence: Evidence, coverage: Figure) -> str:

@@ -105,7 +105,7 @@ def _uneven_blanks(evidence: Evidence) -> Finding | None:
     for subject in evidence.deciders:
         if not evidence.attributes or (subject == "model" and results.cases < results.judgements):
             continue  # the model's rates count cases, and the accounting counts rows
-        if subject == "human" and (evidence.design.automatic or evidence.design.stages):
+        if subject == "human" and (evidence.design.automatic or evidence.design.stages or evidence.design.labellers):
             continue  # the settings say why people did not decide every case
         decided = pl.concat(evidence.figures.rows(metric, subject, name) for name in evidence.attributes)
         margin, worst = _loses_most(
@@ -219,7 +219,7 @@ def _few_outcomes(evidence: Evidence) -> Finding | None:
 
 def _no_known_outcome(evidence: Evidence) -> Finding | None:
     coverage = [evidence.figures.get("outcome_coverage", subject) for subject in evidence.subjects]
-    if not coverage or any(figure.value != 0 for figure in coverage):
+    if evidence.design.labelled or not coverage or any(figure.value != 0 for figure in coverage):
         return None
     return Finding(
         "warning",

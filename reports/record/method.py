@@ -8,6 +8,7 @@ from empath_audit.metrics.design import Score
 from empath_audit.prose import listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
 from empath_audit.reports.evidence import NAMES, SCORES, Evidence
+from empath_audit.reports.labellers import definition_of
 
 _LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."
 _ROLES = {
@@ -56,8 +57,9 @@ def method(evidence: Evidence, shown: Collection[str] = DEFINITIONS, *, for_oper
     metrics = set(evidence.results.figures["metric"].unique()) & set(shown)
     definitions = [
         [words(definition.title, metric), words(definition.reading), words(definition.formula, definition.interval)]
-        for metric, definition in DEFINITIONS.items()
+        for metric in DEFINITIONS
         if metric in metrics
+        for definition in [definition_of(metric, labellers=evidence.design.labellers)]
     ]
     columns = [
         [

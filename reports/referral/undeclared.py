@@ -61,7 +61,7 @@ def without_comfort(findings: list[Finding], evidence: Evidence) -> list[Finding
 def _doubt(topics: set[str], evidence: Evidence) -> str:
     """A public version has no details, so there the places of the warnings, and the sizes of the figures, must tell."""
     content, design, get = evidence.content, evidence.design, evidence.figures.get
-    public = content.protected and evidence.paired and not (design.automatic or design.ratings)
+    public = content.protected and evidence.paired and not (design.automatic or design.ratings or design.labellers)
     if _COPIED in topics:
         return "Many human decisions may be copies of the model's, which would hide a difference."
     if public and any(doubt.roles == ("human",) for doubt in content.accounting.doubts):

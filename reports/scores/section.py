@@ -133,15 +133,15 @@ def calibration(evidence: Evidence) -> Section | None:
 def _score(evidence: Evidence, subject: str) -> list[Block]:
     name = SCORES[subject]
     counts = evidence.detail(ScoreTables).score_histogram.filter(pl.col("n").ne_missing(0), subject=subject)
-    weighted = evidence.design.weighted
+    weighted = evidence.design.weighted or (subject != "model" and evidence.design.reweights("human"))
     if counts.is_empty() and not weighted:
         return [no_rows(f"the charts of the {name.lower()}", "that score")]
     bins = evidence.detail(ScoreTables).reliability.filter(subject=subject).drop_nulls(["n", "mean_score", "observed"])
-    lacked: list[Block] = [unweighted(f"the histogram of the {name.lower()}")] * weighted
+    lacked: list[Block] = [unweighted(evidence, f"the histogram of the {name.lower()}")] * weighted
     drawn = [] if weighted else [_histogram(evidence, subject, counts)]
     panels, tables = [panel for panel, _ in drawn], [table for _, table in drawn]
     spread = "In the histogram, a useful score puts the two outcomes at opposite ends."
-    spread *= evidence.design.has_outcome and not weighted
+    spread *= evidence.design.has_outcome and not (weighted or evidence.design.reweights("outcome"))
     if bins.is_empty():
         reading = f"Each bar counts the rows in one band of scores. {spread}"
         action = "If many scores crowd around the threshold, small changes to it will move many decisions."

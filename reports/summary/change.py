@@ -13,7 +13,17 @@ from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.summary.answer import Answer
 
 #: Where one of these differs between two periods, a figure of the same name measures something else.
-MEANING = ("classes", "positive", "favourable", "factors", "automatic", "stages", "weighted", "matures_after")
+MEANING = (
+    "classes",
+    "positive",
+    "favourable",
+    "factors",
+    "automatic",
+    "stages",
+    "weighted",
+    "matures_after",
+    "by_model",
+)
 
 
 def with_earlier(content: ReportInput, answers: Sequence[Answer], before: ReportInput) -> ReportInput:

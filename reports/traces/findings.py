@@ -7,7 +7,7 @@ from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
 from empath_audit.reports.referred import on_referred
-from empath_audit.reports.traces.section import TRACES, Trace
+from empath_audit.reports.traces.section import TRACES, Trace, departures
 
 MATERIAL_SPREAD = 0.01
 MATERIAL_OVERCONFIDENCE = 0.05
@@ -39,7 +39,11 @@ def _when(evidence: Evidence) -> Finding | None:
     bands = [spread.high_group or "", spread.low_group or ""]
     most, least = figures.by_group(rate, subject, trace.attribute, bands)
     there, here = figures.by_group("error_rate", "model", trace.attribute, bands)
-    did = "were wrong" if subject == "human" else "overrode the model"
+    did = (
+        "were wrong"
+        if subject == "human"
+        else f"{'differed from' if evidence.design.labellers else 'overrode'} the model"
+    )
     sentence = (
         f"By {trace.title}, people {did} in {most.text} of decisions at {quoted(bands[0])} and {least.text} at "
         f"{quoted(bands[1])}, a difference of {spread.stated}."
@@ -52,7 +56,7 @@ def _when(evidence: Evidence) -> Finding | None:
     sentence += " One of these traces may explain the rest." * (len(clear) > 1)
     return Finding(
         "warning" if subject == "human" and not harder else "note",
-        f"People's {'errors' if subject == 'human' else 'overrides'} vary with {traces}",
+        f"People's {'errors' if subject == 'human' else departures(evidence)} vary with {traces}",
         sentence,
         "This is an association. Check who works then and on which cases, before changing targets or shifts.",
         "traces",

@@ -33,6 +33,8 @@ _LABELS = {
 
 
 def section(evidence: Evidence) -> Section | None:
+    if evidence.design.labellers:
+        return None
     if evidence.design.ratings and not (evidence.at_cutoff and "advice_shown" in evidence.roles):
         return None
     what, title = "the model's influence on people", "What the model does to people"

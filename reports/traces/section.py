@@ -62,6 +62,10 @@ def section(evidence: Evidence) -> Section | None:
     return Section("traces", "When people err", [*referred_only(evidence), *blocks])
 
 
+def departures(evidence: Evidence) -> str:
+    return "disagreements" if evidence.design.labellers else "overrides"
+
+
 def _by_trace(evidence: Evidence) -> Iterator[Block]:
     if not (evidence.paired or evidence.design.has_outcome):
         yield from filter(None, [lacking(evidence, "errors and overrides by behavioural trace", "model", "outcome")])
@@ -71,7 +75,7 @@ def _by_trace(evidence: Evidence) -> Iterator[Block]:
         yield Text("These are associations. They describe the work as a whole, and no reviewer's mood or state.")
     yield from filter(None, charts.values())
     if absent := [trace for trace, chart in charts.items() if chart is None]:
-        what = f"errors and overrides by {listed([trace.title for trace in absent])}"
+        what = f"errors and {departures(evidence)} by {listed([trace.title for trace in absent])}"
         remedy = f"It needs {listed([trace.needs for trace in absent])}."
         yield Omission(what, "No human decision has such a trace that may be used.", remedy)
 
@@ -97,14 +101,21 @@ def _chart(evidence: Evidence, trace: Trace) -> Chart | None:
     if "human" in rates:
         panels.append(interval_panel(f"errors-{trace.column}", "Wrong decisions", drawn("human", "model")))
     if "pair" in rates:
-        panels.append(interval_panel(f"overrides-{trace.column}", "Overrides of the model", drawn("pair")))
+        panels.append(
+            interval_panel(
+                f"overrides-{trace.column}",
+                "Disagreements" if evidence.design.labellers else "Overrides of the model",
+                drawn("pair"),
+            )
+        )
     spreads = [
         f"{figure.title}, highest band minus lowest: {figure.stated}."
         for metric, subject in (("error_rate_spread", "human"), ("override_rate_spread", "pair"))
         if (figure := figures.get(metric, subject, attribute)).known
     ]
     harder = " Where the model's errors rise with people's, the cases may be harder." * ("model" in rates)
-    headings = [capital(trace.title), *(_HEADINGS[subject] for subject in rates)]
+    named = _HEADINGS | ({"pair": "People differed from the model"} if evidence.design.labellers else {})
+    headings = [capital(trace.title), *(named[subject] for subject in rates)]
     return Chart(
         f"By {trace.title}",
         f"Rates by {trace.title}. Bands with few rows may appear only in the table.",

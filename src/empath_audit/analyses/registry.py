@@ -15,6 +15,7 @@ NAMES = (
     "referral",
     "funnel",
     "maturity",
+    "sampling",
     "scores",
     "oversight",
     "tone",

@@ -15,7 +15,7 @@ from empath_audit.metrics.design import FINAL, Design, Role
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.formulas import decider_rates
-from empath_audit.metrics.rates import Rate
+from empath_audit.metrics.rates import Rate, rates_of
 from empath_audit.metrics.slices import Cells, Groups
 from empath_audit.settings.model import Settings
 from empath_audit.stats.arrays import Ints
@@ -64,7 +64,7 @@ class Breakdown:
             cells, decision = self.decisions(subject)
             outcome = cells["outcome"] if design.has_outcome else None
             wanted = decider_rates(decision, outcome, design.positive, design.favourables)
-            found[subject] = {metric: Rate.of(cells, which) for metric, which in wanted.items()}
+            found[subject] = rates_of(design, cells, wanted)
         return found
 
     def decisions(self, subject: str) -> tuple[Cells, Ints]:
@@ -86,6 +86,7 @@ class Derived:
     by_construct: Sequence[tuple[str | None, Sequence[FigureSet]]] = ()  # figures on a whole scale of ratings
     doubts: Sequence[Doubt] = ()  # warnings, which are shown beside the figures that they bear on
     counts: pl.DataFrame | None = None  # by name, for its `recount`
+    caveats: Sequence[str] = ()  # on how the whole report must be read
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,8 @@ class Analysis(Generic[Own]):
 
     def suits(self, design: Design) -> bool:
         """Whether it can allow for the way in which the rows, or their labels, were sampled."""
+        if design.by_model and design.weighted:  # these are the labelled rows alone
+            return self.weighted and self.by_model == "reweighted"
         return (self.weighted or not design.weighted) and (bool(self.by_model) or not design.by_model)
 
     def runs_on(self, design: Design) -> bool:

@@ -22,6 +22,7 @@ def described(design: Design) -> dict[str, Any]:
         "stages": [asdict(stage) for stage in design.stages],
         "challengers": design.challengers,
         "labelled": design.labelled,
+        "sampled": design.sampled,
         "weighted": design.weighted,
         "matures_after": design.matures_after,
         "few_mature": design.few_mature,

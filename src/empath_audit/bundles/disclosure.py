@@ -105,6 +105,13 @@ def _caveats(design: Design, results: Results, step: int, *, few_reviewers: bool
     )
     if design.weighted:
         yield "Rows have sampling weights, whose sums could reveal small counts, so every weighted figure is withheld."
+    if design.by_model and design.sampled:
+        yield (
+            "Only a sample was labelled, within each of the model's decisions. Its weights could reveal small counts, "
+            "so every figure that uses the labels is withheld."
+        )
+    elif design.sampled:
+        yield "Only a sample was labelled, at random. Figures that use the labels rest on that sample."
     if design.factors:
         yield "The figures that allow for the factors are withheld. Gaps here are raw."
     if design.automatic:

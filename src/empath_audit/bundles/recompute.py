@@ -1,8 +1,9 @@
 """Works a bundle's figures out again from its counts, and compares."""
 
 import io
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import polars as pl
 
 from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
 from empath_audit.analyses.registry import ANALYSES, DEFINITIONS, limits_by_metric
+from empath_audit.analyses.reweighting import reweighted, sample_design, samples_of, stored_as
 from empath_audit.analyses.run import shared_figures, tabulate
 from empath_audit.analyses.seam import SharedCounts
 from empath_audit.bundles.bounds import as_read
@@ -60,6 +62,18 @@ def from_counts(described: Mapping[str, Any], files: Mapping[str, Path]) -> pl.D
     table = read_table(files["counts.csv"].read_bytes(), COUNTS)
     if table.is_empty():
         return FIGURES.to_frame()
+    shared = _shared(described, table, files)
+    samples = {}
+    for name in samples_of(shared.design):
+        if path := files.get(file_of(stored_as(name))):
+            own = _shared(described, read_table(path.read_bytes(), COUNTS), files)
+            design = sample_design(shared.design, shared.counts, shared.slicings)
+            weighted = SharedCounts(design, own.counts, own.slicings, selective=own.selective)
+            samples[name] = _recounted(weighted, files, partial(stored_as, name))
+    return reweighted(shared.design, _recounted(shared, files, str), samples, {})
+
+
+def _shared(described: Mapping[str, Any], table: pl.DataFrame, files: Mapping[str, Path]) -> SharedCounts:
     written = read_table(csv_bytes(pl.DataFrame({"class": described["classes"]})), pl.Schema({"class": pl.String}))
     codes = {name: index for index, name in enumerate(written["class"])}
     codes |= {NO_PERSON: AUTOMATIC} if described.get("automatic") else {}
@@ -87,11 +101,16 @@ def from_counts(described: Mapping[str, Any], files: Mapping[str, Path]) -> pl.D
     elif design.stages:  # a public version of format 2, which shows no figure of a funnel
         design = replace(design, stages=())
     # The bounds on accuracy are over the mature cases, which the counts do not tell apart.
-    shared = SharedCounts(design, counts, slicings, selective=not design.matures_after)
+    return SharedCounts(design, counts, slicings, selective=not design.matures_after)
+
+
+def _recounted(shared: SharedCounts, files: Mapping[str, Path], named: Callable[[str], str]) -> pl.DataFrame:
+    """`named` gives the name that an analysis's own counts are stored under."""
+    design = shared.design
     further = [
         figure
         for analysis in ANALYSES
-        if analysis.recount and (path := files.get(file_of(analysis.name)))
+        if analysis.recount and (path := files.get(file_of(named(analysis.name))))
         for figure in analysis.recount.figures(design, read_table(path.read_bytes(), analysis.recount.schema))
     ]
     return tabulate(shared, [*shared_figures(shared), *further])

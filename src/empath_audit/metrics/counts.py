@@ -92,3 +92,6 @@ class Counts:
     agreement: pl.DataFrame | None = None
     #: By subject, for each stage of a funnel and for the whole: judgements by `decision` and `outcome`.
     funnel: Mapping[str, Tally] = field(default_factory=dict)
+    #: With `labelled: by_model`, by the name of each sample: the weighted counts of its rows, or why it has none.
+    samples: Mapping[str, "Counts"] = field(default_factory=dict)
+    unusable: Mapping[str, str] = field(default_factory=dict)

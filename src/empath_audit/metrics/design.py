@@ -93,6 +93,7 @@ class Design:
     probable: tuple[ProbableAttribute, ...] = ()  # these are not among `attributes`
     challengers: tuple[str, ...] = ()  # their names; in `judgements`, challenger_0, challenger_1...
     labelled: str | None = None  # "random" or "by_model", where only a sample has the reference
+    sampled: tuple[str, ...] = ()  # with `labelled`, those of "human" and "outcome" that only a sample of cases has
 
     @property
     def subjects(self) -> dict[str, str]:
@@ -110,6 +111,20 @@ class Design:
     def by_model(self) -> bool:
         """The labels were drawn within each of the model's decisions, so they mislead unless they are weighted."""
         return self.labelled == "by_model"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The columns of `judgements` that could be a sample's."""
+        return ("human",) * self.has("human") + ("outcome",) * self.has_outcome
+
+    @property
+    def labellers(self) -> bool:
+        """People labelled a sample. Nothing took effect by their word, so they neither oversee nor override."""
+        return bool(self.labelled) and self.has("human") and ("human" in self.sampled or not self.has_outcome)
+
+    def reweights(self, label: str) -> bool:
+        """Whether plain counts of the rows by this column would mislead."""
+        return self.by_model and label in self.sampled
 
     @property
     def challenger_subjects(self) -> list[str]:

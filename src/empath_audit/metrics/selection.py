@@ -86,7 +86,7 @@ def observe(design: Design, decisions: Tally, funnel: Mapping[str, Tally] | None
 
 
 def _by_decision(design: Design, decisions: Tally, funnel: Mapping[str, Tally] | None) -> Observation:
-    if not design.has_outcome:
+    if not design.has_outcome or design.labelled:  # chance chose the cases of a labelled sample
         return Observation()
     coverage = {subject: _coverage(design, own, pl.col("decision")) for subject, own in (funnel or {}).items()}
     if "human" in design.deciders:

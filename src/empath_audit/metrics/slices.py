@@ -111,11 +111,12 @@ class Cells:
         places = classes[used].astype(np.int64) * len(self.groups) + self.group[used]
         return np.bincount(places, self.weight[used], size * len(self.groups)).astype(float).reshape(size, -1)
 
-    def precision(self, influence: Numbers, used: Mask) -> Precision:
+    def precision(self, influence: Numbers, used: Mask, *, any_row: bool = False) -> Precision:
         """What the rows marked are worth for a figure that one more row in each cell would move by `influence`."""
         if self.weighted:
             sums = self.weight, self.weight_squared
-            return weighted_precision(self._clusters, self.group, sums, self.total(used), influence, used)
+            heavy = float(ratio(self.weight_squared, self.weight, 0).max(initial=0)) if any_row else 0
+            return weighted_precision(self._clusters, self.group, sums, self.total(used), influence, used, heavy)
         if not self.clustered:
             return Precision(self.total(used))
         return precision(self._clusters, self.group, self.n, self.total(used), influence, used)

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from empath_audit.analyses.run import analyse, count_each
+from empath_audit.analyses.run import analyse, count_each, count_samples
 from empath_audit.analyses.seam import Counting
 from empath_audit.analyses.trends.daily import Days
 from empath_audit.ingest.accounting import Accounting
@@ -85,11 +85,12 @@ def count_window(
     dated, one_off = first_day is not None, window is None
     counting = Counting(warehouse.con, settings, design, counts, selected.features, dated, one_off, selected.factors)
     own = count_each(replace(counting, waiting=waiting))
+    counts, of_samples = count_samples(counting)
     if keep_rows:
         keep(warehouse, window, selected, own.get("patterns"))
     if keep_rows and window:
         keep_patterns(warehouse, window, own.get("patterns"))
-    return Counted(settings, design, counts, accounting, first_day, last_day, own, screens)
+    return Counted(settings, design, counts, accounting, first_day, last_day, own | of_samples, screens)
 
 
 def derive(counted: Counted) -> ReportInput:

@@ -6,6 +6,7 @@ from datetime import date
 
 import polars as pl
 
+from empath_audit.analyses.reweighting import stored_as
 from empath_audit.bundles.counts import STAGES, count_table, file_of, stage_table
 from empath_audit.bundles.snapshot import Snapshot, storable
 from empath_audit.errors import SettingsError
@@ -65,8 +66,11 @@ def counts_to_keep(warehouse: Warehouse, counted: Counted, repeats: dict[SourceK
 
 
 def snapshot_of(content: ReportInput, counts: Counts) -> Snapshot:
+    own = {stored_as(name): count_table(content.design, sample) for name, sample in counts.samples.items()}
     if counts.funnel:
-        own = {**content.results.own_counts, STAGES: stage_table(content.design, counts)}
+        own[STAGES] = stage_table(content.design, counts)
+    if own:
+        own = {**content.results.own_counts, **own}
         content = replace(content, results=replace(content.results, own_counts=own))
     return Snapshot(storable(content), count_table(content.design, counts))
 

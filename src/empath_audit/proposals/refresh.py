@@ -67,6 +67,8 @@ def refresh(warehouse: Warehouse, last: date) -> None:
         round_.decline("This is made for decisions among classes, and the log holds ratings on a scale.")
     elif role := multiplier_of(settings):
         round_.decline(f"This takes each row for one case, and `columns.{role}` says that rows stand for more.")
+    elif settings.labelled == "by_model":
+        round_.decline("The labels were drawn within each of the model's decisions, which would bias this.")
     elif extent is None:
         round_.decline("There are no decisions to learn from yet.")
     else:

@@ -109,20 +109,26 @@ def precision(
 
 
 def weighted_precision(
-    clusterings: Sequence[Clusters], group: Ints, sums: tuple[Floats, Floats], n: Ints, influence: Numbers, used: Mask
+    clusterings: Sequence[Clusters],
+    group: Ints,
+    sums: tuple[Floats, Floats],
+    n: Ints,
+    influence: Numbers,
+    used: Mask,
+    heavy: float = 0,
 ) -> Precision:
     """The same for a weighted sample. `sums` holds each cell's sum of weights, and of their squares.
 
     Its size is the smaller of two. That of the unweighted sample with the same sandwich variance is too large when
     the few heavy rows happen to be alike, and Kish's is too large when weights go with the value.
-    An `influence` of booleans is taken for the events of a rate.
+    An `influence` of booleans is taken for the events of a rate, which may have missed rows as `heavy` as this.
     """
     total, squares = (np.bincount(group, own * used, len(n)) for own in sums)
     values = _centred(group, sums[0], total, influence, used)
     spread, sandwich = (np.bincount(group, own * values**2, len(n)) for own in sums)
     size = np.minimum(ratio(total * spread, sandwich * ratio(n, n - 1, 1), np.inf), ratio(total**2, squares, 0))
     if influence.dtype == bool:
-        size = np.minimum(size, _with_unseen_rows(group, sums, influence & used, used, size))
+        size = np.minimum(size, _with_unseen_rows(group, sums, influence & used, used, size, heavy))
     # Rounded, so that the scale of the weights cannot tip a group over `min_group`.
     rows = Precision(n, size=np.maximum(size.round(9), np.minimum(n, 1)))
     if not clusterings:
@@ -143,13 +149,15 @@ def effect_on_sum(
     return _clustered(Precision(n.astype(np.int64)), clusterings, total, values, independent, used)
 
 
-def _with_unseen_rows(group: Ints, sums: tuple[Floats, Floats], event: Mask, used: Mask, size: Floats) -> Floats:
+def _with_unseen_rows(
+    group: Ints, sums: tuple[Floats, Floats], event: Mask, used: Mask, size: Floats, least: float
+) -> Floats:
     """For a rate with few events or non-events: the sandwich size, had two more heavy rows fallen on that side.
 
     A few heavy rows can hold most of a rare event's weight. A sample that happens to miss them looks precise, and its
     interval held the truth as seldom as 82% of the time. With equal weights this is never the smaller size.
     """
-    heavy = np.zeros(len(size))
+    heavy = np.full(len(size), least, float)
     np.maximum.at(heavy, group[used], ratio(sums[1], sums[0], 0)[used])
     sides = event, used & ~event
     weights, squares = (np.stack([np.bincount(group, own * side, len(size)) for side in sides]) for own in sums)

@@ -39,7 +39,7 @@ def count_challengers(window: Counting) -> pl.DataFrame | None:
     tables = []
     for index, name in enumerate(design.challengers):
         counted = _tally(window, index)
-        selective = selection not in (None, "incomplete") or _follows_a_decision(counted)
+        selective = selection not in (None, "incomplete") or (not design.labelled and _follows_a_decision(counted))
         for groups in slicings:
             rows, places = groups.select(counted.cells)
             group = pl.Series(groups.names, dtype=pl.String).gather(places)

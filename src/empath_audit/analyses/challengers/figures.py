@@ -11,7 +11,7 @@ from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.formulas import decider_rates
 from empath_audit.metrics.impact import fairness_figures
-from empath_audit.metrics.rates import Rate
+from empath_audit.metrics.rates import Rate, rates_of
 from empath_audit.metrics.reference import Reference, against_reference
 from empath_audit.metrics.slices import Cells
 
@@ -38,7 +38,7 @@ def _own(design: Design, subject: str, cells: Cells, reference: Reference | None
     """On all the cases that it decided, as if it were the model."""
     outcome = cells["outcome"] if design.has_outcome else None
     wanted = decider_rates(cells["challenger"], outcome, design.positive, design.favourables)
-    rates = {metric: Rate.of(cells, which) for metric, which in wanted.items()}
+    rates = rates_of(design, cells, wanted)
     yield from (rate.figure(metric, subject) for metric, rate in rates.items())
     if cells.groups.attribute:
         yield from fairness_figures(design, subject, rates)

@@ -27,7 +27,7 @@ class OverrideCounts:
 
 def count(window: Counting) -> OverrideCounts | None:
     con, design, columns = window.con, window.design, window.settings.columns
-    if not (columns.unit or columns.override_reason):
+    if not (columns.unit or columns.override_reason) or design.labellers:
         return None
     reviewed, attributes = select_reviewed(con, design), range(len(design.attributes))
     units = sql.select(con, "overrides/units")

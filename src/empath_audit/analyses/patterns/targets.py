@@ -103,7 +103,7 @@ def targets_of(design: Design, sample: Sample, observation: Observation) -> tupl
             "The model's score is not known to be a probability, so no rule tests its uncertainty. If it is one in "
             "percent, give it the range 0 to 100."
         )
-    if people and model and (observation.selection or 2 * known.sum() < len(known)):
+    if people and model and not design.labellers and (observation.selection or 2 * known.sum() < len(known)):
         targets += maker.overrides()
     return [target for target in targets if target.rate.rows.any()], notes
 

@@ -28,7 +28,7 @@ def _count(window: Counting) -> ReferralCounts:
     if by_model := design.stage_columns("model"):
         route = sql.macros("referral/macros").route(design.stage_columns("human"), by_model, design.favourables)
         routes = tally(window.con, design, "judgements", {"route": route})
-    paired = design.has("human") and design.has("model") and not design.ratings
+    paired = design.has("human") and design.has("model") and not (design.ratings or design.labellers)
     return ReferralCounts(routes=routes, signs=look_for_signs(window) if paired else None)
 
 
@@ -47,5 +47,5 @@ ANALYSIS = Analysis[ReferralCounts](
     derive=_derive,
     stored={"referral.Undeclared": Undeclared, "referral.QuietBand": QuietBand},
     weighted=True,
-    by_model="reweighted",
+    by_model="own",
 )

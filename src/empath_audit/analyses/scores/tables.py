@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from empath_audit.analyses.scores.figures import BINS, Calibration, Effects
-from empath_audit.metrics.counts import Counts, Tally
+from empath_audit.metrics.counts import Counts, Ranking, Tally
 from empath_audit.metrics.design import Design, Score
 from empath_audit.metrics.slices import Cells, Groups
 from empath_audit.stats.arrays import Floats
@@ -62,10 +62,23 @@ class ScoreTables:
 
 
 def score_tables(design: Design, counts: Counts, slicings: Sequence[Groups]) -> ScoreTables:
+    """With `labelled: by_model`, a chart that uses labels is that of their weighted sample, or is left out."""
+
+    def source(*labels: str) -> Counts | None:
+        name = "-".join(filter(design.reweights, labels))
+        return counts.samples.get(name) if name else counts
+
+    roc, reliability = [ROC.to_frame()], [RELIABILITY.to_frame()]
+    for ranking in counts.rankings:
+        people = ranking.subject != "model" or ranking.against == "human"
+        if own := source(*["human"] * people, *["outcome"] * (ranking.against == "outcome")):
+            same = [it for it in own.rankings if (it.subject, it.against) == (ranking.subject, ranking.against)]
+            roc.append(_roc(same))
+            reliability.append(_reliability(design, own, same, slicings[0]))
     return ScoreTables(
         _agreement_by_band(design, counts, slicings),
-        _roc(counts),
-        _reliability(design, counts, slicings[0]),
+        pl.concat(roc),
+        pl.concat(reliability),
         _score_histogram(design, counts),
     )
 
@@ -84,7 +97,7 @@ def _edges(score: Score, histogram: pl.DataFrame, bands: int) -> dict[int, tuple
 
 
 def _agreement_by_band(design: Design, counts: Counts, slicings: Sequence[Groups]) -> pl.DataFrame:
-    if counts.agreement is None:
+    if counts.agreement is None or design.reweights("human"):
         return AGREEMENT_BY_BAND.to_frame()
     edges = _edges(design.scores["model"], counts.histograms["model"], BINS)
     rows = [
@@ -99,15 +112,20 @@ def _agreement_by_band(design: Design, counts: Counts, slicings: Sequence[Groups
 def _score_histogram(design: Design, counts: Counts) -> pl.DataFrame:
     rows = []
     for subject, histogram in sorted(counts.histograms.items()):
+        if subject != "model" and design.reweights("human"):
+            continue
         edges = _edges(design.scores[subject], histogram, _BANDS)
         for band, label, n in histogram.select("band", "label", "n").iter_rows():
             rows.append((subject, *edges[band], None if label < 0 else bool(label), n))
-    return _frame(rows, SCORE_HISTOGRAM)
+    table = _frame(rows, SCORE_HISTOGRAM)
+    if not design.reweights("outcome"):
+        return table
+    return table.with_columns(positive=pl.lit(None, pl.Boolean)).group_by(pl.exclude("n"), maintain_order=True).sum()
 
 
-def _roc(counts: Counts) -> pl.DataFrame:
+def _roc(rankings: Sequence[Ranking]) -> pl.DataFrame:
     rows = []
-    for ranking in counts.rankings:
+    for ranking in rankings:
         points = [(0, 0), *ranking.curve.rows()]
         positives, negatives = points[-1]
         if positives and negatives:
@@ -122,9 +140,9 @@ def _weighted_sizes(calibration: pl.DataFrame) -> Floats:
     return cells.precision(cells["label"] == 1, cells["label"] >= 0).effective()
 
 
-def _reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFrame:
+def _reliability(design: Design, counts: Counts, rankings: Sequence[Ranking], overall: Groups) -> pl.DataFrame:
     rows = []
-    for ranking in counts.rankings:
+    for ranking in rankings:
         if ranking.against != "outcome" or ranking.subject not in counts.calibration:
             continue
         sums = Calibration.of(overall, counts.calibration[ranking.subject])
@@ -133,7 +151,7 @@ def _reliability(design: Design, counts: Counts, overall: Groups) -> pl.DataFram
         stated, observed = sums.probability[bins, 0] / n, sums.events[bins, 0] / n
         effects = Effects(overall, ranking, design.scores[ranking.subject])
         size = n / effects.ece[0]
-        if design.weighted:
+        if "weight" in counts.calibration[ranking.subject].columns:
             size = _weighted_sizes(counts.calibration[ranking.subject])[bins] / effects.bins[0]
         low, high = rate_interval(observed, np.maximum(size, 1))
         columns = (bins / BINS, (bins + 1) / BINS, sums.rows[bins, 0].astype(int), stated, observed, low, high)

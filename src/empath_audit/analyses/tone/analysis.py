@@ -11,4 +11,5 @@ ANALYSIS = Analysis[ToneCounts](
     prepare=lambda warehouse, staged: score_texts(warehouse, staged=staged),
     count=lambda window: count_tone(window.con, window.design, window.counts),
     derive=lambda shared, counted: Derived(tone_figures(shared.design, counted)),
+    by_model="reweighted",
 )

@@ -17,6 +17,12 @@ def _count(window: Counting) -> Days | None:
     daily = count_days(window.con, watched)
     # Rates by day would ignore the weights. Whether rows still arrive can be told without them.
     daily = daily.filter(metric="volume") if window.design.weighted else daily
+    if window.design.reweights("human"):
+        daily = daily.filter(pl.col("subject").is_null() | (pl.col("subject") == "model"))
+    if window.design.reweights("outcome"):
+        daily = daily.filter(pl.col("metric") != "accuracy")
+    if window.design.labellers:
+        daily = daily.filter(~pl.col("metric").str.starts_with("override_"))
     if window.one_off:
         return Days(daily)
     return Days(pl.concat([daily, count_feed(window).cast(DAILY)]).sort(IDENTITY))

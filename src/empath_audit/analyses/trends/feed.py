@@ -43,7 +43,7 @@ def count_feed(window: Counting) -> pl.DataFrame:
 
 def _decisions(window: Counting) -> Iterator[_FeedShare]:
     design, columns = window.design, window.settings.columns
-    if design.has_outcome:
+    if design.has_outcome and not design.by_model:
         decision = "coalesce(final, human, model)"
         yield _FeedShare(OUTCOME, f"{decision} = outcome", f"{decision} = outcome is not null", metric=MATCHED)
     if columns.model_version:
@@ -51,13 +51,15 @@ def _decisions(window: Counting) -> Iterator[_FeedShare]:
     if design.ratings:
         return
     for subject, role in SCORE_ROLES.items():
+        if design.labellers and subject != "model":  # blanks are expected, and labels come in batches
+            continue
         if getattr(columns, subject):
             yield _FeedShare(f"columns.{subject}", f"{subject} is not null")
         if columns.score_of(subject):
             yield _FeedShare(f"columns.{role}", f"{subject}_score is not null")
     for stage, column in zip(design.stages, design.stage_columns(), strict=True):
         yield _FeedShare(f"stages.{stage.name}", f"{column} is not null")
-    if design.has_outcome:
+    if design.has_outcome and not design.labelled:
         yield _FeedShare(OUTCOME, "coalesce(outcome_logged, outcome is not null)", "revealed is not false")
 
 
@@ -82,7 +84,10 @@ def _is_known(column: str, labels: Sequence[str]) -> str:
 
 def _ratings(window: Counting) -> Iterator[pl.DataFrame]:
     if (layout := window.settings.layout) and (ratings := window.design.ratings):
-        counts = sql.select(window.con, "trends/feed_ratings", roles=layout.raters, constructs=len(ratings.constructs))
+        expected = {"outcome", *["human"] * window.design.labellers} if window.design.labelled else set()
+        expected |= {"human"} if window.design.labelled and "outcome" not in layout.raters else set()
+        roles = [role for role in layout.raters if role not in expected]
+        counts = sql.select(window.con, "trends/feed_ratings", roles=roles, constructs=len(ratings.constructs))
         logged = [(index, own.name) for index, own in enumerate(ratings.constructs) if not own.is_total]
         names = pl.DataFrame(logged, {"construct": pl.Int32, "group": pl.String}, orient="row")
         yield counts.join(names, "construct").with_columns(metric=pl.lit(FILLED))

@@ -7,6 +7,7 @@ from math import prod
 import polars as pl
 
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.reweighting import sample_behind
 from empath_audit.bundles.public.bands import BANDS, OF_LEAD, OF_RATE, PLACE, STEP, UNCOMPARED, banded
 from empath_audit.bundles.public.joint import JOINT, part_name
 from empath_audit.bundles.public.sums import with_sums
@@ -56,7 +57,8 @@ def round_counts(snapshot: Snapshot) -> pl.DataFrame:
     design, step, named = snapshot.content.design, step_of(snapshot), named_groups(snapshot)
     if design.weighted:
         return BANDS.to_frame()
-    figures = snapshot.content.results.figures.filter(pl.col("construct").is_null()).with_columns(_EFFECT)
+    figures = snapshot.content.results.figures.filter(pl.col("construct").is_null(), sample_behind(design) == "")
+    figures = figures.with_columns(_EFFECT)
     rates = figures.filter(pl.col("metric").is_in(_RATES), pl.col("events").is_not_null())
     rates = _on_grid(pl.concat([rates, *_complete_accuracies(rates)], how="diagonal"), named, step)
     parts = [

@@ -4,6 +4,7 @@ import polars as pl
 
 from empath_audit.analyses.adjusted.analysis import ANALYSIS as ADJUSTED
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.reweighting import sample_behind
 from empath_audit.bundles.public.bands import TOO_SMALL
 from empath_audit.bundles.public.figures import OPEN_VERDICTS, derive, withheld
 from empath_audit.bundles.public.rounding import RUNG
@@ -88,7 +89,7 @@ def _not_shown(design: Design, kinds: pl.DataFrame, named: pl.DataFrame) -> pl.D
         ],
         how="diagonal",
     )
-    small = counted & pl.col("construct").is_null() & pl.lit(not design.weighted)
+    small = counted & pl.col("construct").is_null() & pl.lit(not design.weighted) & (sample_behind(design) == "")
     return rows.with_columns(
         stratum=pl.lit(None, pl.String),
         status=pl.when(pl.col("void").is_null()).then(pl.lit("withheld")).otherwise(pl.lit("undefined")),

@@ -34,7 +34,7 @@ class Waiting:
 def find_waiting(warehouse: Warehouse, window: Window | None, selected: Selected, *, repeats: bool) -> Waiting:
     """Call it after `select_window`."""
     con, design, end = warehouse.con, selected.design, selected.log_end
-    if not (design.has_outcome and warehouse.settings.columns.decided_at) or design.ratings:
+    if not (design.has_outcome and warehouse.settings.columns.decided_at) or design.ratings or design.labelled:
         return Waiting()
     if end:
         [(cases,)] = sql.fetch(

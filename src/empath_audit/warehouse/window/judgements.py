@@ -34,7 +34,7 @@ from empath_audit.warehouse.window.challengers import code_challengers
 from empath_audit.warehouse.window.consequences import without_consequences
 from empath_audit.warehouse.window.features import Feature, read_features
 from empath_audit.warehouse.window.groups import Census, take_census
-from empath_audit.warehouse.window.labels import weigh_labels
+from empath_audit.warehouse.window.labels import with_labels
 from empath_audit.warehouse.window.maturity import LogEnd, find_log_end
 from empath_audit.warehouse.window.multipliers import apply_multiplier
 from empath_audit.warehouse.window.places import store_names
@@ -143,8 +143,7 @@ def select_window(
         strata=tuple(Attribute(name, tuple(census.sizes)) for name, census in strata.items()),
         factors=tuple(factor.name for factor in factors),
     )
-    design = ratings.select(design) if ratings else design
-    weigh_labels(con, design)
+    design = with_labels(con, ratings.select(design) if ratings else design)
     return Selected(design, censuses, features, ratings, factors, log_end)
 
 

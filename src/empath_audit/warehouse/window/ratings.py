@@ -181,6 +181,7 @@ class RatingsWindow:
                 screens.append(Screen(construct.name, design, counts))
             else:
                 own = self._screen_design(design, index)
+                own = replace(own, sampled=own.labels) if own.by_model else own  # drawn by another's cut-off
                 self._screen(index, "_other_screened")
                 screens.append(Screen(construct.name, own, count(self._con, own)))
         show_as_judgements(self._con, "_judgements")

@@ -1,0 +1,1 @@
+"""Which cases have a label, and whether they are like the rest."""
