@@ -38,7 +38,7 @@ def find(content: ReportInput) -> list[Finding]:
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
     ranked = sorted(
         identified(findings, evidence.populations),
-        key=lambda own: (rank(own.severity), not own.undermines, not own.unit, -own.affected),
+        key=lambda own: (rank(own.severity), not own.undermines, not own.unit, -own.affected, _turn(own)),
     )
     # A weighted rate times a number of sampled rows is no number of people.
     weighted = content.results.figures.filter(sample_behind(content.design) != "").select("metric", "subject")
@@ -47,6 +47,11 @@ def find(content: ReportInput) -> list[Finding]:
         replace(own, affected=0) if content.design.weighted or (own.metric, own.subject) in of_sample else own
         for own in ranked
     ]
+
+
+def _turn(finding: Finding) -> int:
+    """Among equals the true rate comes first, and that nothing was compared last."""
+    return (finding.topic == "fairness_not_checked") - (finding.question == "true_rate")
 
 
 def _on(question: Question, findings: list[Finding]) -> list[Finding]:

@@ -14,6 +14,10 @@ _ABOUT: dict[Question, str] = {
     "accuracy": "who decides better",
     "oversight": "human oversight",
     "log": "the log itself",
+    "true_rate": "the true rate",
+    "stand_in": "whether the judge can stand in",
+    "errs": "where the judge errs",
+    "drift": "the judge's drift",
 }
 
 

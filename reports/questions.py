@@ -23,3 +23,4 @@ JUDGE_QUESTIONS: dict[Question, str] = {
     "errs": "Where does it err?",
     "drift": "Has it drifted?",
 }
+ALL_QUESTIONS = QUESTIONS | JUDGE_QUESTIONS

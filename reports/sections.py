@@ -14,6 +14,7 @@ from empath_audit.reports.registry import reports
 from empath_audit.reports.seam import Builder, Report
 
 _FIRST = (
+    *("corrected", "stand_in", "leniency"),
     *("ratings", "referral", "oversight", "fairness", "adjusted", "overrides", "funnel", "proxies", "maturity"),
     *("patterns", "traces", "scores", "thresholds", "alternatives", "challengers", "tone", "trends"),
 )

@@ -11,6 +11,7 @@ from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import PRESSING, Finding
 from empath_audit.reports.oversight import accuracy
 from empath_audit.reports.questions import Question
+from empath_audit.reports.summary.asked import place_of
 
 #: The findings that the log holds unreviewed cases which the settings do not name.
 _UNMARKED = ("copied_decisions", "no_human_decision")
@@ -96,7 +97,7 @@ def errors(parts: Parts) -> tuple[list[Block], list[Block]]:
 
 
 def pressing(parts: Parts, *questions: Question) -> list[Finding]:
-    return [own for own in parts.dossier.findings if own.severity in PRESSING and own.question in questions]
+    return [own for own in parts.dossier.findings if own.severity in PRESSING and place_of(own) in questions]
 
 
 def raised(parts: Parts, title: str, *questions: Question) -> list[Block]:

@@ -153,7 +153,7 @@ def _not_checked(evidence: Evidence) -> list[Finding]:
     sentence = f"{lacking}, so this audit cannot say whether any group is treated worse."
     return [
         Finding(
-            "undecided",
+            "note" if evidence.design.labelled else "undecided",  # what a judge grades is often no person
             "Fairness was not checked",
             sentence,
             remedy,

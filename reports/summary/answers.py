@@ -1,7 +1,8 @@
-"""Answers the four questions from the findings. An answer is never milder than the worst finding on its question."""
+"""Answers the questions from the findings. An answer is never milder than the worst finding on its question."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from empath_audit.metrics.design import FINAL
 from empath_audit.prose import counted, listed, quoted, share, uncapital
@@ -14,10 +15,12 @@ from empath_audit.reports.finding import PRESSING, Finding, Severity, rank
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.picture import Bar, Picture, picture
 from empath_audit.reports.public import UNTOLD
-from empath_audit.reports.questions import QUESTIONS, Question
+from empath_audit.reports.questions import JUDGE_QUESTIONS, Question
 from empath_audit.reports.record.coverage import needs_outcomes, thin
-from empath_audit.reports.summary.answer import Answer
+from empath_audit.reports.summary.answer import Answer, not_checked
+from empath_audit.reports.summary.asked import asked, place_of
 from empath_audit.reports.summary.change import change_of
+from empath_audit.reports.summary.judge import WITHOUT_FINDINGS
 from empath_audit.reports.summary.pictures import figure_of, of_figure, picture_of
 
 _CAPTIONS = {
@@ -31,18 +34,14 @@ _REFUSED_UNSEEN = "of all cases were refused with no person involved"
 Told = tuple[Answer, Finding | None]
 
 
-def answer(content: ReportInput, findings: Sequence[Finding]) -> list[Answer]:
-    """`findings` are in the report's order."""
-    evidence = Evidence(for_claims(content))
+def answer(content: ReportInput, findings: Sequence[Finding], questions: Sequence[Question] = ()) -> list[Answer]:
+    """`findings` are in the report's order. The questions are by default those of the first page."""
+    evidence, questions = Evidence(for_claims(content)), questions or asked(content.design)
     answers = []
-    for key in QUESTIONS:
-        own = [
-            finding
-            for finding in findings
-            if key == (finding.question if finding.question in QUESTIONS else "accuracy")
-        ]
+    for key in questions:
+        own = [finding for finding in findings if place_of(finding, questions) == key]
         if not content.results.judgements and key != "log":
-            answers.append(_not_checked(key, "There are no decisions to audit."))
+            answers.append(not_checked(key, "There are no decisions to audit."))
             continue
         found = _with_the_worst(*_ANSWERS[key](evidence, findings if key == "oversight" else own), own)
         if own and own[0].topic.startswith(UNTOLD):  # any number beside it would be taken for that finding's
@@ -75,10 +74,6 @@ def _few_outcomes(evidence: Evidence, figure: Figure) -> str:
     return f"only {coverage.text} have an outcome" if coverage and needs_outcomes(figure) else ""
 
 
-def _not_checked(key: Question, why: str) -> Answer:
-    return Answer(key, "undecided", why, checked=False)
-
-
 def _numbered(evidence: Evidence, found: Answer, figure: Figure | None, caption: str = "") -> Answer:
     if figure is None or not figure.known:
         return found
@@ -96,11 +91,11 @@ def _telling(evidence: Evidence, key: Question, finding: Finding) -> Answer:
 
 def _fairness(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     if not (evidence.attributes or evidence.design.probable):
-        return _not_checked("fairness", "No protected attribute is set, so no groups were compared."), None
+        return not_checked("fairness", "No protected attribute is set, so no groups were compared."), None
     if not findings:
         if evidence.design.ratings:
             return Answer("fairness", "undecided", "No group was clearly rated worse; a gap is not ruled out."), None
-        return _not_checked("fairness", "The settings allow no rate to be compared."), None
+        return not_checked("fairness", "The settings allow no rate to be compared."), None
     lead = next((own for own in findings if own.section != "alternatives"), findings[0])  # a remedy is no answer
     found = _telling(evidence, "fairness", lead)
     found = replace(found, checked=lead.topic != "fairness_not_checked", also=_also(findings))
@@ -154,7 +149,7 @@ def _accuracy(evidence: Evidence, findings: Sequence[Finding]) -> Told:
         return _numbered(evidence, found, get("agreement", "pair"), _agreed(evidence)), lead
     if not evidence.paired:
         alone = next((own for own in findings if own.topic == "one_decider"), None)
-        found = _not_checked("accuracy", f"{_lacking(evidence)}, so the two were not compared.")
+        found = not_checked("accuracy", f"{_lacking(evidence)}, so the two were not compared.")
         return _numbered(evidence, found, figure_of(evidence, alone) if alone else None), alone
     found = Answer("accuracy", "undecided", f"{_why_not_known(evidence)}.")
     return _numbered(evidence, found, get("agreement", "pair"), _agreed(evidence)), None
@@ -181,7 +176,7 @@ def _oversight(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     refused = get("unreviewed_unfavourable_share", FINAL)
     if not evidence.paired:
         why = "Ratings do not show whether anyone overruled the model" if evidence.design.ratings else ""
-        found = _not_checked("oversight", f"{why or _lacking(evidence) + ', so oversight cannot be judged'}.")
+        found = not_checked("oversight", f"{why or _lacking(evidence) + ', so oversight cannot be judged'}.")
         return _numbered(evidence, found, refused, _REFUSED_UNSEEN), None
     lead = next((own for own in findings if own.metric == "accuracy_difference"), None)
     status, sentence = _effect(evidence, lead)
@@ -246,9 +241,16 @@ def _log(evidence: Evidence, findings: Sequence[Finding]) -> Told:
     return replace(found, number=share(accepted, accepted + lost), caption="of rows were usable", picture=drawn), lead
 
 
+def _of_judge(key: Question, evidence: Evidence, findings: Sequence[Finding]) -> Told:
+    if lead := next((own for own in findings if own.question == key), None):
+        return _telling(evidence, key, lead), lead
+    return _numbered(evidence, *WITHOUT_FINDINGS[key](evidence)), None
+
+
 _ANSWERS: dict[Question, Callable[[Evidence, Sequence[Finding]], Told]] = {
     "fairness": _fairness,
     "accuracy": _accuracy,
     "oversight": _oversight,
     "log": _log,
+    **{key: partial(_of_judge, key) for key in JUDGE_QUESTIONS},
 }

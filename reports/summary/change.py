@@ -50,8 +50,9 @@ def change_of(content: ReportInput, answer: Answer) -> str:
     found = (
         read_figures(row_of(earlier.figures, now), limits) if now and stated and stated[0].value == now.value else []
     )
-    if not (now and found and found[0].known and same_yardstick(now, before := found[0])):
+    if not (now and found and found[0].known and same_yardstick(now, found[0])):
         return f"No like figure in {earlier.period}"
+    before = type(now)(**vars(found[0]))  # so that both are written in one unit
     if now.group and now.metric == "impact_ratio" and before.high_group == now.group:
         return f"This group had the highest rate in {earlier.period}"  # so its ratio of 1 says nothing of parity
     ends, earlier_ends = ((own.low_group, own.high_group) for own in (now, before))

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from empath_audit.prose import counted, quoted
 from empath_audit.reports.blocks import Block, Cell, Points, Table, Text, cell, notes, words
 from empath_audit.reports.content import ReportInput
+from empath_audit.reports.corrected.measures import measures
+from empath_audit.reports.corrected.section import overall
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import Finding
-from empath_audit.reports.questions import QUESTIONS, Question
+from empath_audit.reports.questions import ALL_QUESTIONS, Question
+from empath_audit.reports.summary.asked import asked, place_of
 from empath_audit.reports.summary.page import foremost
 
 #: In all chapters together. The appendix has the others.
@@ -27,16 +30,16 @@ class Chapter:
 
 
 def chapters(evidence: Evidence, findings: Sequence[Finding]) -> list[Chapter]:
-    told = _told(findings)
+    told, questions = _told(findings), asked(evidence.design)
     return [
         Chapter(
             key,
-            title,
-            [own for own in findings if own.question == key and own in told],
-            [own for own in findings if own.question == key and own not in told],
-            _BLOCKS[key](evidence) if evidence.results.judgements or key == "log" else [],
+            ALL_QUESTIONS[key],
+            [own for own in findings if place_of(own, questions) == key and own in told],
+            [own for own in findings if place_of(own, questions) == key and own not in told],
+            _BLOCKS[key](evidence) if key in _BLOCKS and (evidence.results.judgements or key == "log") else [],
         )
-        for key, title in QUESTIONS.items()
+        for key in questions
     ]
 
 
@@ -110,6 +113,10 @@ def _oversight(evidence: Evidence) -> list[Block]:
     return _listed(evidence, "What review does", named)
 
 
+def _true_rate(evidence: Evidence) -> list[Block]:
+    return [overall(evidence, MOST_ROWS)] if any(own.corrected.known for own in measures(evidence)) else []
+
+
 def _log(evidence: Evidence) -> list[Block]:
     rows = evidence.content.accounting.rows
     fates = {"filtered out": rows.filtered, "repeated": rows.duplicate, "unusable": rows.quarantined}
@@ -131,4 +138,5 @@ _BLOCKS: dict[Question, Callable[[Evidence], list[Block]]] = {
     "accuracy": _accuracy,
     "oversight": _oversight,
     "log": _log,
+    "true_rate": _true_rate,
 }

@@ -9,7 +9,7 @@ ROUNDING_NOISE = 1e-12  # what floating point leaves of an exact 0 or 1
 
 def rounded(value: float, unit: str, *, limit: float | None = None) -> Decimal:
     """The digits that are shown: 12.3 for a share or a difference of 0.123, and 0.123 for such a number."""
-    if unit == "seconds":
+    if unit in ("seconds", "count"):
         return _shortest(value)
     scale, decimals = (1, 3) if unit == "number" else (100, 1)
     landmarks = [0.0, 1.0, -1.0] if limit is None else [0.0, 1.0, -1.0, limit]

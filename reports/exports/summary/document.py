@@ -14,7 +14,7 @@ _FINDINGS = {"title": "Finding", "label": "Status", "reach": "Reach", "action": 
 
 def build(dossier: Dossier) -> Filing:
     page = summary_page(dossier)
-    answers = _table("Four answers", _ANSWERS | {"change": "Change", "also": "Also"}, page.answers)
+    answers = _table(page.title, _ANSWERS | {"change": "Change", "also": "Also"}, page.answers)
     sections = [Section("summary", "Summary", [answers, _table("What to do next", _FINDINGS, page.findings)])]
     if dossier.register:
         sections += [

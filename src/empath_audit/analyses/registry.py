@@ -27,6 +27,7 @@ NAMES = (
     "alternatives",
     "trends",
     "ratings",
+    "corrected",
     "stand_in",
 )
 

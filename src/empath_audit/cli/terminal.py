@@ -76,7 +76,7 @@ def warn(warnings: Sequence[str], most: int = 3) -> None:
 
 
 def show_summary(answers: Sequence[Mapping[str, str]], findings: Sequence["Finding"]) -> None:
-    """The four answers, then a line for as many findings as the screen has room for. None is cut off short."""
+    """The answers, then a line for as many findings as the screen has room for. None is cut off short."""
     lines = [f"{own['question']} [{own['label']}] {own['sentence']}{_caution(own['caution'])}" for own in answers]
     lines += [""] * bool(lines)
     size = shutil.get_terminal_size() if sys.stdout.isatty() else _LOG_FILE

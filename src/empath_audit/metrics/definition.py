@@ -10,7 +10,7 @@ class Definition:
     formula: str
     reading: str  # what it means and what it cannot show, for someone who is not a statistician
     interval: str
-    unit: Literal["share", "points", "number", "seconds"]  # shown as 12.3%, 12.3 points, 0.123 or 12.3
+    unit: Literal["share", "points", "number", "seconds", "count"]  # as 12.3%, 12.3 points, 0.123, 12.3 or 12
     #: The columns of counts.csv that it is a function of, besides its subject's decision. A public export shows such
     #: a rate from its rounded counts. None if it rests on anything else: then it is always withheld.
     discloses: tuple[str, ...] | None = None

@@ -67,6 +67,6 @@ def render_index(
 def answers_of(folder: RevisionFolder) -> tuple[list[PublishedAnswer] | None, str]:
     """The four answers, or else what is wrong with the folder, if anything is."""
     try:
-        return folder.answers(), ""
+        return folder.first_page(), ""
     except DataError as error:
         return None, str(error)

@@ -113,6 +113,10 @@ class RevisionFolder:
         """None if the release that published it gave none."""
         return self._read(answer.FILE, lambda data: _ANSWERS.validate_python(json.loads(data)["answers"]))
 
+    def first_page(self) -> list[PublishedAnswer] | None:
+        """The answers that its report leads with."""
+        return self._read(answer.FILE, lambda data: _ANSWERS.validate_python(answer.on_first_page(data)))
+
     def findings(self) -> list[PublishedFinding] | None:
         """None if the release that published it had them only in the report."""
         return self._read("findings.json", _FINDINGS.validate_json)

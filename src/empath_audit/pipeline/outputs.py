@@ -15,6 +15,7 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding, findings_json
 from empath_audit.reports.html import render_report
 from empath_audit.reports.maturity.findings import for_claims
+from empath_audit.reports.questions import QUESTIONS
 from empath_audit.reports.summary import answer, answers
 from empath_audit.settings.model import digest
 from empath_audit.storage import csv_bytes, parquet_bytes, write_atomically
@@ -32,7 +33,9 @@ def write_outputs(
         "metrics.csv": csv_bytes(as_written(content)),
         "metrics.parquet": parquet_bytes(as_written(content)),
         "findings.json": findings_json(findings),
-        answer.FILE: answer.answers_json(answers.answer(content, findings)),
+        answer.FILE: answer.answers_json(
+            answers.answer(content, findings, list(QUESTIONS)), answers.answer(content, findings)
+        ),
         "report.html": render_report(content, list(findings)).encode(),
         **_side_files(content),
         **(extra or {}),

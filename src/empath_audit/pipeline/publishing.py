@@ -38,6 +38,7 @@ from empath_audit.prose import listed
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.finding import Finding, stored
 from empath_audit.reports.findings import find
+from empath_audit.reports.questions import QUESTIONS
 from empath_audit.reports.summary.answers import answer
 from empath_audit.reports.summary.change import with_earlier
 from empath_audit.settings.model import Settings
@@ -189,7 +190,7 @@ def build_period(job_path: Path) -> Built:
         content = replace(content, restatement=compare(job.previous, figures, job.reasons))
     if before := derive(job.before) if isinstance(job.before, Counted) else job.before:
         before = replace(before, period=period_before(job.due.period).name)
-        content = with_earlier(content, answer(content, findings), before)
+        content = with_earlier(content, answer(content, findings, list(QUESTIONS)) + answer(content, findings), before)
     snapshot = replace(snapshot_of(content, job.counted.counts), own_counts=job.own_counts)
     files = count_files(snapshot)
     if job.due.closed:

@@ -9,13 +9,16 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy.special import stdtrit
 
-from empath_audit.stats.arrays import Floats, ratio
-from empath_audit.stats.intervals import ALPHA, normal_quantile, rate_interval
+from empath_audit.stats.arrays import Floats, Mask, ratio
+from empath_audit.stats.intervals import ALPHA, Bounds, normal_quantile, rate_interval
 
 #: With fewer, nothing is estimated.
 MIN_LABELS = 50
+#: Nor is it with fewer in a stratum, unless those are all its cases.
+LEAST_IN_STRATUM = 10
 #: On a scale, the imagined labels weigh at least this share of what they weigh for a rate.
-_LEAST_PADDING = 0.25
+_LEAST_PADDING = 1 / 3
+_FEW_ERRORS = 5
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,10 @@ class Correction:
 
 
 def at_random(strata: LabelSums, *, scale: bool = False, padded: bool = True) -> Correction:
-    """PPI++ (Angelopoulos, Duchi and Zrnic, 2023). Without `padded`, the variance is theirs."""
+    """PPI++ (Angelopoulos, Duchi and Zrnic, 2023). Without `padded`, the variance is theirs.
+
+    The strata are the model's decisions. They matter only where it erred on very few labels.
+    """
     s = strata.pooled()
     n, rest = s.labels, s.cases - s.labels
     y, f, u = ratio(s.y, n), ratio(s.f, n), ratio(s.all_f - s.f, rest, 0)
@@ -72,8 +78,11 @@ def at_random(strata: LabelSums, *, scale: bool = False, padded: bool = True) ->
     variance = ratio(residual(trust), n) + trust**2 * unlabelled
     seen = ratio(n, s.cases)
     of_bias = ratio(residual(trust + seen), n) + (1 - seen - trust) ** 2 * unlabelled
-    alone = residual(np.zeros_like(n))
-    return _correction(s, value, variance, of_bias, trust**2 * ratio(everywhere, s.cases), alone, n, scale=scale)
+    quantile = _student(n) if scale else np.full_like(n, normal_quantile())
+    reach = _reach(strata, (s.yy - 2 * s.yf + s.ff < _FEW_ERRORS) & (rest > 0) & (not scale))
+    found = _with_bias(s, _interval(value, variance, n, quantile), (variance, of_bias), reach, quantile)
+    floor = trust**2 * ratio(everywhere, s.cases)
+    return Correction(*found, variance, floor, _worth(residual(np.zeros_like(n)), variance, n))
 
 
 def within_strata(s: LabelSums, *, scale: bool = False) -> Correction:
@@ -92,8 +101,11 @@ def within_strata(s: LabelSums, *, scale: bool = False) -> Correction:
     floor = ratio(between(means), whole.cases)
     of_model = between(ratio(s.all_f, s.cases, 0) - means) + (share * _spread(s.all_f, s.all_ff, s.cases)).sum(axis=-1)
     kish = ratio(np.ones_like(value), ratio(share**2, s.labels, 0).sum(axis=-1))
-    of_bias = labelling + ratio(of_model, whole.cases)
-    return _correction(whole, value, labelling + floor, of_bias, floor, alone, kish, scale=scale)
+    variance, of_bias = labelling + floor, labelling + ratio(of_model, whole.cases)
+    quantile = _student(kish) if scale else np.full_like(kish, normal_quantile())
+    reach = _reach(s, pad[..., 0] > _LEAST_PADDING)  # a rate, or a scale that is used like one
+    found = _with_bias(whole, _interval(value, variance, kish, quantile), (variance, of_bias), reach, quantile)
+    return Correction(*found, variance, floor, _worth(alone, variance, whole.labels))
 
 
 def labels_alone(strata: LabelSums, *, scale: bool = False) -> Estimate:
@@ -144,31 +156,42 @@ def _student(n: Floats) -> Floats:
     return np.asarray(stdtrit(np.maximum(n - 1, 1), 1 - ALPHA / 2), float)
 
 
-def _correction(
-    s: LabelSums,
-    value: Floats,
-    variance: Floats,
-    of_bias: Floats,
-    floor: Floats,
-    alone: Floats,
-    plain: Floats,
-    *,
-    scale: bool,
-) -> Correction:
-    """`alone` is one label's variance, and `plain` the size to fall back on at either end of the range.
+def _interval(value: Floats, variance: Floats, plain: Floats, quantile: Floats) -> Estimate:
+    """`plain` is the size to fall back on at either end of the range.
 
     A mean takes a rate's interval too, which leans away from the nearer end as a skewed mean's error does.
     """
-    quantile = _student(plain) if scale else np.full_like(value, normal_quantile())
     size = ratio(value * (1 - value), variance, 0) * (normal_quantile() / quantile) ** 2
     size = np.where(plain * np.minimum(value, 1 - value) < 1, np.maximum(size, plain), size)
-    low, high = rate_interval(value, size)
-    bias, stretch, least = ratio(s.all_f, s.cases) - value, np.sqrt(ratio(of_bias, variance, 1)), np.sqrt(of_bias)
-    below, above = (np.maximum(arm * stretch, quantile * least) for arm in (high - value, value - low))
-    return Correction(
-        Estimate(value, low, high),
+    return Estimate(value, *rate_interval(value, size))
+
+
+def _reach(s: LabelSums, where: Mask) -> Bounds:
+    """How far down and up the strata's own intervals allow the whole to go, added as Newcombe does; else 0.
+
+    A judge that errs rarely, and in one direction, leaves an error too skewed for any variance to describe.
+    """
+    share, means = ratio(s.cases, s.cases.sum(axis=-1, keepdims=True)), np.clip(ratio(s.y, s.labels, 0.5), 0, 1)
+    ends = rate_interval(means, np.maximum(s.labels, 1e-3))
+    down, up = (where * np.sqrt(((share * (end - means)) ** 2).sum(axis=-1)) for end in ends)
+    return down, up
+
+
+def _with_bias(
+    s: LabelSums, found: Estimate, variances: Bounds, reach: Bounds, quantile: Floats
+) -> tuple[Estimate, Estimate]:
+    """The estimate, widened to its `reach`, and the bias, which leans the other way. Each has its own variance."""
+    (variance, of_bias), value = variances, found.value
+    arms, stretch = (value - found.low, found.high - value), np.sqrt(ratio(of_bias, variance, 1))
+    down, up = np.maximum(arms, reach)
+    above, below = np.maximum(np.maximum(np.multiply(arms, stretch), reach), quantile * np.sqrt(of_bias))
+    bias = ratio(s.all_f, s.cases) - value
+    return (
+        Estimate(value, np.maximum(value - down, 0), np.minimum(value + up, 1)),
         Estimate(bias, np.maximum(bias - below, -1), np.minimum(bias + above, 1)),
-        variance,
-        floor,
-        np.maximum(ratio(alone, variance, 0) - s.labels, 0),
     )
+
+
+def _worth(alone: Floats, variance: Floats, labels: Floats) -> Floats:
+    """`alone` is the variance of one label."""
+    return np.maximum(ratio(alone, variance, 0) - labels, 0)

@@ -1,0 +1,1 @@
+"""What the report says of corrected rates and means."""

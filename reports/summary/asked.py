@@ -1,0 +1,38 @@
+"""Which questions a report's first page asks, in which order, and under which of them each finding stands."""
+
+from collections.abc import Collection
+
+from empath_audit.metrics.design import Design
+from empath_audit.reports.finding import Finding
+from empath_audit.reports.questions import JUDGE_QUESTIONS, QUESTIONS, Question
+
+#: Where a finding stands when its own question is not asked.
+_ELSEWHERE: dict[str, Question] = {"accuracy": "stand_in", "oversight": "errs"}
+
+
+def _raters(design: Design) -> set[str]:
+    if design.ratings:
+        return set(design.ratings.raters)
+    return {*design.deciders, *["outcome"] * design.has_outcome}
+
+
+def _has_groups(design: Design) -> bool:
+    return bool(design.attributes or design.probable)
+
+
+def is_of_a_judge(design: Design) -> bool:
+    """It is declared, or the log holds only a model's answers and people's: then no other question has an answer."""
+    routed = design.automatic or bool(design.stages)
+    return bool(design.labelled) or (_raters(design) == {"human", "model"} and not (routed or _has_groups(design)))
+
+
+def asked(design: Design) -> list[Question]:
+    """Fairness comes first, unless there are no groups to compare."""
+    middle: list[Question] = list(JUDGE_QUESTIONS) if is_of_a_judge(design) else []
+    if not middle or {"human", "outcome"} <= _raters(design):
+        middle += ["accuracy", "oversight"]
+    return ["fairness", *middle, "log"] if _has_groups(design) else [*middle, "log", "fairness"]
+
+
+def place_of(finding: Finding, questions: Collection[Question] = QUESTIONS) -> str:
+    return finding.question if finding.question in questions else _ELSEWHERE.get(finding.question, "accuracy")
