@@ -11,7 +11,6 @@ from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding, rank
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.picture import Picture
-from empath_audit.reports.questions import QUESTIONS
 from empath_audit.reports.summary.answers import answer
 from empath_audit.reports.summary.pictures import figure_of, picture_of
 
@@ -34,10 +33,6 @@ class FirstPage:
     findings: list[Row]
     rest: str  # what is said of the findings that have no place on it
     key: str  # how to read it
-
-    @property
-    def title(self) -> str:
-        return "Four answers" if len(self.answers) == len(QUESTIONS) else "Answers"
 
 
 def first_page(content: ReportInput, findings: Sequence[Finding]) -> FirstPage:

@@ -6,6 +6,7 @@ from empath_audit.reports.blocks import Section, Table, words
 from empath_audit.reports.exports.filing import Dossier, Filing
 from empath_audit.reports.exports.opening import summary_page
 from empath_audit.reports.finding import PRESSING
+from empath_audit.reports.questions import QUESTIONS
 from empath_audit.reports.summary.page import Row
 
 _ANSWERS = {"question": "Question", "label": "Status", "sentence": "Answer", "number": "Number", "caption": "Meaning"}
@@ -14,7 +15,8 @@ _FINDINGS = {"title": "Finding", "label": "Status", "reach": "Reach", "action": 
 
 def build(dossier: Dossier) -> Filing:
     page = summary_page(dossier)
-    answers = _table(page.title, _ANSWERS | {"change": "Change", "also": "Also"}, page.answers)
+    title = "Four answers" if len(page.answers) == len(QUESTIONS) else "Answers"
+    answers = _table(title, _ANSWERS | {"change": "Change", "also": "Also"}, page.answers)
     sections = [Section("summary", "Summary", [answers, _table("What to do next", _FINDINGS, page.findings)])]
     if dossier.register:
         sections += [
