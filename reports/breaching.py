@@ -1,10 +1,9 @@
 """The groups that a breach of a limit is about. No table or chart may cut them."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import polars as pl
 
+from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.metrics.design import UNKNOWN, Design
 from empath_audit.reports.direction import worse_end
 
@@ -15,13 +14,15 @@ _RATES = {
 }
 
 
-def groups_in_breach(table: pl.DataFrame, limits: Mapping[str, float], design: Design) -> dict[str, set[str]]:
+def groups_in_breach(table: pl.DataFrame, limits: LimitBook, design: Design) -> dict[str, set[str]]:
     """By attribute, over every subject and stratum, with the groups that they are measured against."""
     found: dict[str, set[str]] = {}
     for row in table.filter(pl.col("status") != "withheld", verdict="breach").iter_rows(named=True):
         groups = found.setdefault(row["attribute"], set())
         groups.update(filter(None, (row["group"], row["low_group"], row["high_group"])))
-        for rate in _RATES.get(row["metric"], ()) if row["metric"] in limits else ():
+        if (limit := limits.level(row["metric"], row["subject"])) is None:
+            continue
+        for rate in _RATES.get(row["metric"], ()):
             rates = table.filter(
                 pl.col("stratum").is_null(),
                 ~pl.col("group").str.split(" & ").list.contains(UNKNOWN),
@@ -30,7 +31,7 @@ def groups_in_breach(table: pl.DataFrame, limits: Mapping[str, float], design: D
                 attribute=row["attribute"],
                 status="ok",
             )
-            groups.update(_past(rates, limits[row["metric"]], worse_end(design, f"{rate}_gap")))
+            groups.update(_past(rates, limit, worse_end(design, f"{rate}_gap")))
     return found
 
 

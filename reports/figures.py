@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
-from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
+from empath_audit.analyses.limits.book import LimitBook, screens_groups
+from empath_audit.analyses.limits.verdicts import VERDICTS
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.design import Limit
 from empath_audit.metrics.results import AT_LEAST, AT_MOST
 from empath_audit.prose import amount, listed, measure, plain
 from empath_audit.reports.breaching import groups_in_breach
@@ -37,6 +41,7 @@ class Figure:
     construct: str | None = None
     stratum: str | None = None
     labellers: bool = False  # its people labelled a sample, which some titles must allow for
+    bounds: Limit | None = None  # the limit in full. `limit` is its end that is nearest to the value
 
     @property
     def known(self) -> bool:
@@ -88,7 +93,7 @@ class Figure:
         """`0.8` or `5.0 points`, or nothing."""
         if self.limit is None:
             return ""
-        return plain(self.limit) if self.unit == "number" else measure(self.limit, self.unit)
+        return bound_text(self.limit, self.unit)
 
     @property
     def interval(self) -> str:
@@ -118,13 +123,30 @@ Wanted = Sequence[tuple[str, str]]  # the metric and subject of each column
 _KEPT_WHEN_WITHHELD = ("metric", "subject", "attribute", "group", "status", "reason")
 
 
-def read_figures(rows: pl.DataFrame, limits: Mapping[str, float] = {}) -> list[Figure]:
+def bound_text(bound: float, unit: str) -> str:
+    """As exact as it was typed."""
+    if unit in ("number", "seconds"):
+        return plain(bound)
+    return (
+        measure(bound, unit)
+        if round(bound, 3) == bound
+        else plain(bound * 100) + ("%" if unit == "share" else " points")
+    )
+
+
+def _with_limit(row: Mapping[str, Any], limits: LimitBook | None) -> Figure:
+    covered = screens_groups(row["metric"]) or row.get("verdict") in VERDICTS
+    bounds = limits.find(row["metric"], row["subject"]) if limits and covered else None
+    return Figure(**row, limit=bounds.nearest(row["value"] or 0) if bounds else None, bounds=bounds)
+
+
+def read_figures(rows: pl.DataFrame, limits: LimitBook | None = None) -> list[Figure]:
     """From rows of `metrics.csv`."""
     rows = rows.select(field.name for field in fields(Figure) if field.name in rows.columns)
     return [
         Figure(**{name: row[name] for name in _KEPT_WHEN_WITHHELD})
         if row["status"] == "withheld"
-        else Figure(**row, limit=limits.get(row["metric"]))
+        else _with_limit(row, limits)
         for row in rows.with_columns(pl.col("observed_only").fill_null(False)).iter_rows(named=True)
     ]
 
@@ -144,7 +166,7 @@ class Figures:
         #: The rows of single strata, which no other look-up returns.
         self.strata = table.filter(pl.col("stratum").is_not_null())
         table = table.filter(pl.col("stratum").is_null())
-        self.limits = limits_by_metric(content.design.limits)
+        self.limits = LimitBook.of_design(content.design)
         self._attributes = [attribute.name for attribute in content.design.attributes]
         self._by_attribute = table.filter(pl.col("group").is_not_null()).partition_by("attribute", as_dict=True)
         self._summaries = {

@@ -10,6 +10,7 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import cautioned
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import ABOUT, Finding, rank
+from empath_audit.reports.limits import findings as of_limits
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.questions import Question
 from empath_audit.reports.record import findings as of_log
@@ -23,7 +24,7 @@ _OF_ALL_GROUPS = ("no_gap", "open_gap")
 
 
 def find(content: ReportInput) -> list[Finding]:
-    """Never empty. By severity; then faults that cast doubt on the rest; then single units; then by people affected."""
+    """Never empty. By severity; then faults that cast doubt on the rest; then limits and single units; then by people affected."""
     evidence = Evidence(for_claims(content))
     findings = _on("log", of_log.find(evidence) + weights.find(evidence))
     analysed = reports(_FIRST) if content.results.judgements else []
@@ -34,11 +35,15 @@ def find(content: ReportInput) -> list[Finding]:
         findings += _at_cutoff(evidence, found) if report.of_classes else found
     for report in chosen:
         findings = _on(report.question, report.afterwards(findings, evidence)) if report.afterwards else findings
+    findings += of_limits.find(evidence)
     findings = public.in_step(findings, content.pressing) if content.rounding else findings
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
     ranked = sorted(
         identified(findings, evidence.populations),
-        key=lambda own: (rank(own.severity), not own.undermines, not own.unit, -own.affected, _turn(own)),
+        key=lambda own: (
+            *(rank(own.severity), not own.undermines, not _of_limit(own)),
+            *(not own.unit, -own.affected, _turn(own)),
+        ),
     )
     # A weighted rate times a number of sampled rows is no number of people.
     weighted = content.results.figures.filter(sample_behind(content.design) != "").select("metric", "subject")
@@ -73,14 +78,20 @@ def identified(findings: Iterable[Finding], populations: Sequence[Sequence[str]]
     seen: Counter[tuple[str, ...]] = Counter()
     for finding in findings:
         matter = _matter(finding)
-        if finding.question == "fairness" and finding.metric and finding.subject in first:
+        if finding.question == "fairness" and finding.metric and finding.subject in first and not _of_limit(finding):
             shared = _matter(replace(finding, subject=first[finding.subject]))
             matter = matter if shared in taken else shared
         yield replace(finding, id=digest([*matter, seen[matter]])[:_ID_LENGTH])
         seen[matter] += 1
 
 
+def _of_limit(finding: Finding) -> bool:
+    return finding.topic.startswith(of_limits.TOPIC)
+
+
 def _matter(finding: Finding) -> tuple[str, ...]:
+    if _of_limit(finding):  # whichever of its rows is the worst
+        return finding.topic, finding.subject
     finding = replace(finding, group="") if finding.topic in _OF_ALL_GROUPS else finding
     return (finding.topic or finding.metric or finding.section, *(getattr(finding, name) for name in ABOUT))
 

@@ -121,7 +121,7 @@ def _among(evidence: Evidence, rates: pl.DataFrame, best: str, in_breach: list[s
             worth = ratio(normal_quantile() ** 2 * end * (1 - end), (value - end) ** 2, np.inf)
             sizes = np.where(worth > 0, np.minimum(sizes, worth), sizes)
     low, high = ratio_intervals(Rates(value, Precision(sizes)), everyone, everyone[:0])
-    limit = evidence.figures.limits.get("impact_ratio")
+    limit = evidence.figures.limits.level("impact_ratio", *rates["subject"].unique())
     verdict = (
         pl.when((pl.col("ci_high") < (limit or 0)) & pl.col("group").is_in(in_breach))
         .then(pl.lit("breach"))

@@ -9,6 +9,7 @@ from empath_audit.reports.blocks import Chart, Section, Table, Text
 from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.doubts import beside
 from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.limits.section import section as limits
 from empath_audit.reports.record import changes, coverage, method, rows
 from empath_audit.reports.registry import reports
 from empath_audit.reports.seam import Builder, Report
@@ -30,14 +31,19 @@ def build(evidence: Evidence) -> list[Section]:
         for section in _sections(evidence, analysis, report)
     ]
     record = (rows.section(evidence), method.method(evidence), method.limits(evidence))
-    return [*filter(None, [changes.section(evidence)]), *analysed, *filter(None, [weights.section(evidence)]), *record]
+    return [
+        *filter(None, [changes.section(evidence), limits(evidence)]),
+        *analysed,
+        *filter(None, [weights.section(evidence)]),
+        *record,
+    ]
 
 
 def exported(evidence: Evidence) -> list[Section]:
     """Those that the general assessments add as they are."""
     chosen = [(own, report) for own, report in reports(_FIRST) if report.exported]
     built = [part for one in chosen if not weights.is_left_out(evidence, one[0]) for part in _sections(evidence, *one)]
-    return [*built, *filter(None, [weights.section(evidence)])]
+    return [*filter(None, [limits(evidence)]), *built, *filter(None, [weights.section(evidence)])]
 
 
 def build_one(evidence: Evidence, builder: Builder) -> Section | None:

@@ -122,7 +122,7 @@ def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], subje
         for group in groups
         for metric, kind in (("reference_ratio", "raw"), (like.METRIC, "adjusted"))
     ]
-    limit = evidence.design.limits.get("impact_ratio")
+    limit = evidence.figures.limits.level(like.METRIC, *subjects)
     title = f"By {name}, against {_reference(evidence, name)}{evidence.scope(subjects[0])}"
     return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from empath_audit.metrics.results import AT_LEAST, AT_MOST, LEFT_OPEN
 from empath_audit.prose import amount, rounded
-from empath_audit.reports.figures import Figure, Row
+from empath_audit.reports.figures import Figure, Row, bound_text
 
 OBSERVED_ONLY = "†"
 _BOUNDS = "“At most” and “at least” mark a bound, not a value: it rests on a withheld count."
@@ -185,8 +185,13 @@ def _verdict(figure: Figure) -> str:
     if figure.limit is None:
         return ""
     limit = figure.limit_text
-    breach, within = ("below", "above") if figure.floored else ("above", "below")
+    floored = figure.limit == figure.bounds.at_least if figure.bounds else figure.floored
+    breach, within = ("below", "above") if floored else ("above", "below")
     verdicts = {"breach": f"clearly {breach} {limit}", "within": f"clearly {within} {limit}"}
+    if figure.bounds and None not in (figure.bounds.at_least, figure.bounds.at_most):
+        band = " to ".join(bound_text(end, figure.unit) for end in figure.bounds.ends)
+        verdicts = {"breach": f"clearly outside {band}", "within": f"clearly within {band}"}
+        verdicts["insufficient_evidence"] = f"may be outside {band}"
     return verdicts.get(figure.verdict or "", f"may be either side of {limit}" if figure.verdict else "")
 
 

@@ -31,7 +31,7 @@ def _checks(evidence: Evidence, subject: str, attribute: str) -> list[Figure]:
     """The main comparison, raw and like for like, and each gap that has a limit. Error rates are not waited for."""
     figures = evidence.figures
     held = [metric for metric in GAPS if figures.has(metric, subject, attribute)]
-    limited = [metric for metric in held if metric in evidence.design.limits]
+    limited = [metric for metric in held if figures.limits.find(metric, subject)]
     if not figures.has("impact_ratio", subject, attribute):
         return [figures.get(metric, subject, attribute) for metric in dict.fromkeys([*held[:1], *limited])]
     adjusts = evidence.design.adjusts and not evidence.hides_like

@@ -72,7 +72,7 @@ def _opening(evidence: Evidence) -> str:
         + " People's figures are on referred cases only, so they cannot be set against the model's."
         * (evidence.design.automatic and "human" in evidence.subjects)
     )
-    limit = evidence.design.limits.get("impact_ratio")
+    limit = evidence.figures.limits.level("impact_ratio", *evidence.subjects)
     if limit is None or evidence.design.favourable is None:
         return text
     return (
@@ -141,7 +141,7 @@ def _heading(evidence: Evidence, metric: str) -> str:
 
 
 def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metric: str, subjects: list[str]) -> Panel:
-    limit = evidence.design.limits.get(metric)
+    limit = evidence.figures.limits.level(metric, *subjects)
     title = _heading(evidence, metric) + (f" ({DEFINITIONS[metric].title.lower()})" if metric in ("fpr", "fnr") else "")
     rows = evidence.figures.table([(metric, subject) for subject in subjects], name, groups)
     return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))

@@ -15,7 +15,7 @@ from empath_audit.reports.finding import Finding
 
 def turned_down(evidence: Evidence, subject: str, attribute: str) -> Finding | None:
     """A group under `min_group`, or the unknown one, gets no verdict, but its whole interval can be below the limit."""
-    limit = evidence.design.limits.get("impact_ratio", 0)
+    limit = evidence.figures.limits.level("impact_ratio", subject) or 0
     rows = evidence.figures.rows("impact_ratio", subject, attribute)
     rows = rows.join(comparable(rows), "group", "anti", maintain_order="left").filter(pl.col("ci_high") < limit)
     if rows.is_empty():

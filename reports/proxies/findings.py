@@ -85,7 +85,7 @@ def _breach(evidence: Evidence, summary: ProxySummary, whole: Figure) -> Finding
 
 def _disputed(evidence: Evidence, whole: Figure) -> Finding | None:
     """One estimator shows a breach by itself, and the other does not."""
-    limit = evidence.figures.limits[SPAN]
+    limit = whole.limit or 0
     lowest = {name: evidence.figures.get(f"proxy_{name}_ratio", whole.subject, whole.attribute) for name in ESTIMATORS}
     name = next((name for name, figure in lowest.items() if figure.high < limit), None)
     if name is None:

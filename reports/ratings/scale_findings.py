@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from empath_audit.analyses.limits.book import is_disparity
 from empath_audit.ingest.accounting import TotalCheck
 from empath_audit.prose import amount, counted, quoted
 from empath_audit.reports.evidence import Evidence
@@ -59,7 +60,9 @@ def _breaches(evidence: Evidence) -> Iterator[Finding]:
     keys = ["metric", "subject", "attribute", "value", "n"]
     breaches = evidence.results.figures.filter(pl.col("group").is_null(), verdict="breach")
     others = breaches.drop_nulls("construct").join(breaches.filter(pl.col("construct").is_null()), keys, "anti")
-    for breach in read_figures(others.sort("construct", *keys)):
+    for breach in (
+        own for own in read_figures(others.sort("construct", *keys)) if is_disparity(own.metric, own.subject)
+    ):
         yield Finding(
             "serious",
             "A limit is breached at a cut-off",

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit.analyses.limits.book import screens_groups
 from empath_audit.analyses.patterns.rules import Search
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.thresholds.study import Study
@@ -138,6 +139,8 @@ def _table(evidence: Evidence, caption: str, moved: pl.DataFrame, previous: str,
 def _whom(evidence: Evidence, figure: Figure) -> str:
     """Who is worse off, for a breach across an attribute's groups."""
     if figure.verdict != "breach" or figure.group or figure.stratum or figure.construct:
+        return ""
+    if not screens_groups(figure.metric):
         return ""
     return told(
         evidence.design, evidence.figures, evidence.figures.get(figure.metric, figure.subject, figure.attribute)

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.caveats import selection_in_brief
 from empath_audit.metrics.design import Score
-from empath_audit.prose import listed, measure, plain, quoted
+from empath_audit.prose import capital, listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
 from empath_audit.reports.evidence import NAMES, SCORES, Evidence
 from empath_audit.reports.labellers import definition_of
+from empath_audit.reports.limits.wording import bounds, named
 
 _LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."
 _ROLES = {
@@ -118,6 +119,9 @@ def _settings(evidence: Evidence, for_operator: bool) -> list[tuple[str, str]]:
             settings.append(("Screening level", f"An impact ratio of at least {plain(limit)}."))
         else:
             settings.append((f"Limit on the {definition.title.lower()}", f"At most {measure(limit, definition.unit)}."))
+    settings += [
+        (f"Limit: {named(own.metric, own.subject)}", f"{capital(bounds(own))}.") for own in design.further_limits
+    ]
     if design.outcome_observed_when:
         revealing = listed([quoted(design.classes[index]) for index in design.outcome_observed_when], joiner="or")
         observed = f"Only when the decision that took effect was {revealing}; other outcomes count as unknown."

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.metrics.results import IDENTITY
 from empath_audit.prose import share
 from empath_audit.reports.content import Earlier, ReportInput
@@ -44,7 +45,7 @@ def change_of(content: ReportInput, answer: Answer) -> str:
         return ""
     if answer.key == "log":
         return f"{share(earlier.rows.accepted, earlier.rows.accepted + earlier.rows.quarantined)} in {earlier.period}"
-    now, limits = answer.figure, content.design.limits
+    now, limits = answer.figure, LimitBook.of_design(content.design)
     stated = read_figures(row_of(content.results.figures, now)) if now else []
     # A finding may leave out small groups, or turn a ratio round. The period before holds no such figure.
     found = (

@@ -1,6 +1,5 @@
 """The one list of analyses."""
 
-from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
@@ -36,8 +35,3 @@ ANALYSES: list[Analysis[Any]] = [import_module(f"empath_audit.analyses.{name}.an
 DEFINITIONS = dict(
     sorted((item for own in ANALYSES for item in own.metrics.items()), key=lambda item: item[1].is_input)
 )
-
-
-def limits_by_metric(limits: Mapping[str, float]) -> dict[str, float]:
-    """These limits, and each again for the metrics that it screens too."""
-    return {name: limits[own] for name, it in DEFINITIONS.items() if (own := it.limited_by or name) in limits}

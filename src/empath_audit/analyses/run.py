@@ -7,6 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit.analyses.limits.book import LimitBook
+from empath_audit.analyses.limits.verdicts import with_verdicts
 from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
 from empath_audit.analyses.reweighting import reweighted, sample_design, samples_of, stored_as, why_unusable
 from empath_audit.analyses.seam import Breakdown, Counting, Derived, SharedCounts
@@ -14,7 +16,6 @@ from empath_audit.metrics.caveats import caveats
 from empath_audit.metrics.counts import Counts
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import FigureSet, to_frame
-from empath_audit.metrics.gaps import with_verdict
 from empath_audit.metrics.results import DECISION_TABLE, Results
 from empath_audit.metrics.selection import observe
 from empath_audit.metrics.slices import all_groups
@@ -74,7 +75,7 @@ def analyse(
         *(construct_table(design, *construct) for part in derived for construct in part.by_construct),
     ]
     return Results(
-        figures=pl.concat(tables),
+        figures=with_verdicts(pl.concat(tables), LimitBook.of_design(design)),
         judgements=counts.judgements,
         cases=counts.cases,
         decision_table=_decision_table(design, counts),
@@ -105,16 +106,13 @@ def shared_figures(shared: SharedCounts) -> Iterator[FigureSet]:
 
 
 def tabulate(shared: SharedCounts, figures: Iterable[FigureSet]) -> pl.DataFrame:
-    """With their verdicts, and undefined where they would only reflect which outcomes can be seen."""
+    """With the verdicts on ratios and gaps, and undefined where they would only reflect which outcomes can be seen."""
     design = shared.design
     observation = observe(design, shared.counts.decisions, shared.counts.funnel)
 
-    def judged(figure: FigureSet) -> FigureSet:
-        definition = DEFINITIONS[figure.metric]
-        figure, limited = observation.screen(figure, definition), definition.limited_by or figure.metric
-        return with_verdict(figure, limited, design.limits[limited]) if limited in design.limits else figure
-
-    return to_frame(map(judged, figures), DEFINITIONS, min_group=design.min_group, selective=shared.selective)
+    book = LimitBook.of_design(design)
+    judged = (book.screened(observation.screen(figure, DEFINITIONS[figure.metric])) for figure in figures)
+    return to_frame(judged, DEFINITIONS, min_group=design.min_group, selective=shared.selective)
 
 
 def construct_table(design: Design, construct: str | None, figures: Iterable[FigureSet]) -> pl.DataFrame:

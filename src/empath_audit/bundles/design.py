@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from empath_audit.metrics.design import Attribute, Design, FunnelStage
+from empath_audit.metrics.design import Attribute, Design, FunnelStage, Limit
 
 _FORMAT_1 = (
     *("classes", "positive", "favourable", "deciders", "has_outcome"),
@@ -26,6 +26,7 @@ def described(design: Design) -> dict[str, Any]:
         "weighted": design.weighted,
         "matures_after": design.matures_after,
         "few_mature": design.few_mature,
+        "further_limits": [asdict(limit) for limit in design.further_limits],
     }
     return {name: getattr(design, name) for name in _FORMAT_1} | {name: own for name, own in later.items() if own}
 
@@ -42,4 +43,5 @@ def read_design(given: Mapping[str, Any], attributes: Iterable[str]) -> Design:
     own["attributes"] = tuple(Attribute(name, (), references.get(name)) for name in attributes)
     own["strata"] = tuple(Attribute(name, ()) for name in own.get("strata", ()))
     own["stages"] = tuple(FunnelStage(**stage) for stage in own.get("stages", ()))
+    own["stated_limits"] = tuple(Limit(**limit) for limit in own.pop("further_limits", ()))
     return Design(**own)

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from empath_audit.analyses.limits.book import LimitBook, screens_groups
+from empath_audit.analyses.limits.verdicts import OPEN, VERDICTS, with_verdicts
 from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
-from empath_audit.analyses.registry import ANALYSES, DEFINITIONS, limits_by_metric
 from empath_audit.analyses.reweighting import reweighted, sample_design, samples_of, stored_as
+from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
 from empath_audit.analyses.run import shared_figures, tabulate
 from empath_audit.analyses.seam import SharedCounts
 from empath_audit.bundles.bounds import as_read
@@ -22,7 +24,7 @@ from empath_audit.bundles.public.bands import BANDS
 from empath_audit.bundles.public.figures import derive
 from empath_audit.bundles.public.joint import JOINT
 from empath_audit.metrics.counts import AUTOMATIC, Counts, Tally
-from empath_audit.metrics.design import CHALLENGER_PREFIX, UNKNOWN
+from empath_audit.metrics.design import UNKNOWN
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.results import FIGURES, IDENTITY, with_todays_columns
 from empath_audit.metrics.slices import Groups
@@ -128,12 +130,19 @@ def from_bands(described: Mapping[str, Any], counts: bytes, step: int) -> pl.Dat
 def compare(
     stated: pl.DataFrame,
     expected: pl.DataFrame,
-    limits: Mapping[str, float],
+    limits: LimitBook,
     closed_form: Collection[str] = (),
     *,
     rounded: bool = False,
 ) -> Recomputation:
     """`closed_form` names the metrics of an export's own whose intervals are checked too."""
+    further = pl.col("metric").is_in([metric for metric in limits.metrics if not screens_groups(metric)])
+    unjudged = stated.with_columns(verdict=pl.when(~(further & pl.col("verdict").is_in(VERDICTS))).then("verdict"))
+    judged = stated.with_columns(due=with_verdicts(unjudged, limits)["verdict"])
+    # A public version may leave a verdict open, and an export's own figures are held against no limit.
+    excused = pl.col("verdict").eq_missing(OPEN) & rounded | pl.col("verdict").is_null() & bool(closed_form)
+    unsupported = list(_rows(judged, pl.col("verdict").ne_missing(pl.col("due")) & ~excused))
+    stated = unjudged
     withheld = stated.filter(status="withheld")
     shown = stated.filter(pl.col("status").ne_missing("withheld"))
     numbered = pl.any_horizontal(pl.col(_NUMBERS).is_not_null())
@@ -159,10 +168,12 @@ def compare(
             )
     bound, due = (pl.col(name).str.extract("^(At (?:most|least)) this") for name in ("reason", "reason_expected"))
     problems += [f"{_name(row)} is not the bound that counts.csv gives." for row in _rows(both, bound.ne_missing(due))]
+    screened = shown.filter(pl.col("metric").is_in(limits.metrics), ~further)
+    for (metric, subject), own in screened.partition_by("metric", "subject", as_dict=True).items():
+        unsupported += _rows(own, _unsupported(metric, limits.level(metric, subject)))
     problems += [
         f"{_name(row)} has the verdict {row['verdict']}, which its own interval does not support."
-        for metric, limit in limits_by_metric(limits).items()
-        for row in _rows(shown.filter(metric=metric), _unsupported(metric, limit))
+        for row in unsupported
     ]
     open_ = both.filter(~closed, pl.col("ci_low").is_not_null())
     return Recomputation(both.height, withheld.height, problems, _metrics(shown.filter(~countable)), _metrics(open_))
@@ -187,12 +198,13 @@ def _figures_in(part: Any) -> Iterator[dict[str, Any]]:
             yield from _figures_in(item)
 
 
-def _unsupported(metric: str, limit: float) -> pl.Expr:
+def _unsupported(metric: str, limit: float | None) -> pl.Expr:
     low, high, verdict = pl.col("ci_low"), pl.col("ci_high"), pl.col("verdict")
+    if limit is None:
+        return verdict.is_not_null()
     is_floor = (DEFINITIONS[metric].limited_by or metric) == "impact_ratio"
     within, breach = (low >= limit, high < limit) if is_floor else (high <= limit, low > limit)
     supported: pl.Expr = pl.when(breach).then(pl.lit("breach")).when(within).then(pl.lit("within"))
-    supported = pl.when(~pl.col("subject").str.starts_with(CHALLENGER_PREFIX)).then(supported)
     # A verdict can need more than the interval: a group that is known and large enough, or an allowance for strata.
     stricter = pl.any_horizontal(pl.col("group", "stratum").is_not_null()) | bool(DEFINITIONS[metric].limited_by)
     excused = (verdict == "insufficient_evidence") & (stricter | supported.is_null())

@@ -14,7 +14,7 @@ import polars as pl
 from empath_audit.analyses.registry import ANALYSES
 from empath_audit.bundles.upgrades import upgraded
 from empath_audit.ingest.accounting import Accounting, Clipped, Input, Rows, TotalCheck
-from empath_audit.metrics.design import Attribute, Design, FunnelStage, ProbableAttribute, Score
+from empath_audit.metrics.design import Attribute, Design, FunnelStage, Limit, ProbableAttribute, Score
 from empath_audit.metrics.design_ratings import Construct, Ratings
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.metrics.results import Results, with_todays_columns
@@ -39,6 +39,7 @@ CLASSES: dict[str, type] = {
     "metrics.design.Attribute": Attribute,
     "metrics.design.Design": Design,
     "metrics.design.FunnelStage": FunnelStage,
+    "metrics.design.Limit": Limit,
     "metrics.design.ProbableAttribute": ProbableAttribute,
     "metrics.design.Score": Score,
     "metrics.results.Analysis": Results,

@@ -110,6 +110,7 @@ def _check_signature(
 def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
     import polars as pl  # only now, so that a damaged bundle is refused at once
 
+    from empath_audit.analyses.limits.book import LimitBook
     from empath_audit.bundles import recompute
     from empath_audit.reports.exports.catalogue import EXPORTS
     from empath_audit.storage import csv_bytes
@@ -126,7 +127,8 @@ def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
             expected = recompute.from_counts(design, files)
         table = recompute.read_figures(stated)
         closed_form = own.closed_form if own else ()
-        result.figures = recompute.compare(table, expected, design["limits"], closed_form, rounded=bool(step))
+        limits = LimitBook.of_manifest(design)
+        result.figures = recompute.compare(table, expected, limits, closed_form, rounded=bool(step))
         result.problems += [f"metrics.csv: {problem}" for problem in result.figures.problems]
         for name in sorted({f"{name}.json" for name in (*EXPORTS, exported)} & files.keys()):
             sections = json.loads(files[name].read_bytes())["sections"]

@@ -289,6 +289,9 @@ def _add_config(parser: argparse.ArgumentParser, meaning: str = "the settings") 
 
 def _add_fail_on_breach(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fail-on-breach", action="store_true", help="exit with status 3 if a limit is breached")
+    parser.add_argument(
+        "--require-limits", action="store_true", help="exit with status 3 unless every limit is shown to be met"
+    )
 
 
 def _day(text: str) -> date:

@@ -14,6 +14,7 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.pipeline.one_off import NothingLoadedError, audit_once, check_export_folder
 from empath_audit.pipeline.outputs import breaches
 from empath_audit.proposals.pairs.files import Pairs, account_of, is_of_pairs, why_none, write_csv
+from empath_audit.reports.limits.gate import checked
 from empath_audit.reports.summary.answer import read_answers
 from empath_audit.settings.load import load_settings, validate
 from empath_audit.settings.model import Settings
@@ -25,6 +26,8 @@ def audit(arguments: Namespace) -> int:
     settings, quarantine_path = _settings(arguments), arguments.out / "quarantine.csv"
     if arguments.out.exists() and not arguments.out.is_dir():
         raise SettingsError(f"--out {arguments.out} is a file. Name a folder.")
+    if arguments.require_limits and not settings.limits:
+        raise SettingsError(terminal.NO_LIMITS)
     if arguments.cases:
         check_target(settings, arguments.cases, arguments.out)
     if arguments.pairs:
@@ -56,6 +59,9 @@ def audit(arguments: Namespace) -> int:
     listed = "".join(f", {n:,} {fate}" for fate, n in fates.items() if n)
     terminal.show(f"{settings.system}: {rows.read:,} rows read, {rows.accepted:,} accepted{listed}.\n")
     terminal.show_summary(read_answers(arguments.out), done.findings)
+    limits = checked(done.content.results.figures, done.findings, settings.stated_limits)
+    if limits.lines:
+        terminal.show("\n".join(["", *limits.lines]))
     if (study := done.content.results.detail(Study)) and study.recommended:
         found = "A change of threshold is proposed." if study.advised else NOT_ADVISED
         terminal.show(f"\n{found} See “Fairer thresholds” in the report.")
@@ -76,6 +82,14 @@ def audit(arguments: Namespace) -> int:
         terminal.complain(f"{source.source} is left out of the figures: {source.message}")
     if blocked:
         return DataError.exit_status
+    if arguments.require_limits and (breaches(done.content) or not limits.met):
+        why = (
+            "the default screening level of the impact ratio is breached"
+            if limits.met
+            else "not every limit is shown to be met"
+        )
+        terminal.complain(f"--require-limits: {why}.")
+        return terminal.BREACHED
     return terminal.BREACHED if arguments.fail_on_breach and breaches(done.content) else 0
 
 

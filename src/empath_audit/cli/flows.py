@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cronsim import CronSim, CronSimError
 
+from empath_audit.analyses.limits.rules import require_sound_limits
 from empath_audit.cli import terminal
 from empath_audit.cli.prefect_setup import lasting_server, server_for_a_run
 from empath_audit.clock import today_in
@@ -27,13 +28,14 @@ _MOST_LISTED = 12
 
 
 def run(arguments: Namespace) -> int:
-    summary = run_night(arguments.config, arguments.date)
-    return terminal.BREACHED if arguments.fail_on_breach and summary.breached else 0
+    _require_limits(arguments)
+    return _status(arguments, run_night(arguments.config, arguments.date))
 
 
 def backfill(arguments: Namespace) -> int:
     if arguments.first > arguments.last:
         raise SettingsError(f"--from {arguments.first} is after --to {arguments.last}. Swap them.")
+    _require_limits(arguments)
     if arguments.dry_run:
         for line in plan_backfill(load_settings(arguments.config), arguments.first, arguments.last):
             terminal.show(line)
@@ -42,6 +44,19 @@ def backfill(arguments: Namespace) -> int:
         from empath_audit.flows.backfill import backfill
 
         summary = _shown(lambda: backfill(arguments.first, arguments.last, str(arguments.config.absolute())))
+    return _status(arguments, summary)
+
+
+def _require_limits(arguments: Namespace) -> None:
+    if arguments.require_limits and not load_settings(arguments.config).limits:
+        raise SettingsError(terminal.NO_LIMITS)
+
+
+def _status(arguments: Namespace, summary: Summary) -> int:
+    if arguments.require_limits and (summary.unmet or summary.latest is None):
+        where = f"in {listed(summary.unmet)}" if summary.unmet else "while no period is published"
+        terminal.complain(f"--require-limits: not every limit is shown to be met {where}.")
+        return terminal.BREACHED
     return terminal.BREACHED if arguments.fail_on_breach and summary.breached else 0
 
 
@@ -77,6 +92,7 @@ def _prepare(config: Path) -> Settings:
     """Wrong settings are refused before the wait for Prefect."""
     settings = load_settings(config)
     require_keys(settings)
+    require_sound_limits(settings)
     for warning in retention_warnings(settings):
         terminal.complain(warning)
     return settings
@@ -116,6 +132,8 @@ def _show(summary: Summary) -> None:
     if latest := summary.foremost:
         terminal.show(f"\nFindings for {latest.period} ({latest.revision}):")
         terminal.show_summary(read_answers(latest.report.parent), latest.findings)
+        if latest.limits:
+            terminal.show("\n".join(["", *latest.limits.lines]))
         terminal.show(f"\nReport: {latest.report}")
     if quarantined:
         terminal.show(f"Bad rows: {summary.quarantine}")

@@ -8,7 +8,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
+from empath_audit.analyses.limits.book import LimitBook
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.bundle import MANIFEST
 from empath_audit.dashboard.pages import chosen_period, folder_of, page, settings_of
 from empath_audit.dashboard.revisions import REPLACED, files_of
@@ -40,7 +41,7 @@ def show(request: Request) -> Response:
     attribute, group = choice = _parsed(request.query_params.get("group", ""))
     rows = table.filter(pl.col("attribute").eq_missing(attribute), pl.col("group").eq_missing(group))
     rows = rows.filter(pl.col("metric").is_in(list(DEFINITIONS)))
-    limits = limits_by_metric(design["limits"])
+    limits = LimitBook.of_manifest(design)
     tables = [
         block
         for (construct,), own in rows.filter(pl.col("stratum").is_null()).group_by("construct", maintain_order=True)

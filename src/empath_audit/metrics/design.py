@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal
 
 from empath_audit.metrics.design_ratings import Ratings
@@ -61,6 +62,23 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Limit:
+    """On one metric, with at least one end. A value exactly at an end meets it."""
+
+    metric: str
+    at_least: float | None = None
+    at_most: float | None = None
+    subject: str | None = None  # None for everyone who decides
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return -inf if self.at_least is None else self.at_least, inf if self.at_most is None else self.at_most
+
+    def nearest(self, value: float) -> float:
+        return min(self.ends, key=lambda end: abs(end - value))
+
+
+@dataclass(frozen=True)
 class Design:
     """Classes are referred to by their index in `classes`."""
 
@@ -94,6 +112,12 @@ class Design:
     challengers: tuple[str, ...] = ()  # their names; in `judgements`, challenger_0, challenger_1...
     labelled: str | None = None  # "random" or "by_model", where only a sample has the reference
     sampled: tuple[str, ...] = ()  # with `labelled`, those of "human" and "outcome" that only a sample of cases has
+    stated_limits: tuple[Limit, ...] = ()  # all that the settings give, so without the default screening level
+
+    @property
+    def further_limits(self) -> tuple[Limit, ...]:
+        """Those that `limits` does not hold."""
+        return tuple(own for own in self.stated_limits if own.subject or own.metric not in self.limits)
 
     @property
     def subjects(self) -> dict[str, str]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from empath_audit.metrics.design import CHALLENGER_PREFIX
 from empath_audit.metrics.figures import FigureSet, choose
 from empath_audit.metrics.rates import Rate
 from empath_audit.stats.arrays import Ints, Mask
@@ -62,12 +61,7 @@ def equalized_odds_gap(subject: str, tpr: Rate, fpr: Rate, min_group: int) -> Fi
 
 
 def with_verdict(figure: FigureSet, limited: str, limit: float) -> FigureSet:
-    """With a verdict against the limit on the metric `limited`. It needs the whole interval on one side.
-
-    A challenger decided nothing, so it gets none, and can raise no breach.
-    """
-    if figure.subject.startswith(CHALLENGER_PREFIX):
-        return figure
+    """With a verdict against the limit on the metric `limited`. It needs the whole interval on one side."""
     low, high = figure.screened or (figure.low, figure.high)
     within, breach = (low >= limit, high < limit) if limited == "impact_ratio" else (high <= limit, low > limit)
     testable: Mask = ~np.isnan(figure.value) & figure.testable

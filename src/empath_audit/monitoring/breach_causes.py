@@ -7,9 +7,11 @@ from typing import Any
 
 from empath_audit.monitoring.alerts import Event
 from empath_audit.monitoring.breaches import LimitCheck
+from empath_audit.periods import parse_period
 from empath_audit.prose import listed
 from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.finding import PRESSING
+from empath_audit.reports.limits.findings import TOPIC
 from empath_audit.warehouse.publications import last_checks, latest_publications
 from empath_audit.warehouse.store import Warehouse
 
@@ -34,13 +36,15 @@ def with_causes(events: Iterable[Event], checks: Sequence[LimitCheck], warehouse
         yield replace(event, cause=cause, action=action, evidence=f"{period}/{folders[period]}/report.html{anchor}")
 
 
-def cause_of(figure: Sequence[str], period: str, checks: Iterable[LimitCheck]) -> tuple[str, str]:
+def cause_of(figure: Sequence[str], period: str, checks: Sequence[LimitCheck]) -> tuple[str, str]:
     """The cause and the next step. A breach that is not shown is not thereby ruled out, and the words allow for it."""
     metric, subject, attribute, *narrower = figure
     verdicts = {tuple(json.loads(own.figure)): own.verdict for own in checks if own.period == period}
     deciders = {own[1]: said for own, said in verdicts.items() if own == (metric, own[1], attribute, *narrower)}
     if "breach" not in deciders.values():
         return "", ""  # the alert keeps those that it has
+    if not attribute:
+        return _against_earlier(figure, period, checks)
     model, human = deciders.get("model"), deciders.get("human")
     if model == human == "breach":
         cause = "Both the model and people are in breach on this figure, so review does not remove the gap."
@@ -64,6 +68,16 @@ def cause_of(figure: Sequence[str], period: str, checks: Iterable[LimitCheck]) -
     return cause, action
 
 
+def _against_earlier(figure: Sequence[str], period: str, checks: Sequence[LimitCheck]) -> tuple[str, str]:
+    span = parse_period(period)
+    earlier = [own for own in checks if own.span.kind == span.kind and own.span < span and own.verdict == "within"]
+    if met := [own.span for own in earlier if json.loads(own.figure) == list(figure)]:
+        action = "Find what has changed since: the model or its prompt, the cases, or the people who judge them."
+        return f"It was last shown to be within the limit in {max(met).name}.", action
+    action = "Read a sample of the cases behind the figure, and check that the limit suits them."
+    return "No earlier period was shown to be within the limit.", action
+
+
 def _beside(others: str, verdict: str | None) -> str:
     if verdict is None:
         return "."
@@ -74,6 +88,8 @@ def _anchor(figure: Sequence[str], findings: Sequence[dict[str, Any]]) -> str:
     """Of the finding on this attribute that is nearest to the figure. They come worst first."""
     metric, subject, attribute = figure[:3]
     about = [own for own in findings if own.get("attribute") == attribute and own.get("id")]
+    if not attribute:
+        about = [own for own in findings if own.get("topic", "").startswith(TOPIC)]
     if not (pressing := [own for own in about if own["severity"] in PRESSING]):
         return ""
     return "#finding-" + str(min(pressing, key=lambda own: (own["metric"] != metric, own["subject"] != subject))["id"])

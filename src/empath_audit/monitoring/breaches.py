@@ -9,7 +9,10 @@ from typing import Any
 
 import polars as pl
 
-from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
+from empath_audit.analyses.limits.book import LimitBook, is_disparity, screens_groups
+from empath_audit.analyses.limits.standing import standings
+from empath_audit.analyses.limits.verdicts import BREACH, OPEN, VERDICTS, WITHIN
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.results import with_todays_columns
 from empath_audit.metrics.selection import rests_on_outcomes
 from empath_audit.monitoring.alerts import UNCLEAR, UNMEASURED, Alert, Event, Night
@@ -19,11 +22,11 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.fairness import ends
 from empath_audit.reports.figures import Figures, read_figures
+from empath_audit.reports.limits import wording
 from empath_audit.reports.maturity.findings import for_claims
 
 _ADJUSTED, _STRATUM = "adjusted_ratio", "stratum:"
 _DECIDERS = ("final", "human", "model")
-_VERDICTS = ["breach", "within", "insufficient_evidence"]
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,14 @@ class LimitCheck:
 def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitCheck]:
     """The figure across an attribute's groups is in breach whenever one group's is, so it stands for them all."""
     content = for_claims(content)
-    limits = limits_by_metric(content.design.limits)
-    limited = content.results.figures.filter(pl.col("metric").is_in(list(limits)), pl.col("group").is_null())
-    limited = limited.filter(pl.col("subject") != "human_initial")  # a first opinion takes no effect
+    yield from _of_further_limits(content, period, closed)
+    limits = LimitBook.of_design(content.design)
+    metrics = list(filter(screens_groups, limits.metrics))
+    limited = content.results.figures.filter(pl.col("metric").is_in(metrics), pl.col("group").is_null())
     if limited["construct"].count():  # the rows without one repeat those of one construct
         limited = limited.drop_nulls("construct")
     figures = read_figures(limited.drop_nulls(["verdict", "value"]), limits)
+    figures = [own for own in figures if is_disparity(own.metric, own.subject)]
     adjusted = {(own.subject, own.attribute): own for own in figures if own.metric == _ADJUSTED}
     of_construct = cache(partial(Figures, content))
     for figure in figures:
@@ -69,8 +74,20 @@ def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Li
         yield LimitCheck(period, closed, identity_of(vars(figure)), str(figure.verdict), sentence)
 
 
+def _of_further_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitCheck]:
+    """One for each limit and subject. Where that has no value there is none, so an open alert stays open."""
+    for own in standings(content.results.figures, content.design.further_limits):
+        figure = wording.worst(own)
+        if figure and figure.known and not is_disparity(figure.metric, own.subject):
+            verdict = {"breached": BREACH, "met": WITHIN}.get(own.state, OPEN)
+            sentence = wording.sentence(own, f" in {period}{'' if closed else ' so far'}")
+            yield LimitCheck(period, closed, identity_of(vars(figure)), verdict, sentence)
+
+
 def identity_of(figure: Mapping[str, Any]) -> str:
-    """Of a row of figures across an attribute's groups. Stored alerts hold it."""
+    """Of a disparity across an attribute's groups; any other limit names no attribute. Stored alerts hold it."""
+    if not is_disparity(figure["metric"], figure["subject"]):
+        return json.dumps([figure["metric"], figure["subject"], ""])
     narrower = [figure["construct"], figure["stratum"] and _STRATUM + figure["stratum"]]
     return json.dumps([figure["metric"], figure["subject"], figure["attribute"], *filter(None, narrower)])
 
@@ -78,7 +95,7 @@ def identity_of(figure: Mapping[str, Any]) -> str:
 def against_limits(figures: pl.DataFrame, breaches: int | None = None) -> pl.DataFrame:
     """The published figures that were held against a limit. If the run counted fewer `breaches` than they show, it
     had set the error rates aside while their outcomes were still arriving."""
-    limited = with_todays_columns(figures).filter(pl.col("verdict").is_in(_VERDICTS))
+    limited = with_todays_columns(figures).filter(pl.col("verdict").is_in(VERDICTS))
     if breaches is None or breaches >= limited.filter(verdict="breach").height:
         return limited
     held = [name for name, own in DEFINITIONS.items() if rests_on_outcomes(name, own)]
@@ -86,8 +103,9 @@ def against_limits(figures: pl.DataFrame, breaches: int | None = None) -> pl.Dat
 
 
 def attribute_of(key: str) -> str:
-    """Of a breach alert's key, which is the kind of period and the figure's identity."""
-    return str(json.loads(key.partition(" ")[2])[2])
+    """Of a breach alert's key, which is the kind of period and the figure's identity. With none, its metric."""
+    metric, _, attribute, *_ = json.loads(key.partition(" ")[2])
+    return str(attribute or f"metric:{metric}")
 
 
 def breach_events(

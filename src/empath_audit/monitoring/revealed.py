@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.analyses.limits.book import screens_groups
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.monitoring.breaches import against_limits, identity_of, implied_breaches
 from empath_audit.monitoring.history import read_limit_checks
 from empath_audit.warehouse.store import Warehouse
@@ -36,7 +38,10 @@ def revealed_breaches(warehouse: Warehouse) -> Iterator[RevealedBreach]:
 def _of_period(warehouse: Warehouse, period: str, standing: dict[str, str]) -> Iterator[RevealedBreach]:
     later = None
     for number, figures, breaches in sql.fetch(warehouse.con, "monitoring/revisions", {"period": period}):
-        rows = against_limits(pl.read_parquet(figures), breaches).filter(pl.col("group").is_null(), verdict="breach")
+        rows = against_limits(pl.read_parquet(figures), breaches).filter(verdict="breach")
+        rows = rows.filter(
+            pl.col("group").is_null() | ~pl.col("metric").is_in(list(filter(screens_groups, DEFINITIONS)))
+        )
         breached = {identity_of(row) for row in rows.iter_rows(named=True)}
         if later:
             yield from (RevealedBreach(period, later, said) for own, said in standing.items() if own not in breached)

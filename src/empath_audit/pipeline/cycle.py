@@ -10,6 +10,7 @@ from datetime import date
 
 import polars as pl
 
+from empath_audit.analyses.limits.rules import require_sound_limits
 from empath_audit.analyses.run import prepare
 from empath_audit.analyses.traces.per_reviewer import release_per_reviewer
 from empath_audit.analyses.trends.daily import volume_by_day
@@ -51,6 +52,7 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
     steps = Located(steps or Steps())
     try:
         intake.require_keys(settings)
+        require_sound_limits(settings)
         with located("pass"), ExitStack() as stack:
             warehouse = steps.run("open", "the warehouse", _open, settings, stack)
             try:

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from empath_audit import progress, sql
+from empath_audit.analyses.limits.rules import require_sound_limits
 from empath_audit.analyses.run import prepare
 from empath_audit.analyses.traces.per_reviewer import per_reviewer
 from empath_audit.bundles.bundle import MANIFEST, ONE_OFF, SIGNATURE
@@ -98,6 +99,7 @@ def audit_once(
 
     `cases` is where to write the disagreement data set, if anywhere. `exports` are the formats to count for.
     """
+    require_sound_limits(settings)
     declarations = declarations_of(settings) if exports else Declarations()
     fingerprints = fingerprints_of(settings)
     with temporary_warehouse(settings) as warehouse:

@@ -7,6 +7,8 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
+from empath_audit.analyses.limits.book import LimitBook
+from empath_audit.analyses.limits.verdicts import with_verdicts
 from empath_audit.analyses.registry import ANALYSES
 from empath_audit.bundles.bounds import as_written
 from empath_audit.bundles.bundle import FORMAT, MANIFEST, ROUNDING, manifest_bytes
@@ -76,7 +78,8 @@ def _side_files(content: ReportInput) -> dict[str, bytes]:
 
 def breaches(content: ReportInput) -> int:
     """Error rates do not count while their outcomes are still arriving."""
-    return for_claims(content).results.figures.filter(verdict="breach").height
+    figures, limits = for_claims(content).results.figures, LimitBook.of_design(content.design)
+    return with_verdicts(figures, limits, overrule=True).filter(verdict="breach").height
 
 
 def _manifest(content: ReportInput, files: Mapping[str, bytes], facts: Mapping[str, str]) -> bytes:

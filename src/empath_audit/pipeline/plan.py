@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
+from empath_audit.analyses.limits.rules import require_sound_limits
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.ingest.inputs import fingerprints_of
 from empath_audit.ingest.tombstones import read_tombstones
@@ -18,6 +19,7 @@ from empath_audit.warehouse.store import Warehouse, temporary_warehouse
 def plan_backfill(settings: Settings, first: date, last: date) -> list[str]:
     """It reads no row and stores nothing, so it cannot tell which periods an unread file will touch."""
     intake.require_keys(settings)
+    require_sound_limits(settings)
     if settings.paths.warehouse.exists() or was_deleted(settings.paths):
         with open_warehouse(settings) as warehouse:
             return list(_lines(warehouse, first, last))

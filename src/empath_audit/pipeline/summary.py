@@ -6,9 +6,12 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
 
+import polars as pl
+
 from empath_audit.errors import DataError
 from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.staging.staged import Staged
+from empath_audit.metrics.results import FIGURES
 from empath_audit.monitoring.alerts import Event, ending
 from empath_audit.monitoring.blocks import blocked_causes
 from empath_audit.monitoring.notices import Notice, topics
@@ -18,6 +21,7 @@ from empath_audit.pipeline.publishing import Built, output_of
 from empath_audit.proposals.approval import standing
 from empath_audit.proposals.proposal import read_proposals
 from empath_audit.reports.finding import Finding
+from empath_audit.reports.limits.gate import LimitsChecked, checked
 from empath_audit.warehouse.listings import listing_warnings
 from empath_audit.warehouse.publications import blocked_sources, last_checks, latest_publications
 from empath_audit.warehouse.store import Warehouse
@@ -39,6 +43,7 @@ class Publication:
     report: Path
     breaches: int
     findings: tuple[Finding, ...]
+    limits: LimitsChecked | None = None  # None if the settings state none
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,12 @@ class Summary:
     def breached(self) -> bool:
         return any(publication.breaches for publication in (*self.published, self.latest) if publication)
 
+    @property
+    def unmet(self) -> list[str]:
+        """The periods that `breached` looks at, where some limit is not shown to be met."""
+        every = filter(None, (*self.published, self.latest))
+        return sorted({own.period for own in every if own.breaches or not (own.limits and own.limits.met)})
+
 
 class BlockedError(DataError):
     """The run did all that it could, but some source is blocked."""
@@ -129,7 +140,12 @@ def summarise(
     def publication(period: str) -> Publication:
         findings = tuple(Finding(**finding) for finding in json.loads(checks[period]["findings"]))
         report = output_of(settings) / period / folders[period] / "report.html"
-        return Publication(period, folders[period], report, checks[period]["breaches"], findings)
+        limits = None
+        if settings.limits:
+            stored = report.with_name("metrics.parquet")
+            figures = pl.read_parquet(stored.read_bytes()) if stored.exists() else FIGURES.to_frame()
+            limits = checked(figures, findings, settings.stated_limits)
+        return Publication(period, folders[period], report, checks[period]["breaches"], findings, limits)
 
     # A file that gave no rows opens no period, so no report may speak for it tonight.
     told: Sequence[Built | Staged] = built or [item for item in staged if item.status == "empty"]

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, field_serializer, field_validator, model_validator
 
+from empath_audit.metrics.design import Limit
 from empath_audit.settings.columns import (
     BandedColumn,
     Columns,
@@ -30,6 +31,7 @@ from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn
 from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
 from empath_audit.settings.sections.labelled import Labelled
 from empath_audit.settings.sections.learning import Learning
+from empath_audit.settings.sections.limits import Limits, bare_number, in_long_form, in_short_form, stated
 from empath_audit.settings.sections.operations import BaseUrl, Memory
 from empath_audit.settings.sections.referral import Automatic
 from empath_audit.settings.sections.stages import MAX_STAGES, Stage
@@ -45,9 +47,6 @@ MAX_ATTRIBUTES = 10
 DEFAULT_LIMITS = {"impact_ratio": 0.8}
 
 PeriodKind = Literal["day", "week", "month", "quarter", "year"]
-Limited = Literal[
-    "impact_ratio", "selection_rate_gap", "accuracy_gap", "tpr_gap", "fpr_gap", "ppv_gap", "equalized_odds_gap"
-]
 Share = Annotated[float, Field(ge=0, le=1), AS_SHARE]
 Attributes = Annotated[tuple[Name, ...], Field(max_length=MAX_ATTRIBUTES), BeforeValidator(as_list)]
 Groups = Annotated[dict[Name, GroupColumn], Field(max_length=MAX_ATTRIBUTES)]
@@ -119,7 +118,9 @@ class SettingsFields(SettingsModel):
         default=30, description="Smaller groups are shown, but left out of gaps."
     )
     max_bad_share: Share = Field(default=0.01, description="A file with a larger share of bad rows is blocked.")
-    limits: dict[Limited, Share] = Field(default={}, description="A floor for impact_ratio (0.8), a ceiling for a gap.")
+    limits: Limits = Field(
+        default={}, description="By metric: at_least, at_most, subject. A bare number for impact_ratio (0.8) or a gap."
+    )
     thresholds: Thresholds | None = Field(default=None, description="Propose cuts of the score that are fairer.")
     alternatives: Alternatives = Field(
         default=Alternatives(), description="The search for a less discriminatory alternative to the model."
@@ -172,7 +173,13 @@ class SettingsFields(SettingsModel):
 
     @property
     def limits_in_force(self) -> dict[str, float]:
-        return (DEFAULT_LIMITS if self.favourable else {}) | {str(name): limit for name, limit in self.limits.items()}
+        """Those that a bare number can say, and the default."""
+        numbers = ((metric, bare_number(metric, own)) for metric, several in self.limits.items() for own in several)
+        return (DEFAULT_LIMITS if self.favourable else {}) | {name: own for name, own in numbers if own is not None}
+
+    @property
+    def stated_limits(self) -> tuple[Limit, ...]:
+        return stated(self.limits)
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -253,6 +260,15 @@ class SettingsFields(SettingsModel):
         if isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
             return {name: name for name in given}
         return given
+
+    @field_validator("limits", mode="before")
+    @classmethod
+    def _limits_from_numbers(cls, given: Any) -> Any:
+        return in_long_form(given)
+
+    @field_serializer("limits")
+    def _limits_as_numbers(self, limits: Limits) -> dict[str, Any]:
+        return in_short_form(limits)
 
     @field_validator("timezone")
     @classmethod

@@ -49,6 +49,7 @@ def _problems(model: type[BaseModel], details: ErrorDetails, lines: Lines) -> It
             named, message = message.split(": ", 1)
             place = tuple(named.split("."))
         line = next((lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in lines), None)
+        place = place[:2] + place[3:] if place[:1] == ("limits",) else place  # each is a list, though seldom typed so
         yield f"{f', line {line}' if line else ''}: {'.'.join(place) or 'settings'}: {message.rstrip('.')}."
 
 

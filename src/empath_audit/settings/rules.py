@@ -16,6 +16,7 @@ from empath_audit.settings.sections.challengers import challenger_problems
 from empath_audit.settings.sections.comparison import comparison_problems
 from empath_audit.settings.sections.features import feature_problems
 from empath_audit.settings.sections.labelled import NOT_BY_CHANCE, labelled_problems
+from empath_audit.settings.sections.limits import BARE, limit_problems
 from empath_audit.settings.sections.multipliers import multiplier_problems
 from empath_audit.settings.sections.overrides import override_problems
 from empath_audit.settings.sections.probabilities import probability_problems
@@ -48,7 +49,8 @@ def _scale_problems(settings: SettingsFields, layout: Layout) -> Iterator[str]:
         yield f"favourable: for ratings, give '{SIDES[0]}' or '{SIDES[1]}'"
     scales = filter(None, [settings.scale, *(rated.scale for rated in settings.constructs.values())])
     if all(scale.cutoff is None for scale in scales):
-        for key in filter(lambda key: getattr(settings, key), ("favourable", "limits")):
+        given = {"favourable": settings.favourable, "limits": settings.limits.keys() & BARE}
+        for key in filter(given.get, given):
             yield f"{key}: this applies at a cut-off. Give the scale a `cutoff`, or remove it"
     rated = {fold_name(slot.column.name): slot.place for slot in layout.slots if layout.wide}
     for feature in settings.features:
@@ -216,7 +218,8 @@ def _role_problems(settings: SettingsFields) -> Iterator[str]:
         yield "outcome_observed_when: it needs both a decision and columns.outcome"
     if settings.outcome_matures_after and not settings.layout and not (columns.decided_at and columns.outcome):
         yield "outcome_matures_after: it needs both columns.decided_at and columns.outcome"
-    if settings.limits.get("impact_ratio") is not None and settings.favourable is None:
+    yield from limit_problems(settings.limits)
+    if "impact_ratio" in settings.limits and settings.favourable is None:
         yield "limits.impact_ratio: an impact ratio needs `favourable`, the class that a person would want"
     yield from settings.thresholds.problems(settings.groups) if settings.thresholds else ()
     yield from settings.alternatives.problems(settings.observed_groups)

@@ -11,6 +11,7 @@ from empath_audit.settings import typed
 from empath_audit.settings.columns import GroupColumn, as_list
 from empath_audit.settings.model import Settings
 from empath_audit.settings.scales import NAMED, Scale
+from empath_audit.settings.sections.limits import BARE
 
 #: What `generate` returns, as package data. `empath init` copies it.
 SCHEMA = Path(__file__).with_name("audit.schema.json")
@@ -81,7 +82,7 @@ class _AsTyped(GenerateJsonSchema):
         if function is as_list:
             return _either(full, full["items"])
         if function is typed.AS_SHARE.func:
-            return _either(full, _text(r"[0-9.,]+\s*%"))
+            return _either(full, _text(r"[-+−]?[0-9.,]+\s*%"))
         return full
 
     def literal_schema(self, schema: core_schema.LiteralSchema) -> JsonSchemaValue:
@@ -94,6 +95,9 @@ class _AsTyped(GenerateJsonSchema):
             full["required"].remove("columns")
             full["anyOf"] = [{"required": ["columns"]}, {"required": ["constructs"]}]
             full["properties"]["columns"] = _or_blank(full["properties"]["columns"])
+            share = _without(full["properties"]["max_bad_share"], "description", "default")
+            limits = full["properties"]["limits"]["anyOf"][0]
+            limits["properties"] = dict.fromkeys(BARE, _either(share, limits["additionalProperties"]))
         if model is GroupColumn:  # its name is by default the attribute's
             del full["required"]
         if model is Scale:

@@ -23,7 +23,7 @@ def _number(value: Any) -> Any:
 
 def _share(value: Any) -> Any:
     """Dividing by 100 could land beside the double that the same share has as a decimal."""
-    percent = isinstance(value, str) and re.fullmatch(r"\s*([\d.,]+)\s*%\s*", value)
+    percent = isinstance(value, str) and re.fullmatch(r"\s*([-+\N{MINUS SIGN}]?[\d.,]+)\s*%\s*", value)
     return f"{_number(percent[1])}e-2" if percent else _number(value)
 
 

@@ -103,7 +103,10 @@ class _ProxyFigures:
                 "No group has a favourable decision." if usable.sum() > 1 else "Fewer than two groups have an estimate."
             )
             return FigureSet.single(metric, self.subject, attribute, [np.nan] * 3, self.found.rows, why)
-        breaching = pairs & (high < self.design.limits.get("impact_ratio", 0))
+        stated = {(own.metric, own.subject): own.at_least for own in self.design.stated_limits}
+        floors = (stated.get((name, who)) for name in (SPAN, "impact_ratio") for who in (self.subject, None))
+        floor = next((own for own in floors if own is not None), self.design.limits.get("impact_ratio", 0))
+        breaching = pairs & (high < floor)
         named = np.where(breaching if breaching.any() else pairs, value, np.inf)
         bottom, top = np.unravel_index(named.argmin(), named.shape)
         numbers = [min(own, 1) for own in (value[bottom, top], low[pairs].min(), high[pairs].min())]

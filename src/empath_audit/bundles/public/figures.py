@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from empath_audit.analyses.registry import DEFINITIONS, limits_by_metric
+from empath_audit.analyses.limits.book import LimitBook
+from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.public import comparisons, joint
 from empath_audit.bundles.public.adjusted import adjusted
 from empath_audit.bundles.public.bands import OF_LEAD, OF_RATE, TOO_SMALL, UNCOMPARED
 from empath_audit.bundles.public.rates import BandedRate
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import FigureSet, to_frame
-from empath_audit.metrics.gaps import with_verdict
 from empath_audit.metrics.results import FIGURES, IDENTITY, LEFT_OPEN
 from empath_audit.metrics.selection import BOUNDS
 from empath_audit.stats.intervals import ALPHA
@@ -79,10 +79,7 @@ def _compared(rates: Rates) -> Iterator[FigureSet]:
 
 
 def _judged(design: Design, figure: FigureSet) -> FigureSet:
-    limit = limits_by_metric(design.limits).get(figure.metric)
-    return (
-        figure if limit is None else with_verdict(figure, DEFINITIONS[figure.metric].limited_by or figure.metric, limit)
-    )
+    return LimitBook.of_design(design).screened(figure)
 
 
 def _marked(figure: FigureSet, best: FigureSet) -> FigureSet:

@@ -3,6 +3,8 @@
 import polars as pl
 
 from empath_audit.analyses.adjusted.analysis import ANALYSIS as ADJUSTED
+from empath_audit.analyses.limits.book import LimitBook
+from empath_audit.analyses.limits.verdicts import OPEN, with_verdicts
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.reweighting import sample_behind
 from empath_audit.bundles.public.bands import TOO_SMALL
@@ -48,7 +50,18 @@ def public_figures(
         order = order.unique(maintain_order=True).with_row_index(name)
         table = table.join(order, on, "left", nulls_equal=True, maintain_order="left")
     table = table.sort("of_stratum", "kind", pl.when(~pl.col("of_stratum")).then("place"), maintain_order=True)
-    return table.select(FIGURES.names()).cast(FIGURES), counts
+    return _against_limits(design, table.select(FIGURES.names()).cast(FIGURES), exact), counts
+
+
+def _against_limits(design: Design, public: pl.DataFrame, exact: pl.DataFrame) -> pl.DataFrame:
+    """From the intervals that are shown, so a withheld figure has no verdict. None says more than the exact one."""
+    if not design.further_limits:
+        return public
+    exact = exact.select(*IDENTITY, exact="verdict").unique(IDENTITY, keep="first")
+    judged = with_verdicts(public, LimitBook.of_design(design)).with_columns(before=public["verdict"])
+    judged = judged.join(exact, IDENTITY, "left", nulls_equal=True, maintain_order="left")
+    sound = pl.col("verdict").eq_missing(pl.col("before")) | pl.col("verdict").eq_missing(pl.col("exact"))
+    return judged.with_columns(verdict=pl.when(sound).then("verdict").otherwise(pl.lit(OPEN))).select(FIGURES.names())
 
 
 def _wide_enough(

@@ -99,7 +99,7 @@ def _unchecked(finding: Finding, then: Reading, now: Reading, others: list[Findi
     assert then.folder
     assert now.folder
     before, design = then.folder.design, now.folder.design
-    if any(before.get(name) != design.get(name) for name in (*MEANING, "limits", "strata")):
+    if any(before.get(name) != design.get(name) for name in (*MEANING, "limits", "further_limits", "strata")):
         return "The settings differ from those under which it was found."
     if any(own.question == "log" and own.severity == "serious" for own in others):
         return "A serious fault in the log puts the period's findings in doubt."

@@ -248,6 +248,7 @@ def _design(
         min_group=settings.min_group,
         tone=(settings.tone.model or "") if scores_tone(settings) else None,
         limits=settings.limits_in_force,
+        stated_limits=settings.stated_limits,
         automatic=settings.automatic is not None,
         stages=tuple(FunnelStage(stage.name, stage.by) for stage in settings.stages),
         labelled=settings.labelled,

@@ -1,0 +1,1 @@
+"""What is said of the limits in the settings."""

@@ -1,0 +1,30 @@
+"""What a command says of the limits, and whether a release may go ahead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from empath_audit.analyses.limits.standing import standings
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.design import Limit
+from empath_audit.metrics.results import with_todays_columns
+from empath_audit.metrics.selection import rests_on_outcomes
+from empath_audit.reports.finding import Finding
+from empath_audit.reports.limits import wording
+
+
+@dataclass(frozen=True)
+class LimitsChecked:
+    lines: list[str]  # one for each limit and subject, those that are met last
+    met: bool
+
+
+def checked(figures: pl.DataFrame, findings: Sequence[Finding], limits: Sequence[Limit]) -> LimitsChecked:
+    """From what a period publishes. Outcomes that are still arriving show no limit to be met."""
+    pending = any(own.topic == "pending_outcomes" for own in findings)
+    barred = [name for name, own in DEFINITIONS.items() if pending and rests_on_outcomes(name, own)]
+    found = standings(with_todays_columns(figures).filter(~pl.col("metric").is_in(barred)), limits)
+    found.sort(key=lambda own: list(wording.STATES).index(own.state))
+    lines = [wording.line(own, wording.PENDING if own.limit.metric in barred else wording.NO_FIGURE) for own in found]
+    return LimitsChecked(lines, all(own.state == "met" for own in found))

@@ -1,0 +1,62 @@
+"""Verdicts on the metrics other than impact ratios and their gaps. They follow from the table of figures alone."""
+
+import polars as pl
+
+from empath_audit.analyses.limits.book import LimitBook, screens_groups
+from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.design import UNKNOWN, Limit
+from empath_audit.stats.intervals import ALPHA, normal_quantile
+
+BREACH, WITHIN, OPEN = VERDICTS = ("breach", "within", "insufficient_evidence")
+
+_GROUP, _STATUS, _VALUE = pl.col("group"), pl.col("status"), pl.col("value")
+_FIGURE = ("metric", "subject", "construct")
+#: 0 for all cases, 1 across an attribute's groups, 2 for one group. A limit covers the widest rows that there are.
+_DEPTH = pl.col("attribute").is_not_null().cast(pl.Int8) + _GROUP.is_not_null().cast(pl.Int8)
+_COMPARABLE = (
+    (_STATUS != "small_sample")
+    & _VALUE.is_not_null()
+    & ~_GROUP.str.split(" & ").list.contains(UNKNOWN)
+    & _GROUP.ne_missing(pl.col("high_group"))  # the reference, against itself
+)
+
+
+def with_verdicts(figures: pl.DataFrame, book: LimitBook, *, overrule: bool = False) -> pl.DataFrame:
+    """A figure that has a verdict of another kind, such as `model_better`, keeps it unless it is to be overruled."""
+    metrics = [metric for metric in book.metrics if not screens_groups(metric)]
+    if not metrics:
+        return figures
+    rows = figures.with_row_index().filter(
+        pl.col("metric").is_in(metrics), pl.col("stratum").is_null(), _STATUS.ne_missing("withheld") | (_DEPTH < 2)
+    )
+    rows = rows.filter(_DEPTH.eq(_DEPTH.min().over(_FIGURE)), (_DEPTH < 2) | _COMPARABLE, _STATUS != "withheld")
+    verdicts = figures["verdict"].clone()
+    for (metric, subject, _), own in rows.partition_by(_FIGURE, as_dict=True).items():
+        if limit := book.find(metric, subject):
+            kept = pl.col("verdict").is_not_null() & ~pl.col("verdict").is_in(VERDICTS) & (not overrule)
+            judged = own.select(pl.when(kept).then("verdict").otherwise(_verdict(limit, own.height)))
+            verdicts.scatter(own["index"], judged.to_series())
+    return figures.with_columns(verdicts)
+
+
+def _verdict(limit: Limit, rows: int) -> pl.Expr:
+    """Any one of several rows can make a breach, so for that each interval is widened to a Bonferroni level.
+
+    A limit is met only if every row is within it, which needs no such allowance.
+    """
+    exact = DEFINITIONS[limit.metric].interval.startswith("None")
+    low, high = (_VALUE, _VALUE) if exact else (pl.col("ci_low"), pl.col("ci_high"))
+    least, most = low, high
+    if rows > 1:
+        wider = float(normal_quantile(ALPHA / rows) / normal_quantile(ALPHA))
+        least, most = _VALUE - (_VALUE - low) * wider, _VALUE + (high - _VALUE) * wider
+    floor, ceiling = limit.ends
+    return (
+        pl.when(_STATUS != "ok")
+        .then(pl.lit(OPEN))
+        .when((most < floor) | (least > ceiling))
+        .then(pl.lit(BREACH))
+        .when((low >= floor) & (high <= ceiling))
+        .then(pl.lit(WITHIN))
+        .otherwise(pl.lit(OPEN))
+    )
