@@ -125,7 +125,7 @@ _KEPT_WHEN_WITHHELD = ("metric", "subject", "attribute", "group", "status", "rea
 
 def bound_text(bound: float, unit: str) -> str:
     """As exact as it was typed."""
-    if unit in ("number", "seconds"):
+    if unit not in ("share", "points"):
         return plain(bound)
     return (
         measure(bound, unit)

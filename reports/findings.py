@@ -24,7 +24,7 @@ _OF_ALL_GROUPS = ("no_gap", "open_gap")
 
 
 def find(content: ReportInput) -> list[Finding]:
-    """Never empty. By severity; then faults that cast doubt on the rest; then limits and single units; then by people affected."""
+    """Never empty. By severity; then faults that cast doubt on the rest, limits, single units, people affected."""
     evidence = Evidence(for_claims(content))
     findings = _on("log", of_log.find(evidence) + weights.find(evidence))
     analysed = reports(_FIRST) if content.results.judgements else []

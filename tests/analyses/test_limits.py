@@ -72,6 +72,7 @@ def test_long_form_of_a_bare_number_is_the_same_setting():
     bare = settings({"impact_ratio": 0.9, "fpr_gap": "10%"})
     long = settings({"impact_ratio": {"at_least": 0.9}, "fpr_gap": [{"at_most": 0.1}]})
     assert bare.effective["limits"] == bare.limits_in_force == {"impact_ratio": 0.9, "fpr_gap": 0.1}
+    assert "limits" not in settings({}).effective
     assert (long.hash, long.limits_in_force) == (bare.hash, bare.limits_in_force)
 
 

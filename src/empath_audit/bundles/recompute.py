@@ -13,8 +13,8 @@ import polars as pl
 from empath_audit.analyses.limits.book import LimitBook, screens_groups
 from empath_audit.analyses.limits.verdicts import OPEN, VERDICTS, with_verdicts
 from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
-from empath_audit.analyses.reweighting import reweighted, sample_design, samples_of, stored_as
 from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
+from empath_audit.analyses.reweighting import reweighted, sample_design, samples_of, stored_as
 from empath_audit.analyses.run import shared_figures, tabulate
 from empath_audit.analyses.seam import SharedCounts
 from empath_audit.bundles.bounds import as_read

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import BeforeValidator, Field, PrivateAttr, field_serializer, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from empath_audit.metrics.design import Limit
 from empath_audit.settings.columns import (
@@ -31,7 +31,7 @@ from empath_audit.settings.sections.features import MAX_FEATURES, FeatureColumn
 from empath_audit.settings.sections.governance import Behaviour, Retention, Scope
 from empath_audit.settings.sections.labelled import Labelled
 from empath_audit.settings.sections.learning import Learning
-from empath_audit.settings.sections.limits import Limits, bare_number, in_long_form, in_short_form, stated
+from empath_audit.settings.sections.limits import Limits, bare_number, in_long_form, stated
 from empath_audit.settings.sections.operations import BaseUrl, Memory
 from empath_audit.settings.sections.referral import Automatic
 from empath_audit.settings.sections.stages import MAX_STAGES, Stage
@@ -265,10 +265,6 @@ class SettingsFields(SettingsModel):
     @classmethod
     def _limits_from_numbers(cls, given: Any) -> Any:
         return in_long_form(given)
-
-    @field_serializer("limits")
-    def _limits_as_numbers(self, limits: Limits) -> dict[str, Any]:
-        return in_short_form(limits)
 
     @field_validator("timezone")
     @classmethod

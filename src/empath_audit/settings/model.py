@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from empath_audit.settings import rules
 from empath_audit.settings.fields import SettingsFields
+from empath_audit.settings.sections.limits import in_short_form
 from empath_audit.settings.sources import PLACE_KEYS
 
 
@@ -33,6 +34,7 @@ class Settings(SettingsFields):
         places["columns"] = {"case_id": {"keyed"}}
         places["sources"] = dict.fromkeys(("decisions", "outcomes"), PLACE_KEYS)
         effective = self.model_dump(mode="json", exclude=places, exclude_defaults=True)
+        effective |= {"limits": in_short_form(self.limits)} if self.limits else {}
         sources = {
             kind: source for kind, source in effective.pop("sources", {}).items() if source or kind == "outcomes"
         }
