@@ -43,6 +43,7 @@ _WARNINGS = {
     r"(Outcomes set aside because their cases were decided after \S+) and so .*: ([\d,]+ of [\d,]+)": (
         r"\1 and so are too young to count: \2."
     ),
+    r"(Answers from the review queue that a one-off audit does not count: [\d,]+\.)": r"\1",
     r"No case is marked .*, so all count as seen by a person\.": r"\g<0>",
 }
 #: The same for the `reason` of a figure. A revision's hash covers those, so they cannot be reworded where they arise.

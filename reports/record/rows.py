@@ -50,9 +50,22 @@ def section(evidence: Evidence) -> Section:
         blocks += [table for table in (_reasons(accounting), _groups(evidence)) if table.rows]
     else:
         blocks.append(Text("No row was quarantined, in any group."))
+    blocks += _from_queue(accounting)
     blocks += [_clipped(accounting)] if accounting.clipped else []
     blocks += [_totals(accounting)] if accounting.totals else []
     return Section("rows", "Row accounting", [*blocks, *([_inputs(accounting)] if accounting.inputs else [])])
+
+
+def _from_queue(accounting: Accounting) -> list[Block]:
+    if not (accounting.queue_labels or accounting.queue_unsettled):
+        return []
+    return [
+        Text(
+            f"Labels from the review queue: {accounting.queue_labels:,}. They are blind answers on cases drawn at "
+            f"random, and are not in the log. Drawn cases without a label: {accounting.queue_unsettled:,} that "
+            f"reviewers did not settle, and {accounting.queue_passed:,} that were passed over or came in later."
+        )
+    ]
 
 
 def _steps(accounting: Accounting) -> Table:

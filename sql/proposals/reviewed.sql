@@ -1,7 +1,10 @@
 -- Grain: one row per case with a verdict, the latest reviewed first: the judgement to show, and why it was queued.
 -- A case that was queued as a disagreement shows one.
 with reviewed as (
-    select case_id, arg_min(why, (given_at, id)) as why, max((given_at, id)) as latest from verdicts group by case_id
+    select case_id, arg_min(why, (given_at, id)) as why, max((given_at, id)) as latest
+    from verdicts
+    where not starts_with(why, 'label_')
+    group by case_id
 )
 
 select disagreements.*, why

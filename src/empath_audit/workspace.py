@@ -46,6 +46,7 @@ class Workspace:
         self.cases = root / "cases"
         self.queue = self.cases / "queue.parquet"
         self.reviewed = self.cases / "reviewed.parquet"
+        self.sample = self.cases / "sample.json"  # what labellers are told of the queue
         self.inbox = self.cases / "inbox.sqlite"
         self.weights = self.cases / "weights.parquet"
         self.pairs = self.cases / "pairs.csv"

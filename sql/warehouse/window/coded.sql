@@ -52,6 +52,9 @@ with coded as (
 {% if (columns.case_id or by_column) and settings.scope.allows("patterns") %}
         {{ "keyed_draw" if settings.keyed_ids else "case_draw" }}({{ case_id }}) as draw,
 {% endif %}
+{% if sampled | default(false) %}
+        d.case_id as sampled_case,
+{% endif %}
 {% for role in ("model_version", "advice_shown") if columns[role] %}
         {{ if_seen("d." ~ role) if role == "advice_shown" else "d." ~ role }} as {{ role }},
 {% endfor %}

@@ -39,7 +39,7 @@ def erase(arguments: Namespace) -> None:
         erased = any(found.values()) or any(now.values())
         terminal.show("Erased, and barred from future loads." if erased else "Barred from future loads.")
         terminal.show("Published reports are unchanged. Your source logs and backups are yours to clear.")
-        if any(found.values()):
+        if erased:
             note_what_remains(warehouse, fingerprints_of(settings))
 
 

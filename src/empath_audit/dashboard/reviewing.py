@@ -10,9 +10,11 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from empath_audit.dashboard.guard import LARGEST_UPLOAD
+from empath_audit.dashboard.labelling import ratings_given, show_sampled
 from empath_audit.dashboard.pages import moment, page, settings_of
-from empath_audit.proposals.review.inbox import CANNOT_TELL, WHY, author_named, blinded, open_inbox
+from empath_audit.proposals.review.inbox import CANNOT_TELL, WHY, author_named, blinded, is_sampled, open_inbox
 from empath_audit.proposals.review.progress import Progress
+from empath_audit.proposals.review.sample_note import ARE_LABELS, HOW_TO_LABEL, state_of_sample
 from empath_audit.prose import counted, listed, quoted
 from empath_audit.reports.blocks import Table, words
 
@@ -44,7 +46,8 @@ def show_queue(request: Request) -> Response:
     """The list shows no decision in either mode, so that looking at it costs nobody a blind verdict."""
     reviewer = reviewer_of(request)
     progress = Progress(settings_of(request), reviewer.name, blind=reviewer.blind)
-    return page(request, "queue", reviewer=reviewer, progress=progress, megabytes=LARGEST_UPLOAD // 10**6)
+    told = [*[ARE_LABELS, HOW_TO_LABEL] * progress.labelling, *state_of_sample(settings_of(request))]
+    return page(request, "queue", reviewer=reviewer, progress=progress, told=told, megabytes=LARGEST_UPLOAD // 10**6)
 
 
 def show_case(request: Request) -> Response:
@@ -55,6 +58,8 @@ def show_case(request: Request) -> Response:
     progress = Progress(settings, author, blind=reviewer.blind)
     if (case := progress.find(request.path_params["item"])) is None:
         raise HTTPException(409, progress.faults[0]) if progress.faults else HTTPException(404, _GONE)
+    if is_sampled(case):
+        return show_sampled(request, case, progress, author)
     case_id = case["case_id"]
     own = progress.own.get(case_id)
     with open_inbox(settings) as inbox:
@@ -108,10 +113,11 @@ def give_verdict(request: Request) -> Response:
     """Under the name that the page was shown to, whatever another tab has set since."""
     settings, form, item = settings_of(request), request.state.form, request.path_params["item"]
     meanings = {str(at): name for at, name in enumerate([*settings.class_names, None])}
-    if form.get("verdict") not in meanings:
+    if not settings.layout and form.get("verdict") not in meanings:
         raise HTTPException(400, "Nothing was saved. Go back, and choose a verdict.")
+    verdict = ratings_given(request) if settings.layout else meanings[form["verdict"]]
     author = author_named(settings, form.get("name", ""))
     with open_inbox(settings) as inbox:
-        if inbox.add(item, meanings[form["verdict"]], author) == "unknown":
+        if inbox.add(item, verdict, author) == "unknown":
             raise HTTPException(404, "Nothing was saved: this case has been erased or has expired.")
     return RedirectResponse(f"/review/{quote(item)}", 303)

@@ -78,6 +78,10 @@ class Accounting:
     doubts: tuple[Doubt, ...] = ()  # those of `warnings` that bear on certain figures
     #: With `columns.count`, the cases that the accepted rows stand for. `by_group` then counts cases too.
     cases: int | None = None
+    #: Of the cases drawn for the review queue: labelled there, answered but not settled, and passed over.
+    queue_labels: int = 0
+    queue_unsettled: int = 0
+    queue_passed: int = 0
 
     @property
     def unit(self) -> str:

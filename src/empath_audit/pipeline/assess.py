@@ -21,6 +21,7 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.settings.mapping import mapping_of
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
+from empath_audit.warehouse.answers.filling import with_answers
 from empath_audit.warehouse.counts.tables import count
 from empath_audit.warehouse.doubts.multipliers import multiplier_doubts
 from empath_audit.warehouse.doubts.not_given import not_given
@@ -65,6 +66,7 @@ def count_window(
     selected = select_window(warehouse, window, repeats, identify=keep_rows)
     accounting = account(warehouse, window, selected.censuses, fingerprints.by_kind, fingerprints.sides)
     accounting = replace(accounting, warnings=(*accounting.warnings, *history_warnings(warehouse, window, repeats)))
+    accounting = with_answers(warehouse, accounting)
     [(first_day, last_day)] = warehouse.con.sql("select min(day), max(day) from judgements").fetchall()
     counts = count(warehouse.con, selected.design)
     screens = selected.ratings.screens(selected.design, counts) if selected.ratings else ()

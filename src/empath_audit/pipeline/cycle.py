@@ -38,6 +38,7 @@ from empath_audit.pipeline.summary import Summary, summarise
 from empath_audit.pipeline.withdrawing import put_on_record
 from empath_audit.proposals.pairs.renewal import renew_pairs
 from empath_audit.proposals.refresh import refresh
+from empath_audit.proposals.review.verdicts import import_answers
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import define
 from empath_audit.warehouse.publications import Due, days_with_rows, find_due
@@ -70,6 +71,8 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
 def _pass(warehouse: Warehouse, first: date | None, last: date, steps: Steps) -> Summary:
     fingerprints = steps.run("open", "side tables and suites", _fingerprint, warehouse)
     staged, notices = _load(warehouse, fingerprints, steps)
+    if warehouse.settings.labelled:
+        notices += steps.run("load", "answers from the review queue", import_answers, warehouse)
     due, repeats = steps.run("plan", f"periods through {last}", _plan, warehouse, fingerprints, first, last)
     built = list(_publish(warehouse, due, fingerprints, repeats, steps))
     publishing.recover(warehouse)

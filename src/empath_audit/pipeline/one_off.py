@@ -34,6 +34,7 @@ from empath_audit.pipeline.export_bundle import write_export
 from empath_audit.pipeline.filings import count_own, declarations_of, snapshot_of
 from empath_audit.pipeline.outputs import write_outputs
 from empath_audit.proposals.pairs.files import Pairs
+from empath_audit.proposals.review.verdicts import answers_unseen
 from empath_audit.reports.content import ReportInput
 from empath_audit.reports.exports.filing import Audience
 from empath_audit.reports.finding import Finding
@@ -104,7 +105,7 @@ def audit_once(
     fingerprints = fingerprints_of(settings)
     with temporary_warehouse(settings) as warehouse:
         parts = {kind: _parts(warehouse, kind, logs, frame) for kind in fingerprints.by_kind}
-        notices: list[str] = []
+        notices = answers_unseen(settings)
         for kind in (kind for kind in parts if kind != "decisions" or not logs):
             parts[kind], said = _without_withdrawn(warehouse, kind, parts[kind])
             notices += said

@@ -10,6 +10,7 @@ from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.periods import periods_touching
 from empath_audit.pipeline import intake, publishing
 from empath_audit.pipeline.integrity.ahead import refuse_if_behind
+from empath_audit.proposals.review.verdicts import answers_waiting
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.health import was_deleted
 from empath_audit.warehouse.publications import find_due, latest_publications
@@ -33,6 +34,8 @@ def _lines(warehouse: Warehouse, first: date, last: date) -> Iterator[str]:
     unread = [
         line for kind, fingerprint in fingerprints.items() for line in intake.preview(warehouse, kind, fingerprint)
     ]
+    if answers := answers_waiting(warehouse):
+        unread.append(f"Answers from the review queue: {answers:,}")
     yield "Would read:" if unread else "Nothing new to read."
     yield from (f"  {line}" for line in unread)
     due = {item.period for item in find_due(warehouse, first, last, publishing.find_lost(warehouse))}

@@ -46,7 +46,7 @@ from empath_audit.version import __version__
 from empath_audit.warehouse.publications import (
     Due,
     Revision,
-    basis,
+    basis_to_store,
     last_checks,
     last_revision,
     last_snapshot,
@@ -210,7 +210,7 @@ def publish_period(warehouse: Warehouse, built: Built) -> None:
         entry = {"period": name, "figures_hash": built.figures_hash, "through_load": warehouse.last_load()}
         check = {
             "through_day": built.due.through,
-            "basis": basis(settings, built.due.mature_through),
+            "basis": basis_to_store(warehouse, built.due),
             "judgements": built.judgements,
             "breaches": built.breaches,
             "findings": stored(built.findings),

@@ -16,6 +16,8 @@ from empath_audit.prose import counted
 from empath_audit.reports.content import Restatement
 from empath_audit.settings.model import Settings
 from empath_audit.version import __version__
+from empath_audit.warehouse.answers.filling import changes_since
+from empath_audit.warehouse.answers.standing import seen_in
 from empath_audit.warehouse.publications import UNKNOWN_LOAD, Due, Revision, last_checks, was_mature_through
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.withdrawals import requests
@@ -79,6 +81,8 @@ def reasons_since(warehouse: Warehouse, due: Due, previous: Revision) -> tuple[s
     for cause, n, sources in causes.iter_rows():
         more = f" and {len(sources) - _NAMED_SOURCES:,} more" if len(sources) > _NAMED_SOURCES else ""
         reasons.append(f"{_CAUSES[cause]}: {n:,}, from {', '.join(sources[:_NAMED_SOURCES])}{more}.")
+    check = last_checks(warehouse).get(due.period.name)
+    reasons += changes_since(warehouse, seen_in(check["basis"] if check else ""))
     if has_erasures(warehouse.con, previous.figures_hash):
         reasons.append(_ERASED)
     return tuple(reasons)

@@ -16,6 +16,7 @@ from empath_audit.proposals.correction.weights import find_biases, weigh
 from empath_audit.proposals.proposal import DamagedProposal, Kind, Proposal, read_proposals, write_proposal
 from empath_audit.proposals.review.inbox import needs_writing
 from empath_audit.proposals.review.queue import write_queue
+from empath_audit.proposals.review.sample import period_to_label, write_sample
 from empath_audit.proposals.review.verdicts import import_verdicts, standing_verdicts
 from empath_audit.proposals.rows import Extent, are_pending, find_extent, is_selective, mature, read_rows
 from empath_audit.proposals.segments import Segment, distinct, for_policies, read_segments
@@ -25,6 +26,7 @@ from empath_audit.proposals.trust.estimates import by_part, with_evidence
 from empath_audit.reports.thresholds import section
 from empath_audit.settings.model import digest
 from empath_audit.storage import parquet_bytes, write_atomically
+from empath_audit.warehouse.answers.form import counting
 from empath_audit.warehouse.publications import basis
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import find_repeated
@@ -54,7 +56,15 @@ def refresh(warehouse: Warehouse, last: date) -> None:
     for_cuts = find_extent(warehouse, last, settings.thresholds.window_days, end) if settings.thresholds else None
     segments = read_segments(warehouse, extent.window) if extent else []
     verdicts = warehouse.con.sql("select count(*) from verdicts").fetchall()
-    stored = [warehouse.last_load(), extent, for_cuts, segments, verdicts]
+    to_label = period_to_label(warehouse, last)
+    stored = [
+        warehouse.last_load(),
+        extent,
+        for_cuts,
+        segments,
+        verdicts,
+        to_label and (to_label, to_label.last <= last),
+    ]
     state = digest([basis(settings), settings.learning, stored, warnings])
     mark = settings.paths.learned
     damaged = any(isinstance(own, DamagedProposal) for own in read_proposals(settings)) or needs_writing(settings)
@@ -74,6 +84,8 @@ def refresh(warehouse: Warehouse, last: date) -> None:
     else:
         progress.say("Learning from disagreements")
         round_.learn(extent, for_cuts)
+    if counting(settings):
+        write_sample(warehouse, to_label, last)
     if not is_wanted(settings):
         (settings.paths.proposals / "alternative.json").unlink(missing_ok=True)
     if not round_.failed:
@@ -156,6 +168,7 @@ class _Round:
         evidence = with_evidence(rows, standing_verdicts(self.warehouse), settings)
         parts, evidence = by_part(evidence, segments, by_decision=is_selective(rows, settings))
         proposal = trust_proposal.propose(evidence, parts, shown, find_biases(rows, segments, settings), settings)
-        write_queue(self.warehouse, evidence, self.correction)
+        if not counting(settings):
+            write_queue(self.warehouse, evidence, self.correction)
         warnings = [*self.warnings, *[_PENDING] * pending, *proposal.warnings]
         write_proposal(settings, replace(proposal, warnings=warnings))

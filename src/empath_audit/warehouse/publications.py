@@ -14,6 +14,7 @@ from empath_audit.clock import now
 from empath_audit.periods import DAY, PROVISIONAL, Period, Window, parse_period, period_of
 from empath_audit.settings.model import Settings, digest
 from empath_audit.version import __version__
+from empath_audit.warehouse.answers.standing import answered_days, latest, seen_in
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.window.judgements import find_repeated
 from empath_audit.warehouse.window.maturity import find_log_end
@@ -54,8 +55,17 @@ def basis(settings: Settings, mature_through: date | None = None) -> str:
     return digest([settings.hash, __version__]) + (f" {mature_through}" if mature_through else "")
 
 
+def basis_to_store(warehouse: Warehouse, due: Due) -> str:
+    """With how far the review queue's answers go."""
+    return basis(warehouse.settings, due.mature_through) + latest(answered_days(warehouse).values()).as_text()
+
+
+def _basis_of(check: dict[str, Any]) -> str:
+    return str(check["basis"]).partition("|")[0]
+
+
 def was_mature_through(check: dict[str, Any]) -> date | None:
-    day = check["basis"].partition(" ")[2]
+    day = _basis_of(check).partition(" ")[2]
     return date.fromisoformat(day) if day else None
 
 
@@ -107,7 +117,7 @@ def days_with_rows(warehouse: Warehouse) -> list[date]:
 
 def find_due(warehouse: Warehouse, first: date | None, last: date, lost: Collection[str]) -> list[Due]:
     """Of the periods with rows that touch these days, those that are new, have grown, hold a changed case, have
-    more or fewer mature days, or are `lost` from the output folder.
+    more or fewer mature days or new answers, or are `lost` from the output folder.
 
     A period is never counted through an earlier day than before, so an old date cannot take a publication back.
     """
@@ -119,7 +129,8 @@ def find_due(warehouse: Warehouse, first: date | None, last: date, lost: Collect
     periods = {period for period in periods if period.start <= last and (first is None or period.last >= first)}
     mature = _mature_through(warehouse, periods)
     checked = {p: checks[p.name] for p in periods if p.name in checks}
-    current = {p: check for p, check in checked.items() if check["basis"] == basis(settings, mature.get(p))}
+    current = {p: check for p, check in checked.items() if _basis_of(check) == basis(settings, mature.get(p))}
+    answered = _newly_answered(warehouse, current)
     stale = _stale_days(warehouse, _earliest_unexamined(warehouse, current))
     due = []
     for period in sorted(periods):
@@ -129,11 +140,22 @@ def find_due(warehouse: Warehouse, first: date | None, last: date, lost: Collect
             check
             and period in current
             and period.name not in lost
+            and period not in answered
             and not _outdated(period, through, check, days, stale)
         ):
             continue
         due.append(Due(period, through, mature.get(period)))
     return due
+
+
+def _newly_answered(warehouse: Warehouse, checks: dict[Period, dict[str, Any]]) -> set[Period]:
+    """Fewer answers than before are an erasure's doing, which is no reason to count again."""
+    days, found = answered_days(warehouse), set()
+    for period, check in checks.items():
+        seen = seen_in(check["basis"])
+        if latest([seen, *(own for day, own in days.items() if period.start <= day < period.end)]) != seen:
+            found.add(period)
+    return found
 
 
 def _mature_through(warehouse: Warehouse, periods: Collection[Period]) -> dict[Period, date]:

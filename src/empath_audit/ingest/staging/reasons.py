@@ -77,5 +77,8 @@ def refuse_absent_everywhere(settings: Settings, staged: Sequence[Staged], prese
     fields = fields_of(settings, loaded[0].kind)
     if loaded[0].kind == "outcomes":  # each construct's reference may arrive in its own time
         fields = [field for field in fields if field.kind != "rating"]
+    elif settings.labelled:  # the review queue may be the only source of labels
+        reference = "outcome" if any(field.role == "outcome" for field in fields) else "human"
+        fields = [field for field in fields if field.role != reference]
     if absent := [f for f in fields if f.place not in present and all(f.place in item.absent for item in loaded)]:
         raise SettingsError(f"{loaded[-1].source}: {absent_message(absent, loaded[-1].header, trusted=True)}")

@@ -142,6 +142,7 @@ def _explained(warehouse: Warehouse, found: PeriodComparison, count: Counted) ->
     if fewer:
         return replace(found, standing="short")
     alike = {own.sha256 for own in count.accounting.inputs} == set(inputs["sha256"])
+    alike &= not count.accounting.queue_labels  # some of those may have come since, and must be published
     is_erased = alike and read_tombstones(settings).marks("case", "reviewer", "behaviour")
     return replace(found, standing="erased" if is_erased else "moved")
 

@@ -24,6 +24,7 @@ from empath_audit.pipeline.integrity.ahead import find_ahead, last_signer, take_
 from empath_audit.pipeline.recovery.adoption import PeriodComparison, adopt, compare_with
 from empath_audit.pipeline.steps import Steps
 from empath_audit.pipeline.withdrawing import put_on_record
+from empath_audit.proposals.review.verdicts import import_answers
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import define
 from empath_audit.warehouse.health import was_deleted
@@ -73,6 +74,7 @@ def _read_sources(warehouse: Warehouse) -> Fingerprints:
         intake.load(warehouse, kind, fingerprint, Steps())
     intake.refuse_unfit_settings(warehouse, fingerprints.by_kind["decisions"])
     take_over(warehouse, sources_read=True)
+    import_answers(warehouse)
     put_on_record(warehouse)
     enforce_consent(warehouse)
     define(warehouse)

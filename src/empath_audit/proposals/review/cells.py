@@ -2,6 +2,7 @@
 
 import zipfile
 from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -32,18 +33,20 @@ class SheetRow(NamedTuple):
     verdict: str
     case: str | None  # None if the sheet has no such column
     check: str
+    ratings: tuple[str, ...]  # where several constructs are rated
 
 
-def read_sheet(path: Path, label: str) -> tuple[list[SheetRow], list[Problem]]:
-    """And the rows that could not be split into cells."""
+def read_sheet(path: Path, label: str, ratings: Sequence[str] = ()) -> tuple[list[SheetRow], list[Problem]]:
+    """And the rows that could not be split into cells. `ratings` are further headings that it must have."""
+    read, needed = (*_READ, *ratings), (*COLUMNS, *ratings)
     with sql.scratch_connection() as (con, folder):
         if path.suffix.lower() == ".ods":
             path = _as_csv(path, label, folder / "sheet.csv")
         table = read_file(
-            con, path, name="sheet", label=label, expected=_READ, only=False, options=ReadOptions(), scratch=folder
+            con, path, name="sheet", label=label, expected=read, only=False, options=ReadOptions(), scratch=folder
         )
-        found = {name: [own for own in table.columns if fold_name(own) == fold_name(name)] for name in _READ}
-        if missing := [quoted(name) for name, own in found.items() if len(own) > 1 or (name in COLUMNS and not own)]:
+        found = {name: [own for own in table.columns if fold_name(own) == fold_name(name)] for name in read}
+        if missing := [quoted(name) for name, own in found.items() if len(own) > 1 or (name in needed and not own)]:
             raise DataError(
                 f"{label} needs exactly one column headed {' and one headed '.join(missing)}. "
                 "Send back the Queue sheet as it went out, with its headings."
@@ -62,8 +65,15 @@ def read_sheet(path: Path, label: str) -> tuple[list[SheetRow], list[Problem]]:
         return line - breaks[bisect_left(starts, line)]
 
     rows = [
-        SheetRow(number(line), fold(item).removeprefix(PREFIX), fold(verdict), case and tidy(case), fold(check or ""))
-        for line, (_, _, item, verdict, case, check) in zip(starts, cells, strict=True)
+        SheetRow(
+            number(line),
+            fold(item).removeprefix(PREFIX),
+            fold(verdict),
+            case and tidy(case),
+            fold(check or ""),
+            tuple(map(fold, rated)),
+        )
+        for line, (_, _, item, verdict, case, check, *rated) in zip(starts, cells, strict=True)
     ]
     return rows, [(number(line), f"{reason}. Mend it, or save the sheet as .xlsx") for line, reason in table.malformed]
 

@@ -10,7 +10,7 @@ QUEUE: dict[str, Any] = {
     "item": pl.String,  # names one judgement, the same in every run, and tells nothing about it
     "case_id": pl.String,
     "day": pl.Date,
-    "why": pl.String,  # informative or random
+    "why": pl.String,  # informative or random; for a sample to label, which holds no decision, label_ and its kind
     "human": pl.String,
     "model": pl.String,
     "model_score": pl.Float64,

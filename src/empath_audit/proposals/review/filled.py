@@ -2,20 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from empath_audit.ingest.keyed_ids import prefix_of
 from empath_audit.ingest.tombstones import mark
 from empath_audit.keys import pseudonym_key
 from empath_audit.proposals.review.cells import Problem, SheetRow, read_sheet
-from empath_audit.proposals.review.inbox import CANNOT_TELL, Receipt, SheetCopy, open_inbox
+from empath_audit.proposals.review.inbox import CANNOT_TELL, Receipt, SheetCopy, is_sampled, open_inbox
 from empath_audit.proposals.review.mangling import could_become
+from empath_audit.proposals.review.ratings import rating_columns, read_ratings
 from empath_audit.proposals.review.sheet import check_of
 from empath_audit.prose import counted, listed, quoted
 from empath_audit.settings.labels import class_meanings
 from empath_audit.settings.model import Settings
 from empath_audit.text import tidy
+from empath_audit.warehouse.answers.form import counting, scales_asked
 
 _MOST_PROBLEMS = 50
 _REFUSALS: dict[Receipt, str] = {
@@ -40,14 +42,19 @@ class Imported:
     receipts: Counter[Receipt]
     blank: int
     problems: list[Problem]
+    fates: Counter[str] = field(default_factory=Counter)  # of the answers added on a sample to label
 
     @property
     def summary(self) -> str:
         added, replaced, repeated = self.receipts["added"], self.receipts["replaced"], self.receipts["repeated"]
         return (
-            f"Added {counted(added + replaced, 'verdict')} for the next run; "
-            f"{repeated:,} already recorded, {self.blank:,} left blank."
-        ) + f" This changes your verdict on {counted(replaced, 'case')}." * bool(replaced)
+            (
+                f"Added {counted(added + replaced, 'verdict')} for the next run; "
+                f"{repeated:,} already recorded, {self.blank:,} left blank."
+            )
+            + f" This changes your verdict on {counted(replaced, 'case')}." * bool(replaced)
+            + "".join(f" {fate}: {n:,}." for fate, n in self.fates.items())
+        )
 
     @property
     def refusals(self) -> list[str]:
@@ -62,35 +69,65 @@ class Imported:
 def import_sheet(settings: Settings, path: Path, author: str, *, uploaded_as: str | None = None) -> Imported:
     """Every sound row is added, whatever is wrong with others. The file is left as it is."""
     label = uploaded_as or str(path)
-    rows, problems = read_sheet(path, label)
-    saved, classes = None if uploaded_as else path.stat().st_mtime, settings.class_names
-    meanings: dict[str, str | None] = dict.fromkeys((CANNOT_TELL, "can't tell", "can’t tell"))
-    meanings |= {spelling: classes[index] for spelling, index in class_meanings(classes).items()}
-    choices = listed([*map(quoted, [*classes, CANNOT_TELL])], most=len(classes) + 1, joiner="or")
+    rows, problems = read_sheet(path, label, rating_columns(settings))
+    saved = None if uploaded_as else path.stat().st_mtime
+    filled = [row for row in rows if row.verdict or any(row.ratings)]
+    meant: dict[SheetRow, str | None] = {}
+    fates: Counter[str] = Counter()
     by_item: dict[str, list[SheetRow]] = defaultdict(list)
     receipts: Counter[Receipt] = Counter()
     with open_inbox(settings) as inbox:
         cases = {row.item: offer["case_id"] for row in rows if (offer := inbox.offered(row.item))}
         matching = _Matching(cases, pseudonym_key(settings) if settings.keyed_ids else None)
-        for row in (row for row in rows if row.verdict):
+        for row in filled:
+            try:
+                meant[row], problem = _meaning(settings, row), ""
+            except ValueError as error:
+                problem = str(error)
             if not row.item:
                 problem = "it has a verdict and no item. Restore the item from the sheet as it was sent"
-            elif row.verdict not in meanings:
-                problem = f"the verdict is not understood. Write {choices}, or leave it blank"
-            elif not (problem := matching.fault(row)):
+            elif not (problem := problem or matching.fault(row)):
                 by_item[row.item].append(row)
                 continue
             problems.append((row.number, problem))
         for own in by_item.values():
-            if len({meanings[row.verdict] for row in own}) > 1:
+            if len({meant[row] for row in own}) > 1:
                 problems.append(_conflict(own))
                 continue
             for row in own:
-                receipt = inbox.add(row.item, meanings[row.verdict], author, SheetCopy(_sheet_of(row), saved))
+                receipt = inbox.add(row.item, meant[row], author, SheetCopy(_sheet_of(row), saved))
                 receipts[receipt] += 1
                 if receipt in _REFUSALS:
                     problems.append((row.number, _REFUSALS[receipt]))
-    return Imported(label, receipts, sum(not row.verdict for row in rows), sorted(problems))
+                elif receipt != "repeated" and (offer := inbox.offered(row.item)) and is_sampled(offer):
+                    counts, blind = offer["why"] in counting(settings), inbox.is_blind(offer["case_id"], author)
+                    fates[_fate(meant[row], counts=counts, blind=blind)] += 1
+                elif receipt != "repeated" and settings.labelled:
+                    fates["Not labels, since their cases were not drawn for labelling"] += 1
+    return Imported(label, receipts, len(rows) - len(filled), sorted(problems), fates)
+
+
+def _meaning(settings: Settings, row: SheetRow) -> str | None:
+    """None if the reviewer cannot tell. It raises ValueError with what to tell them."""
+    classes = settings.class_names
+    if row.verdict in (CANNOT_TELL, "can't tell", "can’t tell") and not any(row.ratings):
+        return None
+    if row.verdict and row.ratings:
+        raise ValueError(f"give every rating and leave the verdict blank, or write only {quoted(CANNOT_TELL)} there")
+    if scales := scales_asked(settings):
+        return read_ratings(scales, row.ratings or [row.verdict])
+    if (index := class_meanings(classes).get(row.verdict)) is None:
+        choices = listed([*map(quoted, [*classes, CANNOT_TELL])], most=len(classes) + 1, joiner="or")
+        raise ValueError(f"the verdict is not understood. Write {choices}, or leave it blank")
+    return classes[index]
+
+
+def _fate(verdict: str | None, *, counts: bool, blind: bool) -> str:
+    if not counts:
+        return "Not labels, since `labelled` has changed after they were drawn"
+    if not blind:
+        return "Not labels, since the model's verdict had been shown"
+    return "Answers that count as labels" if verdict else f"Not labels, since they say {quoted(CANNOT_TELL)}"
 
 
 def _conflict(rows: Sequence[SheetRow]) -> Problem:

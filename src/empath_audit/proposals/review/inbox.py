@@ -19,9 +19,11 @@ from empath_audit.ingest.tombstones import read_tombstones
 from empath_audit.proposals.review.columns import QUEUE
 from empath_audit.settings.model import Settings
 from empath_audit.text import MAX_NAME, fold_name, fold_person, is_name, spellings, tidy
+from empath_audit.warehouse.answers.form import DRAWN, counting
 
 CANNOT_TELL = "cannot tell"
 WHY = {"informative": "An informative disagreement", "random": "Drawn at random"}
+WHY |= dict.fromkeys(DRAWN.values(), "Drawn to be labelled")
 
 _HARMLESS_ROLES = ("text", "unit")  # every other mapped column, such as an override's reason, may give a decision away
 
@@ -34,6 +36,11 @@ class SheetCopy(NamedTuple):
 
     sheet: str  # empty if it does not say, as those of earlier releases do not
     saved: float | None  # the file's time, which an upload lacks
+
+
+def is_sampled(case: Case | sqlite3.Row) -> bool:
+    """Whether it was drawn to be labelled."""
+    return case["why"] in DRAWN.values()
 
 
 def read_queue(settings: Settings) -> list[Case]:
@@ -65,11 +72,15 @@ def _read_cases(settings: Settings, path: Path) -> list[Case]:
         cases = None
     if cases is None or not all(case["item"] and case["case_id"] and case["why"] in WHY for case in cases):
         raise DataError(f"{path} is damaged. The next run will write it again. No verdict is lost.")
+    cases = [case for case in cases if not is_sampled(case) or case["why"] in counting(settings)]
     return [case for case in cases if not tombstones.holds("case", case["case_id"])]
 
 
 def blinded(settings: Settings, queue: Iterable[Case]) -> list[Case]:
-    """Only what gives no decision away, in an order that does not tell why a case was queued."""
+    """Only what gives no decision away, in an order that does not tell why a case was queued.
+
+    A sample to label keeps its order, which is the one that it was drawn in.
+    """
     # One column may fill two roles: the model's score can be a feature too.
     telling = {
         fold_name(column.name) for role, column in settings.columns.mapped().items() if role not in _HARMLESS_ROLES
@@ -85,7 +96,7 @@ def blinded(settings: Settings, queue: Iterable[Case]) -> list[Case]:
         {name: case[name] for name in ("item", "case_id", "day")}
         | {kind: [fact for fact in case[kind] or () if fact["name"] in safe[kind]] for kind in ("features", "groups")}
         | {"text": case["text"] if safe["text"] else None}
-        for case in sorted(queue, key=lambda case: case["item"])
+        for case in sorted(queue, key=lambda case: "" if is_sampled(case) else case["item"])
     ]
 
 
@@ -107,6 +118,7 @@ class Inbox:
     def __init__(self, con: sqlite3.Connection, settings: Settings) -> None:
         # An erasure writes its tombstone before it sweeps the inbox. So it is known here, or sweeps up after us.
         self._con, self._tombstones = con, read_tombstones(settings)
+        self._counting = counting(settings)
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -125,6 +137,10 @@ class Inbox:
         """By case, because one judgement of a case shows the model's decision for the others."""
         seen_by = self._con.execute("select author from shown where case_id = ?", [case_id])
         return not {"", fold_person(author)} & {fold_person(name) for (name,) in seen_by}
+
+    def ever_shown(self, cases: Iterable[Case]) -> set[str]:
+        """The ids of those whose decisions anyone has been shown."""
+        return {case["case_id"] for case in cases} & {own for (own,) in self._con.execute("select case_id from shown")}
 
     def offered(self, item: str) -> sqlite3.Row | None:
         return next(iter(self._unerased(self._con.execute("select * from offered where item = ?", [item]))), None)
@@ -149,6 +165,7 @@ class Inbox:
         case_id = offer["case_id"]
         on_case = self._con.execute("select * from verdicts where case_id = ? order by id", [case_id])
         given = [row for row in on_case if fold_person(row["author"]) == fold_person(author)]
+        given = [row for row in given if self._are_alike(row, offer)]
         if given and given[-1]["verdict"] == verdict:
             return "repeated"
         if given and copy and not self._is_later(copy, verdict, given):
@@ -161,6 +178,12 @@ class Inbox:
             source = [added.lastrowid, case_id, author, copy.sheet, copy.saved or time.time()]
             self._con.execute("insert into from_sheets values (?, ?, ?, ?, ?)", source)
         return "replaced" if given else "added"
+
+    def _are_alike(self, verdict: sqlite3.Row, offer: sqlite3.Row) -> bool:
+        """A verdict that is no label neither repeats nor outdates one that is."""
+        if offer["why"] in self._counting:
+            return verdict["why"] in self._counting
+        return verdict["why"] == offer["why"] or not (is_sampled(verdict) or is_sampled(offer))
 
     def _is_later(self, copy: SheetCopy, verdict: str | None, given: list[sqlite3.Row]) -> bool:
         """The sheet went out after the last verdict, or is a correction of the file that gave it."""

@@ -8,13 +8,16 @@ from empath_audit.proposals.review.columns import QUEUE
 from empath_audit.proposals.review.inbox import (
     CANNOT_TELL,
     Case,
+    is_sampled,
     latest_by_author,
     open_inbox,
     read_queue,
     read_reviewed,
 )
+from empath_audit.proposals.review.ratings import shown
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold_person
+from empath_audit.warehouse.answers.form import counting
 
 
 class Progress:
@@ -24,12 +27,17 @@ class Progress:
         self.faults: list[str] = []  # a damaged file of cases hides no verdict
         self.verdicts: dict[str, list[sqlite3.Row]] = {}
         queue, described = self._read(read_queue, settings), self._read(read_reviewed, settings)
+        #: The files hold a sample to label or an ordinary queue, and only verdicts of that kind are listed.
+        self.labelling = any(map(is_sampled, (*queue, *described))) if queue or described else bool(counting(settings))
         if author and settings.paths.inbox.exists():
             with open_inbox(settings) as inbox:
-                self.verdicts = inbox.verdicts()
+                given = inbox.verdicts()
+            whys = counting(settings) if self.labelling else ("informative", "random")
+            given = {case_id: [row for row in rows if row["why"] in whys] for case_id, rows in given.items()}
+            self.verdicts = {case_id: rows for case_id, rows in given.items() if rows}
         self.standing = {case_id: latest_by_author(rows) for case_id, rows in self.verdicts.items()}
         person = fold_person(author)
-        self.own = {case_id: latest[person] for case_id, latest in self.standing.items() if person in latest}
+        self.own = {case_id: shown(settings, own[person]) for case_id, own in self.standing.items() if person in own}
         bare: dict[str, Case] = {
             case_id: dict.fromkeys(QUEUE) | {name: rows[0][name] for name in ("item", "case_id", "why")}
             for case_id, rows in self.verdicts.items()
@@ -37,7 +45,7 @@ class Progress:
         self._cases = bare | {case["case_id"]: case for case in (*described, *queue)}
         queued = {case["case_id"] for case in queue}
         #: Blind, they are in an order that does not tell why each was queued.
-        self.queue = _by_item(queue) if blind else queue
+        self.queue = _by_item(queue) if blind and not self.labelling else queue
         self.earlier = _by_item(case for case_id, case in self._cases.items() if case_id not in queued)
 
     def find(self, item: str) -> Case | None:
@@ -59,7 +67,7 @@ class Progress:
         """How many others have judged it, and whether they agree with this reviewer, once that gives nothing away."""
         latest, own = self.standing.get(case_id, {}), self.own.get(case_id)
         count = len(latest) - (own is not None)
-        disputed = own is not None and len(set(latest.values()) - {CANNOT_TELL}) > 1
+        disputed = own is not None and not self.labelling and len(set(latest.values()) - {CANNOT_TELL}) > 1
         return f"{count:,}{', disputed' * disputed}" if count else ""
 
     def _read(self, read: Callable[[Settings], list[Case]], settings: Settings) -> list[Case]:

@@ -55,8 +55,8 @@ def _detailed(warehouse: Warehouse, chosen: pl.DataFrame, correction: Correction
     items = [
         row
         | {
-            "groups": _described(row, GROUP),
-            "features": _described(row, FEATURE),
+            "groups": described(row, GROUP),
+            "features": described(row, FEATURE),
             "patterns": [words.get(name, name) for name in row["patterns"] or ()],
             "contributions": [{"name": name, "value": value} for name, value in own.items() if value],
         }
@@ -106,7 +106,7 @@ def _lots(cases: pl.Series, purpose: str = "draw") -> pl.Series:
     return pl.Series([int.from_bytes(digest) for digest in digests], dtype=pl.Int64)
 
 
-def _described(row: Mapping[str, Any], prefix: str) -> Sequence[Mapping[str, str | None]]:
+def described(row: Mapping[str, Any], prefix: str) -> Sequence[Mapping[str, str | None]]:
     return [
         {"name": name.removeprefix(prefix), "value": f"{value:.12g}" if isinstance(value, float) else value}
         for name, value in row.items()

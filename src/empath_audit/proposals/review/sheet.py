@@ -9,13 +9,26 @@ import xlsxwriter
 
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import trail
-from empath_audit.proposals.review.inbox import CANNOT_TELL, WHY, Case, blinded, open_inbox, read_queue, read_reviewed
+from empath_audit.proposals.review.inbox import (
+    CANNOT_TELL,
+    WHY,
+    Case,
+    blinded,
+    is_sampled,
+    open_inbox,
+    read_queue,
+    read_reviewed,
+)
+from empath_audit.proposals.review.ratings import asked, rating_columns
+from empath_audit.proposals.review.sample_note import ARE_LABELS, HOW_TO_LABEL
 from empath_audit.settings.model import Settings
+from empath_audit.warehouse.answers.form import scales_asked
 
 PREFIX = "item-"  # so that no spreadsheet takes an item for a number
 COLUMNS = ("item", "verdict")
 #: The last column. It names the sheet and repeats the item, so it tells a row's age and whether its cells were parted.
 CHECK = "item check"
+_SEEN = "The model's verdict has been shown. From anyone who could have seen it, an answer is not a label."
 
 
 def check_of(sheet: str, item: str) -> str:
@@ -33,16 +46,24 @@ def cases_to_send(settings: Settings, *, reviewed: bool) -> list[Case]:
 def send_sheet(
     settings: Settings, cases: Sequence[Case], *, blind: bool, ids: Mapping[str, str] | None = None
 ) -> bytes:
-    """The workbook, once it is on record. `ids` holds the log's own id for each keyed one that was looked up."""
+    """The workbook, once it is on record. `ids` holds the log's own id for each keyed one that was looked up.
+
+    A sample to label is always blind.
+    """
+    labelling = any(map(is_sampled, cases))
+    blind = blind or labelling
     with open_inbox(settings) as inbox:
         inbox.offer(cases)
         inbox.reveal([] if blind else cases)
-        sheet = inbox.new_sheet()
+        sheet, seen = inbox.new_sheet(), inbox.ever_shown(cases if labelling else [])
     shown = blinded(settings, cases) if blind else cases
-    rows = [_row(settings, case, ids) | {CHECK: check_of(sheet, case["item"])} for case in shown]
+    rows = [
+        _row(settings, case, ids) | {"note": _SEEN * (case["case_id"] in seen), CHECK: check_of(sheet, case["item"])}
+        for case in shown
+    ]
     looked_up = {} if ids is None else {"ids_looked_up": len(ids)}
     trail.record(settings, "export", format="review", blind=blind, rows=len(cases), **looked_up)
-    return _workbook(settings, rows, blind)
+    return _workbook(settings, rows, blind, labelling=labelling)
 
 
 def check_target(settings: Settings, path: Path) -> None:
@@ -56,7 +77,8 @@ def check_target(settings: Settings, path: Path) -> None:
 
 
 def _row(settings: Settings, case: Case, ids: Mapping[str, str] | None) -> dict[str, Any]:
-    row = {"item": PREFIX + case["item"], "verdict": "", "case": case["case_id"]}
+    row = {"item": PREFIX + case["item"], "verdict": "", **dict.fromkeys(rating_columns(settings), "")}
+    row["case"] = case["case_id"]
     if ids is not None:
         row["id in the log"] = ids.get(case["case_id"], "(not found)")
     row["day"] = str(case["day"] or "")
@@ -77,15 +99,19 @@ def _row(settings: Settings, case: Case, ids: Mapping[str, str] | None) -> dict[
     }
 
 
-def _workbook(settings: Settings, rows: Sequence[dict[str, Any]], blind: bool) -> bytes:
-    filled = (name for row in rows for name, value in row.items() if value not in (None, "") or name in COLUMNS)
+def _workbook(settings: Settings, rows: Sequence[dict[str, Any]], blind: bool, *, labelling: bool) -> bytes:
+    scales, entries = scales_asked(settings), ["verdict", *rating_columns(settings)]
+    filled = (name for row in rows for name, value in row.items() if value not in (None, "") or name in entries)
     columns = sorted(dict.fromkeys(filled), key=lambda name: name == CHECK)
-    choices, stream = [*settings.class_names, CANNOT_TELL], io.BytesIO()
+    choices, stream = [*([asked(*own) for own in scales.items()] or settings.class_names), CANNOT_TELL], io.BytesIO()
     guide = [
         f"{'Blind review' if blind else 'Review'} of {settings.system}{' (synthetic data)' * settings.synthetic}",
+        *[ARE_LABELS, HOW_TO_LABEL] * labelling,
         "Sort whole rows, and leave blank what you have not judged. Do not edit the item, the case or the last column.",
         "Save it as .xlsx, .ods or CSV. Upload it, or send it back for: empath review --in FILE --by NAME",
-        "In the second column, give the decision that you hold to be right. It is one of:",
+        f"Give a number under {'each rating' if len(scales) > 1 else 'verdict'}, or “{CANNOT_TELL}” under verdict:"
+        if scales
+        else "In the second column, give the decision that you hold to be right. It is one of:",
     ]
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         look = {"valign": "top", "text_wrap": True, "num_format": "@", "quote_prefix": True}
@@ -102,11 +128,12 @@ def _workbook(settings: Settings, rows: Sequence[dict[str, Any]], blind: bool) -
                 elif value:
                     queue.write_string(number, at, value, plain)  # never a formula or a link, however it starts
                 else:
-                    queue.write_blank(number, at, None, entry if name == "verdict" else plain)
+                    queue.write_blank(number, at, None, entry if name in entries else plain)
         queue.freeze_panes(1, len(COLUMNS))
         queue.autofilter(0, 0, len(rows), len(columns) - 1)
         source = f"=Guide!$A${len(guide) + 1}:$A${len(guide) + len(choices)}"
-        queue.data_validation(1, 1, len(rows), 1, {"validate": "list", "source": source, "error_type": "warning"})
+        if not scales:
+            queue.data_validation(1, 1, len(rows), 1, {"validate": "list", "source": source, "error_type": "warning"})
         notes.set_column(0, 0, 100)
         for number, line in enumerate([*guide, *choices]):
             notes.write_string(number, 0, line, plain if number else heading)

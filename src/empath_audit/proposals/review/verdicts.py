@@ -1,7 +1,7 @@
-"""Brings reviewers' verdicts from the inbox into the warehouse, where they stay apart from outcomes."""
+"""Brings reviewers' verdicts from the inbox into the warehouse. Only answers on the sample to label reach a figure."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +10,9 @@ from empath_audit import sql
 from empath_audit.governance.cases import sweep_inbox
 from empath_audit.ingest.pseudonyms import author_pseudonym, pseudonym
 from empath_audit.ingest.tombstones import read_tombstones
+from empath_audit.settings.model import Settings
 from empath_audit.text import spellings
+from empath_audit.warehouse.answers.form import counting
 from empath_audit.warehouse.store import Warehouse
 
 _GIVEN = {"id": pl.Int64, "blind": pl.Int64} | dict.fromkeys(
@@ -49,6 +51,31 @@ def import_verdicts(warehouse: Warehouse) -> list[str]:
     if len(kept) < len(given) or any(tombstones.holds("case", case) for case in given["case_id"].unique()):
         sweep_inbox(con, path, tombstones)  # given from a page or a sheet that was open before the erasure
     return []
+
+
+def import_answers(warehouse: Warehouse) -> list[str]:
+    """Where verdicts can be labels, they are needed before any period is counted."""
+    return import_verdicts(warehouse) if counting(warehouse.settings) else []
+
+
+def answers_waiting(warehouse: Warehouse) -> int:
+    given = _answers_given(warehouse.settings)
+    stored = warehouse.con.sql("select id, given_at from verdicts").pl()
+    return len(given.join(stored, on=["id", "given_at"], how="anti"))
+
+
+def answers_unseen(settings: Settings) -> list[str]:
+    """The warning of a one-off audit, which reads the log alone."""
+    if cases := _answers_given(settings)["case_id"].n_unique():
+        return [f"Answers from the review queue that a one-off audit does not count: {cases:,}. Use `empath run`."]
+    return []
+
+
+def _answers_given(settings: Settings) -> pl.DataFrame:
+    if whys := counting(settings):
+        with suppress(sqlite3.DatabaseError):  # a run says so
+            return read_given(settings.paths.inbox).filter(pl.col("why").is_in(whys))
+    return pl.DataFrame(schema=_GIVEN)
 
 
 def standing_verdicts(warehouse: Warehouse) -> pl.DataFrame:

@@ -28,6 +28,8 @@ from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
 from empath_audit.settings.model import Settings
 from empath_audit.settings.sections.referral import RouteColumn
 from empath_audit.text import fold
+from empath_audit.warehouse.answers.filling import fill_references
+from empath_audit.warehouse.answers.form import counting
 from empath_audit.warehouse.store import Warehouse
 from empath_audit.warehouse.tone import scores_tone
 from empath_audit.warehouse.window.challengers import code_challengers
@@ -134,7 +136,9 @@ def select_window(
         routes=_automatic_routes(warehouse),
         stages=_code_stages(con, settings),
         challengers=code_challengers(con, settings),
+        sampled=bool(counting(settings)),
     )
+    fill_references(warehouse)
     features = without_consequences(con, features)
     show_as_judgements(con, "_judgements")
     design = _design(con, settings, censuses, observed_when, cases_repeat=cases_repeat)

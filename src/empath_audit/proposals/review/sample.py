@@ -1,0 +1,76 @@
+"""With `labelled`, the queue is a random sample of one period's unlabelled cases."""
+
+import hashlib
+from collections import defaultdict
+from datetime import date
+
+import polars as pl
+
+from empath_audit import sql
+from empath_audit.governance.retention import unfrozen
+from empath_audit.periods import Period, period_of
+from empath_audit.proposals.review.columns import QUEUE
+from empath_audit.proposals.review.queue import described
+from empath_audit.proposals.review.sample_note import SampleNote, write_note
+from empath_audit.storage import parquet_bytes, write_atomically
+from empath_audit.warehouse.answers.filling import select_lots
+from empath_audit.warehouse.answers.form import counting
+from empath_audit.warehouse.answers.standing import standing_labels
+from empath_audit.warehouse.disagreements.table import FEATURE, GROUP
+from empath_audit.warehouse.publications import Due, days_with_rows
+from empath_audit.warehouse.store import Warehouse
+from empath_audit.warehouse.window.judgements import find_all_repeated, select_window
+
+_LONGEST_FIRST = ("year", "quarter", "month", "week", "day")
+
+
+def period_to_label(warehouse: Warehouse, last: date) -> Period | None:
+    """The latest that has ended, or else the open one. None if no sample is drawn.
+
+    Labels spread over many periods would restate each and be too few for any. In an open period they fall on its first
+    days. It is of the longest kind, since a sample of one month is none of its quarter.
+    """
+    settings = warehouse.settings
+    if not counting(settings):
+        return None
+    kind = min(settings.periods, key=_LONGEST_FIRST.index)
+    periods = {period_of(kind, day) for day in days_with_rows(warehouse) if day <= last}
+    kept = unfrozen(settings, (Due(own, min(own.last, last)) for own in periods))
+    return max(((due.closed, due.period) for due in kept), default=(False, None))[1]
+
+
+def write_sample(warehouse: Warehouse, period: Period | None, last: date) -> None:
+    """A case leaves the queue with its first answer, whatever that is, and is then listed as reviewed."""
+    settings, drawn = warehouse.settings, []
+    settings.paths.sample.unlink(missing_ok=True)
+    if period:
+        select_window(warehouse, Due(period, min(period.last, last)).window, find_all_repeated(warehouse))
+        select_lots(warehouse)
+        drawn = in_random_order(sql.select(warehouse.con, "proposals/to_label", {"size": settings.learning.queue_size}))
+        [(labels,)] = warehouse.con.sql("select count(*) from _lots where labelled").fetchall()
+        write_note(settings, SampleNote(period.name, period.last <= last, labels))
+    for path, cases in ((settings.paths.reviewed, list(standing_labels(warehouse))), (settings.paths.queue, drawn)):
+        write_atomically(path, parquet_bytes(_detailed(warehouse, cases)), mode=0o600)
+
+
+def in_random_order(drawn: pl.DataFrame) -> list[str]:
+    """Each stratum keeps its order, so that stopping anywhere leaves a sample. A place tells nothing of the stratum."""
+    waiting = defaultdict(list)
+    for case_id, stratum in drawn.select("case_id", "stratum").reverse().iter_rows():
+        waiting[stratum].append(case_id)
+    turns = sorted(drawn.select("lot", "stratum").rows(), key=lambda own: hashlib.sha256(b"%d" % own[0]).digest())
+    return [waiting[stratum].pop() for _, stratum in turns]
+
+
+def _detailed(warehouse: Warehouse, cases: list[str]) -> pl.DataFrame:
+    con, why = warehouse.con, counting(warehouse.settings)[0]
+    listed = pl.DataFrame({"case_id": cases}, {"case_id": pl.String}).with_columns(why=pl.lit(why))
+    sql.store(con, "_sampled", listed.with_row_index("place"))
+    rows = sql.select(
+        con,
+        "proposals/sampled",
+        described=[name for name in con.table("disagreements").columns if name.startswith((GROUP, FEATURE))],
+        has_text=warehouse.settings.columns.text is not None,
+    ).to_dicts()
+    items = [row | {"groups": described(row, GROUP), "features": described(row, FEATURE)} for row in rows]
+    return pl.DataFrame([{name: item.get(name) for name in QUEUE} for item in items], QUEUE)

@@ -1,0 +1,1 @@
+"""Answers from the review queue's random sample, which count as labels."""
