@@ -93,4 +93,4 @@ def test_an_answer_is_one_judgement_of_a_case_that_has_a_row_for_each_reviewer(t
     project.send_back(from_truth(project.sheet(), log))
     project.night(DAY)
     figures = pl.read_csv(project.metrics(PERIOD)).filter(pl.col("attribute").is_null())
-    assert figures.filter(metric="divergence_rate")["n"].to_list() == [2 * 30 + 50]
+    assert figures.filter(metric="agreement")["n"].to_list() == [2 * 30 + 50]
