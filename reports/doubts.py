@@ -7,7 +7,7 @@ from empath_audit.analyses.adjusted.analysis import ANALYSIS as ADJUSTED
 from empath_audit.analyses.ratings.analysis import ANALYSIS as RATINGS
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
-from empath_audit.metrics.design import CHALLENGER_PREFIX, FINAL, STAGE_PREFIX, TRACE_PREFIX
+from empath_audit.metrics.design import CHALLENGER_PREFIX, FEATURE_PREFIX, FINAL, STAGE_PREFIX, TRACE_PREFIX
 from empath_audit.metrics.doubt import WHOLE_SCALE, Doubt
 from empath_audit.reports.blocks import Declared, Omission, Section, Text
 from empath_audit.reports.figures import Figure
@@ -124,5 +124,7 @@ def _of_figure(metric: str, subject: str, attribute: str) -> Basis:
         roles.append("outcome")
     if attribute.startswith(TRACE_PREFIX):
         return Basis([*roles, attribute.removeprefix(TRACE_PREFIX)])
+    if attribute.startswith(FEATURE_PREFIX):
+        return Basis([*roles, "outcome"], features=[attribute.removeprefix(FEATURE_PREFIX)])
     # An export's own figures have categories of their own.
     return Basis(roles, attribute.split(" & ") if definition or not metric else ())

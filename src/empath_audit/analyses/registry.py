@@ -20,6 +20,7 @@ NAMES = (
     "tone",
     "traces",
     "patterns",
+    "leniency",
     "overrides",
     "thresholds",
     "challengers",

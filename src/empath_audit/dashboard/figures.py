@@ -14,7 +14,7 @@ from empath_audit.bundles.bundle import MANIFEST
 from empath_audit.dashboard.pages import chosen_period, folder_of, page, settings_of
 from empath_audit.dashboard.revisions import REPLACED, files_of
 from empath_audit.dashboard.trends import trends
-from empath_audit.metrics.design import TRACE_PREFIX
+from empath_audit.metrics.design import FEATURE_PREFIX, TRACE_PREFIX
 from empath_audit.metrics.results import with_todays_columns
 from empath_audit.monitoring.status import read_status
 from empath_audit.reports.blocks import Cell, Table, cell, listing, notes, words
@@ -36,7 +36,8 @@ def show(request: Request) -> Response:
     if not {"metrics.parquet", MANIFEST} <= files.keys():
         raise HTTPException(404, REPLACED)
     table = with_todays_columns(pl.read_parquet(files["metrics.parquet"].read_bytes()))
-    table = table.filter(~pl.col("attribute").fill_null("").str.starts_with(TRACE_PREFIX))  # bands are no groups
+    for prefix in (TRACE_PREFIX, FEATURE_PREFIX):  # bands are no groups
+        table = table.filter(~pl.col("attribute").fill_null("").str.starts_with(prefix))
     design = json.loads(files[MANIFEST].read_bytes())["design"]  # as published, whatever the settings say now
     attribute, group = choice = _parsed(request.query_params.get("group", ""))
     rows = table.filter(pl.col("attribute").eq_missing(attribute), pl.col("group").eq_missing(group))

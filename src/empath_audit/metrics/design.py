@@ -13,6 +13,8 @@ UNKNOWN = "(unknown)"
 OTHER = "(other)"
 #: Starts the `attribute` of a figure by band of a trace. No protected attribute may start with it.
 TRACE_PREFIX = "trace:"
+#: Likewise of a figure on one end of a feature, or on the trend along it.
+FEATURE_PREFIX = "feature:"
 #: The subject of the decision that took effect, and what starts the subject of one stage of a funnel.
 FINAL, STAGE_PREFIX = "final", "stage:"
 #: Starts the subject of another model on the same cases. It decides nothing, so it is not among `Design.subjects`.

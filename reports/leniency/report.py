@@ -1,0 +1,2 @@
+from empath_audit.reports.seam import Report
+REPORT = Report()
