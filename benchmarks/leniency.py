@@ -32,6 +32,8 @@ FAIR = {
     "fair, merit that labels miss, weak": partial(passes, hidden_merit=True, better=0.15),
     "fair, merit that labels miss, strong": partial(passes, hidden_merit=True, better=0.5),
 }
+#: The others get a quarter as many seeds.
+REQUIRED = ("false passes of 22% to 59%", "fair", "fair, and long answers are better")
 
 
 def measure(make, labelled, seeds, *, biased):
@@ -45,7 +47,9 @@ def measure(make, labelled, seeds, *, biased):
         if make is BIASED["false passes of 22% to 59%"]:
             rates, truth = found["length"][1][1], np.array([0.22, 0.405, 0.59])
             held += np.mean((rates.low <= truth) & (truth <= rates.high))
-    return f"{warned / len(seeds):7.1%} {noted / len(seeds):7.1%}" + f"  intervals hold {held / len(seeds):.1%}" * bool(held)
+    return f"{warned / len(seeds):7.1%} {noted / len(seeds):7.1%}" + f"  intervals hold {held / len(seeds):.1%}" * bool(
+        held
+    )
 
 
 def main():
@@ -54,12 +58,16 @@ def main():
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
-    seeds = range(options.first, options.first + options.seeds)
     print(f"{'':<52}warning    note")
     for name, make in (BIASED | FAIR).items():
+        seeds = range(options.first, options.first + (options.seeds if name in REQUIRED else options.seeds // 4))
         undeclared = [None] * (name in ("false passes of 22% to 59%", "fair"))
         for labelled in ("random", "by_model", *undeclared) if options.only in name else ():
-            print(f"{name:<40} {labelled or 'not said':<10}", measure(make, labelled, seeds, biased=name in BIASED), flush=True)
+            print(
+                f"{name:<40} {labelled or 'not said':<10}",
+                measure(make, labelled, seeds, biased=name in BIASED),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ _OTHERS: dict[str, tuple[str, Applies]] = {
         lambda evidence: evidence.design.has("model") and evidence.design.has_outcome and evidence.design.factors,
     ),
     "stand_in": ("the alternative annotator test", lambda evidence: evidence.paired and evidence.design.cases_repeat),
+    "leniency": ("where a judge errs", lambda evidence: evidence.design.labelled),
     "tone": ("tone", lambda evidence: evidence.design.tone is not None),
 }
 

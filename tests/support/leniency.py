@@ -16,7 +16,9 @@ def _with_others(log, rng):
     """A category of unequal levels, and a count with many ties and blanks."""
     n = log.height
     return log.with_columns(
-        topic=pl.Series(["code", "law", "maths", "news", "poems"]).gather(rng.choice(5, n, p=[0.4, 0.25, 0.2, 0.1, 0.05])),
+        topic=pl.Series(["code", "law", "maths", "news", "poems"]).gather(
+            rng.choice(5, n, p=[0.4, 0.25, 0.2, 0.1, 0.05])
+        ),
         turns=pl.Series(np.where(rng.random(n) < 0.1, np.nan, rng.geometric(0.5, n)), nan_to_null=True),
     )
 
@@ -59,7 +61,7 @@ def passes(seed, labels=400, n=20_000, *, by_model=False, better=0.0, bias=None,
 
 
 def ratings(seed, labels=400, n=20_000, *, by_model=False, better=0.0, bias=0.0):
-    """From 1 to 5. The judge bends the scale, and adds `bias` from the shortest third to the longest before rounding."""
+    """From 1 to 5. The judge bends the scale, and adds `bias` from the shortest third to the longest."""
     rng = np.random.default_rng(seed)
     rank = rng.random(n)
     truth = np.rint(3.3 + better * (rank - 0.5) + rng.normal(size=n)).clip(1, 5)

@@ -90,7 +90,8 @@ def _variables(window: Counting) -> dict[str, Feature]:
     found = [(f"f{index}", own) for index, own in enumerate(window.features)]
     if window.design.labelled:
         found += [(f"x{index}", own) for index, own in enumerate(window.factors)]
-        if "tone_words" in window.con.table("_judgements").columns:
+        rows = window.con.table("_rated" if window.design.ratings else "judgements")
+        if window.design.tone is not None and "tone_words" in rows.columns:
             found.append(("tone_words", Feature(TEXT_LENGTH, "tone_words")))
     first = {fold_name(own.name): column for column, own in reversed(found)}
     return {column: own for column, own in found if column in first.values()}
@@ -110,4 +111,6 @@ def _count(window: Counting, column: str, feature: Feature) -> Iterator[Counted]
     for index, construct in enumerate(ratings.constructs if ratings else [None]):
         rows = table.filter(construct=index)
         cells = JudgedCells(*(rows[name].to_numpy() for name in ("band", "pool", "judge", "level", "truth", "n")))
-        yield Counted(feature.name, cells, rows["least"].to_numpy(), rows["most"].to_numpy(), feature.categories, construct)
+        yield Counted(
+            feature.name, cells, rows["least"].to_numpy(), rows["most"].to_numpy(), feature.categories, construct
+        )

@@ -100,7 +100,9 @@ def _of_category(own: Counted, given: GivenReference, min_group: int) -> _Contra
     found = []
     for code in present[1:] if len(present) == 2 else present:
         inside = cells.band == code
-        if all(cells.labels(side) >= FEWEST_IN_LEVEL and cells.n[side].sum() >= min_group for side in (inside, ~inside)):
+        if all(
+            cells.labels(side) >= FEWEST_IN_LEVEL and cells.n[side].sum() >= min_group for side in (inside, ~inside)
+        ):
             rest, score = own.categories[present[0]] if len(present) == 2 else REST, inside.astype(float)
             found.append(_Contrast(score, given.slope(score), {rest: ~inside, own.categories[code]: inside}))
     found = [contrast for contrast in found if not isnan(contrast.slope.z)]

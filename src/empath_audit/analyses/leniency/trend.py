@@ -37,7 +37,9 @@ class JudgedCells:
     @cached_property
     def pool_sizes(self) -> tuple[Floats, Floats]:
         """The cases of each pool, and those of them that have a label."""
-        return np.bincount(self.pool, self.n).astype(float), np.bincount(self.pool, self.n * self.labelled).astype(float)
+        return np.bincount(self.pool, self.n).astype(float), np.bincount(self.pool, self.n * self.labelled).astype(
+            float
+        )
 
     @cached_property
     def stands_for(self) -> Floats:
@@ -143,7 +145,9 @@ class GivenReference:
         """The mean at each level, and one straight line within the levels that were pooled."""
 
         def by_level(own: Floats) -> Floats:
-            return ratio(np.bincount(self._level, self._share * own), np.bincount(self._level, self._share))[self._level]
+            return ratio(np.bincount(self._level, self._share * own), np.bincount(self._level, self._share))[
+                self._level
+            ]
 
         within = self._truth - by_level(self._truth)
         return by_level(values) + self._line(within, values) * within

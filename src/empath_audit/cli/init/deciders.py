@@ -116,7 +116,7 @@ def _are_raters_with(column: Profile, pool: list[Profile]) -> bool:
 def _take_constructs(found: ProposedSettings, pool: list[Profile]) -> None:
     topics: dict[str, dict[str, list[Profile]]] = defaultdict(lambda: defaultdict(list))
     for column in pool:
-        if (whose := side(column)) and _topic(column):
+        if (whose := side(column) or ("model" if column.has(w.JUDGES) else None)) and _topic(column):
             topics[" ".join(_topic(column))][whose].append(column)
     pairs = {
         topic: {whose: columns[0] for whose, columns in sides.items()}

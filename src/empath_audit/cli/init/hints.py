@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from empath_audit.cli.init import words as w
+from empath_audit.cli.init.judges import is_judges_log
 from empath_audit.cli.init.leftovers import multipliers
 from empath_audit.cli.init.lines import decide, inline, inline_names, line, scalar
 from empath_audit.cli.init.offers import reasons
@@ -39,6 +40,8 @@ def comparison_lines(found: ProposedSettings, features: Sequence[Profile]) -> It
             yield line(f"# strata: [{inline_names(strata)}]", "audit within each, and compare like with like")
         if factors := [column for column in features if column.graded and column not in strata][:_MOST_FACTORS]:
             yield line(f"# factors: [{inline_names(factors)}]", "keep only what a decision may rightly depend on")
+    if is_judges_log(found):  # its blanks are cases that nobody labelled
+        return
     if "human" in found.roles and found.roles.keys() & {"model", "score"} and not found.raters:
         yield from _automatic(found)
     if "decided_at" in found.roles and (outcome := found.roles.get("outcome")) and _often_blank(outcome):

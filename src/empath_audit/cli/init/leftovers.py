@@ -6,6 +6,7 @@ import polars as pl
 
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.deciders import AGREES, may_be_score, may_decide, side
+from empath_audit.cli.init.judges import may_sway
 from empath_audit.cli.init.offers import challengers, reasons
 from empath_audit.cli.init.profiles import Profile, agreement, identifies, separation
 from empath_audit.cli.init.proposal import ProposedSettings, Test
@@ -157,7 +158,8 @@ def features(found: ProposedSettings) -> tuple[list[Profile], list[Profile]]:
         return any(restates) or any(_gives_away(column, target) for target in targets)
 
     others = {*multipliers(found), *candidates(found, "advice_shown"), *reasons(found), *challengers(found)}
-    offered: list[Profile] = []
+    offered = [column for column in may_sway(found) if column not in others][:_MOST_FEATURES]
+    others.update(offered)
     derived: list[Profile] = []
     for column in found.free:
         if len(offered) < _MOST_FEATURES and column not in others and _describes_case(column):

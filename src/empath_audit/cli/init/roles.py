@@ -2,6 +2,7 @@
 
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.deciders import is_borne_out, may_decide, side, take_deciders
+from empath_audit.cli.init.judges import take_judge
 from empath_audit.cli.init.profiles import Profile, identifies, share, varies_within
 from empath_audit.cli.init.proposal import ProposedSettings
 from empath_audit.ingest.staging.spellings import MAX_GROUPS
@@ -22,6 +23,7 @@ def propose(columns: list[Profile]) -> ProposedSettings:
     _take_reviewer(found)
     _take_case(found)
     take_deciders(found)
+    take_judge(found)
     if not found.ratings or found.constructs or "case_id" not in found.roles:
         found.roles.pop("construct", None)
     if "case_id" not in found.roles:

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.hints import MULTIPLIERS, comparison_lines, multiplier_lines
+from empath_audit.cli.init.judges import is_judges_log, labelled_lines
 from empath_audit.cli.init.leftovers import candidates, features, multipliers
 from empath_audit.cli.init.lines import decide, entry, inline, inline_names, line, scalar
 from empath_audit.cli.init.meanings import class_lines, details_of, scale_lines, values_to_fill
@@ -68,9 +69,11 @@ def render_proposal(found: ProposedSettings, sample: LogSample, system: str, pat
         columns=[*_columns(found), *override_lines(found), *multiplier_lines(found)],
         challengers=list(challenger_lines(found)),
         comparisons=list(comparison_lines(found, offered)),
+        labelled=list(labelled_lines(found)),
+        judge=is_judges_log(found),
         groups=_groups(found),
         ratings=found.ratings,
-        selective=not found.ratings and {"human", "outcome"} <= found.roles.keys(),
+        selective=not found.ratings and {"human", "outcome"} <= found.roles.keys() and not is_judges_log(found),
         behaviour=any(candidates(found, role) for role in _OFFERED[1:]) and not found.raters,
         features=offered,
         derived=derived,

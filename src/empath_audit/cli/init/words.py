@@ -29,6 +29,12 @@ JOBS = REVIEWERS | _set(
 PEOPLE = JOBS | _set("human manual person review crowd committee panel annotation")
 #: A person in a court or a call centre, and a model in an evaluation.
 PERSON_OR_MODEL = _set("judge agent grader")
+#: A model that grades, and the labels that it is held against.
+JUDGES = _set("judge grader autorater llm gpt chatgpt claude gemini llama mistral")
+LABELS = _set("label gold golden truth groundtruth gt annotation annotator labeler labeller rater")
+#: What a judge may be swayed by.
+LENGTHS = _set("length len token word char character verbosity")
+POSITIONS = _set("position order slot")
 #: Who decides in an experiment, and who is decided about in a trial.
 PERSON_OR_SUBJECT = _set("participant user respondent")
 CORE_MODEL = _set("model ai ml algorithm algo llm gpt chatgpt claude gemini llama mistral classifier")
