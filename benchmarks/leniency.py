@@ -1,6 +1,6 @@
 """How often the tests of leniency find a judge's bias by length, and how often they flag a fair judge.
 
-    python benchmarks/leniency.py [--seeds 400] [--first 1000] [--only WORD]
+    python benchmarks/leniency.py [--seeds 300] [--first 1000] [--only WORD]
 
 Each log has 20,000 cases and five features. A test checks that the pipeline gives the same figures as this short cut.
 """
@@ -32,7 +32,7 @@ FAIR = {
     "fair, merit that labels miss, weak": partial(passes, hidden_merit=True, better=0.15),
     "fair, merit that labels miss, strong": partial(passes, hidden_merit=True, better=0.5),
 }
-#: The others get a quarter as many seeds.
+#: The others get a third as many seeds.
 REQUIRED = ("false passes of 22% to 59%", "fair", "fair, and long answers are better")
 
 
@@ -54,13 +54,13 @@ def measure(make, labelled, seeds, *, biased):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=400)
+    parser.add_argument("--seeds", type=int, default=300)
     parser.add_argument("--first", type=int, default=1000)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
     print(f"{'':<52}warning    note")
     for name, make in (BIASED | FAIR).items():
-        seeds = range(options.first, options.first + (options.seeds if name in REQUIRED else options.seeds // 4))
+        seeds = range(options.first, options.first + (options.seeds if name in REQUIRED else options.seeds // 3))
         undeclared = [None] * (name in ("false passes of 22% to 59%", "fair"))
         for labelled in ("random", "by_model", *undeclared) if options.only in name else ():
             print(

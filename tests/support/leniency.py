@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from empath_audit.analyses.leniency.examine import BANDS, Counted, examine
+from empath_audit.analyses.leniency.examine import BANDS, FeatureCases, examine
 from empath_audit.analyses.leniency.trend import JudgedCells
 from empath_audit.metrics.design_ratings import Construct
 from support.judge import SENSITIVITY, SPECIFICITY, TRUE_RATE, judge_log
@@ -88,5 +88,5 @@ def examined(log, labelled="random", features=FEATURES):
         rows = rows.agg(n=pl.len().cast(int), least=value.min(), most=value.max()).sort(pl.all())
         cells = JudgedCells(*(rows[own].to_numpy() for own in ("band", "pool", "judge", "human", "human", "n")))
         ends = rows["least"].to_numpy(), rows["most"].to_numpy()
-        counted.append(Counted(name, cells, *ends, categories, ONE_TO_FIVE if rated else None))
+        counted.append(FeatureCases(name, cells, *ends, categories, ONE_TO_FIVE if rated else None))
     return {trend.feature: (trend, figures) for trend, figures in examine(counted, 30, sampled=bool(labelled)).trends}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from empath_audit import sql
 from empath_audit.analyses.leniency import record
-from empath_audit.analyses.leniency.examine import BANDS, FEWEST_LABELS, Counted
+from empath_audit.analyses.leniency.examine import BANDS, FEWEST_LABELS, FeatureCases
 from empath_audit.analyses.leniency.trend import JudgedCells
 from empath_audit.analyses.seam import Counting
 from empath_audit.metrics.design import Design
@@ -20,7 +20,7 @@ TEXT_LENGTH = "words in the text"
 
 @dataclass(frozen=True)
 class ByFeature:
-    counted: tuple[Counted, ...] = ()
+    counted: tuple[FeatureCases, ...] = ()
     unread: tuple[str, ...] = ()
     left_out: str = ""
 
@@ -105,12 +105,12 @@ def _lead(design: Design) -> tuple[int, float] | None:
     return next((found[0] for found in (screened, totals) if len(found) == 1), None)
 
 
-def _count(window: Counting, column: str, feature: Feature) -> Iterator[Counted]:
+def _count(window: Counting, column: str, feature: Feature) -> Iterator[FeatureCases]:
     table = sql.select(window.con, "leniency/cells", column=column, bands=None if feature.categories else BANDS)
     ratings = window.design.ratings
     for index, construct in enumerate(ratings.constructs if ratings else [None]):
         rows = table.filter(construct=index)
         cells = JudgedCells(*(rows[name].to_numpy() for name in ("band", "pool", "judge", "level", "truth", "n")))
-        yield Counted(
+        yield FeatureCases(
             feature.name, cells, rows["least"].to_numpy(), rows["most"].to_numpy(), feature.categories, construct
         )

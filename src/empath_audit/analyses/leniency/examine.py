@@ -31,7 +31,7 @@ _NO_LABELS = "The labels in this part are too few to stand for its cases."
 
 
 @dataclass(frozen=True)
-class Counted:
+class FeatureCases:
     """The cases that have a value of one feature."""
 
     feature: str
@@ -45,7 +45,7 @@ class Counted:
 @dataclass
 class Examined:
     trends: list[tuple[FeatureTrend, list[FigureSet]]] = field(default_factory=list)
-    untested: list[tuple[str, Counted]] = field(default_factory=list)  # with the reason
+    untested: list[tuple[str, FeatureCases]] = field(default_factory=list)  # with the reason
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class _Contrast:
     chosen_from: int = 1
 
 
-def examine(counted: Sequence[Counted], min_group: int, *, sampled: bool) -> Examined:
+def examine(counted: Sequence[FeatureCases], min_group: int, *, sampled: bool) -> Examined:
     """`sampled`: the settings say that the labels are a sample of a judge's cases."""
     found, tests = Examined(), []
     for own in counted:
@@ -73,7 +73,7 @@ def examine(counted: Sequence[Counted], min_group: int, *, sampled: bool) -> Exa
     return found
 
 
-def _too_few(own: Counted) -> str:
+def _too_few(own: FeatureCases) -> str:
     cells = own.cells
     cases, labels = cells.pool_sizes
     if cells.labels() < FEWEST_LABELS or ((labels < 2) & (labels < cases)).any():
@@ -81,7 +81,7 @@ def _too_few(own: Counted) -> str:
     return record.FEW_ERRORS if cells.labels(cells.judge != cells.truth) < FEWEST_ERRORS else ""
 
 
-def _of_number(own: Counted, given: GivenReference) -> _Contrast | None:
+def _of_number(own: FeatureCases, given: GivenReference) -> _Contrast | None:
     cells, third = own.cells, own.cells.band * len(_THIRDS) // BANDS
     if len(present := np.unique(third)) < 2:
         return None
@@ -94,7 +94,7 @@ def _of_number(own: Counted, given: GivenReference) -> _Contrast | None:
     return _Contrast(score, given.slope(score).times(float(high - low)), parts)
 
 
-def _of_category(own: Counted, given: GivenReference, min_group: int) -> _Contrast | None:
+def _of_category(own: FeatureCases, given: GivenReference, min_group: int) -> _Contrast | None:
     """The level that differs most from the rest. Of two levels, either will do."""
     cells, present = own.cells, np.unique(own.cells.band)
     found = []
@@ -110,7 +110,7 @@ def _of_category(own: Counted, given: GivenReference, min_group: int) -> _Contra
 
 
 def _judged(
-    own: Counted, given: GivenReference, contrast: _Contrast, tests: int, *, sampled: bool
+    own: FeatureCases, given: GivenReference, contrast: _Contrast, tests: int, *, sampled: bool
 ) -> tuple[FeatureTrend, list[FigureSet]]:
     cells, slope, chances = own.cells, contrast.slope, tests * contrast.chosen_from
     p_value = min(1.0, chances * 2 * float(stdtr(given.freedom, -abs(slope.z))))
@@ -155,13 +155,13 @@ def _t(given: GivenReference, alpha: float) -> float:
     return -float(stdtrit(given.freedom, alpha / 2))
 
 
-def _values(own: Counted, name: str, part: Mask) -> str:
+def _values(own: FeatureCases, name: str, part: Mask) -> str:
     least, most = plain(float(own.least[part].min())), plain(float(own.most[part].max()))
     ends = {"low": f"{most} or less", "high": f"{least} or more"}
     return least if least == most else ends.get(name, f"{least} to {most}")
 
 
-def _error_rates(own: Counted, contrast: _Contrast) -> Iterator[FigureSet]:
+def _error_rates(own: FeatureCases, contrast: _Contrast) -> Iterator[FigureSet]:
     for metric, false_pass in (("false_pass_rate", True), ("false_fail_rate", False)):
         found = [error_rate(own.cells, part, false_pass=false_pass) for part in contrast.parts.values()]
         rate, worth, n = map(np.array, zip(*found, strict=True))
@@ -169,7 +169,7 @@ def _error_rates(own: Counted, contrast: _Contrast) -> Iterator[FigureSet]:
         yield FigureSet(metric, "pair", attribute, names, rate, *rate_interval(rate, worth), n, _NO_LABELS)
 
 
-def _residuals(own: Counted, given: GivenReference, contrast: _Contrast) -> FigureSet:
+def _residuals(own: FeatureCases, given: GivenReference, contrast: _Contrast) -> FigureSet:
     cells, parts = own.cells, contrast.parts.values()
     found = [given.covariance(part.astype(float)).times(cells.n.sum() / cells.n[part].sum()) for part in parts]
     n = np.array([cells.labels(part) for part in parts])

@@ -9,7 +9,12 @@ from support.nights import Project
 def project(tmp_path_factory):
     log = planted(0, 1000, n=3000, length_bias=True).drop("truth").rename({"judge": "model", "day": "decided"})
     top = {"classes": ["fail", "pass"], "positive": "pass", "favourable": "pass", "groups": [], "labelled": "random"}
-    made = Project(tmp_path_factory.mktemp("judge"), dict.fromkeys(("score", "outcome", "reviewer")), features=["length", "topic"], **top)
+    made = Project(
+        tmp_path_factory.mktemp("judge"),
+        dict.fromkeys(("score", "outcome", "reviewer")),
+        features=["length", "topic"],
+        **top,
+    )
     made.put("log.csv", log)
     made.night("2026-02-01")
     return made
