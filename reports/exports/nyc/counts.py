@@ -136,7 +136,7 @@ def _audited(design: Design) -> list[tuple[str, bool]]:
     repeated = bool(stages) and score is not None and score.threshold is not None
     audited = [(subject, False) for subject in stages + ["model"] * (design.has("model") and not repeated)]
     audited += [(stages[0] if len(stages) == 1 else "model", True)] * (score is not None)
-    audited += [("human", False)] * (design.has("human") and not stages)
+    audited += [("human", False)] * (design.has("human") and not (stages or design.reweights("human")))
     if not audited and not design.stages:
         raise SettingsError("nyc-ll144 needs a decision or the tool's score. Map columns.model, score or human.")
     return audited or [(FINAL, False)]

@@ -43,8 +43,9 @@ def sample_behind(design: Design) -> pl.Expr:
     """For each row of a table of figures, the name of the sample that it must come from, or "" for all rows."""
     metric = pl.col("metric")
     exempt = [*_OF_THE_LOG, *(name for own in ANALYSES if own.by_model == "own" for name in own.metrics)]
+    paired = [name for name, own in DEFINITIONS.items() if "human" in (own.discloses or ())]
     uses = {
-        "human": pl.col("subject").is_in(_OF_PEOPLE),
+        "human": pl.col("subject").is_in(_OF_PEOPLE) | metric.is_in(paired),
         "outcome": metric.is_in([name for name, own in DEFINITIONS.items() if rests_on_outcomes(name, own)]),
     }
     found = pl.lit("")

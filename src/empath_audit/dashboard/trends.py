@@ -26,17 +26,29 @@ def trends(settings: Settings, group: tuple[str, str] | None = None) -> list[Blo
     if not path.exists():
         return []
     positive, automatic = quoted(settings.positive_name or ""), bool(settings.automatic)
-    return _drawn(path, path.stat().st_mtime_ns, positive, settings.min_group, group, automatic)
+    return _drawn(
+        path, path.stat().st_mtime_ns, positive, settings.min_group, group, automatic, bool(settings.labelled)
+    )
 
 
 @lru_cache(maxsize=32)
 def _drawn(
-    path: Path, _written: int, positive: str, min_group: int, group: tuple[str, str] | None, automatic: bool
+    path: Path,
+    _written: int,
+    positive: str,
+    min_group: int,
+    group: tuple[str, str] | None,
+    automatic: bool,
+    labelled: bool,
 ) -> list[Block]:
     daily = pl.read_parquet(path.read_bytes()).filter(pl.col("day") > pl.max("day") - timedelta(DAYS_DRAWN))
     if group:
         return _of_group(daily, *group, positive, min_group, automatic)
-    return blocks(daily, positive, min_group, automatic=automatic) if daily.height else []
+    return (
+        blocks(daily, positive, min_group, automatic=automatic, selective=False if labelled else None)
+        if daily.height
+        else []
+    )
 
 
 def _of_group(

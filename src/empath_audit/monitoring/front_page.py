@@ -58,7 +58,13 @@ def render_index(
         alerts=topics(alerts),
         detectable=detectable,
         revealed=revealed,
-        trends=blocks(recent, positive, settings.min_group, automatic=bool(settings.automatic))
+        trends=blocks(
+            recent,
+            positive,
+            settings.min_group,
+            automatic=bool(settings.automatic),
+            selective=False if settings.labelled else None,
+        )
         if recent.height
         else [],
     )
