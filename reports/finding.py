@@ -23,6 +23,8 @@ SEVERITIES: dict[Severity, str] = {
     "clear": "Nothing found",
 }
 PRESSING = ("serious", "warning")
+#: With a metric, the topic of a finding on a limit that the settings state.
+LIMIT_TOPIC = "limit:"
 #: With a topic or a metric, these say what a finding is about.
 ABOUT = ("subject", "attribute", "group", "stratum", "unit", "construct")
 _PUBLISHED = ("id", "severity", "title", "sentence", "action", "metric", *ABOUT, "affected", "question")
@@ -75,6 +77,10 @@ class Finding:
     @property
     def label(self) -> str:
         return SEVERITIES[self.severity]
+
+    @property
+    def of_limit(self) -> bool:
+        return self.topic.startswith(LIMIT_TOPIC)
 
     def on(self, figure: "Figure", group: str = "") -> "Finding":
         """The same, resting on this figure."""

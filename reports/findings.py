@@ -41,7 +41,7 @@ def find(content: ReportInput) -> list[Finding]:
     ranked = sorted(
         identified(findings, evidence.populations),
         key=lambda own: (
-            *(rank(own.severity), not own.undermines, not _of_limit(own)),
+            *(rank(own.severity), not own.undermines, not own.of_limit),
             *(not own.unit, -own.affected, _turn(own)),
         ),
     )
@@ -78,19 +78,15 @@ def identified(findings: Iterable[Finding], populations: Sequence[Sequence[str]]
     seen: Counter[tuple[str, ...]] = Counter()
     for finding in findings:
         matter = _matter(finding)
-        if finding.question == "fairness" and finding.metric and finding.subject in first and not _of_limit(finding):
+        if finding.question == "fairness" and finding.metric and finding.subject in first and not finding.of_limit:
             shared = _matter(replace(finding, subject=first[finding.subject]))
             matter = matter if shared in taken else shared
         yield replace(finding, id=digest([*matter, seen[matter]])[:_ID_LENGTH])
         seen[matter] += 1
 
 
-def _of_limit(finding: Finding) -> bool:
-    return finding.topic.startswith(of_limits.TOPIC)
-
-
 def _matter(finding: Finding) -> tuple[str, ...]:
-    if _of_limit(finding):  # whichever of its rows is the worst
+    if finding.of_limit:  # whichever of its rows is the worst
         return finding.topic, finding.subject
     finding = replace(finding, group="") if finding.topic in _OF_ALL_GROUPS else finding
     return (finding.topic or finding.metric or finding.section, *(getattr(finding, name) for name in ABOUT))

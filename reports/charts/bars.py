@@ -20,7 +20,7 @@ def bar_panel(key: str, picture: Picture) -> Panel:
 def _span(picture: Picture) -> tuple[float, float]:
     """Either side of 0 for a difference. Else to 1, unless that would leave the bars too short to compare."""
     ends = [end for bar in picture.bars for end in (bar.value, bar.low, bar.high) if end is not None and isfinite(end)]
-    low, high = min(0, *ends), max(0, *ends, picture.limit or 0)
+    low, high = min(0, *ends, picture.limit or 0), max(0, *ends, picture.limit or 0)
     if picture.unit == "points" or low < 0:
         return -(most := max(-low, high) or 1), most
     return 0, max(high, 1) if high > 0.2 or not high or len(picture.bars) == 1 else high * 1.1

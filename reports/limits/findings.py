@@ -5,17 +5,25 @@ from dataclasses import replace
 
 from empath_audit.analyses.limits.book import is_disparity, screens_groups
 from empath_audit.analyses.limits.standing import LimitStanding, standings
-from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
+from empath_audit.metrics.design import Role
 from empath_audit.metrics.selection import rests_on_outcomes
-from empath_audit.prose import listed
+from empath_audit.prose import listed, quoted
 from empath_audit.reports.evidence import LABELS, Evidence
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.finding import LIMIT_TOPIC, Finding
 from empath_audit.reports.limits import wording
 from empath_audit.reports.picture import picture
 from empath_audit.reports.questions import Question
 from empath_audit.reports.registry import reports
 
-KEY, TOPIC = "stated-limits", "limit:"
+KEY = "stated-limits"
+_NEEDS: dict[Role, str] = {
+    "human": "people's decisions",
+    "model": "the model's decisions",
+    "outcome": "outcomes",
+    "groups": "a protected attribute",
+    "favourable": "a favourable class",
+}
 
 
 def find(evidence: Evidence) -> Iterator[Finding]:
@@ -23,7 +31,7 @@ def find(evidence: Evidence) -> Iterator[Finding]:
         metric = standing.limit.metric
         told = is_disparity(metric, standing.subject) and standing.state != "unchecked"  # by the findings on fairness
         if standing.state != "met" and not told:
-            finding = replace(_told(evidence, standing), topic=TOPIC + metric, question=_question(standing))
+            finding = replace(_told(evidence, standing), topic=LIMIT_TOPIC + metric, question=_question(standing))
             figure = wording.worst(standing)
             if figure is None or standing.state == "unchecked":  # it is no evidence, so nothing is drawn from it
                 yield replace(finding, subject=standing.subject)
@@ -35,10 +43,14 @@ def find(evidence: Evidence) -> Iterator[Finding]:
 def why_absent(evidence: Evidence, standing: LimitStanding) -> str:
     metric = standing.limit.metric
     if evidence.design.unripe and rests_on_outcomes(metric, DEFINITIONS[metric]):
-        return wording.PENDING
+        return "Too many outcomes are still to come."
     others = evidence.results.figures.filter(metric=metric)["subject"].unique(maintain_order=True)
     if standing.limit.subject and len(others):
-        return f"The log gives it only for the subject {listed([f'`{own}`' for own in others])}."
+        return f"The log gives it only for the subject {listed(list(map(quoted, others)))}."
+    analysis = next(own for own in ANALYSES if metric in own.metrics)
+    needed = {*analysis.needs, *(DEFINITIONS[metric].discloses or ())}
+    if lacking := [name for role, name in _NEEDS.items() if role in needed and not evidence.design.has(role)]:
+        return f"It needs {listed(lacking)}."
     return "This version does not hold the figure." if evidence.content.protected else wording.NO_FIGURE
 
 

@@ -10,7 +10,7 @@ from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import Limit
 from empath_audit.metrics.results import with_todays_columns
 from empath_audit.metrics.selection import rests_on_outcomes
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.finding import LIMIT_TOPIC, Finding
 from empath_audit.reports.limits import wording
 
 
@@ -26,5 +26,7 @@ def checked(figures: pl.DataFrame, findings: Sequence[Finding], limits: Sequence
     barred = [name for name, own in DEFINITIONS.items() if pending and rests_on_outcomes(name, own)]
     found = standings(with_todays_columns(figures).filter(~pl.col("metric").is_in(barred)), limits)
     found.sort(key=lambda own: list(wording.STATES).index(own.state))
-    lines = [wording.line(own, wording.PENDING if own.limit.metric in barred else wording.NO_FIGURE) for own in found]
+    told = {(own.topic.removeprefix(LIMIT_TOPIC), own.subject): own.sentence for own in findings if own.of_limit}
+    said = [told.get((own.limit.metric, own.subject)) or wording.sentence(own) for own in found]
+    lines = [f"Limit {wording.STATES[own.state].lower()}: {text}" for own, text in zip(found, said, strict=True)]
     return LimitsChecked(lines, all(own.state == "met" for own in found))

@@ -1,10 +1,15 @@
 """Every limit in the settings, and how it stands."""
 
+from dataclasses import replace
+
 from empath_audit.analyses.limits.standing import LimitStanding, standings
+from empath_audit.analyses.limits.verdicts import VERDICTS
 from empath_audit.reports.blocks import Cell, Section, Table, cell, notes, words
 from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.figures import Figure
+from empath_audit.reports.finding import LIMIT_TOPIC
 from empath_audit.reports.limits import wording
-from empath_audit.reports.limits.findings import KEY, TOPIC, why_absent
+from empath_audit.reports.limits.findings import KEY, why_absent
 from empath_audit.reports.maturity.findings import for_claims
 
 _RULE = (
@@ -31,11 +36,17 @@ def section(evidence: Evidence) -> Section | None:
 def _row(evidence: Evidence, standing: LimitStanding) -> list[Cell]:
     figure, metric = wording.worst(standing), standing.limit.metric
     name = wording.named(figure.metric if figure else metric, standing.subject)
-    why = () if figure else (why_absent(evidence, standing).replace("`", ""),)
-    topic = TOPIC + metric if standing.state == "unchecked" else ""
+    why = () if figure else (why_absent(evidence, standing),)
+    topic = LIMIT_TOPIC + metric if standing.state == "unchecked" else ""
     return [
         words(name + (wording.place(figure) if figure else "")),
         words(wording.bounds(standing.limit)),
-        cell(figure) if figure else Cell("not reported", state="undefined"),
+        _cell(evidence, figure) if figure else Cell("not reported", state="undefined"),
         Cell(wording.STATES[standing.state], why, "text", topic=topic),
     ]
+
+
+def _cell(evidence: Evidence, figure: Figure) -> Cell:
+    """Where metrics.csv gives the figure a verdict of another kind, this is no row of it."""
+    verdicts = evidence.results.figures.filter(metric=figure.metric)["verdict"].drop_nulls()
+    return cell(figure) if verdicts.is_in(VERDICTS).all() else replace(cell(figure), figure=None)

@@ -4,12 +4,12 @@ from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.analyses.limits.standing import LimitStanding, State
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import Limit
-from empath_audit.prose import counted, quoted, uncapital
+from empath_audit.prose import counted, quoted
 from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.figures import Figure, bound_text, read_figures
 
 STATES: dict[State, str] = {"breached": "Breached", "unchecked": "Not checked", "undecided": "Undecided", "met": "Met"}
-NO_FIGURE, PENDING = "The log and its settings give no such figure.", "Too many outcomes are still to come."
+NO_FIGURE = "The log and its settings give no such figure."
 
 
 def bounds(limit: Limit) -> str:
@@ -50,10 +50,6 @@ def sentence(standing: LimitStanding, when: str = "", absent: str = NO_FIGURE) -
     others = standing.rows.height - 1
     alike = "in breach" if standing.state == "breached" else "undecided"
     return said + f" Also {alike}: {counted(others, 'other figure')} under this limit." * bool(others)
-
-
-def line(standing: LimitStanding, absent: str = NO_FIGURE) -> str:
-    return f"Limit {uncapital(STATES[standing.state])}: {sentence(standing, absent=absent)}"
 
 
 def _why(figure: Figure) -> str:

@@ -43,7 +43,9 @@ def answer(content: ReportInput, findings: Sequence[Finding], questions: Sequenc
         if not content.results.judgements and key != "log":
             answers.append(not_checked(key, "There are no decisions to audit."))
             continue
-        found = _with_the_worst(*_ANSWERS[key](evidence, findings if key == "oversight" else own), own)
+        # A limit says what is wanted, and answers no question by itself. It is added where it is graver.
+        telling = [one for one in (findings if key == "oversight" else own) if not one.of_limit]
+        found = _with_the_worst(*_ANSWERS[key](evidence, telling), own)
         if own and own[0].topic.startswith(UNTOLD):  # any number beside it would be taken for that finding's
             found = replace(found, number="", caption="", figure=None, picture=None)
         found = found if key == "log" else _in_doubt(evidence, found, findings)

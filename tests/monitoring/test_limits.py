@@ -8,7 +8,7 @@ import pytest
 from empath_audit import audit
 from empath_audit.analyses.limits.rules import kinds_of_subject
 from empath_audit.cli import main
-from empath_audit.reports.finding import PRESSING
+from empath_audit.monitoring.breaches import check_limits
 from support.bundles import forge, manifest
 from support.judge import judge_log, judge_settings
 from support.logs import full_settings, random_log, write_settings
@@ -20,7 +20,7 @@ LOG = judge_log(2_000)
 
 
 def of_limits(findings):
-    return [own for own in findings if own.topic.startswith("limit:")]
+    return [own for own in findings if own.of_limit]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,21 @@ def test_subjects_own_floor_moves_only_its_verdicts_and_is_told_once():
         assert subject in kinds_of_subject(metric), metric
 
 
+def test_named_challenger_and_a_figure_with_a_verdict_of_its_own_reach_an_export_that_verifies(tmp_path):
+    rows = random_log(1_000).with_columns(
+        new=pl.when(pl.col("sex") == "F", pl.int_range(1_000) % 2 == 0).then(pl.lit("decline")).otherwise("model")
+    )
+    limits = {"impact_ratio": {"at_least": 0.8, "subject": "challenger:v2"}, "accuracy_difference": {"at_least": 0.5}}
+    given = full_settings({"reviewer": None}, groups=["sex"], challengers={"v2": {"decision": "new"}}, limits=limits)
+    settings, done = audited(tmp_path, rows, given)
+    told = [(own.severity, own.metric, own.subject) for own in of_limits(done.findings)]
+    assert told == [("serious", "impact_ratio", "challenger:v2"), ("serious", "accuracy_difference", "pair")]
+    assert [own.verdict for own in check_limits(done.content, "2026-01", True)].count("breach") == 2
+    done.export(settings, "aia", "regulator", tmp_path / "out")
+    assert "Limit: Impact ratio of the challenger" in (tmp_path / "out/aia/aia.json").read_text()
+    assert main(["verify", str(tmp_path / "out/aia")]) == 0
+
+
 def test_public_version_gives_no_verdict_on_what_it_withholds_and_verifies(tmp_path):
     rows = judge_log(2_000, 2_000).with_columns(score=(pl.col("judge") == "pass") * 0.5 + pl.col("length") / 2_000)
     given = judge_settings(limits={"kappa": {"at_least": 0.8}, "auc_against_human": {"at_least": 0.5}})
@@ -110,7 +125,7 @@ def test_judge_that_drifts_raises_one_alert_which_lasts_until_it_is_back(tmp_pat
     assert [sum("Within the limit again" in own for own in night.resolved) for night in nights] == [0, 0, 0, 1]
     [[february], [march]] = (of_limits(night.latest.findings) for night in nights[1:3])
     assert february.id == march.id
-    assert february.severity in PRESSING
+    assert february.severity == "serious"
     assert opened[1][0].cause == "It was last shown to be within the limit in 2026-01."
     assert opened[1][0].link.endswith(f"#finding-{february.id}")
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from empath_audit.analyses.limits.book import LimitBook, screens_groups
-from empath_audit.analyses.limits.verdicts import OPEN, VERDICTS, with_verdicts
+from empath_audit.analyses.limits.book import LimitBook
+from empath_audit.analyses.limits.verdicts import OPEN, with_verdicts, without_verdicts
 from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
 from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
 from empath_audit.analyses.reweighting import reweighted, sample_design, samples_of, stored_as
@@ -136,13 +136,12 @@ def compare(
     rounded: bool = False,
 ) -> Recomputation:
     """`closed_form` names the metrics of an export's own whose intervals are checked too."""
-    further = pl.col("metric").is_in([metric for metric in limits.metrics if not screens_groups(metric)])
-    unjudged = stated.with_columns(verdict=pl.when(~(further & pl.col("verdict").is_in(VERDICTS))).then("verdict"))
-    judged = stated.with_columns(due=with_verdicts(unjudged, limits)["verdict"])
+    further = pl.col("metric").is_in(limits.further_metrics)
+    judged = stated.with_columns(due=with_verdicts(stated, limits)["verdict"])
     # A public version may leave a verdict open, and an export's own figures are held against no limit.
     excused = pl.col("verdict").eq_missing(OPEN) & rounded | pl.col("verdict").is_null() & bool(closed_form)
     unsupported = list(_rows(judged, pl.col("verdict").ne_missing(pl.col("due")) & ~excused))
-    stated = unjudged
+    stated, expected = without_verdicts(stated, limits), without_verdicts(expected, limits)
     withheld = stated.filter(status="withheld")
     shown = stated.filter(pl.col("status").ne_missing("withheld"))
     numbered = pl.any_horizontal(pl.col(_NUMBERS).is_not_null())

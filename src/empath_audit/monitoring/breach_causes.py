@@ -10,8 +10,7 @@ from empath_audit.monitoring.breaches import LimitCheck
 from empath_audit.periods import parse_period
 from empath_audit.prose import listed
 from empath_audit.reports.evidence import NAMES
-from empath_audit.reports.finding import PRESSING
-from empath_audit.reports.limits.findings import TOPIC
+from empath_audit.reports.finding import LIMIT_TOPIC, PRESSING
 from empath_audit.warehouse.publications import last_checks, latest_publications
 from empath_audit.warehouse.store import Warehouse
 
@@ -89,7 +88,7 @@ def _anchor(figure: Sequence[str], findings: Sequence[dict[str, Any]]) -> str:
     metric, subject, attribute = figure[:3]
     about = [own for own in findings if own.get("attribute") == attribute and own.get("id")]
     if not attribute:
-        about = [own for own in findings if own.get("topic", "").startswith(TOPIC)]
+        about = [own for own in findings if own.get("topic", "").startswith(LIMIT_TOPIC)]
     if not (pressing := [own for own in about if own["severity"] in PRESSING]):
         return ""
     return "#finding-" + str(min(pressing, key=lambda own: (own["metric"] != metric, own["subject"] != subject))["id"])

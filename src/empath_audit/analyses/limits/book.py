@@ -46,6 +46,10 @@ class LimitBook:
         named = {metric for metric, _ in self.limits}
         return [name for name, own in DEFINITIONS.items() if name in named or own.limited_by in named]
 
+    @property
+    def further_metrics(self) -> list[str]:
+        return [metric for metric in self.metrics if not screens_groups(metric)]
+
     def find(self, metric: str, subject: str) -> Limit | None:
         """The nearest wins: a metric's own limit over one that screens it too, and a subject's over everyone's."""
         # A challenger and a first opinion decide nothing. The latter has always been screened for gaps, though.

@@ -33,13 +33,14 @@ _EXCEPT = {
     **dict.fromkeys(("auc_against_human", "tone_scored", "tone_words_known"), _PAIR),
     **dict.fromkeys(("median_response_seconds", "short_review_rate", "error_rate_spread"), ("human",)),
     **dict.fromkeys(("leniency_spread", "krippendorff_alpha", "inter_rater_kappa", "inter_rater_icc"), ("human",)),
+    "krippendorff_alpha_interval": ("human",),
     "overconfidence": tuple(SCORE_ROLES),
     "review_effect": (FINAL, *_PAIR),
     "unfinished_share": (FINAL,),
 }
 
 _CORRELATIONS = ("kappa", "icc", "alpha", "pearson", "spearman", "error_consistency")
-_UP_TO_ONE = ("auc", "auc_against_human", "brier", "ece", "proxy_r_squared", "win_rate")
+_UP_TO_ONE = ("auc", "auc_against_human", "brier", "ece", "proxy_r_squared")
 _WIDEST_RATIO = 10.0  # more is a percentage that has lost its sign
 
 
@@ -114,11 +115,11 @@ def _range(settings: Settings, metric: str) -> tuple[float, float]:
     scales = [own for own in (settings.scale, *(rated.scale for rated in settings.constructs.values())) if own]
     summed = any(rated.sum_of for rated in settings.constructs.values())  # a total may have no scale of its own
     span = inf if summed else max((own.max - own.min for own in scales), default=1.0)
-    if metric in ("judge_bias", "mean_difference", "generation_gap"):
+    if metric in ("judge_bias", "judge_bias_change", "mean_difference", "generation_gap"):
         return -span, span
     if metric.startswith("mae"):
         return 0, span
-    if metric == "corrected_mean" and scales and not summed:
+    if metric in ("corrected_mean", "labels_only_mean") and scales and not summed:
         return min(own.min for own in scales), max(own.max for own in scales)
     if unit == "share" or screens_groups(metric) or metric.endswith(_UP_TO_ONE):
         return 0, 1
@@ -126,4 +127,4 @@ def _range(settings: Settings, metric: str) -> tuple[float, float]:
         return -1, 1
     if metric.endswith("_ratio"):
         return 0, _WIDEST_RATIO
-    return (0, inf) if unit == "seconds" or metric.startswith("kl_") or metric == "e_value" else (-inf, inf)
+    return (0, inf) if unit in ("seconds", "count") or metric.startswith("kl_") or metric == "e_value" else (-inf, inf)

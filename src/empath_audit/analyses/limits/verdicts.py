@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from empath_audit.analyses.limits.book import LimitBook, screens_groups
+from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import UNKNOWN, Limit
 from empath_audit.stats.intervals import ALPHA, normal_quantile
@@ -23,20 +23,25 @@ _COMPARABLE = (
 
 def with_verdicts(figures: pl.DataFrame, book: LimitBook, *, overrule: bool = False) -> pl.DataFrame:
     """A figure that has a verdict of another kind, such as `model_better`, keeps it unless it is to be overruled."""
-    metrics = [metric for metric in book.metrics if not screens_groups(metric)]
+    metrics = book.further_metrics
     if not metrics:
         return figures
-    rows = figures.with_row_index().filter(
-        pl.col("metric").is_in(metrics), pl.col("stratum").is_null(), _STATUS.ne_missing("withheld") | (_DEPTH < 2)
-    )
+    figures = without_verdicts(figures, book)
+    rows = figures.with_row_index().filter(pl.col("metric").is_in(metrics), pl.col("stratum").is_null())
     rows = rows.filter(_DEPTH.eq(_DEPTH.min().over(_FIGURE)), (_DEPTH < 2) | _COMPARABLE, _STATUS != "withheld")
     verdicts = figures["verdict"].clone()
     for (metric, subject, _), own in rows.partition_by(_FIGURE, as_dict=True).items():
         if limit := book.find(metric, subject):
-            kept = pl.col("verdict").is_not_null() & ~pl.col("verdict").is_in(VERDICTS) & (not overrule)
+            kept = pl.col("verdict").is_not_null() & (not overrule)
             judged = own.select(pl.when(kept).then("verdict").otherwise(_verdict(limit, own.height)))
             verdicts.scatter(own["index"], judged.to_series())
     return figures.with_columns(verdicts)
+
+
+def without_verdicts(figures: pl.DataFrame, book: LimitBook) -> pl.DataFrame:
+    """As they were before `with_verdicts`."""
+    given = pl.col("metric").is_in(book.further_metrics) & pl.col("verdict").is_in(VERDICTS)
+    return figures.with_columns(verdict=pl.when(~given).then("verdict"))
 
 
 def _verdict(limit: Limit, rows: int) -> pl.Expr:
