@@ -13,19 +13,21 @@ from empath_audit.reports.limits.section import section as limits
 from empath_audit.reports.record import changes, coverage, method, rows
 from empath_audit.reports.registry import reports
 from empath_audit.reports.seam import Builder, Report
+from empath_audit.reports.summary.asked import is_of_a_judge
 
 _FIRST = (
-    *("corrected", "stand_in", "leniency"),
     *("ratings", "referral", "oversight", "fairness", "adjusted", "overrides", "funnel", "proxies", "maturity"),
     *("patterns", "traces", "scores", "thresholds", "alternatives", "challengers", "tone", "trends"),
 )
+_OF_A_JUDGE = ("corrected", "stand_in", "leniency")
 
 
 def build(evidence: Evidence) -> list[Section]:
     """A log with no rows gets no analyses."""
+    first = _OF_A_JUDGE * is_of_a_judge(evidence.design) + _FIRST
     analysed = [
         section
-        for analysis, report in (reports(_FIRST) if evidence.results.judgements else ())
+        for analysis, report in (reports(first) if evidence.results.judgements else ())
         if evidence.deciders or not (evidence.design.ratings and report.of_classes)
         if not weights.is_left_out(evidence, analysis)
         for section in _sections(evidence, analysis, report)

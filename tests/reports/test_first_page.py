@@ -12,6 +12,7 @@ from empath_audit.reports.finding import PRESSING, rank
 from empath_audit.reports.findings import find
 from empath_audit.reports.html import render_report
 from empath_audit.reports.summary.answers import answer
+from empath_audit.reports.summary.asked import place_of
 from empath_audit.reports.summary.page import first_page
 from empath_audit.settings.load import validate
 from empath_audit.settings.model import Settings
@@ -88,9 +89,10 @@ def test_people_who_add_errors_are_not_said_to_help(content):
 
 def test_no_answer_is_milder_than_a_finding_on_its_question(content, any_log):
     found = answers(content(any_log))
-    assert list(found) == ["fairness", "accuracy", "oversight", "log"]
+    assert list(found)[0 if content(any_log).design.attributes else -1] == "fairness"
     for finding in find(content(any_log)):
-        assert finding.severity not in PRESSING or rank(found[finding.question].status) <= rank(finding.severity)
+        status = found[place_of(finding, found)].status
+        assert finding.severity not in PRESSING or rank(status) <= rank(finding.severity)
 
 
 @pytest.mark.parametrize(

@@ -40,22 +40,22 @@ class LabelSums:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Bracketed:
     value: Floats
     low: Floats
     high: Floats
 
 
 @dataclass(frozen=True)
-class Correction:
-    corrected: Estimate
-    bias: Estimate  # the model's mean over all cases, less the corrected one
+class CorrectedMean:
+    corrected: Bracketed
+    bias: Bracketed  # the model's mean over all cases, less the corrected one
     variance: Floats  # of the corrected mean
     floor: Floats  # the part of it that comes from the number of cases, and that no label removes
     worth: Floats  # how many further random labels, with no model, would be as precise
 
 
-def at_random(strata: LabelSums, *, scale: bool = False, padded: bool = True) -> Correction:
+def at_random(strata: LabelSums, *, scale: bool = False, padded: bool = True) -> CorrectedMean:
     """PPI++ (Angelopoulos, Duchi and Zrnic, 2023). Without `padded`, the variance is theirs.
 
     The strata are the model's decisions. They matter only where it erred on very few labels.
@@ -82,10 +82,10 @@ def at_random(strata: LabelSums, *, scale: bool = False, padded: bool = True) ->
     reach = _reach(strata, (s.yy - 2 * s.yf + s.ff < _FEW_ERRORS) & (rest > 0) & (not scale))
     found = _with_bias(s, _interval(value, variance, n, quantile), (variance, of_bias), reach, quantile)
     floor = trust**2 * ratio(everywhere, s.cases)
-    return Correction(*found, variance, floor, _worth(residual(np.zeros_like(n)), variance, n))
+    return CorrectedMean(*found, variance, floor, _worth(residual(np.zeros_like(n)), variance, n))
 
 
-def within_strata(s: LabelSums, *, scale: bool = False) -> Correction:
+def within_strata(s: LabelSums, *, scale: bool = False) -> CorrectedMean:
     """Each stratum's labelled mean, weighted by its share of all cases. A stratum that has cases needs two labels."""
     whole = s.pooled()
     share, means = ratio(s.cases, whole.cases[..., None]), ratio(s.y, s.labels, 0)
@@ -105,21 +105,21 @@ def within_strata(s: LabelSums, *, scale: bool = False) -> Correction:
     quantile = _student(kish) if scale else np.full_like(kish, normal_quantile())
     reach = _reach(s, pad[..., 0] > _LEAST_PADDING)  # a rate, or a scale that is used like one
     found = _with_bias(whole, _interval(value, variance, kish, quantile), (variance, of_bias), reach, quantile)
-    return Correction(*found, variance, floor, _worth(alone, variance, whole.labels))
+    return CorrectedMean(*found, variance, floor, _worth(alone, variance, whole.labels))
 
 
-def labels_alone(strata: LabelSums, *, scale: bool = False) -> Estimate:
+def labels_alone(strata: LabelSums, *, scale: bool = False) -> Bracketed:
     """The labels' own mean, with the usual interval: that of a rate, or Student's."""
     s = strata.pooled()
     value = np.clip(ratio(s.y, s.labels), 0, 1)
     spread = _spread(s.y, s.yy, s.labels)
     if scale:
         half = _student(s.labels) * np.sqrt(ratio(spread, s.labels - 1))
-        return Estimate(value, np.maximum(value - half, 0), np.minimum(value + half, 1))
+        return Bracketed(value, np.maximum(value - half, 0), np.minimum(value + half, 1))
     # The mean of several people's labels varies less than one person's.
     largest = value * (1 - value)
     size = s.labels * ratio(largest * (s.labels + 1), spread * s.labels + largest, 1)
-    return Estimate(value, *rate_interval(value, size))
+    return Bracketed(value, *rate_interval(value, size))
 
 
 def more_labels_needed(labels: int, half_width: float | None, precision: float, floor: float = 0.0) -> int | None:
@@ -156,14 +156,14 @@ def _student(n: Floats) -> Floats:
     return np.asarray(stdtrit(np.maximum(n - 1, 1), 1 - ALPHA / 2), float)
 
 
-def _interval(value: Floats, variance: Floats, plain: Floats, quantile: Floats) -> Estimate:
+def _interval(value: Floats, variance: Floats, plain: Floats, quantile: Floats) -> Bracketed:
     """`plain` is the size to fall back on at either end of the range.
 
     A mean takes a rate's interval too, which leans away from the nearer end as a skewed mean's error does.
     """
     size = ratio(value * (1 - value), variance, 0) * (normal_quantile() / quantile) ** 2
     size = np.where(plain * np.minimum(value, 1 - value) < 1, np.maximum(size, plain), size)
-    return Estimate(value, *rate_interval(value, size))
+    return Bracketed(value, *rate_interval(value, size))
 
 
 def _reach(s: LabelSums, where: Mask) -> Bounds:
@@ -178,8 +178,8 @@ def _reach(s: LabelSums, where: Mask) -> Bounds:
 
 
 def _with_bias(
-    s: LabelSums, found: Estimate, variances: Bounds, reach: Bounds, quantile: Floats
-) -> tuple[Estimate, Estimate]:
+    s: LabelSums, found: Bracketed, variances: Bounds, reach: Bounds, quantile: Floats
+) -> tuple[Bracketed, Bracketed]:
     """The estimate, widened to its `reach`, and the bias, which leans the other way. Each has its own variance."""
     (variance, of_bias), value = variances, found.value
     arms, stretch = (value - found.low, found.high - value), np.sqrt(ratio(of_bias, variance, 1))
@@ -187,8 +187,8 @@ def _with_bias(
     above, below = np.maximum(np.maximum(np.multiply(arms, stretch), reach), quantile * np.sqrt(of_bias))
     bias = ratio(s.all_f, s.cases) - value
     return (
-        Estimate(value, np.maximum(value - down, 0), np.minimum(value + up, 1)),
-        Estimate(bias, np.maximum(bias - below, -1), np.minimum(bias + above, 1)),
+        Bracketed(value, np.maximum(value - down, 0), np.minimum(value + up, 1)),
+        Bracketed(bias, np.maximum(bias - below, -1), np.minimum(bias + above, 1)),
     )
 
 

@@ -13,8 +13,8 @@ from empath_audit.prose import counted, listed, measure, plain
 from empath_audit.stats.arrays import Floats
 from empath_audit.stats.intervals import normal_quantile
 from empath_audit.stats.ppi import (
-    Correction,
-    Estimate,
+    Bracketed,
+    CorrectedMean,
     LabelSums,
     at_random,
     labels_alone,
@@ -61,7 +61,7 @@ class _Measure:
         if self._leads and self._halves.height:
             yield self._change()
 
-    def _fit(self, sums: LabelSums) -> tuple[Correction, list[str | None]]:
+    def _fit(self, sums: LabelSums) -> tuple[CorrectedMean, list[str | None]]:
         """With the reason for refusing each sample, or None."""
         refusals = [own or self._refusal for own in too_few(sums, by_model=self._by_model)]
         return (within_strata if self._by_model else at_random)(sums, scale=self._scale), refusals
@@ -74,7 +74,7 @@ class _Measure:
         uneven = self._unevenness() if attribute is None else ""
         notes = [" ".join(filter(None, (_left_out(unrated.get(name, 0)), uneven))) or None for name in groups]
 
-        def estimate(metric: str, own: Estimate, start: float) -> FigureSet:
+        def estimate(metric: str, own: Bracketed, start: float) -> FigureSet:
             numbers = (start + self._span * part + blank for part in (own.value, own.low, own.high))
             return FigureSet(metric, "pair", attribute, groups, next(numbers), *numbers, labels, refusals, note=notes)  # type: ignore[arg-type,misc]
 
@@ -94,7 +94,7 @@ class _Measure:
             yield count("labels_saved", found.worth.round(), refusals)
             yield count("labels_needed", self._needed(sums, found, refusals), why, f"For a margin of {margin}.")
 
-    def _needed(self, sums: LabelSums, found: Correction, refusals: Sequence[str | None]) -> Floats:
+    def _needed(self, sums: LabelSums, found: CorrectedMean, refusals: Sequence[str | None]) -> Floats:
         whole, needed = sums.pooled(), np.full(len(refusals), np.nan)
         half, floor = (found.corrected.high - found.corrected.low) / 2, normal_quantile() * np.sqrt(found.floor)
         for at in (index for index, refusal in enumerate(refusals) if refusal is None):
