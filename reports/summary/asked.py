@@ -30,7 +30,7 @@ def asked(design: Design) -> list[Question]:
     """Fairness comes first, unless there are no groups to compare."""
     middle: list[Question] = list(JUDGE_QUESTIONS) if is_of_a_judge(design) else []
     if not middle or {"human", "outcome"} <= _raters(design):
-        middle += ["accuracy", "oversight"]
+        middle += ["accuracy"] if design.labellers else ["accuracy", "oversight"]
     return ["fairness", *middle, "log"] if _has_groups(design) else [*middle, "log", "fairness"]
 
 

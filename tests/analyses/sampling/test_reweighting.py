@@ -19,6 +19,7 @@ from empath_audit.bundles.verify import verify
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.results import IDENTITY
 from empath_audit.reports.exports import render
+from empath_audit.reports.summary.asked import asked
 from support.bundles import forge
 from support.judge import SPECIFICITY, judge_log, judge_settings
 from support.nights import Project
@@ -117,6 +118,10 @@ def test_the_models_own_figures_are_exactly_those_without_the_setting(sampled):
     assert found.filter(alone).equals(plain.filter(alone))
     moved = side_by_side(found, plain).filter(is_off(0.01), pl.col("value").is_not_null())
     assert {("tnr", "model"), ("tnr", "challenger:next"), ("selection_rate", "human")} <= set(kinds(moved))
+
+
+def test_nobody_is_asked_whether_labellers_oversee(sampled):
+    assert "oversight" not in asked(sampled[2].content.design)
 
 
 def test_charts_and_days_hold_no_unweighted_label(whole, sampled):

@@ -52,7 +52,8 @@ def _count(window: Counting) -> LabelledCases | None:
     if table.is_empty():
         return None
     found = LabelledCases(
-        *every.select(pl.sum("cases", "labelled")).row(0),
+        int(every["cases"].sum()),
+        int(every["labelled"].sum()),
         tuple((design.classes[model], *sizes) for model, *sizes in table.select("model", "cases", "labelled").rows()),
         unlike=bool(labelled.any()) and unlike_in_decision(cases, labelled),
         by_score=leans(table["score"].to_numpy(), labelled, _SCORE_SHIFT),

@@ -95,7 +95,7 @@ class _Cells(Cells):
 
     effect: float | None = None
 
-    def precision(self, influence: Numbers, used: Mask) -> Precision:
+    def precision(self, influence: Numbers, used: Mask, *, any_row: bool = False) -> Precision:
         n = self.total(used)
         return Precision(n, size=n / self.effect if self.effect else None)
 
