@@ -18,13 +18,12 @@ import polars as pl
 from scipy.special import expit, logit, ndtri
 
 from empath_audit import sql
-from empath_audit.analyses.fairness import figures as fairness
 from empath_audit.analyses.oversight import agreement, empathy
 from empath_audit.analyses.scores.figures import score_figures
 from empath_audit.metrics import formulas
 from empath_audit.metrics.design import Attribute, Design, Score
 from empath_audit.metrics.divergence import divergence_figures
-from empath_audit.metrics.gaps import eligible, gap
+from empath_audit.metrics.gaps import eligible, equalized_odds_gap, gap
 from empath_audit.metrics.impact import lowest_impact_ratio
 from empath_audit.metrics.rates import Rate
 from empath_audit.metrics.slices import Cells, all_groups
@@ -282,7 +281,7 @@ def contrasts(design, counts, pairs, difference, truth):
                 gaps = (
                     np.ptp(true[used]) for true, used in zip(truth["equalized_odds_gap", subject], seen, strict=True)
                 )
-                yield fairness.equalized_odds_gap(subject, *errors, 1), max(gaps)
+                yield equalized_odds_gap(subject, *errors, 1), max(gaps)
         gaps = empathy.accuracy_gaps({subject: only(rate) for subject, rate in accuracies.items()}, 1)
         lead = replace(
             difference, **{name: getattr(difference, name)[[index]] for name in ("value", "low", "high", "n")}
