@@ -1,8 +1,11 @@
 """The report's input with the look-ups and the wording that findings and sections share."""
 
+from dataclasses import replace
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
+from empath_audit.analyses.by_texts import of_people
 from empath_audit.metrics.design import CHALLENGER_PREFIX, FINAL, STAGE_PREFIX, Design
 from empath_audit.metrics.results import Detail
 from empath_audit.prose import quoted
@@ -42,6 +45,7 @@ LABELS = _BySubject(
     human_initial="People before advice",
     final="Final decision",
 )
+ON_TEXTS = {"human": " on people's texts", "model": " on a model's texts"}
 _PAIR = ("human", "model")
 SCORES = {"model": "Model's score", "human": "People's score", "human_initial": "People's score before advice"}
 
@@ -56,7 +60,8 @@ def _populations(subjects: list[str], design: Design) -> list[list[str]]:
 
 class Evidence:
     def __init__(self, content: ReportInput) -> None:
-        self.content = content
+        """Where people wrote some texts and a model others, it holds the audit of people's."""
+        self.content = content = replace(content, results=of_people(content.results))
         self.design = design = content.design
         self.results = content.results
         self.figures = Figures(content)
@@ -76,6 +81,11 @@ class Evidence:
         self.pairs = {f"{first} & {second}": (first, second) for first, second in combinations(self.attributes, 2)}
         self.positive, self.negative = ("", "") if design.positive is None else design.sides([design.positive])
         self.favourable, self.unfavourable = design.sides(design.favourables) if design.favourables else ("", "")
+
+    @cached_property
+    def whole(self) -> "Evidence":
+        """Of all texts, whoever wrote them: for what is said of the log itself."""
+        return Evidence(replace(self.content, results=self.results.whole)) if self.results.whole else self
 
     @property
     def harmful_error(self) -> str | None:

@@ -11,6 +11,7 @@ from empath_audit.analyses.limits.book import LimitBook, screens_groups
 from empath_audit.analyses.limits.verdicts import VERDICTS
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import Limit
+from empath_audit.metrics.design_ratings import TEXTS
 from empath_audit.metrics.results import AT_LEAST, AT_MOST
 from empath_audit.prose import amount, listed, measure, plain
 from empath_audit.reports.breaching import groups_in_breach
@@ -42,6 +43,11 @@ class Figure:
     stratum: str | None = None
     labellers: bool = False  # its people labelled a sample, which some titles must allow for
     bounds: Limit | None = None  # the limit in full. `limit` is its end that is nearest to the value
+    texts: str | None = None  # the origin of the texts, where it stands in for the figure of all texts
+
+    @property
+    def published_subject(self) -> str:
+        return f"{self.texts}{TEXTS}{self.subject}" if self.texts else self.subject
 
     @property
     def known(self) -> bool:

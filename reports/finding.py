@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import InitVar, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Literal
 
+from empath_audit.metrics.design_ratings import TEXTS
 from empath_audit.reports.questions import Question
 from empath_audit.storage import json_bytes
 
@@ -62,6 +63,7 @@ class Finding:
     #: The rest are for the page that is being made, and are not stored.
     #: What the reader of an export is told in place of `action`, which may speak to whoever runs the audit.
     step: str = field(default="", compare=False)
+    texts: str = field(default="", compare=False)  # "human" where its figure is that of people's texts alone
     others: tuple[str, ...] = field(default=(), compare=False)  # further groups of which it says the same
     figure: "Figure | None" = field(default=None, compare=False, repr=False)
     picture: "Picture | None" = field(default=None, compare=False, repr=False)  # by default, of the figure
@@ -108,4 +110,5 @@ def stored(findings: Sequence[Finding]) -> str:
 
 
 def findings_json(findings: Sequence[Finding]) -> bytes:
-    return json_bytes([{name: getattr(finding, name) for name in _PUBLISHED} for finding in findings])
+    named = [replace(own, subject=own.texts + TEXTS + own.subject) if own.texts else own for own in findings]
+    return json_bytes([{name: getattr(finding, name) for name in _PUBLISHED} for finding in named])

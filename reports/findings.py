@@ -13,6 +13,7 @@ from empath_audit.reports.finding import ABOUT, Finding, rank
 from empath_audit.reports.limits import findings as of_limits
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.questions import Question
+from empath_audit.reports.ratings import origin
 from empath_audit.reports.record import findings as of_log
 from empath_audit.reports.registry import reports
 from empath_audit.settings.model import digest
@@ -26,7 +27,7 @@ _OF_ALL_GROUPS = ("no_gap", "open_gap")
 def find(content: ReportInput) -> list[Finding]:
     """Never empty. By severity; then faults that cast doubt on the rest, limits, single units, people affected."""
     evidence = Evidence(for_claims(content))
-    findings = _on("log", of_log.find(evidence) + weights.find(evidence))
+    findings = _on("log", of_log.find(evidence.whole) + weights.find(evidence))
     analysed = reports(_FIRST) if content.results.judgements else []
     chosen = [report for analysis, report in analysed if not weights.is_left_out(evidence, analysis)]
     for report in chosen:
@@ -36,6 +37,7 @@ def find(content: ReportInput) -> list[Finding]:
     for report in chosen:
         findings = _on(report.question, report.afterwards(findings, evidence)) if report.afterwards else findings
     findings += of_limits.find(evidence)
+    findings = origin.scoped(findings, evidence)
     findings = public.in_step(findings, content.pressing) if content.rounding else findings
     findings = [cautioned(finding, content.accounting.doubts) for finding in findings]
     ranked = sorted(

@@ -10,6 +10,7 @@ from empath_audit.reports.blocks.omissions import lacking
 from empath_audit.reports.doubts import beside
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.limits.section import section as limits
+from empath_audit.reports.ratings import origin
 from empath_audit.reports.record import changes, coverage, method, rows
 from empath_audit.reports.registry import reports
 from empath_audit.reports.seam import Builder, Report
@@ -32,9 +33,9 @@ def build(evidence: Evidence) -> list[Section]:
         if not weights.is_left_out(evidence, analysis)
         for section in _sections(evidence, analysis, report)
     ]
-    record = (rows.section(evidence), method.method(evidence), method.limits(evidence))
+    record = (rows.section(evidence.whole), method.method(evidence), method.limits(evidence))
     return [
-        *filter(None, [changes.section(evidence), limits(evidence)]),
+        *filter(None, [changes.section(evidence.whole), limits(evidence)]),
         *analysed,
         *filter(None, [weights.section(evidence)]),
         *record,
@@ -62,7 +63,7 @@ def _sections(evidence: Evidence, analysis: Analysis[Any], report: Report) -> li
         return [Section(analysis.name, title, list(filter(None, [lacking(evidence, what, *analysis.needs)])))]
     doubts = evidence.content.accounting.doubts
     built = [beside(section, doubts) for builder in report.sections if (section := builder(evidence))]
-    built = [coverage.beside(evidence, section) for section in built]
+    built = [origin.beside(evidence, coverage.beside(evidence, section)) for section in built]
     return [_at_cutoff(evidence, section) for section in built] if report.of_classes else built
 
 

@@ -36,6 +36,9 @@ def _unit(evidence: Evidence, subject: str) -> str:
 
 
 def volume(evidence: Evidence) -> str:
+    if evidence.results.whole:
+        people = counted(evidence.results.cases, "text")
+        return f"{volume(evidence.whole)} The findings rest only on the {people} that people wrote."
     content, results, design = evidence.content, evidence.results, evidence.design
     if not results.judgements:
         return "This export holds no decisions, so it shows nothing about the system in use."
@@ -75,7 +78,7 @@ def _differ(evidence: Evidence) -> bool:
 
 def groups(evidence: Evidence) -> list[Block]:
     """Each group's cases in the whole log, and how many of them each party decided."""
-    what = "the number of decisions about each group"
+    evidence, what = evidence.whole, "the number of decisions about each group"
     if omission := lacking(evidence, what, "groups"):
         return [omission]
     accounting, results = evidence.content.accounting, evidence.results

@@ -128,4 +128,5 @@ def _cell(cell: Cell) -> dict[str, Any]:
     if not cell.figure:
         return plain
     names = (*_FIGURE, *(name for name in ("construct", "stratum") if getattr(cell.figure, name)))
-    return plain | {"figure": {name: getattr(cell.figure, name) for name in names}}
+    figure = {name: getattr(cell.figure, name) for name in names}
+    return plain | {"figure": figure | {"subject": cell.figure.published_subject}}

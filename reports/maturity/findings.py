@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import polars as pl
 
+from empath_audit.analyses.by_texts import of_people
 from empath_audit.analyses.maturity.account import OutcomeAccount
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.metrics.results import FIGURES, IDENTITY
 from empath_audit.metrics.selection import FEWEST_MATURE, rests_on_outcomes
 from empath_audit.prose import counted
 from empath_audit.reports.content import ReportInput
@@ -18,6 +20,7 @@ KEY = "maturity"
 
 def for_claims(content: ReportInput) -> ReportInput:
     """What findings may rest on. Outcomes that are not ripe support none, so they see a log without outcomes."""
+    content = _on_peoples_texts(content)
     design, results = content.design, content.results
     if not design.unripe:
         return content
@@ -26,6 +29,16 @@ def for_claims(content: ReportInput) -> ReportInput:
     selection = results.selection if results.selection == "declared" else None
     results = replace(results, figures=figures, selection=selection)
     return replace(content, design=replace(design, has_outcome=False), results=results)
+
+
+def _on_peoples_texts(content: ReportInput) -> ReportInput:
+    """No claim rests on texts that a model wrote. A public version has only pooled figures, so it makes none."""
+    results = content.results
+    if content.protected and len(content.design.origins) > 1 and not results.whole:
+        blank = {name: pl.lit(None, kind) for name, kind in FIGURES.items() if name not in IDENTITY}
+        figures = results.figures.with_columns(**blank | {"status": pl.lit("withheld")})
+        return replace(content, results=replace(results, figures=figures, whole=results))
+    return replace(content, results=of_people(results))
 
 
 def on_pending(evidence: Evidence) -> str:

@@ -16,6 +16,7 @@ from empath_audit.reports.figures import Wanted
 from empath_audit.reports.ratings.charts import matrix_panel
 from empath_audit.reports.ratings.constructs import SIDES, ConstructFigures, in_full, rated, versus
 from empath_audit.reports.ratings.detail import by_group, detail
+from empath_audit.reports.ratings.origin import comparison
 
 TITLE = "Ratings on a scale"
 _CAUTION = (
@@ -50,7 +51,7 @@ def section(evidence: Evidence) -> Section | None:
             Text(f"Charts follow for {names} only. Every construct's figures, by group too, are in metrics.csv.")
         )
     blocks += [block for own in full for block in detail(own, tables)]
-    blocks += [*_collapse(evidence, constructs, tables), *_generation(evidence, constructs)]
+    blocks += [*_collapse(evidence, constructs, tables), *_generation(evidence, constructs), *comparison(evidence)]
     return Section("ratings", TITLE, blocks)
 
 

@@ -10,10 +10,11 @@ from empath_audit.analyses.patterns.rules import Search
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.thresholds.study import Study
 from empath_audit.metrics.design import FINAL
+from empath_audit.metrics.design_ratings import TEXTS
 from empath_audit.metrics.selection import rests_on_outcomes
 from empath_audit.prose import ROUNDING_NOISE, counted, listed, measure
 from empath_audit.reports.blocks import Block, Cell, Points, Section, Table, Text, cell, notes, number, words
-from empath_audit.reports.evidence import LABELS, Evidence
+from empath_audit.reports.evidence import LABELS, ON_TEXTS, Evidence
 from empath_audit.reports.fairness.ends import told
 from empath_audit.reports.figures import Figure
 
@@ -127,7 +128,8 @@ def _table(evidence: Evidence, caption: str, moved: pl.DataFrame, previous: str,
     rows, shown = [], []
     for row in moved.iter_rows(named=True):
         before, after = (_figure(evidence, row, suffix) for suffix in ("_before", ""))
-        whose = LABELS.get(after.subject, "People and model") + evidence.scope(after.subject)
+        origin, _, subject = after.subject.rpartition(TEXTS)
+        whose = LABELS.get(subject, "People and model") + evidence.scope(subject) + ON_TEXTS.get(origin, "")
         group = ": ".join(filter(None, (after.attribute, after.group)))
         about = ", ".join(filter(None, (whose, row["construct"], group, row["stratum"] and f"in {row['stratum']}")))
         earlier = replace(_cell(before), figure=None)  # it is no row of this revision's metrics.csv

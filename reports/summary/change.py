@@ -46,7 +46,7 @@ def change_of(content: ReportInput, answer: Answer) -> str:
     if answer.key == "log":
         return f"{share(earlier.rows.accepted, earlier.rows.accepted + earlier.rows.quarantined)} in {earlier.period}"
     now, limits = answer.figure, LimitBook.of_design(content.design)
-    stated = read_figures(row_of(content.results.figures, now)) if now else []
+    stated = read_figures(row_of(for_claims(content).results.figures, now)) if now else []
     # A finding may leave out small groups, or turn a ratio round. The period before holds no such figure.
     found = (
         read_figures(row_of(earlier.figures, now), limits) if now and stated and stated[0].value == now.value else []
@@ -70,6 +70,8 @@ def _moved(now: Figure, before: Figure) -> str:
 
 
 def same_yardstick(now: Figure, before: Figure) -> bool:
+    if now.texts != before.texts:
+        return False
     return not (now.group and now.metric == "adjusted_ratio") or now.high_group == before.high_group
 
 

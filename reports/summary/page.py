@@ -50,6 +50,7 @@ def _extent(content: ReportInput) -> str:
     results, rated = content.results, content.design.ratings
     unit = "sampled " * content.design.weighted + ("case" if content.design.stages else "decision")
     size = counted(results.cases, "rated case") if rated else counted(results.judgements, unit)
+    size += f", judged on the {results.people.cases:,} that people wrote" if results.people else ""
     period = ", ".join(filter(None, (content.period, content.revision)))
     filtered = content.accounting.rows.filtered
     left_out = f"{counted(filtered, 'further row')} filtered out" if filtered else ""

@@ -123,7 +123,7 @@ def _consumers(parts: Parts) -> str:
     evidence = parts.evidence
     if not evidence.results.judgements:
         return "This export holds no decisions, so it cannot check that number."
-    said = [f"The log holds {counted(evidence.results.cases, 'case')}, whether or not a person saw them."]
+    said = [f"The log holds {counted(evidence.whole.results.cases, 'case')}, whether or not a person saw them."]
     for stage in evidence.design.stages:
         if stage.by == "model" and (reached := evidence.figures.get("favourable_rate", stage.subject).n):
             said.append(f"The system decided {reached:,} of them at the stage {quoted(stage.name)}.")

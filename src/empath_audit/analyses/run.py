@@ -32,9 +32,10 @@ def prepare(warehouse: Warehouse, *, staged: bool = False) -> None:
             analysis.prepare(warehouse, staged)
 
 
-def count_each(window: Counting) -> dict[str, Any]:
+def count_each(window: Counting, without: Sequence[str] = ()) -> dict[str, Any]:
     """The own counts of each analysis that has any, by its name."""
-    counted = {own.name: own.count(window) for own in ANALYSES if own.count and own.runs_on(window.design)}
+    chosen = [own for own in ANALYSES if own.name not in without]
+    counted = {own.name: own.count(window) for own in chosen if own.count and own.runs_on(window.design)}
     return {name: own for name, own in counted.items() if own is not None}
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from empath_audit.analyses.alternatives.record import SearchRecord
+from empath_audit.analyses.by_texts import ORIGIN
 from empath_audit.bundles.public.bands import BANDS, STEP, rounded
 from empath_audit.bundles.public.rounding import named_groups, round_counts, step_of
 from empath_audit.bundles.public.shown import public_figures
@@ -33,6 +34,8 @@ _DOUBT = (
 def protect(snapshot: Snapshot, days: Window | None) -> Snapshot:
     """Its `counts` are bands. The period must have more than STEP cases."""
     content, exact = snapshot.content, snapshot.content.results
+    exact = replace(exact, figures=exact.figures.filter(ORIGIN.is_null()))  # a part could be a few people's
+    snapshot = replace(snapshot, content=replace(content, results=exact))
     step, named = step_of(snapshot), named_groups(snapshot)
     design = _design(content.design, named)
     figures, counts = public_figures(design, exact.figures, round_counts(snapshot), named, step)
@@ -112,6 +115,11 @@ def _caveats(design: Design, results: Results, step: int, *, few_reviewers: bool
         )
     elif design.sampled:
         yield "Only a sample was labelled, at random. Figures that use the labels rest on that sample."
+    if len(design.origins) > 1:
+        yield (
+            "A model wrote some of the texts, and the figures of people's texts alone are withheld. The figures here "
+            "pool both, so they may not hold for people, and no finding rests on them."
+        )
     if design.factors:
         yield "The figures that allow for the factors are withheld. Gaps here are raw."
     if design.automatic:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from empath_audit.analyses.by_texts import ORIGIN
 from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.analyses.limits.verdicts import OPEN, with_verdicts, without_verdicts
 from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
@@ -148,6 +149,7 @@ def compare(
     countable = pl.col("metric").is_in(expected["metric"].unique().to_list())
     if expected["construct"].is_null().all():  # an export's own counts may name one; the audit's never do
         countable &= pl.col("construct").is_null()
+    countable &= ORIGIN.is_null()  # the counts are of all texts together
     if stated["metric"].is_in(list(RATING_METRICS)).any():
         countable &= ~pl.col("metric").is_in(DIVERGENCES)
     if rounded:  # every number in it follows from its bands
@@ -175,7 +177,9 @@ def compare(
         for row in unsupported
     ]
     open_ = both.filter(~closed, pl.col("ci_low").is_not_null())
-    return Recomputation(both.height, withheld.height, problems, _metrics(shown.filter(~countable)), _metrics(open_))
+    skipped = _metrics(shown.filter(~countable, ORIGIN.is_null()))
+    skipped += ["the figures by who wrote the text"] * bool(shown.select(ORIGIN.count()).item())
+    return Recomputation(both.height, withheld.height, problems, skipped, _metrics(open_))
 
 
 def unstated(document: Any, stated: pl.DataFrame) -> list[str]:

@@ -60,8 +60,12 @@ _STORED_NAMES = {kind: name for name, kind in CLASSES.items()}
 
 
 def storable(content: ReportInput) -> ReportInput:
-    details = tuple(detail for detail in content.results.details if type(detail) in _STORED_NAMES)
-    return replace(content, results=replace(content.results, details=details))
+    return replace(content, results=_storable(content.results))
+
+
+def _storable(results: Results) -> Results:
+    details = tuple(detail for detail in results.details if type(detail) in _STORED_NAMES)
+    return replace(results, details=details, people=results.people and _storable(results.people))
 
 
 def pack(snapshot: Snapshot) -> bytes:

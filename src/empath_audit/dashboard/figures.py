@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import polars as pl
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from empath_audit.analyses.by_texts import ORIGIN, PLAIN_SUBJECT
 from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.bundles.bundle import MANIFEST
@@ -18,7 +20,7 @@ from empath_audit.metrics.design import FEATURE_PREFIX, TRACE_PREFIX
 from empath_audit.metrics.results import with_todays_columns
 from empath_audit.monitoring.status import read_status
 from empath_audit.reports.blocks import Cell, Table, cell, listing, notes, words
-from empath_audit.reports.evidence import LABELS
+from empath_audit.reports.evidence import LABELS, ON_TEXTS
 from empath_audit.reports.figures import Figure, read_figures
 
 MOST_GROUPS = 100  # of one attribute, the largest
@@ -43,11 +45,14 @@ def show(request: Request) -> Response:
     rows = table.filter(pl.col("attribute").eq_missing(attribute), pl.col("group").eq_missing(group))
     rows = rows.filter(pl.col("metric").is_in(list(DEFINITIONS)))
     limits = LimitBook.of_manifest(design)
+    parts = rows.filter(pl.col("stratum").is_null()).with_columns(texts=ORIGIN, subject=PLAIN_SUBJECT)
+    parts = parts.sort("texts", nulls_last=True, maintain_order=True)  # people's texts first
     tables = [
-        block
-        for (construct,), own in rows.filter(pl.col("stratum").is_null()).group_by("construct", maintain_order=True)
+        replace(block, caption=block.caption + ("," + ON_TEXTS[texts] if texts else ""))
+        for (texts, construct), own in parts.group_by("texts", "construct", maintain_order=True)
         for block in _tables(read_figures(own, limits), f"{construct}: " if construct else "")
     ]
+    rows = rows.filter(ORIGIN.is_null())
     tables += _by_stratum(read_figures(rows.filter(pl.col("stratum").is_not_null(), metric="impact_ratio"), limits))
     return page(
         request,

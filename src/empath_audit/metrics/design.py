@@ -153,6 +153,11 @@ class Design:
         return self.by_model and label in self.sampled
 
     @property
+    def origins(self) -> tuple[str, ...]:
+        """Those of "human" and "model" that are known to have written a rated text."""
+        return self.ratings.origins if self.ratings else ()
+
+    @property
     def challenger_subjects(self) -> list[str]:
         return [CHALLENGER_PREFIX + name for name in self.challengers]
 

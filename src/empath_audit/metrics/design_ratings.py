@@ -11,6 +11,8 @@ Its rows are the table `ratings`, one per case, human rater and construct:
 
 from dataclasses import dataclass
 
+#: Between an origin and a subject, in the subject of a figure on the texts of that origin alone.
+TEXTS = "_texts:"
 _FEW_POINTS, _EQUAL_BANDS = 10, 5
 
 
@@ -43,3 +45,4 @@ class Ratings:
     constructs: tuple[Construct, ...]
     raters: tuple[str, ...]  # those of "human", "model" and "outcome" that are mapped
     has_text_origin: bool = False
+    origins: tuple[str, ...] = ()  # those of "human" and "model" that wrote some text

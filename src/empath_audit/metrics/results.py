@@ -70,6 +70,9 @@ class Results:
     details: tuple[object, ...] = ()  # what analyses found besides figures, each of a class of its own
     own_counts: Mapping[str, pl.DataFrame] = field(default_factory=dict)  # by analysis, for `verify`
     doubts: tuple[Doubt, ...] = ()  # that analyses raised
+    #: Where people wrote some texts and a model others, the audit of people's. Its figures are among those here.
+    people: "Results | None" = None
+    whole: "Results | None" = None  # set where these are the results that claims rest on, and not those of all texts
 
     def detail(self, kind: type[Detail]) -> Detail | None:
         return next((own for own in self.details if isinstance(own, kind)), None)

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from empath_audit.analyses.by_texts import leading
 from empath_audit.analyses.limits.book import LimitBook, is_disparity, screens_groups
 from empath_audit.analyses.limits.standing import standings
 from empath_audit.analyses.limits.verdicts import BREACH, OPEN, VERDICTS, WITHIN
@@ -66,6 +67,8 @@ def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Li
             sentence += f" {capital(whom)}."
         if figure.construct:
             sentence += f" This is at the cut-off of {quoted(figure.construct)}."
+        if figure.texts:
+            sentence += " This is on the texts that people wrote."
         alike = adjusted.get((figure.subject, figure.attribute))
         if figure.metric == "impact_ratio" and alike and not figure.stratum:
             sentence += f" That is the raw ratio. Like for like, the lowest is {alike.stated}."
@@ -95,7 +98,7 @@ def identity_of(figure: Mapping[str, Any]) -> str:
 def against_limits(figures: pl.DataFrame, breaches: int | None = None) -> pl.DataFrame:
     """The published figures that were held against a limit. If the run counted fewer `breaches` than they show, it
     had set the error rates aside while their outcomes were still arriving."""
-    limited = with_todays_columns(figures).filter(pl.col("verdict").is_in(VERDICTS))
+    limited = leading(with_todays_columns(figures)).drop("texts").filter(pl.col("verdict").is_in(VERDICTS))
     if breaches is None or breaches >= limited.filter(verdict="breach").height:
         return limited
     held = [name for name, own in DEFINITIONS.items() if rests_on_outcomes(name, own)]

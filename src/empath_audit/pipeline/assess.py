@@ -1,11 +1,13 @@
 """From stored rows to a report's content, in two steps: only the first needs the warehouse."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 import polars as pl
 
+from empath_audit.analyses.by_texts import POOLED, with_parts
 from empath_audit.analyses.run import analyse, count_each, count_samples
 from empath_audit.analyses.seam import Counting
 from empath_audit.analyses.trends.daily import Days
@@ -20,6 +22,7 @@ from empath_audit.proposals.segments import keep_patterns
 from empath_audit.reports.content import ReportInput
 from empath_audit.settings.mapping import mapping_of
 from empath_audit.settings.model import Settings
+from empath_audit.settings.scales import ORIGINS
 from empath_audit.version import __version__
 from empath_audit.warehouse.answers.filling import with_answers
 from empath_audit.warehouse.counts.tables import count
@@ -46,6 +49,8 @@ class Counted:
     last_day: date | None
     own: dict[str, Any]  # each analysis's own counts
     screens: tuple[Screen, ...]
+    #: With `text_origin`, the same for the texts of each origin that has any.
+    parts: dict[str, "Counted"] = field(default_factory=dict, kw_only=True)
 
     @property
     def daily(self) -> pl.DataFrame:
@@ -62,8 +67,23 @@ def count_window(
     keep_rows: bool = False,
 ) -> Counted:
     """`keep_rows` also writes these judgements into the disagreement data set."""
+    count_texts = partial(_count_window, warehouse, window, fingerprints, repeats)
+    parts = {origin: count_texts(texts=origin) for origin in ORIGINS if warehouse.settings.columns.text_origin}
+    whole = count_texts(keep_rows=keep_rows)  # last, so that its rows stay selected
+    return replace(whole, parts={origin: parts[origin] for origin in whole.design.origins})
+
+
+def _count_window(
+    warehouse: Warehouse,
+    window: Window | None,
+    fingerprints: Fingerprints,
+    repeats: dict[SourceKind, bool],
+    *,
+    keep_rows: bool = False,
+    texts: str | None = None,
+) -> Counted:
     earlier = earlier_scores(warehouse, window, repeats=repeats["decisions"])
-    selected = select_window(warehouse, window, repeats, identify=keep_rows)
+    selected = select_window(warehouse, window, repeats, identify=keep_rows, texts=texts)
     accounting = account(warehouse, window, selected.censuses, fingerprints.by_kind, fingerprints.sides)
     accounting = replace(accounting, warnings=(*accounting.warnings, *history_warnings(warehouse, window, repeats)))
     accounting = with_answers(warehouse, accounting)
@@ -86,7 +106,7 @@ def count_window(
     )
     dated, one_off = first_day is not None, window is None
     counting = Counting(warehouse.con, settings, design, counts, selected.features, dated, one_off, selected.factors)
-    own = count_each(replace(counting, waiting=waiting))
+    own = count_each(replace(counting, waiting=waiting), POOLED if texts else ())
     counts, of_samples = count_samples(counting)
     if keep_rows:
         keep(warehouse, window, selected, own.get("patterns"))
@@ -101,7 +121,7 @@ def derive(counted: Counted) -> ReportInput:
     return ReportInput(
         system=settings.system,
         design=counted.design,
-        results=results,
+        results=with_parts(results, {origin: derive(part).results for origin, part in counted.parts.items()}),
         accounting=counted.accounting.doubting([*not_given(counted.design, results.figures), *results.doubts]),
         timezone=settings.timezone,
         version=__version__,

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from empath_audit import sql
+from empath_audit.analyses.by_texts import ORIGIN
 from empath_audit.governance.recounts import has_erasures
 from empath_audit.ingest.fields import fields_of, key_of, outcomes_in, stored_types
 from empath_audit.ingest.inputs import kinds_of
@@ -106,6 +107,7 @@ def _new_version(previous: Revision) -> str:
 def in_terms_of(previous: Revision, figures: pl.DataFrame) -> pl.DataFrame:
     """Without the metrics and columns that it lacks, since a new kind of figure is no reason to restate a period."""
     known = figures.filter(pl.col("metric").is_in(previous.figures["metric"].unique().to_list()))
+    known = known if previous.figures.select(ORIGIN.count()).item() else known.filter(ORIGIN.is_null())
     return known.select(previous.figures.columns) if previous.figures.height else figures
 
 

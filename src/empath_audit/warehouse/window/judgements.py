@@ -78,9 +78,17 @@ def select_current(warehouse: Warehouse, kind: SourceKind, window: Window | None
 
 
 def select_window(
-    warehouse: Warehouse, window: Window | None, repeats: Mapping[SourceKind, bool], *, identify: bool = False
+    warehouse: Warehouse,
+    window: Window | None,
+    repeats: Mapping[SourceKind, bool],
+    *,
+    identify: bool = False,
+    texts: str | None = None,
 ) -> Selected:
-    """`window` is None for all rows; `repeats` comes from `find_repeated`; `identify` adds where each row came from."""
+    """`window` is None for all rows; `repeats` comes from `find_repeated`; `identify` adds where each row came from.
+
+    `texts` keeps only the ratings of texts of that origin.
+    """
     con, settings = warehouse.con, warehouse.settings
     cases_repeat = settings.cases_repeat or bool(settings.reviewer_columns)
     if cases_repeat and not settings.memory:  # grouping by case needs room beside the rows, or every query spills
@@ -147,7 +155,7 @@ def select_window(
         strata=tuple(Attribute(name, tuple(census.sizes)) for name, census in strata.items()),
         factors=tuple(factor.name for factor in factors),
     )
-    design = with_labels(con, ratings.select(design) if ratings else design)
+    design = with_labels(con, ratings.select(design, texts) if ratings else design)
     return Selected(design, censuses, features, ratings, factors, log_end)
 
 

@@ -91,8 +91,13 @@ class RatingsWindow:
             )
         return [names.get(key, key) for key in sorted(keys, key=lambda key: (natural_key(key), key))]
 
-    def select(self, design: Design) -> Design:
+    def select(self, design: Design, texts: str | None = None) -> Design:
+        """`texts` keeps only the rows of that origin."""
         con, layout = self._con, self._layout
+        if texts:
+            con.execute("delete from _judgements where generated is distinct from ?", [texts == "model"])
+        origins = sql.select(con, "warehouse/window/ratings_origins")["origin"] if layout.columns.text_origin else ()
+        constructs = tuple(map(self._construct, self._names))
         coded = con.table("_judgements").columns
         ratings = [f"r{index}" for index in range(len(layout.slots))]
         groups = [f"g{index}" for index in range(len(design.attributes))]
@@ -114,7 +119,7 @@ class RatingsWindow:
         sql.execute(con, "warehouse/window/ratings", totals=self._totals, rater=self._rater, groups=len(groups))
         design = replace(
             design,
-            ratings=Ratings(tuple(map(self._construct, self._names)), layout.raters, bool(layout.columns.text_origin)),
+            ratings=Ratings(constructs, layout.raters, bool(layout.columns.text_origin), tuple(origins)),
             cases_repeat=self._repeats,
             has_reviewer=design.has_reviewer or layout.humans_per_row > 1,
         )
