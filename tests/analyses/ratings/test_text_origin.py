@@ -11,7 +11,9 @@ from polars.testing import assert_frame_equal
 import empath_audit
 from empath_audit.analyses.by_texts import ORIGIN, PLAIN_SUBJECT
 from empath_audit.analyses.ratings.generation import METRICS as GENERATION
+from empath_audit.bundles.disclosure import protect
 from empath_audit.bundles.snapshot import Snapshot, pack, storable, unpack
+from empath_audit.bundles.verify import verify
 from empath_audit.metrics.results import IDENTITY
 from empath_audit.pipeline.restatement import in_terms_of
 from empath_audit.reports.findings import find
@@ -55,7 +57,7 @@ def test_each_part_is_its_own_audit_and_the_pooled_rows_stay(mixed, origin):
 
 def test_findings_and_answers_are_those_of_peoples_texts(mixed):
     content = mixed.audit.content
-    found, alone = find(content), empath_audit.audit(texts().filter(by="human"), PLAIN).findings
+    found, alone = mixed.audit.findings, empath_audit.audit(texts().filter(by="human"), PLAIN).findings
     said = {own.id: own for own in found}
 
     assert figure(mixed.figures, "alt_test_win_rate", "pair")["value"] == 1  # pooled, the judge would pass
@@ -65,7 +67,7 @@ def test_findings_and_answers_are_those_of_peoples_texts(mixed):
         assert said[own.id].sentence == f"{own.sentence} This is on the texts that people wrote."
     numbered = [own.figure for own in answer(content, found) if own.figure and own.figure.metric not in GENERATION]
     assert {own.texts for own in numbered} == {"human"}
-    assert find(unpack(pack(Snapshot(storable(content), pl.DataFrame({"n": [1]})))).content) == found
+    assert find(unpack(pack(Snapshot(storable(content), pl.DataFrame({"n": [1]})))).content) == list(found)
 
 
 def test_published_findings_name_their_rows(mixed):
@@ -84,6 +86,10 @@ def test_a_public_version_withholds_the_parts_and_claims_nothing_from_the_pool(m
 
     assert shown.select(ORIGIN.count()).item() == 0
     assert figure(shown, "tpr", "model")["status"] == "ok"
+    assert not verify(bundle).problems
+    found = find(protect(mixed.audit.snapshot, None).content)
+    assert not [own.title for own in found if own.question != "log" and own.figure and own.figure.known]
+    assert "withheld_finding_accuracy" in {own.topic for own in found}
 
 
 @pytest.mark.parametrize(("people", "topic"), [(0, "no_human_texts"), (12, "few_human_texts")])
