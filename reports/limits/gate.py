@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from empath_audit.analyses.by_texts import leading
 from empath_audit.analyses.limits.standing import standings
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import Limit
@@ -24,7 +25,7 @@ def checked(figures: pl.DataFrame, findings: Sequence[Finding], limits: Sequence
     """From what a period publishes. Outcomes that are still arriving show no limit to be met."""
     pending = any(own.topic == "pending_outcomes" for own in findings)
     barred = [name for name, own in DEFINITIONS.items() if pending and rests_on_outcomes(name, own)]
-    found = standings(with_todays_columns(figures).filter(~pl.col("metric").is_in(barred)), limits)
+    found = standings(leading(with_todays_columns(figures)).filter(~pl.col("metric").is_in(barred)), limits)
     found.sort(key=lambda own: list(wording.STATES).index(own.state))
     told = {(own.topic.removeprefix(LIMIT_TOPIC), own.subject): own.sentence for own in findings if own.of_limit}
     said = [told.get((own.limit.metric, own.subject)) or wording.sentence(own) for own in found]

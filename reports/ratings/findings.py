@@ -76,12 +76,13 @@ def _offset(own: ConstructFigures) -> Iterator[Finding]:
     else:
         title = f"No clear offset between the model and {against}"
         sentence = f"the model's ratings minus those of {against} average {offset.stated}"
+    material = clear and abs(offset.point) >= _OFFSET * own.span
     if missed.known and own.construct.cutoff is not None:
         sentence += " and misses " if clear else ", and it misses "
         sentence += f"{missed.stated} of those at or above the cut-off of {plain(own.construct.cutoff)}"
-        if missed.low > _MISSED and not clear:
+        if missed.low > _MISSED and not material:
             title, shown = "The model misses many cases at the cut-off", missed
-    worrying = (clear and abs(offset.point) >= _OFFSET * own.span) or missed.low > _MISSED
+    worrying = material or missed.low > _MISSED
     finding = _finding(
         "warning" if worrying else "note",
         title,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from empath_audit.analyses.by_texts import ORIGIN
+from empath_audit.analyses.by_texts import ORIGIN, PLAIN_SUBJECT
 from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.analyses.limits.verdicts import OPEN, with_verdicts, without_verdicts
 from empath_audit.analyses.ratings.definitions import METRICS as RATING_METRICS
@@ -26,6 +26,7 @@ from empath_audit.bundles.public.figures import derive
 from empath_audit.bundles.public.joint import JOINT
 from empath_audit.metrics.counts import AUTOMATIC, Counts, Tally
 from empath_audit.metrics.design import UNKNOWN
+from empath_audit.metrics.design_ratings import TEXTS
 from empath_audit.metrics.divergence import DIVERGENCES
 from empath_audit.metrics.results import FIGURES, IDENTITY, with_todays_columns
 from empath_audit.metrics.slices import Groups
@@ -138,7 +139,9 @@ def compare(
 ) -> Recomputation:
     """`closed_form` names the metrics of an export's own whose intervals are checked too."""
     further = pl.col("metric").is_in(limits.further_metrics)
-    judged = stated.with_columns(due=with_verdicts(stated, limits)["verdict"])
+    part = pl.concat_str(ORIGIN + TEXTS, "construct", ignore_nulls=True)  # each origin's rows are judged apart
+    apart = stated.with_columns(subject=PLAIN_SUBJECT, construct=part)
+    judged = stated.with_columns(due=with_verdicts(apart, limits)["verdict"])
     # A public version may leave a verdict open, and an export's own figures are held against no limit.
     excused = pl.col("verdict").eq_missing(OPEN) & rounded | pl.col("verdict").is_null() & bool(closed_form)
     unsupported = list(_rows(judged, pl.col("verdict").ne_missing(pl.col("due")) & ~excused))
@@ -171,7 +174,7 @@ def compare(
     problems += [f"{_name(row)} is not the bound that counts.csv gives." for row in _rows(both, bound.ne_missing(due))]
     screened = shown.filter(pl.col("metric").is_in(limits.metrics), ~further)
     for (metric, subject), own in screened.partition_by("metric", "subject", as_dict=True).items():
-        unsupported += _rows(own, _unsupported(metric, limits.level(metric, subject)))
+        unsupported += _rows(own, _unsupported(metric, limits.level(metric, subject.rpartition(TEXTS)[2])))
     problems += [
         f"{_name(row)} has the verdict {row['verdict']}, which its own interval does not support."
         for row in unsupported

@@ -10,11 +10,15 @@ from polars.testing import assert_frame_equal
 
 import empath_audit
 from empath_audit.analyses.by_texts import ORIGIN, PLAIN_SUBJECT
+from empath_audit.analyses.limits.book import LimitBook
 from empath_audit.analyses.ratings.generation import METRICS as GENERATION
 from empath_audit.bundles.disclosure import protect
+from empath_audit.bundles.recompute import compare
 from empath_audit.bundles.snapshot import Snapshot, pack, storable, unpack
 from empath_audit.bundles.verify import verify
 from empath_audit.metrics.results import IDENTITY
+from empath_audit.monitoring.breaches import against_limits
+from empath_audit.pipeline.outputs import breaches
 from empath_audit.pipeline.restatement import in_terms_of
 from empath_audit.reports.findings import find
 from empath_audit.reports.summary.answers import answer
@@ -23,10 +27,11 @@ from support.public import audited, metrics, published
 
 COLUMNS = {"case_id": "id", "model": "judge", "human": ["a", "b", "c"], "outcome": "truth"}
 PLAIN = {"system": "notes", "scale": "phq9", "groups": ["sex"], "stand_in_margin": 0.2, "columns": COLUMNS}
+PLAIN |= {"limits": {"weighted_kappa": {"at_least": 0.8, "subject": "model"}}}
 SETTINGS = PLAIN | {"columns": COLUMNS | {"text_origin": "by"}}
 
 
-def texts(people=150, generated=1500, unknown=10):
+def texts(people=80, generated=1000, unknown=10):
     rng = np.random.default_rng(0)
     by = np.repeat(np.array(["human", "model", ""]), [people, generated, unknown])
     truth = rng.integers(3, 25, len(by))
@@ -76,7 +81,7 @@ def test_published_findings_name_their_rows(mixed):
 
     assert [own["subject"] for own in found if own["metric"] == "mean_difference"] == ["human_texts:model"]
     assert "Figures by who wrote the text" in report.read_text()
-    assert "judged on the 150 that people wrote" in report.read_text()
+    assert "judged on the 80 that people wrote" in report.read_text()
     assert not mixed.figures.select(IDENTITY).is_duplicated().any()
 
 
@@ -101,6 +106,12 @@ def test_without_enough_of_peoples_texts_nothing_passes(tmp_path, people, topic)
     assert {own.status for own in answer(content, found)}.isdisjoint({"clear", "note"})
     if not people:
         assert all("no evidence about people" in own.sentence for own in found if own.section == "stand_in")
+
+
+def test_a_limit_that_only_the_pool_meets_is_breached(mixed):
+    assert figure(mixed.figures, "weighted_kappa", "model")["verdict"] == "within"
+    assert breaches(mixed.audit.content) == against_limits(mixed.figures).filter(verdict="breach").height == 1
+    assert not compare(mixed.figures, mixed.figures.clear(), LimitBook.of_design(mixed.audit.content.design)).problems
 
 
 def test_an_upgrade_alone_restates_nothing(mixed):
