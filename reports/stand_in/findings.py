@@ -92,6 +92,6 @@ def _reading(test: PanelTest, margin: float) -> str:
         allowed = f"A pass is not equality: it allows a person a lead of {plain(round(margin * 100, 6))} cases in 100"
         return allowed + (", and at this margin a clearly worse judge often passes." if margin > 0.1 else ".")
     if test.outcome == "failed":
-        return f"{test.losses:,} of them clearly lead it by more than the margin."
+        return f"{test.losses:,} people clearly lead it by more than the margin."
     thin = "So few cases differ that a stricter test does not confirm the pass. " * (2 * test.wins >= test.people)
     return f"{thin}At about {test.typical_cases:,} cases each, that is too little evidence, and no proof against it."
