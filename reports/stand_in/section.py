@@ -19,7 +19,7 @@ _CAUTION = (
 
 def section(evidence: Evidence) -> Section | None:
     found, asked = evidence.detail(StandIn), is_asked(evidence)
-    if not (asked or has_both_sides(evidence.design)):
+    if not (asked or (has_both_sides(evidence.design) and evidence.design.cases_repeat)):
         return None
     title = "Can the judge stand in?" if asked else "The model against a panel of people"
     if not found.tests:
