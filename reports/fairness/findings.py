@@ -150,6 +150,8 @@ def _not_checked(evidence: Evidence) -> list[Finding]:
         if evidence.attributes or evidence.design.probable
         else ("No protected attributes are set", "List them under `groups` in the settings.")
     )
+    if evidence.design.labelled and not evidence.attributes:
+        remedy = "If its decisions affect people, list their protected attributes under `groups` in the settings."
     sentence = f"{lacking}, so this audit cannot say whether any group is treated worse."
     return [
         Finding(

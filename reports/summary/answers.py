@@ -245,7 +245,12 @@ def _log(evidence: Evidence, findings: Sequence[Finding]) -> Told:
 
 def _of_judge(key: Question, evidence: Evidence, findings: Sequence[Finding]) -> Told:
     if lead := next((own for own in findings if own.question == key), None):
-        return _telling(evidence, key, lead), lead
+        found = _telling(evidence, key, lead)
+        marked = [bar for bar in lead.picture.bars if bar.marked] if lead.picture else []
+        if lead.section == "leniency" and lead.picture and marked:  # its slope means little to a reader
+            caption = f"{uncapital(lead.picture.caption)}: {marked[0].label}"
+            found = replace(found, number=lead.picture.text(marked[0]), caption=caption, figure=None)
+        return found, lead
     return _numbered(evidence, *WITHOUT_FINDINGS[key](evidence)), None
 
 

@@ -34,14 +34,15 @@ def with_earlier(content: ReportInput, answers: Sequence[Answer], before: Report
     if any(getattr(content.design, name) != getattr(before.design, name) for name in MEANING):
         return content
     figures = for_claims(before).results.figures
-    kept = pl.concat([figures.clear(), *(row_of(figures, own.figure) for own in answers if own.figure)])
+    bias = figures.filter(pl.col("attribute").is_null(), metric="judge_bias")  # for the answer on drift
+    kept = pl.concat([bias, *(row_of(figures, own.figure) for own in answers if own.figure)])
     return replace(content, earlier=Earlier(before.period, kept.unique(maintain_order=True), before.accounting.rows))
 
 
 def change_of(content: ReportInput, answer: Answer) -> str:
     """It is called a rise or a fall only if the two intervals lie apart."""
     earlier = content.earlier
-    if earlier is None or not answer.number:
+    if earlier is None or not answer.number or (answer.key == "errs" and not answer.figure):
         return ""
     if answer.key == "log":
         return f"{share(earlier.rows.accepted, earlier.rows.accepted + earlier.rows.quarantined)} in {earlier.period}"

@@ -2,18 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import hypot
 
 from empath_audit.prose import capital, quoted
 from empath_audit.reports.corrected.measures import measures
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.figures import Figure
+from empath_audit.reports.figures import Figure, read_figures
 from empath_audit.reports.picture import picture
 from empath_audit.reports.questions import Question
 from empath_audit.reports.summary.answer import Answer, not_checked
+from empath_audit.reports.summary.change import row_of
 
 #: An answer, with the figure for its number and that number's caption.
 Plain = tuple[Answer, Figure | None, str]
 _WITHHELD = "The figures that would tell are withheld from this version."
+_NO_BIAS = "No change in its bias was tested: that takes a corrected figure."
+_OPEN = "No material change in its bias is shown, or ruled out,"
 
 
 def _true_rate(evidence: Evidence) -> Plain:
@@ -49,22 +53,38 @@ def _errs(evidence: Evidence) -> Plain:
 
 
 def _drift(evidence: Evidence) -> Plain:
-    """Its number is compared with the period before, and its sentence compares this period's halves."""
+    """The bias is set against the period before, if there is one, and between the halves of this period."""
     lead = next((own for own in measures(evidence) if own.bias.known), None)
     if lead is None:
-        why = _WITHHELD if evidence.content.protected else "Its bias is not known, so no change in that was tested."
+        why = _WITHHELD if evidence.content.protected and evidence.design.labelled else _NO_BIAS
         return not_checked("drift", why), None, ""
-    change = lead.get("judge_bias_change")
+    change, earlier, now = lead.get("judge_bias_change"), evidence.content.earlier, lead.bias
+    within = _within_the_period(change, lead.material)
+    before = next((own for own in read_figures(row_of(earlier.figures, now)) if own.known), None) if earlier else None
+    if not (earlier and before):
+        return within, change, "change in the judge's bias"
+    moved = now.point - before.point
+    low = moved - hypot(now.point - now.low, before.high - before.point)
+    high = moved + hypot(now.high - now.point, before.point - before.low)
+    # As for every number on the page, a move is named only if the two intervals lie apart.
+    if (now.low > before.high or now.high < before.low) and abs(moved) >= lead.material:
+        found = Answer("drift", "warning", f"Its bias has {'risen' if moved > 0 else 'fallen'} since {earlier.period}.")
+    elif max(-low, high) < lead.material and within.status == "clear":
+        found = Answer("drift", "clear", f"Its bias held steady, within the period and since {earlier.period}.")
+    else:
+        found = Answer("drift", "undecided", f"{_OPEN} since {earlier.period}.")
+    bars = [("Now", now), (earlier.period, type(now)(**vars(before)))]
+    return replace(found, picture=picture("The judge's bias", bars)), now, "is the judge's bias"
+
+
+def _within_the_period(change: Figure, material: float) -> Answer:
     if not change.known:
         why = "Each half of the period needs more labels." if change.n else "The log has fewer than two days."
-        found = not_checked("drift", f"No change within the period was tested. {why}")
-    else:
-        small = max(-change.low, change.high) < lead.material
-        said = "Its bias held steady" if small else "A change in its bias is neither shown nor ruled out"
-        drawn = picture("Later half minus earlier half", [("Bias", change)])
-        sentence = f"{said}: between the halves of the period it moved by {change.stated}."
-        found = Answer("drift", "clear" if small else "undecided", sentence, picture=drawn)
-    return found, lead.bias, "is the judge's bias"
+        return not_checked("drift", f"No change in its bias was tested. {why}")
+    small = max(-change.low, change.high) < material
+    sentence = f"{'Its bias held steady' if small else _OPEN} between the first half of the cases and the second."
+    drawn = picture("Later half minus earlier half", [("Bias", change)])
+    return Answer("drift", "clear" if small else "undecided", sentence, picture=drawn)
 
 
 WITHOUT_FINDINGS: dict[Question, Callable[[Evidence], Plain]] = {

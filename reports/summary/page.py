@@ -11,6 +11,7 @@ from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding, rank
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.picture import Picture
+from empath_audit.reports.questions import JUDGE_QUESTIONS
 from empath_audit.reports.summary.answers import answer
 from empath_audit.reports.summary.pictures import figure_of, picture_of
 
@@ -50,6 +51,7 @@ def _extent(content: ReportInput) -> str:
     results, rated = content.results, content.design.ratings
     unit = "sampled " * content.design.weighted + ("case" if content.design.stages else "decision")
     size = counted(results.cases, "rated case") if rated else counted(results.judgements, unit)
+    size = counted(results.cases, "case") if content.design.labelled and not rated else size
     size += f", judged on the {results.people.cases:,} that people wrote" if results.people else ""
     period = ", ".join(filter(None, (content.period, content.revision)))
     filtered = content.accounting.rows.filtered
@@ -80,6 +82,11 @@ def _reach(evidence: Evidence, finding: Finding) -> str:
         return f"At least {finding.affected:,} {'person' if finding.affected == 1 else 'people'}"
     figure = figure_of(evidence, finding)
     unit = "sampled row" if evidence.design.weighted else "rating" if evidence.design.ratings else "decision"
+    unit = (
+        "label"
+        if evidence.design.labelled and finding.question in JUDGE_QUESTIONS and finding.subject == "pair"
+        else unit
+    )
     return f"Rests on {counted(figure.n, unit)}" if figure and figure.n else ""
 
 

@@ -15,7 +15,9 @@ def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("judge"))
     settings = judge_settings(labelled="random", groups="language", sources={"decisions": {"path": "logs/*.csv"}})
     project.config = write_settings(project.folder, settings)
-    later = judge_log(2_000, seed=1).with_columns(pl.col("day").dt.offset_by("1mo"), id=pl.col("id") + "b")
+    later = judge_log(2_000, seed=1).with_columns(
+        pl.col("day").dt.offset_by("1mo"), id=pl.col("id") + "b", judge="truth"
+    )
     project.put("log.csv", pl.concat([judge_log(2_000), later]))
     project.night("2026-02-28")
     return project
@@ -34,7 +36,8 @@ def test_verify_works_the_figures_out_again(project, tmp_path, empath, column, m
 def test_the_bias_is_set_against_the_period_before_and_the_index_shows_the_judges_answers(project):
     answers = json.loads((project.latest("2026-02") / "answers.json").read_text(encoding="utf-8"))["first_page"]
     [drift] = (own for own in answers if own["key"] == "drift")
-    assert drift["change"].startswith("No clear change from")
+    assert (drift["status"], drift["sentence"]) == ("warning", "Its bias has fallen since 2026-01.")
+    assert drift["change"].startswith("Down from")
     assert drift["change"].endswith(" points in 2026-01")
     assert "What is the true rate?" in (project.output / "index.html").read_text(encoding="utf-8")
 
