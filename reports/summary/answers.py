@@ -11,7 +11,7 @@ from empath_audit.reports.content import ReportInput
 from empath_audit.reports.doubts import caution_on
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
-from empath_audit.reports.finding import PRESSING, Finding, Severity, rank
+from empath_audit.reports.finding import LIMIT_TOPIC, PRESSING, Finding, Severity, rank
 from empath_audit.reports.maturity.findings import for_claims
 from empath_audit.reports.picture import Bar, Picture, picture
 from empath_audit.reports.public import UNTOLD
@@ -28,6 +28,7 @@ _CAPTIONS = {
     "adjusted_ratio": "ratio on like cases; 1 is parity",
     "mean_difference": "points of offset",
 }
+_UNTESTED = ("stand_in_not_tested", "leniency_untested")
 _REFUSED_UNSEEN = "of all cases were refused with no person involved"
 
 #: An answer, and the finding that it tells, if any.
@@ -244,8 +245,14 @@ def _log(evidence: Evidence, findings: Sequence[Finding]) -> Told:
 
 
 def _of_judge(key: Question, evidence: Evidence, findings: Sequence[Finding]) -> Told:
-    if lead := next((own for own in findings if own.question == key), None):
-        found = _telling(evidence, key, lead)
+    """A limit says whether a figure is acceptable, which is beside the question. So it only adds to the answer."""
+    findings = [own for own in findings if not own.topic.startswith(LIMIT_TOPIC)]
+    asked_of = [own for own in findings if own.question == key]
+    leads = [own for own in asked_of if own.topic not in _UNTESTED]
+    leads += [own for own in findings if own.severity in PRESSING and own.section == "ratings"]
+    if lead := next(iter(leads + asked_of), None):
+        found = replace(_telling(evidence, key, lead), checked=lead.topic not in _UNTESTED)
+        found = found if found.checked else replace(found, status="undecided")
         marked = [bar for bar in lead.picture.bars if bar.marked] if lead.picture else []
         if lead.section == "leniency" and lead.picture and marked:  # its slope means little to a reader
             caption = f"{uncapital(lead.picture.caption)}: {marked[0].label}"

@@ -3,11 +3,8 @@
 from collections.abc import Collection
 
 from empath_audit.metrics.design import Design
-from empath_audit.reports.finding import Finding
+from empath_audit.reports.finding import LIMIT_TOPIC, Finding
 from empath_audit.reports.questions import JUDGE_QUESTIONS, QUESTIONS, Question
-
-#: Where a finding stands when its own question is not asked.
-_ELSEWHERE: dict[str, Question] = {"accuracy": "stand_in", "oversight": "errs"}
 
 
 def _raters(design: Design) -> set[str]:
@@ -35,4 +32,8 @@ def asked(design: Design) -> list[Question]:
 
 
 def place_of(finding: Finding, questions: Collection[Question] = QUESTIONS) -> str:
-    return finding.question if finding.question in questions else _ELSEWHERE.get(finding.question, "accuracy")
+    if finding.question in questions:
+        return finding.question
+    if "stand_in" not in questions:
+        return "accuracy"
+    return "errs" if finding.question == "oversight" and not finding.topic.startswith(LIMIT_TOPIC) else "stand_in"
