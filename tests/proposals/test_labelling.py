@@ -31,7 +31,8 @@ def project(first_night, tmp_path):
 
 def test_answers_give_the_figures_of_a_log_that_held_them_until_labelled_is_removed(project, capsys):
     sheet = project.sheet()
-    assert "will count as labels" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "will count as labels" in said and "At worst, a margin of 3 points wants 1,048 more." in said
     assert sheet.columns == ["item", "verdict", "case", "day", "feature: length", "item check"]
     assert sheet["case"].to_list() == project.queued() and len(sheet) == 50
     assert project.send_back(from_truth(sheet, LOG)) == 0
@@ -43,6 +44,10 @@ def test_answers_give_the_figures_of_a_log_that_held_them_until_labelled_is_remo
     assert project.metrics(PERIOD) == project.one_off(holding(LOG, sheet["case"]))
     assert project.report().count("Labels from the review queue: 50.") == 2  # the reason, and the row accounting
     assert published(project.night(DAY)) == []
+    figures = pl.read_csv(project.metrics(PERIOD)).filter(pl.col("attribute").is_null())
+    assert figures.filter(metric="corrected_rate").drop_nulls("value")["n"].to_list() == [70]
+    project.sheet()
+    assert "had 70 labels at the last run. It has too few cases for a margin of 3 points" in capsys.readouterr().out
     assert len(project.queued()) == 50 and not set(project.queued()) & set(sheet["case"])
     assert "does not count: 50." in " ".join(audit(LOG, project.config).warnings)
 
@@ -83,6 +88,7 @@ def test_skipped_disputed_and_untold_cases_are_counted_and_a_logged_label_wins(p
     assert "Of 52 cases in the random sample, 6 have no label: 3 that reviewers did not settle, and 3 that" in warnings
     assert project.metrics(PERIOD) == project.one_off(holding(LOG, sheet["case"][4:30]))
     assert project.queued()[:21] == [*sheet["case"][:3], *sheet["case"][32:]]
+    assert set(project.sheet("--reviewed")["case"][:3]) == {sheet["case"][3], *sheet["case"][30:32]}
 
 
 def test_labels_outlast_a_rebuild_and_keying_and_go_with_their_author(project):

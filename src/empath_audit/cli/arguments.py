@@ -238,7 +238,11 @@ def _add_review(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reviewed", action="store_true", help="with --out: the cases that have a verdict, for another"
     )
-    parser.add_argument("--blind", action="store_true", help="with --out: leave out whatever gives a decision away")
+    parser.add_argument(
+        "--blind",
+        action="store_true",
+        help="with --out: leave out whatever gives a decision away, as a sample to label always does",
+    )
     parser.add_argument(
         "--look-up",
         nargs="*",

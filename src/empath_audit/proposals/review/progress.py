@@ -47,6 +47,9 @@ class Progress:
         #: Blind, they are in an order that does not tell why each was queued.
         self.queue = _by_item(queue) if blind and not self.labelling else queue
         self.earlier = _by_item(case for case_id, case in self._cases.items() if case_id not in queued)
+        if self.labelling:  # the last run put those without a label first
+            places = {case["case_id"]: place for place, case in enumerate(described)}
+            self.earlier.sort(key=lambda case: places.get(case["case_id"], len(places)))
 
     def find(self, item: str) -> Case | None:
         """Also by the item that a case had before its id was keyed."""

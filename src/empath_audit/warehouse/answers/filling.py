@@ -76,7 +76,7 @@ def with_answers(warehouse: Warehouse, accounting: Accounting) -> Accounting:
         f"{unsettled:,} that reviewers did not settle, and {passed:,} that were passed over or came in later. If those "
         "are unlike the rest, figures that use the labels are biased, and their intervals do not allow for it."
     )
-    remedy = "Answer the review queue from its top, and have another reviewer answer the unsettled cases."
+    remedy = "Answer the review queue from its top. The unsettled cases head `empath review --reviewed --out FILE`."
     roles = (reference_of(settings), *[WHOLE_SCALE] * bool(settings.layout))
     return accounting.doubting([advising(told, remedy, "part of the random sample has no label", roles)])
 
