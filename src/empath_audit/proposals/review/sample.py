@@ -42,7 +42,7 @@ def period_to_label(warehouse: Warehouse, last: date) -> Period | None:
 
 
 def write_sample(warehouse: Warehouse, period: Period | None, last: date) -> None:
-    """A case leaves the queue with its first answer, whatever that is, and is then listed as reviewed: first if unsettled."""
+    """A case leaves the queue with its first answer of any kind. Among the reviewed, the unsettled come first."""
     settings, drawn = warehouse.settings, []
     settings.paths.sample.unlink(missing_ok=True)
     if period:
