@@ -25,7 +25,7 @@ _OF_ALL_GROUPS = ("no_gap", "open_gap")
 
 
 def find(content: ReportInput) -> list[Finding]:
-    """Never empty. By severity; then faults that cast doubt on the rest, limits, single units, people affected."""
+    """Never empty. By severity; then faults that cast doubt on the rest, breaches, single units, people affected."""
     evidence = Evidence(for_claims(content))
     findings = _on("log", of_log.find(evidence.whole) + weights.find(evidence))
     analysed = reports(_FIRST) if content.results.judgements else []
@@ -43,7 +43,7 @@ def find(content: ReportInput) -> list[Finding]:
     ranked = sorted(
         identified(findings, evidence.populations),
         key=lambda own: (
-            *(rank(own.severity), not own.undermines, not own.of_limit),
+            *(rank(own.severity), not own.undermines, not (own.of_limit and own.severity == "serious")),
             *(not own.unit, -own.affected, _turn(own)),
         ),
     )

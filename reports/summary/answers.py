@@ -44,7 +44,7 @@ def answer(content: ReportInput, findings: Sequence[Finding], questions: Sequenc
         if not content.results.judgements and key != "log":
             answers.append(not_checked(key, "There are no decisions to audit."))
             continue
-        # A limit says what is wanted, and answers no question by itself. It is added where it is graver.
+        # A limit says what is wanted, and answers no question by itself. It leads where it is graver.
         telling = [one for one in (findings if key == "oversight" else own) if not one.of_limit]
         found = _with_the_worst(*_ANSWERS[key](evidence, telling), own)
         if own and own[0].topic.startswith(UNTOLD):  # any number beside it would be taken for that finding's
@@ -58,6 +58,8 @@ def _with_the_worst(found: Answer, told: Finding | None, findings: Sequence[Find
     worst = next(iter(findings), None)
     if worst is None or worst is told or worst.severity not in PRESSING or rank(worst.severity) >= rank(found.status):
         return found
+    if worst.of_limit:  # the terminal shows no `also`, and the status must not seem to be that of the rest
+        return replace(found, status=worst.severity, sentence=f"{worst.title}. {found.sentence}", checked=True)
     return replace(found, status=worst.severity, also=f"Also: {uncapital(worst.title)}.", checked=True)
 
 

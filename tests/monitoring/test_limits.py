@@ -37,7 +37,9 @@ def test_one_flag_fails_on_a_clear_breach_and_the_other_unless_all_is_met(tmp_pa
     config = write_settings(tmp_path, judge_settings(limits=limit, favourable="pass"))
     command = ["audit", str(tmp_path / "log.csv"), "-c", str(config), "--out", str(tmp_path / "out")]
     assert [main([*command, flag]) for flag in ("--fail-on-breach", "--require-limits")] == statuses
-    assert said in capsys.readouterr().out
+    shown = capsys.readouterr().out
+    assert said in shown
+    assert ("[Act now] Cohen's kappa is clearly below its limit." in shown) == (said == "Limit breached: ")
     titles = [own["title"] for own in json.loads((tmp_path / "out" / "findings.json").read_text())]
     assert sum("its limit" in title for title in titles) == (said != "Limit met: ")
 
