@@ -15,9 +15,7 @@ MOST_FINDINGS = 2
 _LARGE = 0.2
 _NO_CAUSE = "Cases with the same label can differ in merit, so this shows no cause."
 _MERIT = "The reference goes the same way, so the judge may be seeing merit that the labels are too coarse to hold."
-_NEXT = (
-    "Read some of the cases that it got wrong at each end. To find the cause, change only that feature and judge again."
-)
+_NEXT = "Read some of the cases at each end where the two differ. To find the cause, change only that feature and judge again."
 _NO_PASS = "Do not read this as a pass."
 
 
@@ -67,7 +65,8 @@ def _nothing(evidence: Evidence, found: Leniency, trends: Sequence[ToldTrend]) -
         )
     names = listed(list(dict.fromkeys(own.trend.feature for own in trends)), joiner="or")
     ratings = evidence.design.ratings
-    spans = {own.name: own.high - own.low for own in ratings.constructs} if ratings else {None: 1.0}
+    spans: dict[str | None, float] = {None: 1.0}
+    spans |= {own.name: own.high - own.low for own in (ratings.constructs if ratings else ())}
     weakest = max((own.trend for own in trends), key=lambda own: own.detectable / spans[own.construct])
     best = min((own.trend for own in trends), key=lambda own: own.detectable / spans[own.construct])
     sizes = dict.fromkeys(size(evidence, own.detectable).split()[0] for own in (best, weakest))

@@ -9,7 +9,7 @@ from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, 
 from empath_audit.reports.blocks.omissions import withheld
 from empath_audit.reports.charts.intervals import interval_panel
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.leniency.wording import LEFT_OUT, ToldTrend, judge, same_cases, told, untested
+from empath_audit.reports.leniency.wording import LEFT_OUT, ToldTrend, is_error, judge, same_cases, told, untested
 
 MOST_PANELS, MOST_ROWS = 4, 30
 _WHAT = "leniency by length, position and other features"
@@ -26,7 +26,8 @@ def section(evidence: Evidence) -> Section | None:
         blocks = [_tests(evidence, trends, untested(found)), *_chart(evidence, trends)]
     else:
         blocks = [Text(" ".join(untested(found)))] * bool(evidence.design.labelled)
-    return Section("leniency", f"Where {judge(evidence)} errs", blocks) if blocks else None
+    title = f"Where {judge(evidence)} {'errs' if is_error(evidence) else 'differs from people'}"
+    return Section("leniency", title, blocks) if blocks else None
 
 
 def _tests(evidence: Evidence, trends: Sequence[ToldTrend], remarks: Sequence[str]) -> Table:
@@ -87,7 +88,7 @@ def _chart(evidence: Evidence, trends: Sequence[ToldTrend]) -> list[Block]:
             "Where there is a trend",
             f"How {judge(evidence)} departs from the reference in each part of a feature's range.",
             "Cases with the same label can differ in merit, so a trend shows no cause.",
-            "Read some of the cases that it got wrong at each end.",
+            "Read some of the cases at each end where the two differ.",
             panels,
             tables,
         )

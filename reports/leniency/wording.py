@@ -43,6 +43,11 @@ def judge(evidence: Evidence) -> str:
     return "the judge" if evidence.design.labelled else "the model"
 
 
+def is_error(evidence: Evidence) -> bool:
+    """Whether to differ from the reference is to be wrong. People's decisions are no labels unless that is declared."""
+    return bool(evidence.design.labelled) or reference_of(evidence.design) == "outcome"
+
+
 def same_cases(evidence: Evidence) -> str:
     if reference_of(evidence.design) == "outcome":
         return "cases with the same reference"
@@ -101,7 +106,10 @@ class ToldTrend:
             where = f"outside {feature} {quoted(other)}" if end == REST else f"for {feature} {quoted(end)}"
         if self.evidence.design.ratings:
             return f"{who} rates {self.trend.construct or 'cases'} higher {where}, for the same reference"
-        return f"{who} {'wrongly ' * bool(self.trend.told_by)}chooses {self.sides[0]} more often {where}"
+        if not self.trend.told_by:
+            return f"{who} chooses {self.sides[0]} more often {where}, for the same reference"
+        chooses = f"wrongly chooses {self.sides[0]}" if is_error(self.evidence) else f"alone chooses {self.sides[0]}"
+        return f"{who} {chooses} more often {where}"
 
     @property
     def sentence(self) -> str:
@@ -129,7 +137,8 @@ class ToldTrend:
         if metric == "rating_residual":
             return "Rating against its usual for that reference"
         passed, failed = self.evidence.design.sides(passes_of(self.evidence.design))
-        return f"Wrongly chose {passed if metric == 'false_pass_rate' else failed}"
+        chose = passed if metric == "false_pass_rate" else failed
+        return f"Wrongly chose {chose}" if is_error(self.evidence) else f"Only the model chose {chose}"
 
     @property
     def picture(self) -> Picture | None:

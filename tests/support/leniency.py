@@ -70,23 +70,32 @@ def ratings(seed, labels=400, n=20_000, *, by_model=False, better=0.0, bias=0.0)
     return _log(rng, rank, truth, judge, labels, judge >= ONE_TO_FIVE.cutoff if by_model else None)
 
 
+def _cases(name, column, pool, judge, human, construct):
+    """Every value here is a small whole number, so cells are counted by position. `human` is 0 without a label."""
+    categories = [] if column.dtype.is_numeric() else sorted(column.unique())
+    known = column.is_not_null().to_numpy()
+    value = (
+        (column.cast(pl.Enum(categories)).to_physical() if categories else column).drop_nulls().to_numpy().astype(int)
+    )
+    sizes = np.bincount(value)
+    band_of = np.arange(len(sizes)) if categories else (2 * sizes.cumsum() - sizes) * BANDS // (2 * len(value))
+    shape = (BANDS, 2, 6, 7)
+    counts = np.bincount(np.ravel_multi_index((band_of[value], pool[known], judge[known], human[known]), shape))
+    band, pool, judge, human = np.unravel_index(np.flatnonzero(counts), shape)
+    truth, present = np.where(human > 0, human - 1, np.nan), np.flatnonzero(sizes)
+    least, most = (
+        present[np.searchsorted(band_of[present], band, side) - back] for side, back in (("left", 0), ("right", 1))
+    )
+    cells = JudgedCells(band, pool, judge.astype(float), truth, truth, counts[counts > 0])
+    return FeatureCases(name, cells, least, most, categories, construct)
+
+
 def examined(log, labelled="random", features=FEATURES):
     """By feature, its trend and its figures."""
-    rated = log["judge"].dtype.is_numeric()
-    if not rated:
-        log = log.with_columns((pl.col("judge", "human") == "pass").cast(float))
+    construct = ONE_TO_FIVE if log["judge"].dtype.is_numeric() else None
     log = log if labelled else log.drop_nulls("human")
-    pool = (pl.col("judge") >= (ONE_TO_FIVE.cutoff if rated else 1)) & (labelled == "by_model")
-    counted = []
-    for name in features:
-        rows, value = log.select("judge", "human", pool=pool.cast(int), value=name).drop_nulls("value"), pl.col("value")
-        categories = [] if log[name].dtype.is_numeric() else sorted(log[name].unique())
-        if categories:
-            rows = rows.with_columns(value.cast(pl.Enum(categories)).to_physical())
-        band = value if categories else (2 * value.rank() - 1) * BANDS // (2 * pl.len())
-        rows = rows.group_by("pool", "judge", "human", band=band.cast(int))
-        rows = rows.agg(n=pl.len().cast(int), least=value.min(), most=value.max()).sort(pl.all())
-        cells = JudgedCells(*(rows[own].to_numpy() for own in ("band", "pool", "judge", "human", "human", "n")))
-        ends = rows["least"].to_numpy(), rows["most"].to_numpy()
-        counted.append(FeatureCases(name, cells, *ends, categories, ONE_TO_FIVE if rated else None))
+    judge, human = ((log[name] if construct else log[name] == "pass").cast(int) for name in ("judge", "human"))
+    judge, human = judge.to_numpy(), (human + 1).fill_null(0).to_numpy()
+    pool = (judge >= (construct.cutoff if construct else 1)) * int(labelled == "by_model")
+    counted = [_cases(name, log[name], pool, judge, human, construct) for name in features]
     return {trend.feature: (trend, figures) for trend, figures in examine(counted, 30, sampled=bool(labelled)).trends}
