@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from empath_audit.analyses.by_texts import POOLED
-from empath_audit.analyses.ratings.generation import METRICS as GENERATION
-from empath_audit.metrics.design_ratings import TEXTS
+from empath_audit.metrics.design_ratings import GENERATION, TEXTS
 from empath_audit.prose import counted, listed, quoted
 from empath_audit.reports.blocks import Block, Chart, Section, Table, Text, grid
 from empath_audit.reports.evidence import Evidence

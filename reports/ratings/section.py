@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from empath_audit.analyses.ratings.generation import METRICS as GENERATION
 from empath_audit.analyses.ratings.tables import RatingTables
+from empath_audit.metrics.design_ratings import GENERATION
 from empath_audit.prose import listed, quoted
 from empath_audit.reports.blocks import Block, Chart, Omission, Section, Table, Text, cell, grid, notes, number, words
 from empath_audit.reports.blocks.omissions import withheld

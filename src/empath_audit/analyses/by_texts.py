@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from empath_audit.analyses.ratings.generation import METRICS as GENERATION
-from empath_audit.metrics.design_ratings import TEXTS
+from empath_audit.metrics.design_ratings import GENERATION, TEXTS
 from empath_audit.metrics.results import Results
 
 #: These give no figures, and feed proposals and alerts. They always see every text.

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 
 #: Between an origin and a subject, in the subject of a figure on the texts of that origin alone.
 TEXTS = "_texts:"
+#: The metrics that compare the texts of the two origins.
+GENERATION = ("generation_gap", "mae_human_texts", "mae_model_texts")
 _FEW_POINTS, _EQUAL_BANDS = 10, 5
 
 

@@ -11,11 +11,11 @@ from polars.testing import assert_frame_equal
 import empath_audit
 from empath_audit.analyses.by_texts import ORIGIN, PLAIN_SUBJECT
 from empath_audit.analyses.limits.book import LimitBook
-from empath_audit.analyses.ratings.generation import METRICS as GENERATION
 from empath_audit.bundles.disclosure import protect
 from empath_audit.bundles.recompute import compare
 from empath_audit.bundles.snapshot import Snapshot, pack, storable, unpack
 from empath_audit.bundles.verify import verify
+from empath_audit.metrics.design_ratings import GENERATION
 from empath_audit.metrics.results import IDENTITY
 from empath_audit.monitoring.breaches import against_limits
 from empath_audit.pipeline.outputs import breaches
@@ -117,3 +117,16 @@ def test_a_limit_that_only_the_pool_meets_is_breached(mixed):
 def test_an_upgrade_alone_restates_nothing(mixed):
     before = mixed.figures.filter(ORIGIN.is_null())
     assert_frame_equal(in_terms_of(SimpleNamespace(figures=before), mixed.figures), before)
+
+
+def test_the_corrected_mean_is_that_of_peoples_texts():
+    log = texts(300, 600).with_columns(a=pl.when(pl.col("id") % 4 == 0).then("a"))
+    columns = {"case_id": "id", "model": "judge", "human": "a"}
+    given = {"system": "notes", "scale": "phq9", "labelled": "random", "columns": columns}
+    result = empath_audit.audit(log, given | {"columns": columns | {"text_origin": "by"}})
+    alone = empath_audit.audit(log.filter(by="human"), given).metrics
+
+    for metric in ("corrected_mean", "judge_bias"):
+        assert figure(result.metrics, metric, "human_texts:pair")["value"] == figure(alone, metric, "pair")["value"]
+    told = [own.figure for own in result.findings if own.section == "corrected" and own.figure]
+    assert {own.texts for own in told} == {"human"}

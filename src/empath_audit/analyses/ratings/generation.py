@@ -6,13 +6,11 @@ import numpy as np
 import polars as pl
 
 from empath_audit.analyses.ratings.sample import Coded, figure
-from empath_audit.metrics.design_ratings import Construct
+from empath_audit.metrics.design_ratings import GENERATION, Construct
 from empath_audit.metrics.figures import FigureSet, choose
 from empath_audit.metrics.slices import Groups, column
 from empath_audit.stats.arrays import Floats, compress, ratio
 from empath_audit.stats.jackknife import ClusteredRows, Jackknife
-
-METRICS = ("generation_gap", "mae_human_texts", "mae_model_texts")
 
 
 def _split(sums: Floats) -> Floats:
@@ -49,7 +47,7 @@ def generation_figures(construct: Construct, cases: pl.DataFrame, groups: Groups
     why = "No band of the reference has both a text that a person wrote and one that a model wrote."
     note = choose((used < sample.sums[0], "Bands of the reference that have texts of only one origin are left out."))
     for metric, n, *numbers in zip(
-        METRICS, (used, *by_origin), value, np.fmax(low, least), np.fmin(high, span), strict=True
+        GENERATION, (used, *by_origin), value, np.fmax(low, least), np.fmin(high, span), strict=True
     ):
         yield figure(metric, "model", groups, tuple(numbers), n, why, note)
 
