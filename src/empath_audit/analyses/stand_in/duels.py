@@ -30,7 +30,7 @@ class Duels:
 
     @property
     def people(self) -> int:
-        return self.n.shape[-1]
+        return int(self.n.shape[-1])
 
     @property
     def advantage(self) -> Floats:
@@ -47,7 +47,7 @@ class Duels:
         with np.errstate(all="ignore"):
             p = stdtr(self.n - 1, (mean - margin) / np.sqrt(variance))
         once = np.select([mean < 0, mean == 0], [(1 - margin) / 2, 1 - margin], 1.0)
-        return np.where(variance > 0, p, once**self.n)
+        return np.asarray(np.where(variance > 0, p, once**self.n))
 
     def wins(self, margin: float) -> Ints:
         return discoveries(self.p_values(margin))
