@@ -16,7 +16,7 @@ from empath_audit.metrics.results import AT_LEAST, AT_MOST
 from empath_audit.prose import amount, listed, measure, plain
 from empath_audit.reports.breaching import groups_in_breach
 from empath_audit.reports.content import ReportInput
-from empath_audit.reports.labellers import definition_of
+from empath_audit.reports.sampling.labellers import definition_of
 
 
 @dataclass(frozen=True)

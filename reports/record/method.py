@@ -8,8 +8,8 @@ from empath_audit.metrics.design import Score
 from empath_audit.prose import capital, listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
 from empath_audit.reports.evidence import NAMES, SCORES, Evidence
-from empath_audit.reports.labellers import definition_of
 from empath_audit.reports.limits.wording import bounds, named
+from empath_audit.reports.sampling.labellers import definition_of
 
 _LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."
 _ROLES = {
