@@ -23,11 +23,13 @@ MOVED = {
 }
 
 
-def reachable(hint: Any) -> Iterator[type]:
+def reachable(hint: Any, within: tuple[Any, ...] = ()) -> Iterator[type]:
+    if hint in within:  # a class may hold its own kind
+        return
     if is_dataclass(hint):
         yield hint
     for inner in get_type_hints(hint).values() if is_dataclass(hint) else get_args(hint):
-        yield from reachable(inner)
+        yield from reachable(inner, (*within, hint))
 
 
 def test_every_class_that_a_snapshot_can_hold_has_a_stored_name():
