@@ -10,13 +10,13 @@ import polars as pl
 from empath_audit.analyses.limits.book import LimitBook, screens_groups
 from empath_audit.analyses.limits.verdicts import VERDICTS
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.sampling.labellers import definition_of
 from empath_audit.metrics.design import Limit
 from empath_audit.metrics.design_ratings import TEXTS
 from empath_audit.metrics.results import AT_LEAST, AT_MOST
 from empath_audit.prose import amount, listed, measure, plain
 from empath_audit.reports.breaching import groups_in_breach
 from empath_audit.reports.content import ReportInput
-from empath_audit.reports.sampling.labellers import definition_of
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,11 @@ class Figure:
 
     @property
     def title(self) -> str:
-        return definition_of(self.metric, labellers=self.labellers).title
+        return definition_of(DEFINITIONS, self.metric, labellers=self.labellers).title
 
     @property
     def reading(self) -> str:
-        return definition_of(self.metric, labellers=self.labellers).reading
+        return definition_of(DEFINITIONS, self.metric, labellers=self.labellers).reading
 
     @property
     def unit(self) -> str:

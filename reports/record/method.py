@@ -3,13 +3,13 @@
 from collections.abc import Collection
 
 from empath_audit.analyses.registry import DEFINITIONS
+from empath_audit.analyses.sampling.labellers import definition_of
 from empath_audit.metrics.caveats import selection_in_brief
 from empath_audit.metrics.design import Score
 from empath_audit.prose import capital, listed, measure, plain, quoted
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
 from empath_audit.reports.evidence import NAMES, SCORES, Evidence
 from empath_audit.reports.limits.wording import bounds, named
-from empath_audit.reports.sampling.labellers import definition_of
 
 _LETTERS = "H is the human decision, M the model's and T the outcome. A complete row has all three."
 _ROLES = {
@@ -60,7 +60,7 @@ def method(evidence: Evidence, shown: Collection[str] = DEFINITIONS, *, for_oper
         [words(definition.title, metric), words(definition.reading), words(definition.formula, definition.interval)]
         for metric in DEFINITIONS
         if metric in metrics
-        for definition in [definition_of(metric, labellers=evidence.design.labellers)]
+        for definition in [definition_of(DEFINITIONS, metric, labellers=evidence.design.labellers)]
     ]
     columns = [
         [

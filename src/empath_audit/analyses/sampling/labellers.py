@@ -1,8 +1,8 @@
 """The words for people who labelled a sample. Nothing took effect by their word, so they overrode nothing."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.definition import Definition
 
 _WORDS = {
@@ -28,6 +28,6 @@ _WORDS = {
 }
 
 
-def definition_of(metric: str, *, labellers: bool) -> Definition:
-    own = DEFINITIONS[metric]
+def definition_of(definitions: Mapping[str, Definition], metric: str, *, labellers: bool) -> Definition:
+    own = definitions[metric]
     return replace(own, **_WORDS[metric]) if labellers and metric in _WORDS else own  # type: ignore[arg-type]
