@@ -15,7 +15,7 @@ MOST_FINDINGS = 2
 _LARGE = 0.2
 _NO_CAUSE = "Cases with the same label can differ in merit, so this shows no cause."
 _MERIT = "The reference goes the same way, so the judge may be seeing merit that the labels are too coarse to hold."
-_NEXT = "Read some of the cases at each end where the two differ. To find the cause, change only that feature and judge again."
+_NEXT = "Read cases at each end where the two differ. To find the cause, change only that feature and judge again."
 _NO_PASS = "Do not read this as a pass."
 
 
