@@ -67,7 +67,7 @@ def count_labels(window: Counting) -> tuple[pl.DataFrame, Labelling] | None:
     if not parts:
         return None
     precision = window.settings.precision
-    table = pl.concat([part.cast(dict.fromkeys(("low", "high"), pl.Float64)) for part in parts])  # type: ignore[arg-type]
+    table = pl.concat([part.cast(dict.fromkeys(("low", "high"), pl.Float64)) for part in parts])
     table = table.with_columns(precision=precision).select(LABEL_SUMS.names()).cast(LABEL_SUMS)
     overall = table.filter(pl.col("attribute").is_null(), pl.col("half").is_null(), kind=table["kind"][0])
     by_construct = overall.group_by(pl.col("construct").fill_null(""), maintain_order=True)
@@ -116,7 +116,7 @@ def _shrunk(cells: pl.DataFrame, kind: str, low: float, high: float) -> pl.DataF
 def _sliced(design: Design, cells: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Overall, by each attribute, and by half."""
     nothing = {"attribute": pl.lit(None, pl.String), "group": pl.lit(None, pl.String), "half": pl.lit(None, pl.Int64)}
-    slices = [(_summed(cells.with_columns(key=0)), {})]
+    slices: list[tuple[pl.DataFrame, dict[str, pl.Expr]]] = [(_summed(cells.with_columns(key=0)), {})]
     for column, own in zip(group_columns(design), design.attributes, strict=True):
         group = pl.col("key").replace_strict(dict(enumerate(own.groups)), return_dtype=pl.String)
         slices.append((_summed(cells.with_columns(key=column)), {"attribute": pl.lit(own.name), "group": group}))

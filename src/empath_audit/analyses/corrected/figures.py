@@ -75,8 +75,8 @@ class _Measure:
         notes = [" ".join(filter(None, (_left_out(unrated.get(name, 0)), uneven))) or None for name in groups]
 
         def estimate(metric: str, own: Bracketed, start: float) -> FigureSet:
-            numbers = (start + self._span * part + blank for part in (own.value, own.low, own.high))
-            return FigureSet(metric, "pair", attribute, groups, next(numbers), *numbers, labels, refusals, note=notes)  # type: ignore[arg-type,misc]
+            value, low, high = (start + self._span * part + blank for part in (own.value, own.low, own.high))
+            return FigureSet(metric, "pair", attribute, groups, value, low, high, labels, refusals, note=notes)
 
         def count(metric: str, value: Floats, why: Sequence[str | None], note: str | None = None) -> FigureSet:
             none = np.full(len(groups), np.nan)

@@ -16,7 +16,7 @@ _PLAINLY = 1e-6
 
 def too_few(sums: LabelSums, *, by_model: bool) -> list[str | None]:
     """For each sample, why it is too small, if it is."""
-    thin = (sums.labels < np.minimum(sums.cases, LEAST_IN_STRATUM)).any(axis=1) & by_model
+    thin = ((sums.labels < np.minimum(sums.cases, LEAST_IN_STRATUM)).sum(axis=1) > 0) & by_model
     few = sums.labels.sum(axis=1) < MIN_LABELS
     return [TOO_FEW if one else TOO_FEW_IN_STRATUM if other else None for one, other in zip(few, thin, strict=True)]
 
