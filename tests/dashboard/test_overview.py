@@ -91,4 +91,4 @@ def test_every_page_is_accessible_and_fits_a_phone(settings):
             page.get_by_role("link", name="Review the next case").click()
         assert page.locator("#decisions").is_visible()
         check("case")
-    assert len(proposals) == 3 and {name: found for name, found in faults.items() if found} == {}
+    assert len(proposals) == 4 and {name: found for name, found in faults.items() if found} == {}
