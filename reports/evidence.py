@@ -77,6 +77,8 @@ class Evidence:
         #: A public version that compares no group like for like.
         self.hides_like = content.protected and not known
         self.roles = dict(content.columns).keys()
+        #: A row is a case that can be found by its id, as matched pairs need.
+        self.has_files = "case_id" in self.roles and not (design.counted or design.ratings or content.protected)
         self.attributes = [attribute.name for attribute in design.attributes]
         self.pairs = {f"{first} & {second}": (first, second) for first, second in combinations(self.attributes, 2)}
         self.positive, self.negative = ("", "") if design.positive is None else design.sides([design.positive])

@@ -43,10 +43,9 @@ def in_step(findings: Sequence[Finding], in_full: Sequence[Pressing]) -> list[Fi
 
 
 def _matter(finding: Finding) -> str:
-    """A gap between groups may be told by another figure where some are withheld."""
-    return (
-        finding.attribute if finding.question == "fairness" and finding.attribute else finding.topic or finding.metric
-    )
+    """A gap between groups may be told by another figure where some are withheld, but one in a single unit may not."""
+    of_a_gap = finding.question == "fairness" and finding.attribute and not finding.unit
+    return finding.attribute if of_a_gap else finding.topic or finding.metric
 
 
 def _same(finding: Finding, full: Pressing) -> bool:

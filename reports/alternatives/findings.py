@@ -4,6 +4,7 @@ from empath_audit.analyses.alternatives import wording
 from empath_audit.analyses.alternatives.record import SearchRecord
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import PRESSING, Finding
+from empath_audit.reports.overrides.wording import SECTION as OVERRIDES
 
 
 def with_alternative(findings: list[Finding], evidence: Evidence) -> list[Finding]:
@@ -14,13 +15,15 @@ def with_alternative(findings: list[Finding], evidence: Evidence) -> list[Findin
     pressing = any(
         own.severity in PRESSING and own.attribute == record.attribute and record.group in (own.group, *own.others)
         for own in findings
+        if own.section != OVERRIDES  # those compare cases on which the model agreed
     )
     short = ", though not enough to meet the limit" * (record.tested.ratio.after < record.limit)
+    fitted = f" Its weights were fitted with {record.attribute}, though it decides without it."
     found = Finding(
         "warning" if pressing else "note",
         f"An alternative to the model narrows the gap by {record.attribute}{short}",
-        wording.sentence(record),
-        "Have the model's owner validate it. Adopt it, or record why not.",
+        wording.sentence(record) + fitted * bool(record.tested.penalty),
+        "Have the model's owner validate it, and check that it is lawful. Then adopt it, or record why not.",
         "alternatives",
         subject="model",
         attribute=record.attribute or "",

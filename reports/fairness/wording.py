@@ -223,12 +223,11 @@ def _action(evidence: Evidence, story: Story, subjects: list[str]) -> str:
 def _has_pairs(evidence: Evidence, story: Story, subjects: list[str], base: str | None) -> bool:
     """Pairs hold a group against the reference, on the decision that took effect, and need ids to find files by."""
     design = evidence.design
-    has_files = "case_id" in evidence.roles and not (design.counted or design.ratings or evidence.content.protected)
     compared = (
         design.adjusts and story.attribute in evidence.attributes and base in (story.gap.group, story.gap.against)
     )
     staged = story.subject.startswith(STAGE_PREFIX)
-    return has_files and compared and (staged or design.leading_subject in subjects)
+    return evidence.has_files and compared and (staged or design.leading_subject in subjects)
 
 
 def _step(evidence: Evidence, story: Story, subjects: list[str]) -> str:

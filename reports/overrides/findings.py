@@ -18,6 +18,7 @@ MOST_UNITS = 10
 
 _PULL = "Pull the matched files"
 _WHERE = "A night lists them in `cases/pairs.csv` in the workspace, and a one-off audit with `--pairs`."
+_NO_PAIRS = "The audit lists them only for a log with `columns.case_id`, no `count`, and a score, factors or strata."
 _READ = "and ask why like cases were decided differently"
 
 
@@ -47,6 +48,12 @@ def _did(sides: Sequence[OverrideGap]) -> str:
     return f"overrode the model in favour of {whom} less often"
 
 
+def _where(evidence: Evidence) -> str:
+    design = evidence.design
+    alike = design.factors or design.strata or design.has("score")
+    return _WHERE if evidence.has_files and alike else _NO_PAIRS
+
+
 def _told(evidence: Evidence, review: OverrideReview, sides: Sequence[OverrideGap], where: str) -> str:
     first, *others = (wording.stated(evidence, review, own) for own in sides)
     return " ".join([f"{where}, {first}" if where else capital(first), *map(capital, others)])
@@ -64,7 +71,7 @@ def _of_unit(evidence: Evidence, review: OverrideReview, sides: Sequence[Overrid
         "serious" if any(abs(own.gap) >= SERIOUS_GAP for own in sides) else "warning",
         title,
         sentence,
-        f"{_PULL} of this unit, {_READ}. {_WHERE}",
+        f"{_PULL} of this unit, {_READ}. {_where(evidence)}",
         SECTION,
         subject="human",
         attribute=lead.attribute,
@@ -101,7 +108,7 @@ def _of_all(evidence: Evidence, review: OverrideReview, sides: Sequence[Override
         "warning",
         title,
         f"{told} {wording.basis(evidence, review)}",
-        f"{guidance} {_PULL}, {_READ}. {_WHERE}",
+        f"{guidance} {_PULL}, {_READ}. {_where(evidence)}",
         SECTION,
         subject="human",
         attribute=lead.attribute,
@@ -162,7 +169,7 @@ def _uneven(evidence: Evidence, review: OverrideReview) -> Iterator[Finding]:
             SECTION,
             subject="human",
             attribute=attribute,
-            topic="uneven_override_reasons",
+            topic=f"uneven_override_reasons | {lead.group} | {lead.side} | {lead.reason}",
             picture=wording.picture(evidence, review, lead),
             shared=True,
         )

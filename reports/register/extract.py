@@ -31,7 +31,7 @@ _BROKEN = "The log that holds the register is not intact, so entries may have be
 _UNCOVERED = "None shown in this version"
 _COUNTED: dict[Response, str] = {
     "none": "that nobody has taken",
-    "lapsed": "accepted only at a lower rating",
+    "lapsed": "beyond what was accepted",
     "overdue": "overdue",
     "ineffective": "found again after an action",
     "planned": "with an action planned",

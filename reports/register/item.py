@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from empath_audit.periods import parse_period
+from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.finding import PRESSING, SEVERITIES, Severity, rank
 
 State = Literal["new", "continuing", "returned", "unconfirmed", "gone"]
@@ -37,6 +38,7 @@ class RegisterEntry(BaseModel, frozen=True):
     action: str = ""
     due: date | None = None
     reason: str = ""
+    decider: str = ""  # whose gap it then was
 
     @property
     def signed(self) -> str:
@@ -45,7 +47,8 @@ class RegisterEntry(BaseModel, frozen=True):
     @property
     def lines(self) -> list[str]:
         if self.kind == "accepted":
-            return [f"Accepted when rated “{SEVERITIES[self.severity]}”: {self.reason}"]
+            whose = [f"The gap was then that of {NAMES.get(self.decider, self.decider)}"] * bool(self.decider)
+            return [f"Accepted when rated “{SEVERITIES[self.severity]}”: {self.reason}", *whose]
         lead = "Done" if self.kind == "done" else "Action"
         return [f"{lead}: {self.action}", f"Owner: {self.owner}", f"Due: {self.due}"]
 
@@ -77,6 +80,7 @@ class RegisterItem:
     remark: str = ""  # what a reader must know beside the state
     history: Sequence[Sighting] = ()
     entries: Sequence[RegisterEntry] = ()  # oldest first; the last one holds
+    decider: str = ""  # whose gap it is; a gap keeps its id when it passes between people and the model
 
     @property
     def label(self) -> str:
@@ -105,7 +109,9 @@ class RegisterItem:
             return "none"
         entry = self.entries[-1]
         if entry.kind == "accepted":
-            return "lapsed" if self.severity in PRESSING and rank(self.severity) < rank(entry.severity) else "accepted"
+            passed = bool(entry.decider and self.decider) and entry.decider != self.decider
+            beyond = passed or rank(self.severity) < rank(entry.severity)
+            return "lapsed" if self.severity in PRESSING and beyond else "accepted"
         if entry.kind == "done":
             return "ineffective" if self.presses and parse_period(self.period).start > entry.at.date() else "done"
         return "overdue" if entry.is_overdue(today) else "planned"

@@ -47,12 +47,12 @@ def change_of(content: ReportInput, answer: Answer) -> str:
     if answer.key == "log":
         return f"{share(earlier.rows.accepted, earlier.rows.accepted + earlier.rows.quarantined)} in {earlier.period}"
     now, limits = answer.figure, LimitBook.of_design(content.design)
-    stated = read_figures(row_of(for_claims(content).results.figures, now)) if now else []
+    if now is None:  # such as one unit's rate: the period before may well have it, but not among its figures
+        return ""
+    stated = read_figures(row_of(for_claims(content).results.figures, now))
     # A finding may leave out small groups, or turn a ratio round. The period before holds no such figure.
-    found = (
-        read_figures(row_of(earlier.figures, now), limits) if now and stated and stated[0].value == now.value else []
-    )
-    if not (now and found and found[0].known and same_yardstick(now, found[0])):
+    found = read_figures(row_of(earlier.figures, now), limits) if stated and stated[0].value == now.value else []
+    if not (found and found[0].known and same_yardstick(now, found[0])):
         return f"No like figure in {earlier.period}"
     before = type(now)(**vars(found[0]))  # so that both are written in one unit
     if now.group and now.metric == "impact_ratio" and before.high_group == now.group:

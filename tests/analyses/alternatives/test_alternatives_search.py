@@ -1,4 +1,6 @@
+from dataclasses import replace
 from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -14,6 +16,8 @@ from empath_audit.analyses.alternatives.refit import encode, refits
 from empath_audit.analyses.alternatives.search import is_wanted
 from empath_audit.errors import DataError
 from empath_audit.proposals.alternative.policy import apply, body_of
+from empath_audit.reports.alternatives.findings import with_alternative
+from empath_audit.reports.finding import Finding
 from empath_audit.settings.model import Settings
 from support.alternatives import SETTINGS, lender, searched
 
@@ -185,3 +189,13 @@ def test_nothing_is_fitted_without_a_gap_and_nothing_is_read_with_nothing_to_try
 def test_a_cut_lies_between_scores_and_keeps_ties_together():
     assert cut_for(np.array([0.1, 0.42, 0.42, 0.58, 0.9]), 2) == 0.5
     assert 0.1 < cut_for(np.array([0.1, 0.42, 0.42, 0.42, 0.9]), 3) < 0.42
+
+
+def test_the_finding_asks_for_a_legal_check_and_a_units_overrides_do_not_make_it_pressing(found):
+    evidence = SimpleNamespace(results=SimpleNamespace(detail=lambda _: found))
+    gap = Finding("serious", "A", "B", "C", "fairness", attribute=found.attribute, group=found.group)
+    _, finding = with_alternative([gap], evidence)
+    assert finding.severity == "warning"
+    assert "check that it is lawful" in finding.action
+    assert with_alternative([replace(gap, section="override-review", unit="3")], evidence)[1].severity == "note"
+    assert "Other inputs may be protected too" in wording.method(found)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,11 @@ from empath_audit.cli import main
 from empath_audit.errors import SettingsError
 from empath_audit.governance import trail
 from empath_audit.proposals.rows import blank_consequences
+from empath_audit.reports.content import Earlier
+from empath_audit.reports.finding import Finding
+from empath_audit.reports.public import in_step, pressing
+from empath_audit.reports.summary.answer import Answer
+from empath_audit.reports.summary.change import change_of
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
 from support.nights import Project
@@ -200,3 +206,33 @@ def test_the_benchmarks_forty_units(monkeypatch):
 
     assert trial("planted high side", 0)[:2] == (True, False)
     assert trial("none, all units override against B", 0) == (False, False, True)
+
+
+def test_a_finding_points_to_pairs_only_where_some_can_be_made():
+    first = audit(branches(), given()).findings[0]  # nothing says which cases are alike
+    assert first.unit == "3"
+    assert "pairs.csv" not in first.action
+    assert "a score, factors or strata" in first.action
+
+
+def test_an_uneven_reason_that_turns_round_is_another_finding():
+    def key(log):
+        found = audit(log, given({"override_reason": "why"})).findings
+        return next(own.id for own in found if own.title.startswith("Reasons for overrides differ"))
+
+    turned = pl.col("why").replace({"Papers": "Gut feeling", "Gut feeling": "Papers"})
+    assert key(branches()) != key(branches().with_columns(turned))
+
+
+def test_in_public_a_gap_over_the_whole_log_does_not_stand_for_a_units():
+    gap = Finding("serious", "A", "B", "C", "fairness", "impact_ratio", "human", "sex", "F", question="fairness")
+    unit = replace(gap, metric="", unit="3", topic="overrides_in_unit")
+    kept, untold = in_step([gap], pressing([unit, gap]))
+    assert (kept, untold.severity, untold.unit, untold.group) == (gap, "serious", "", "")
+    assert in_step([gap], pressing([unit]))[0].severity == "warning"
+
+
+def test_a_units_rate_is_not_said_to_be_missing_from_the_period_before():
+    content = audit(branches(), given())._done.content
+    content = replace(content, earlier=Earlier("2025-12", content.results.figures, content.accounting.rows))
+    assert change_of(content, Answer("fairness", "serious", "A unit.", number="43.4%")) == ""

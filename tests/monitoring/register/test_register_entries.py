@@ -55,6 +55,14 @@ def test_an_acceptance_of_a_warning_does_not_cover_it_once_it_is_serious(empath,
     assert response(empath, gap) == "accepted"
 
 
+def test_an_acceptance_does_not_cover_a_gap_that_has_passed_to_another_decider(empath, settings, gap):
+    assert "The gap was then that of people" in empath("findings", gap, *ACCEPT) + empath("findings")
+    register = read_register(settings)
+    item = item_named(register, gap)
+    assert item.response(register.as_of) == "accepted"
+    assert replace(item, decider="model").response(register.as_of) == "lapsed"
+
+
 def test_an_action_that_was_done_before_the_finding_came_back_is_ineffective(empath, as_of, gap, monkeypatch):
     monkeypatch.setattr(entries, "timestamp", lambda: "2026-03-05T09:00:00Z")
     empath("findings", gap, *PLAN, "2026-03-31")

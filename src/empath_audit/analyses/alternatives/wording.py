@@ -102,8 +102,9 @@ def method(record: SearchRecord) -> str:
         f"A sample of {sum(own.cases for own in record.parts):,} mature cases" if record.sampled else "The mature cases"
     )
     return (
-        f"The search tried {listed([FAMILIES[own] for own in record.families])}. It gives none a protected attribute "
-        f"to decide by. {sample} were split {split}: 50% to fit, 20% to choose one candidate, and 30% to test it "
+        f"The search tried {listed([FAMILIES[own] for own in record.families])}. No refit reads an attribute that is "
+        "audited here. Other inputs may be protected too, and the log does not show what another model reads. "
+        f"{sample} were split {split}: 50% to fit, 20% to choose one candidate, and 30% to test it "
         f"once. It is recommended only if, at the model's approval rate, the impact ratio gains at least {LEAST_GAIN} "
         f"and beyond chance, accuracy is shown to lose at most {_points(record.tolerance)}, and no group of any "
         "attribute is clearly worse off. Other inputs and other kinds of model were not tried."

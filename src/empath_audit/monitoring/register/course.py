@@ -86,7 +86,8 @@ def _missed(last: Seen, reading: Reading, missed: Sequence[Sighting]) -> Sightin
 def _item(seen: Seen, state: State, since: str, history: Sequence[Sighting]) -> RegisterItem:
     reading, own = seen
     place = reading.period.name, reading.revision
-    return RegisterItem(own.id, own.severity, own.title, own.sentence, *place, state, since, history=history)
+    item = RegisterItem(own.id, own.severity, own.title, own.sentence, *place, state, since, history=history)
+    return replace(item, decider=own.subject if own.question == "fairness" and own.metric else "")
 
 
 def _ended(last: Seen, gone: Sighting | None, latest: Sighting, history: Sequence[Sighting]) -> RegisterItem:

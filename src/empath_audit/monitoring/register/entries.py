@@ -44,6 +44,7 @@ def record(
     `typed` has `by`, and `owner`, `action` and `due` or else `reason`. `seen` is the `version_of` that a form showed.
     """
     facts = {"finding": item.id, "kind": kind, "severity": item.severity, "at": timestamp(), **_checked(kind, typed)}
+    facts["decider"] = item.decider if kind == "accepted" else ""
     with filelock.FileLock(settings.paths.trail.with_name("register.lock")):
         entries = read_entries(settings).get(item.id, [])
         latest = entries[-1] if entries else None
