@@ -152,7 +152,7 @@ create table nights (
     finished_at timestamp not null
 );
 
--- Grain: one row per verdict imported from the inbox (proposals/inbox.sql). No figure of a report reads it.
+-- Grain: one row per verdict imported from the inbox (proposals/inbox.sql). Only answers on a `labelled` sample reach a figure.
 create table verdicts (
     id bigint not null,
     case_id varchar not null,
