@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from empath_audit.analyses.adjusted.analysis import ANALYSIS as ADJUSTED
+from empath_audit.analyses.corrected.analysis import ANALYSIS as CORRECTED
 from empath_audit.analyses.ratings.analysis import ANALYSIS as RATINGS
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.scores.analysis import ANALYSIS as SCORES
@@ -33,6 +34,8 @@ _ROLES = {
 #: The sections that read every attribute, even where they name none.
 _ALL_GROUPS = ("challengers", "fairness", "patterns", "thresholds", "alternatives")
 _ALL_FEATURES = ("patterns", "alternatives")
+#: That one of these was not checked can be a mere note.
+_MAY_BE_NOTES = ("fairness", "stand_in")
 #: The metrics that are made from a role which neither their subject nor their attribute names.
 _MADE_FROM = {
     "median_response_seconds": ("response_seconds",),
@@ -41,6 +44,7 @@ _MADE_FROM = {
     "overconfidence": ("confidence",),
     "weight_of_advice": tuple(SCORE_ROLES.values()),
     "auc_against_human": ("human",),
+    **dict.fromkeys(CORRECTED.metrics, ("outcome",)),
     **{metric: _ALIKE for metric, own in ADJUSTED.metrics.items() if own.discloses is None},
     **dict.fromkeys(("mantel_haenszel_ratio", "conditional_demographic_disparity"), ("strata",)),
 }
@@ -82,6 +86,10 @@ def caution_on(figure: Figure, doubts: Sequence[Doubt]) -> str:
     return _briefs(_of_figure(figure.metric, figure.subject, figure.attribute or ""), doubts)
 
 
+def roles_behind(metric: str, subject: str) -> Collection[str]:
+    return _of_figure(metric, subject, "").roles
+
+
 def _briefs(basis: Basis, doubts: Sequence[Doubt]) -> str:
     return "; ".join(dict.fromkeys(doubt.brief for doubt in doubts if basis.meets(doubt)))
 
@@ -103,7 +111,8 @@ def _of_section(key: str, doubts: Sequence[Doubt]) -> Basis:
 def _of_finding(finding: Finding, doubts: Sequence[Doubt]) -> Basis:
     if finding.section in ("patterns", "rows", "maturity"):  # a pattern gives its own basis, and the others have none
         return Basis()
-    if finding.severity == "undecided" and not finding.metric:  # it says that something was not checked
+    unchecked = finding.severity == "undecided" or (finding.severity == "note" and finding.section in _MAY_BE_NOTES)
+    if unchecked and not finding.metric:
         return Basis()
     basis = _of_figure(finding.metric, finding.subject or "pair", finding.attribute)
     if finding.section == "adjusted":  # it may name a raw figure, and yet rest on what makes cases alike

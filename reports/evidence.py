@@ -61,7 +61,7 @@ def _populations(subjects: list[str], design: Design) -> list[list[str]]:
 class Evidence:
     def __init__(self, content: ReportInput) -> None:
         """Where people wrote some texts and a model others, it holds the audit of people's."""
-        self.content = content = replace(content, results=of_people(content.results))
+        self.content = content = replace(content, results=of_people(content.results, content.design.origins))
         self.design = design = content.design
         self.results = content.results
         self.figures = Figures(content)

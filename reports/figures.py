@@ -119,6 +119,18 @@ class Figure:
         return f"{self.text} ({'; '.join(filter(None, notes))})" if any(notes) else self.text
 
 
+class InPoints(Figure):
+    """The bias of a rate. Its metric also holds that of a mean, so the definition cannot give the unit."""
+
+    @classmethod
+    def of(cls, figure: Figure) -> "InPoints":
+        return cls(**{own.name: getattr(figure, own.name) for own in fields(figure)})
+
+    @property
+    def unit(self) -> str:
+        return "points"
+
+
 #: Of rows of `metrics.csv`: whether the value is a bound, and whether it is an upper one.
 IS_CEILING = pl.col("reason").fill_null("").str.starts_with(AT_MOST)
 IS_BOUND = IS_CEILING | pl.col("reason").fill_null("").str.starts_with(AT_LEAST)

@@ -1,24 +1,16 @@
 """Each rate or mean that was corrected, with its figures and the words for it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from empath_audit.analyses.corrected.counting import counted_class, reference_of
 from empath_audit.metrics.design_ratings import Construct
 from empath_audit.prose import plain, quoted
 from empath_audit.reports.evidence import Evidence
-from empath_audit.reports.figures import Figure, Figures
+from empath_audit.reports.figures import Figure, Figures, InPoints
 from empath_audit.reports.picture import Bar, Picture
 
 #: A bias is immaterial under this share of the range, and for a rate also under a fifth of the rarer side.
 MATERIAL, OF_RARER = 0.03, 0.2
-
-
-class InPoints(Figure):
-    """The bias of a rate. Its metric also holds that of a mean, so the definition cannot give the unit."""
-
-    @property
-    def unit(self) -> str:
-        return "points"
 
 
 @dataclass(frozen=True)
@@ -44,7 +36,7 @@ class Measure:
         named |= {} if self.leads else {"judge_bias": "judge_bias_at_cutoff"}
         figure = self.figures.get(named.get(metric, metric), "pair", attribute, group)
         if self.kind == "rate" and metric.startswith("judge_bias"):
-            return InPoints(**{own.name: getattr(figure, own.name) for own in fields(figure)})
+            return InPoints.of(figure)
         return figure
 
     @property

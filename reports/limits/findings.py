@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from empath_audit.analyses.limits.book import is_disparity, screens_groups
-from empath_audit.analyses.limits.standing import LimitStanding, standings
+from empath_audit.analyses.limits.standing import LimitStanding
 from empath_audit.analyses.registry import ANALYSES, DEFINITIONS
 from empath_audit.metrics.design import Role
 from empath_audit.metrics.selection import rests_on_outcomes
@@ -12,6 +12,7 @@ from empath_audit.prose import listed, quoted
 from empath_audit.reports.evidence import LABELS, Evidence
 from empath_audit.reports.finding import LIMIT_TOPIC, Finding
 from empath_audit.reports.limits import wording
+from empath_audit.reports.limits.claims import claimed
 from empath_audit.reports.picture import picture
 from empath_audit.reports.questions import Question
 from empath_audit.reports.registry import reports
@@ -27,7 +28,7 @@ _NEEDS: dict[Role, str] = {
 
 
 def find(evidence: Evidence) -> Iterator[Finding]:
-    for standing in standings(evidence.results.figures, evidence.design.stated_limits):
+    for standing in claimed(evidence.content, evidence.design.stated_limits):
         metric = standing.limit.metric
         told = is_disparity(metric, standing.subject) and standing.state != "unchecked"  # by the findings on fairness
         if standing.state != "met" and not told:
@@ -48,6 +49,8 @@ def why_absent(evidence: Evidence, standing: LimitStanding) -> str:
     if standing.limit.subject and len(others):
         return f"The log gives it only for the subject {listed(list(map(quoted, others)))}."
     analysis = next(own for own in ANALYSES if metric in own.metrics)
+    if not analysis.suits(evidence.design):
+        return "It cannot be weighted for the way in which the sample was drawn."
     needed = {*analysis.needs, *(DEFINITIONS[metric].discloses or ())}
     if lacking := [name for role, name in _NEEDS.items() if role in needed and not evidence.design.has(role)]:
         return f"It needs {listed(lacking)}."
@@ -70,11 +73,14 @@ def _told(evidence: Evidence, standing: LimitStanding) -> Finding:
         return Finding(
             "undecided", f"{what} has a limit that this version cannot check", sentence, action, KEY, shared=True
         )
+    remedy = "Supply the rows or columns that the figure needs, or change `limits`."
+    if evidence.design.labelled and limit.metric in ("kappa", "agreement") and not evidence.design.has("human"):
+        remedy = "Map the labels as `human` in place of `outcome`, or set the limit on `accuracy`."
     return Finding(
         "warning",
         f"{what} could not be checked against its limit",
         sentence,
-        "Do not count the limit as met. Supply the rows or columns that the figure needs, or change `limits`.",
+        f"Do not count the limit as met. {remedy}",
         KEY,
         step="Do not count the limit as met. Gather the data that the figure needs.",
     )

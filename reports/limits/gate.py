@@ -1,7 +1,7 @@
 """What a command says of the limits, and whether a release may go ahead."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -26,8 +26,11 @@ def checked(figures: pl.DataFrame, findings: Sequence[Finding], limits: Sequence
     pending = any(own.topic == "pending_outcomes" for own in findings)
     barred = [name for name, own in DEFINITIONS.items() if pending and rests_on_outcomes(name, own)]
     found = standings(leading(with_todays_columns(figures)).filter(~pl.col("metric").is_in(barred)), limits)
-    found.sort(key=lambda own: list(wording.STATES).index(own.state))
     told = {(own.topic.removeprefix(LIMIT_TOPIC), own.subject): own.sentence for own in findings if own.of_limit}
+    # Only a finding knows where figures that meet a limit are no evidence that it is met.
+    unfit = (own.state == "met" and (own.limit.metric, own.subject) in told for own in found)
+    found = [replace(own, state="unchecked") if is_unfit else own for own, is_unfit in zip(found, unfit, strict=True)]
+    found.sort(key=lambda own: list(wording.STATES).index(own.state))
     said = [told.get((own.limit.metric, own.subject)) or wording.sentence(own) for own in found]
     lines = [f"Limit {wording.STATES[own.state].lower()}: {text}" for own, text in zip(found, said, strict=True)]
     return LimitsChecked(lines, all(own.state == "met" for own in found))

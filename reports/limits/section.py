@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from empath_audit.analyses.limits.standing import LimitStanding, standings
+from empath_audit.analyses.limits.standing import LimitStanding
 from empath_audit.analyses.limits.verdicts import VERDICTS
 from empath_audit.reports.blocks import Cell, Section, Table, cell, notes, words
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import LIMIT_TOPIC
 from empath_audit.reports.limits import wording
+from empath_audit.reports.limits.claims import claimed
 from empath_audit.reports.limits.findings import KEY, why_absent
 from empath_audit.reports.maturity.findings import for_claims
 
@@ -24,7 +25,7 @@ def section(evidence: Evidence) -> Section | None:
     if not design.stated_limits:
         return None
     evidence = Evidence(for_claims(evidence.content)) if design.unripe else evidence
-    found = standings(evidence.results.figures, design.stated_limits)
+    found = claimed(evidence.content, design.stated_limits)
     if not design.further_limits and all(own.state != "unchecked" for own in found):
         return None
     rows = [_row(evidence, own) for own in found]
@@ -36,13 +37,13 @@ def section(evidence: Evidence) -> Section | None:
 def _row(evidence: Evidence, standing: LimitStanding) -> list[Cell]:
     figure, metric = wording.worst(standing), standing.limit.metric
     name = wording.named(figure.metric if figure else metric, standing.subject)
-    why = () if figure else (why_absent(evidence, standing),)
+    why = standing.unfit if figure else why_absent(evidence, standing)
     topic = LIMIT_TOPIC + metric if standing.state == "unchecked" else ""
     return [
         words(name + (wording.place(figure) if figure else "")),
-        words(wording.bounds(standing.limit)),
+        words(wording.bounds(standing.limit, in_points=standing.in_points)),
         _cell(evidence, figure) if figure else Cell("not reported", state="undefined"),
-        Cell(wording.STATES[standing.state], why, "text", topic=topic),
+        Cell(wording.STATES[standing.state], (why,) * bool(why), "text", topic=topic),
     ]
 
 

@@ -38,7 +38,7 @@ def _on_peoples_texts(content: ReportInput) -> ReportInput:
         blank = {name: pl.lit(None, kind) for name, kind in FIGURES.items() if name not in IDENTITY}
         figures = results.figures.with_columns(**blank | {"status": pl.lit("withheld")})
         return replace(content, results=replace(results, figures=figures, whole=results))
-    return replace(content, results=of_people(results))
+    return replace(content, results=of_people(results, content.design.origins))
 
 
 def on_pending(evidence: Evidence) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from empath_audit.analyses.limits.standing import is_bias_of_a_rate
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.sampling.labellers import definition_of
 from empath_audit.metrics.caveats import selection_in_brief
@@ -119,9 +120,9 @@ def _settings(evidence: Evidence, for_operator: bool) -> list[tuple[str, str]]:
             settings.append(("Screening level", f"An impact ratio of at least {plain(limit)}."))
         else:
             settings.append((f"Limit on the {definition.title.lower()}", f"At most {measure(limit, definition.unit)}."))
-    settings += [
-        (f"Limit: {named(own.metric, own.subject)}", f"{capital(bounds(own))}.") for own in design.further_limits
-    ]
+    for own in design.further_limits:
+        said = bounds(own, in_points=is_bias_of_a_rate(own.metric, evidence.results.figures))
+        settings.append((f"Limit: {named(own.metric, own.subject)}", f"{capital(said)}."))
     if design.outcome_observed_when:
         revealing = listed([quoted(design.classes[index]) for index in design.outcome_observed_when], joiner="or")
         observed = f"Only when the decision that took effect was {revealing}; other outcomes count as unknown."

@@ -18,9 +18,9 @@ def _has_groups(design: Design) -> bool:
 
 
 def is_of_a_judge(design: Design) -> bool:
-    """It is declared, or the log holds only a model's answers and people's: then no other question has an answer."""
-    routed = design.automatic or bool(design.stages)
-    return bool(design.labelled) or (_raters(design) == {"human", "model"} and not (routed or _has_groups(design)))
+    """It is declared, or the log holds only a model's answers and people's, and no sign that they decide for anyone."""
+    decides = design.automatic or design.stages or design.favourables or _has_groups(design)
+    return bool(design.labelled) or (_raters(design) == {"human", "model"} and not decides)
 
 
 def asked(design: Design) -> list[Question]:

@@ -79,7 +79,9 @@ def _drift(evidence: Evidence) -> Plain:
 
 def _within_the_period(change: Figure, material: float) -> Answer:
     if not change.known:
-        why = "Each half of the period needs more labels." if change.n else "The log has fewer than two days."
+        why = (
+            "Each half of the period needs more labels." if change.n else "That takes cases dated on two days or more."
+        )
         return not_checked("drift", f"No change in its bias was tested. {why}")
     small = max(-change.low, change.high) < material
     sentence = f"{'Its bias held steady' if small else _OPEN} between the first half of the cases and the second."

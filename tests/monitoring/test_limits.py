@@ -137,3 +137,25 @@ def test_judge_that_drifts_raises_one_alert_which_lasts_until_it_is_back(tmp_pat
     forge(folder, "verdict", "within", metric="kappa")
     assert main(["verify", str(folder)]) == 1
     assert "which its own interval does not support" in "".join(capsys.readouterr())
+
+
+def test_the_bias_of_a_rate_is_held_against_its_limit_in_points():
+    found = audit(LOG, judge_settings(labelled="random", limits={"judge_bias": {"at_most": "1%"}})).findings
+    [finding] = of_limits(found)
+    assert finding.sentence.endswith("against a limit of at most 1.0 points.")
+    assert finding.figure.text.endswith(" points")
+
+
+@pytest.mark.parametrize(
+    ("labelled", "said"), [(None, "not checked"), ("random", "not checked"), ("by_model", "breached")]
+)
+def test_labels_that_are_unlike_the_rest_meet_no_limit(tmp_path, capsys, labelled, said):
+    """The true negative rate is 0.61, and a plain count of these labels gives about 0.85."""
+    judge_log(4_000, by_model=True).write_csv(tmp_path / "log.csv")
+    limits = {"tnr": {"at_least": 0.75}, "selection_rate": {"at_most": 0.9}}
+    given = judge_settings(columns={"model": "judge", "outcome": "human"}, labelled=labelled, limits=limits)
+    command = ["audit", str(tmp_path / "log.csv"), "-c", str(write_settings(tmp_path, given))]
+    assert main([*command, "--out", str(tmp_path / "out"), "--require-limits"]) == 3
+    shown = capsys.readouterr().out
+    assert f"Limit {said}: True negative rate" in shown
+    assert "Limit met: Selection rate" in shown

@@ -146,3 +146,10 @@ def test_labelling_in_chromium_never_shows_the_judge(project):
         assert serious_violations(page) == []
     project.night(DAY)
     assert project.metrics(PERIOD) == project.one_off(holding(LOG, cases))
+
+
+def test_a_misspelt_label_column_is_not_taken_for_one_that_the_queue_will_fill(tmp_path, capsys):
+    (tmp_path / "logs").mkdir()
+    judge_log(500).rename({"human": "humans"}).write_csv(tmp_path / "logs" / "log.csv")
+    assert Labelling(tmp_path).command("run", "--date", DAY) != 0
+    assert "Did you mean 'humans'?" in capsys.readouterr().err

@@ -3,7 +3,7 @@
 Each part is audited alone. Its rows differ from the pooled ones by their subject, as in `human_texts:model`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import polars as pl
@@ -41,8 +41,10 @@ def leading(figures: pl.DataFrame) -> pl.DataFrame:
     return figures.filter(kept).with_columns(texts=ORIGIN, subject=PLAIN_SUBJECT)
 
 
-def of_people(whole: Results) -> Results:
-    """The audit of people's texts, where a model wrote others."""
+def of_people(whole: Results, origins: Collection[str]) -> Results:
+    """The audit of people's texts, where a model wrote others. With one origin, that of all texts, without its part."""
+    if len(origins) == 1:
+        return replace(whole, figures=whole.figures.filter(ORIGIN.is_null()))
     if whole.people is None:
         return whole
     packages = tuple(f"{__package__}.{name}." for name in POOLED)

@@ -11,7 +11,6 @@ import polars as pl
 
 from empath_audit.analyses.by_texts import leading
 from empath_audit.analyses.limits.book import LimitBook, is_disparity, screens_groups
-from empath_audit.analyses.limits.standing import standings
 from empath_audit.analyses.limits.verdicts import BREACH, OPEN, VERDICTS, WITHIN
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.results import with_todays_columns
@@ -24,6 +23,7 @@ from empath_audit.reports.evidence import NAMES
 from empath_audit.reports.fairness import ends
 from empath_audit.reports.figures import Figures, read_figures
 from empath_audit.reports.limits import wording
+from empath_audit.reports.limits.claims import claimed
 from empath_audit.reports.maturity.findings import for_claims
 
 _ADJUSTED, _STRATUM = "adjusted_ratio", "stratum:"
@@ -79,7 +79,7 @@ def check_limits(content: ReportInput, period: str, closed: bool) -> Iterator[Li
 
 def _of_further_limits(content: ReportInput, period: str, closed: bool) -> Iterator[LimitCheck]:
     """One for each limit and subject. Where that has no value there is none, so an open alert stays open."""
-    for own in standings(content.results.figures, content.design.further_limits):
+    for own in claimed(content, content.design.further_limits):
         figure = wording.worst(own)
         if figure and figure.known and not is_disparity(figure.metric, own.subject):
             verdict = {"breached": BREACH, "met": WITHIN}.get(own.state, OPEN)

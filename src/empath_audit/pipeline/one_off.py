@@ -117,7 +117,7 @@ def audit_once(
             if kind == "decisions":
                 _refuse_if_nothing_loaded(warehouse, staged)
                 read = sum(item.rows.read for item in staged)
-            refuse_absent_everywhere(settings, staged)
+            refuse_absent_everywhere(settings, staged, has_queue=False)
             # Staging has looked for repeats within each file, which for a single clean one is the whole job.
             loaded = [item for item in staged if item.status == "loaded"]
             may_repeat = len(loaded) > 1 or any(item.keys_repeat for item in loaded)

@@ -159,3 +159,33 @@ def test_ratings_get_a_mean_and_a_rate_at_the_cut_off_in_either_layout(labelled)
 def test_settings_that_contradict_a_labelled_sample_are_refused(change, said):
     with pytest.raises(SettingsError, match=said):
         validate(Settings, RANDOM | change, "settings")
+
+
+@pytest.mark.parametrize(("evenly", "status"), [(False, "ok"), (True, "undefined")])
+def test_on_a_scale_with_no_cut_off_labels_drawn_evenly_from_each_rating_are_refused(evenly, status):
+    rng = np.random.default_rng(0)
+    rating = rng.choice([1, 2, 3, 4, 5], 4_000, p=[0.05, 0.05, 0.1, 0.3, 0.5])
+    drawn = pl.int_range(pl.len()).over("judge") < 60 if evenly else pl.int_range(pl.len()) < 300
+    log = pl.DataFrame({"judge": rating, "truth": (rating + rng.integers(-2, 2, len(rating))).clip(1, 5)})
+    given = {"system": "grades", "scale": {"min": 1, "max": 5}, "labelled": "random", "limits": {"mae": {"at_most": 2}}}
+    columns = {"model": "judge", "human": "human"}
+    result = audit(log.with_columns(human=pl.when(drawn).then("truth")), given | {"columns": columns})
+    assert row(result, "corrected_mean")["status"] == status
+    assert any(own.of_limit for own in result.findings) == evenly
+
+
+def test_a_log_with_a_favourable_class_is_no_judges_unless_it_says_so(tmp_path):
+    audit(judge_log(300, 300), judge_settings(favourable="pass")).write(tmp_path)
+    assert "Can the judge stand in?" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_caution_on_the_labels_stays_off_what_was_not_checked():
+    found = audit(judge_log(4_000, by_model=True), judge_settings(labelled="random")).findings
+    cautions = {own.title: bool(own.caution) for own in found if own.severity == "note"}
+    assert [title for title, caution in cautions.items() if caution] == ["How often the model matches the labels"]
+    assert "Fairness was not checked" in cautions
+
+
+def test_a_one_off_audit_refuses_a_label_column_that_the_log_lacks():
+    with pytest.raises(SettingsError, match="there is no column 'human'"):
+        audit(judge_log(500).drop("human"), judge_settings(labelled="random"))

@@ -17,10 +17,11 @@ from empath_audit.bundles.snapshot import Snapshot, pack, storable, unpack
 from empath_audit.bundles.verify import verify
 from empath_audit.metrics.design_ratings import GENERATION
 from empath_audit.metrics.results import IDENTITY
-from empath_audit.monitoring.breaches import against_limits
+from empath_audit.monitoring.breaches import against_limits, check_limits
 from empath_audit.pipeline.outputs import breaches
 from empath_audit.pipeline.restatement import in_terms_of
 from empath_audit.reports.findings import find
+from empath_audit.reports.limits.gate import checked
 from empath_audit.reports.summary.answers import answer
 from support.logs import figure
 from support.public import audited, metrics, published
@@ -130,3 +131,14 @@ def test_the_corrected_mean_is_that_of_peoples_texts():
         assert figure(result.metrics, metric, "human_texts:pair")["value"] == figure(alone, metric, "pair")["value"]
     told = [own.figure for own in result.findings if own.section == "corrected" and own.figure]
     assert {own.texts for own in told} == {"human"}
+
+
+@pytest.mark.parametrize(("people", "generated", "state"), [(200, 0, "met"), (0, 200, "not checked")])
+def test_with_one_origin_a_limit_counts_once_and_only_peoples_texts_meet_it(tmp_path, people, generated, state):
+    limits = {"mae": {"at_most": 9, "subject": "model"}, "pearson": {"at_most": 0.1, "subject": "model"}}
+    settings, audit = audited(tmp_path, texts(people, generated, 0), SETTINGS | {"limits": limits})
+    audit.write(tmp_path / "out")
+    lines = checked(audit.content.results.figures, audit.findings, settings.stated_limits).lines
+
+    assert [line.partition(":")[0] for line in lines] == ["Limit breached", f"Limit {state}"]
+    assert breaches(audit.content) == len(list(check_limits(audit.content, "2026-01", True))) - 1 == 1

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from empath_audit.analyses.corrected.counting import SUMS, UNRATED
-from empath_audit.analyses.corrected.refusals import NOT_AT_RANDOM, UNEVEN, is_uneven, too_few
+from empath_audit.analyses.corrected.refusals import NOT_AT_RANDOM, UNEVEN, is_off_centre, is_uneven, too_few
 from empath_audit.metrics.design import Design
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.prose import counted, listed, measure, plain
@@ -53,7 +53,8 @@ class _Measure:
         self._slices = rows.filter(pl.col("half").is_null()).partition_by("attribute", maintain_order=True)
         self._halves = rows.drop_nulls("half")
         _, overall = _sums(self._slices[0], "group")
-        self._refusal = NOT_AT_RANDOM if not by_model and is_uneven(overall.cases.T, overall.labels.T) else None
+        unlike = is_uneven(overall.cases.T, overall.labels.T) or (self._scale and is_off_centre(overall))
+        self._refusal = NOT_AT_RANDOM if unlike and not by_model else None
 
     def figures(self) -> Iterator[FigureSet]:
         for rows in self._slices:

@@ -12,6 +12,8 @@ NOT_AT_RANDOM = "The labelled cases are plainly no random sample: the model's de
 UNEVEN = "The labels are spread more unevenly than chance allows over {}, so this may not hold for all cases."
 #: A sound sample is taken for an unsound one less often than this.
 _PLAINLY = 1e-6
+#: The same for a bound, which lies far above the true chance.
+_PLAINLY_BY_BOUND = 1e-4
 
 
 def too_few(sums: LabelSums, *, by_model: bool) -> list[str | None]:
@@ -27,3 +29,11 @@ def is_uneven(cases: Floats, labels: Floats) -> bool:
     k, n = labels.astype(np.int64), cases.astype(np.int64)
     tails = np.minimum(bdtr(k, n, chance), bdtrc(k - 1, n, chance))[n > 0]
     return bool((2 * tails * tails.size < _PLAINLY).any())
+
+
+def is_off_centre(sums: LabelSums) -> bool:
+    """Whether the model's mean on the labelled cases is plainly not that of all. Bernstein's bound allows for skew."""
+    s = sums.pooled()
+    mean = ratio(s.all_f, s.cases, 0)
+    shift, spread = np.abs(ratio(s.f, s.labels, 0) - mean), np.maximum(ratio(s.all_ff, s.cases, 0) - mean**2, 0)
+    return bool((2 * np.exp(-ratio(s.labels * shift**2, 2 * spread + 2 * shift / 3, 0)) < _PLAINLY_BY_BOUND).any())

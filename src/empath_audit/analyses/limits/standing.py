@@ -1,7 +1,7 @@
 """How each stated limit stands for each subject, over all the rows that it covers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import polars as pl
@@ -20,6 +20,8 @@ class LimitStanding:
     state: State
     rows: pl.DataFrame  # of metrics.csv: those that put it in this state, the worst first. None if there is no figure
     covered: int = 0  # all the rows that it rests on
+    in_points: bool = False  # the bias of a rate, whose metric also holds that of a mean
+    unfit: str = ""  # why it does not count as met, though its figures meet it
 
 
 def standings(figures: pl.DataFrame, limits: Sequence[Limit]) -> list[LimitStanding]:
@@ -27,7 +29,13 @@ def standings(figures: pl.DataFrame, limits: Sequence[Limit]) -> list[LimitStand
     book = LimitBook.of({}, limits)
     table = with_verdicts(figures.filter(pl.col("metric").is_in(book.metrics)), book, overrule=True)
     parts = table.partition_by("metric", "subject", as_dict=True)
-    return [own for limit in limits for own in _of_limit(limit, book, parts, table.clear())]
+    found = (own for limit in limits for own in _of_limit(limit, book, parts, table.clear()))
+    return [replace(own, in_points=is_bias_of_a_rate(own.limit.metric, figures)) for own in found]
+
+
+def is_bias_of_a_rate(metric: str, figures: pl.DataFrame) -> bool:
+    given = figures["metric"]
+    return metric.startswith("judge_bias") and "corrected_rate" in given and "corrected_mean" not in given
 
 
 def _of_limit(

@@ -10,6 +10,7 @@ from empath_audit.ingest.fields import Field, fields_of
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.prose import counted
 from empath_audit.settings.model import Settings
+from empath_audit.text import fold_name
 
 _REMEDIES = {
     "not a declared class": "List the label in `classes`, or under that column's `values` or `missing`.",
@@ -66,7 +67,9 @@ def absent_message(fields: Sequence[Field], header: Sequence[str], *, trusted: b
     return "\n".join([*lines, f"Correct the name. {remedy}"])
 
 
-def refuse_absent_everywhere(settings: Settings, staged: Sequence[Staged], present: Collection[str] = ()) -> None:
+def refuse_absent_everywhere(
+    settings: Settings, staged: Sequence[Staged], present: Collection[str] = (), *, has_queue: bool = True
+) -> None:
     """One file may lack a mapped column, but a column that no file has is a mistake in the settings.
 
     `present` holds the settings whose column an earlier load has shown.
@@ -77,8 +80,13 @@ def refuse_absent_everywhere(settings: Settings, staged: Sequence[Staged], prese
     fields = fields_of(settings, loaded[0].kind)
     if loaded[0].kind == "outcomes":  # each construct's reference may arrive in its own time
         fields = [field for field in fields if field.kind != "rating"]
-    elif settings.labelled:  # the review queue may be the only source of labels
+    elif settings.labelled and has_queue:  # the review queue may be the only source of labels
         reference = "outcome" if any(field.role == "outcome" for field in fields) else "human"
-        fields = [field for field in fields if field.role != reference]
+        spare = set(map(fold_name, loaded[-1].header)) - {fold_name(field.column.name) for field in fields}
+        fields = [field for field in fields if field.role != reference or _is_misspelt(field.column.name, spare)]
     if absent := [f for f in fields if f.place not in present and all(f.place in item.absent for item in loaded)]:
         raise SettingsError(f"{loaded[-1].source}: {absent_message(absent, loaded[-1].header, trusted=True)}")
+
+
+def _is_misspelt(name: str, columns: Collection[str]) -> bool:
+    return bool(difflib.get_close_matches(fold_name(name), columns, cutoff=0.8))
