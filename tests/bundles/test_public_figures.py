@@ -7,6 +7,7 @@ import pytest
 
 from empath_audit.bundles.disclosure import protect
 from empath_audit.bundles.verify import verify
+from empath_audit.cli.demo.hiring import UNFAIR_JOB, UNFAIR_RATIO, hiring_log
 from empath_audit.cli.demo.lending import write_log
 from empath_audit.metrics.results import IDENTITY
 from empath_audit.pipeline.one_off import audit_once
@@ -18,8 +19,8 @@ from empath_audit.reports.findings import find
 from empath_audit.reports.picture import picture
 from empath_audit.reports.summary.answers import answer
 from empath_audit.settings.load import load_settings
-from support import hiring
 from support.bundles import forge, sign_again
+from support.hiring import hiring_settings
 from support.logs import settings
 from support.public import audited, published
 
@@ -135,11 +136,11 @@ def test_a_finding_that_cannot_be_shown_does_not_vanish(tmp_path, group, status)
 
 
 def test_stages_and_strata_show_where_a_hiring_tool_is_unfair(tmp_path):
-    own, audit = audited(tmp_path, hiring.hiring_log(), hiring.hiring_settings())
+    own, audit = audited(tmp_path, hiring_log(), hiring_settings())
     public = protect(audit.snapshot, None).content
     ours, theirs = Figures(public), Figures(audit.content)
-    ratio = ours.get("impact_ratio", "stage:screen", "sex", "Female", hiring.UNFAIR_JOB)
-    assert ratio.verdict == "breach" and ratio.low < hiring.UNFAIR_RATIO < ratio.high
+    ratio = ours.get("impact_ratio", "stage:screen", "sex", "Female", UNFAIR_JOB)
+    assert ratio.verdict == "breach" and ratio.low < UNFAIR_RATIO < ratio.high
     for metric in ("adjusted_ratio", "refused_share"):
         rounded, exact = (one.get(metric, "stage:screen", "sex", "Female") for one in (ours, theirs))
         assert (
@@ -147,5 +148,5 @@ def test_stages_and_strata_show_where_a_hiring_tool_is_unfair(tmp_path):
             and exact.high <= rounded.high
             and rounded.point == pytest.approx(exact.point, abs=0.02)
         )
-    assert find(public)[0].stratum == hiring.UNFAIR_JOB
+    assert find(public)[0].stratum == UNFAIR_JOB
     assert verify(published(own, audit, tmp_path)).problems == []

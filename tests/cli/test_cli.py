@@ -95,6 +95,15 @@ def test_init_proposes_roles_and_leaves_direction_to_the_user(tmp_path):
     assert set(metrics["attribute"]) == {None, "sex", "age", "sex & age", "trace:hour", "trace:day_position"}
 
 
+@pytest.mark.parametrize(("flags", "rows"), [([], 24_000), (["--hiring"], 12_000), (["--judge"], 20_000)])
+def test_the_demo_can_write_only_its_log(tmp_path, capsys, flags, rows):
+    assert main(["demo", *flags, "--log-only", "new/log.csv"]) == 0
+    assert "synthetic" in capsys.readouterr().out
+    assert main(["demo", "--ratings", "--log-only", "new/log.csv"]) == main(["demo", "--log-only", "new/log.xlsx"]) == 2
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["log.csv"]
+    assert pl.read_csv("new/log.csv", infer_schema=False).height == rows
+
+
 def test_init_and_demo_overwrite_nothing(tmp_path):
     config = write_settings(tmp_path, full_settings())
     before = config.read_bytes()

@@ -10,7 +10,7 @@ from jsonschema import Draft7Validator
 
 from empath_audit import SettingsError
 from empath_audit.cli import main
-from empath_audit.cli.demo import lending, ratings
+from empath_audit.cli.demo import hiring, lending, ratings
 from empath_audit.reports.exports.catalogue import AllDeclarations
 from empath_audit.settings.load import load_settings
 from empath_audit.settings.schema import SCHEMA, generate
@@ -46,7 +46,7 @@ def test_examples_docs_and_demos_fit():
     blocks = [block for page in pages for block in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)]
     snippets = [block for block in blocks if not set(yaml.safe_load(block)) <= set(AllDeclarations.model_fields)]
     assert len(examples) >= 8 and len(snippets) >= 15
-    texts = (*examples, *snippets, lending.SETTINGS, ratings._SETTINGS)
+    texts = (*examples, *snippets, lending.SETTINGS, ratings._SETTINGS, hiring._SETTINGS)
     assert {text: found for text in texts if (found := faults(text))} == {}
 
 

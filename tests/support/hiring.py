@@ -1,32 +1,6 @@
-"""A hiring funnel of four stages, whose tool refuses most applicants unseen and is unfair in one job category only."""
+"""Settings and declarations for the demo's hiring funnel."""
 
-import numpy as np
-import polars as pl
-from scipy.stats import norm
-
-#: Each with its share of the applicants. Job, sex and race are independent.
-JOBS = {"Customer support": 0.3, "Engineering": 0.25, "Finance": 0.15, "Sales": 0.3}
-SEXES = {"Female": 0.48, "Male": 0.5, None: 0.02}
-RACES = {
-    "White": 0.42,
-    "Hispanic or Latino": 0.2,
-    "Black or African American": 0.18,
-    "Asian": 0.13,
-    "Two or More Races": 0.03,
-    "Native American or Alaska Native": 0.006,
-    "Native Hawaiian or Pacific Islander": 0.004,
-    None: 0.03,
-}
-
-#: The planted truth. The tool passes PASS_RATE of those who reach it, but UNFAIR_RATIO times that of one sex in one
-#: job. Nothing else depends on sex or race, at any stage.
-TOOL_STAGE, THRESHOLD, PASS_RATE = "screen", 0.6, 0.35
-UNFAIR_JOB, UNFAIR_SEX, UNFAIR_RATIO = "Engineering", "Female", 0.55
-POOLED_RATIO = 1 - JOBS[UNFAIR_JOB] * (1 - UNFAIR_RATIO)
-
-#: The stages in order, by whether a knock-out comes first, and the share that each stage by people passes.
-STAGES = {False: ("screen", "shortlist", "interview", "offer"), True: ("eligibility", "screen", "interview", "offer")}
-PASSED_BY_PEOPLE = {"eligibility": 0.8, "shortlist": 0.6, "interview": 0.5, "offer": 0.6}
+from empath_audit.cli.demo.hiring import STAGES, TOOL_STAGE
 
 DECLARATIONS = {
     "organisation": "Example Employer Inc.",
@@ -61,31 +35,6 @@ NYC = {
     "data_requests": "The same page says where to write. The talent team answers within 30 days.",
     "data_withheld": "None has been withheld. The General Counsel would give the reason in writing.",
 }
-
-
-def hiring_log(n=12_000, seed=0, knock_out=False):
-    """Applications of the first quarter of 2026. With `knock_out`, people refuse some before the tool sees them."""
-    rng = np.random.default_rng(seed)
-    job, sex, race = (rng.choice(np.array(list(own), object), n, p=list(own.values())) for own in (JOBS, SEXES, RACES))
-    chance = PASS_RATE * np.where((job == UNFAIR_JOB) & (sex == UNFAIR_SEX), UNFAIR_RATIO, 1)
-    score = norm.cdf(norm.ppf(THRESHOLD) + rng.normal(norm.ppf(chance)) / 2).round(4)
-    moments = np.datetime64("2026-01-01") + np.sort(rng.integers(90 * 86400, size=n)).astype("timedelta64[s]")
-    columns = {
-        "id": [f"application-{number:06d}" for number in range(n)],
-        "decided": np.datetime_as_string(moments),
-        "job": job.tolist(),
-        "sex": sex.tolist(),
-        "race": race.tolist(),
-    }
-    reached = np.ones(n, bool)
-    for stage in STAGES[knock_out]:
-        if stage == TOOL_STAGE:
-            columns["score"], passed = np.where(reached, score, None).tolist(), score >= THRESHOLD
-        else:
-            passed = rng.random(n) < PASSED_BY_PEOPLE[stage]
-        columns[stage] = np.where(reached, np.where(passed, "pass", "reject"), None).tolist()
-        reached &= passed
-    return pl.DataFrame(columns)
 
 
 def hiring_settings(knock_out=False, **top):

@@ -40,10 +40,13 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     demo = _command(commands, "demo", "demo.demo", "audit a synthetic lending log with the nightly flow")
-    demo.add_argument("--out", type=Path, metavar="DIR", help="default: empath-demo, with -ratings or -judge added")
+    where = demo.add_mutually_exclusive_group()
+    where.add_argument("--out", type=Path, metavar="DIR", help="default: empath-demo, or such as empath-demo-judge")
+    where.add_argument("--log-only", type=Path, metavar="FILE", help="write the log as one new CSV file, and stop")
     other = demo.add_mutually_exclusive_group()
     other.add_argument("--ratings", action="store_true", help="audit synthetic PHQ-9 and GAD-7 ratings instead")
     other.add_argument("--judge", action="store_true", help="audit a synthetic model judge from 400 labels instead")
+    other.add_argument("--hiring", action="store_true", help="audit a synthetic hiring tool and its funnel instead")
 
     init = _command(commands, "init", "init.init", "write a commented audit.yaml, proposing roles from a log")
     init.add_argument("log", nargs="?", metavar="LOG", help=f"a {titles()} file; or a folder, a glob or a table")

@@ -13,6 +13,7 @@ import polars as pl
 import pytest
 
 from empath_audit.bundles.disclosure import protect
+from empath_audit.cli.demo.hiring import UNFAIR_JOB, hiring_log
 from empath_audit.errors import SettingsError
 from empath_audit.governance.safeguards import safeguards
 from empath_audit.pipeline.one_off import audit_once
@@ -27,7 +28,7 @@ from empath_audit.reports.findings import find
 from empath_audit.settings.load import validate
 from empath_audit.settings.model import Settings
 from support.eu import ANSWERS, OWN_RISK, RATING
-from support.hiring import DECLARATIONS, UNFAIR_JOB, hiring_log, hiring_settings
+from support.hiring import DECLARATIONS, hiring_settings
 
 #: Users' files hold such keys, so these must never change.
 WOMEN, UNREVIEWED, NORTH = "equality-5a9fc086e9", "unreviewed-4f53cda1c6", "equality-96b14521be"

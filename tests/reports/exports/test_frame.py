@@ -8,6 +8,7 @@ import fastexcel
 import polars as pl
 import pytest
 
+from empath_audit.cli.demo.hiring import UNFAIR_JOB, hiring_log
 from empath_audit.pipeline.one_off import audit_once
 from empath_audit.reports.blocks import Section, Table
 from empath_audit.reports.evidence import Evidence
@@ -18,7 +19,7 @@ from empath_audit.reports.exports.render import render
 from empath_audit.settings.declarations import is_thin, thin_answers
 from empath_audit.settings.load import validate
 from empath_audit.settings.model import Settings
-from support.hiring import DECLARATIONS, UNFAIR_JOB, hiring_log, hiring_settings
+from support.hiring import DECLARATIONS, hiring_settings
 from support.logs import settings
 
 LOG = hiring_log(6_000).drop("race")

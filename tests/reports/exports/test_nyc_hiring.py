@@ -10,9 +10,10 @@ import pytest
 import yaml
 
 from empath_audit.cli import main
+from empath_audit.cli.demo.hiring import JOBS, UNFAIR_JOB, hiring_log
 from empath_audit.reports.exports.nyc.counts import PeopleCounts
 from empath_audit.reports.exports.nyc.notices import DUTIES
-from support.hiring import DECLARATIONS, JOBS, NYC, UNFAIR_JOB, hiring_log, hiring_settings
+from support.hiring import DECLARATIONS, NYC, hiring_settings
 from support.logs import write_settings
 from support.nights import Project
 

@@ -17,6 +17,7 @@ import yaml
 
 from empath_audit import analyses, metrics
 from empath_audit.bundles.snapshot import unpack
+from empath_audit.cli.demo.hiring import hiring_log
 from empath_audit.governance.deletion import open_warehouse
 from empath_audit.metrics.doubt import Doubt
 from empath_audit.pipeline.export_bundle import write_export
@@ -27,7 +28,7 @@ from empath_audit.reports.html import render_report
 from empath_audit.settings.export_formats import FORMATS
 from empath_audit.settings.load import load_settings
 from empath_audit.warehouse.publications import last_snapshot
-from support.hiring import hiring_log, hiring_settings
+from support.hiring import hiring_settings
 from support.logs import settings, write_settings
 from support.referral import grey_zone, lender
 

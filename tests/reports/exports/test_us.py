@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+from empath_audit.cli.demo.hiring import hiring_log
 from empath_audit.pipeline.one_off import audit_once
 from empath_audit.reports.blocks import Text
 from empath_audit.reports.exports.ca_ccpa import CcpaDeclarations
@@ -16,7 +17,7 @@ from empath_audit.reports.exports.us_omb import OmbDeclarations
 from empath_audit.reports.findings import find
 from empath_audit.settings.load import validate
 from empath_audit.settings.model import Settings
-from support.hiring import DECLARATIONS, hiring_log, hiring_settings
+from support.hiring import DECLARATIONS, hiring_settings
 
 FORMATS = ("ca-ccpa", "us-omb")
 ANSWERS = DECLARATIONS | {

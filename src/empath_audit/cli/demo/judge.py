@@ -46,7 +46,7 @@ def write_log(folder: Path, seed: int = 0) -> Path:
     return folder / "audit.yaml"
 
 
-def graded_log(seed: int) -> pl.DataFrame:
+def graded_log(seed: int = 0) -> pl.DataFrame:
     rng = np.random.default_rng(seed)
     good, rank = rng.random(ANSWERS) < GOOD, rng.random(ANSWERS)
     passed = rng.random(ANSWERS) < np.where(good, PASSED_IF_GOOD, np.interp(rank, (0, 1), PASSED_IF_BAD))

@@ -9,9 +9,11 @@ from scipy.special import expit, logit
 
 from empath_audit.stats.arrays import Floats, Ints, Mask
 
+_SEED = 2026
 APPLICATIONS = 24_000
 UNDERWRITERS = 40
 REGIONS = {"North": 0.2, "East": 0.25, "South": 0.3, "West": 0.25}
+BRANCHES = ("Abbey Road", "Castle Street", "Market Square", "Quayside", "Station Road")
 
 AUTO_DECLINE, CUT, AUTO_APPROVE = 0.62, 0.7, 0.78  # of the score; cases between the outer two are referred
 TERM_DAYS = 30
@@ -21,6 +23,7 @@ THIN_FILE_BELOW_AGE = 25
 THIN_FILE_POINTS = 55  # that the young's credit scores are lower by. The model treats them like anyone with that score
 OVERRIDDEN_REGION = "North"
 OVERRIDE_SHARE = 0.4  # of the referred cases there that would be approved, declined whatever their merit
+OVERRIDING_BRANCH = "Quayside"  # takes all those cases, and records no reason for overriding the model on them
 INTERVIEW_WEIGHT = 0.9  # log-odds of repaying per standard deviation of what only underwriters see
 WAVED_THROUGH = 0.15  # of the decisions that match the model's, made in under 10 seconds; no other decision is
 
@@ -78,7 +81,7 @@ features: [loan_amount, channel]       # searched for patterns
 """
 
 
-def write_log(folder: Path, seed: int = 2026) -> Path:
+def write_log(folder: Path, seed: int = _SEED) -> Path:
     """Write one CSV per month under `folder/logs` and their `audit.yaml`, and return that file's path."""
     log = simulate(seed)
     logs = folder / "logs"
@@ -90,7 +93,7 @@ def write_log(folder: Path, seed: int = 2026) -> Path:
     return settings
 
 
-def simulate(seed: int) -> pl.DataFrame:
+def simulate(seed: int = _SEED) -> pl.DataFrame:
     """The whole quarter, in order of time, as the text that an export would hold."""
     rng = np.random.default_rng(seed)
     log, on_file = _applications(rng)
@@ -116,7 +119,8 @@ def simulate(seed: int) -> pl.DataFrame:
     )
     log = log.hstack(reviews.select(pl.when(pl.Series(referred)).then(pl.all())))
     result = pl.when(pl.Series(approved)).then(_results(rng, log["decided_at"], rng.random(n) < expit(merit)))
-    return _blemish(log.with_columns(loan_result=result).cast(pl.String), rng)
+    branches = _branches(np.random.default_rng([seed, 1]), overridden, referred & (human_approves != model_approves))
+    return _blemish(log.with_columns(loan_result=result).cast(pl.String), rng).hstack(branches)
 
 
 def _applications(rng: np.random.Generator) -> tuple[pl.DataFrame, Floats]:
@@ -157,6 +161,14 @@ def _reviews(rng: np.random.Generator, underwriter: Ints, margin: Floats, human:
             "confidence": (100 * expit(1 + np.abs(margin) / 2)).round().astype(np.int64),
         }
     )
+
+
+def _branches(rng: np.random.Generator, overridden: Mask, differed: Mask) -> pl.DataFrame:
+    """Where each application was made, and the reason that was recorded if its underwriter differed from the model."""
+    n = len(overridden)
+    branch = np.where(overridden, OVERRIDING_BRANCH, rng.choice(BRANCHES, n))
+    reason = pl.Series(rng.choice(["interview", "documents", "account history"], n))
+    return pl.select(branch=pl.Series(branch), override_reason=pl.when(pl.Series(differed & ~overridden)).then(reason))
 
 
 def _results(rng: np.random.Generator, decided_at: pl.Series, repaid: Mask) -> pl.Series:

@@ -58,7 +58,7 @@ def write_log(folder: Path, seed: int = 0) -> Path:
     return folder / "audit.yaml"
 
 
-def ratings_log(seed: int) -> pl.DataFrame:
+def ratings_log(seed: int = 0) -> pl.DataFrame:
     rng = np.random.default_rng(seed)
     states = rng.multivariate_normal([0, 0], [[1, CORRELATION], [CORRELATION, 1]], TEXTS, method="cholesky")
     generated = rng.random(TEXTS) < GENERATED_SHARE
