@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from empath_audit.cli.demo.judge import graded_log
 from empath_audit.settings.load import load_settings
 from support.init import answer, init, proposed, questions
 from support.judge import judge_log
@@ -34,6 +35,12 @@ def test_a_judges_log_gets_its_roles_its_features_and_labelled(tmp_path, model, 
     settings = load_settings(answer(config, {"labelled": None, "features": None}))
     assert settings.labelled == ("by_model" if by_model else "random")
     assert {own.name for own in settings.features} == {"length", "position", "tokens", "text_length", "language"}
+
+
+def test_numbered_labels_are_several_peoples_and_no_challengers(tmp_path):
+    config = started(tmp_path, graded_log())
+    assert proposed(config)[0].items() >= {"model": "judge", "human": ["label_1", "label_2", "label_3"]}.items()
+    assert "labelled" in questions(config) and "challengers" not in questions(config)
 
 
 def test_a_judges_ratings(tmp_path):

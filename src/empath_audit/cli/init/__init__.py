@@ -8,6 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from empath_audit import sql
 from empath_audit.cli import terminal
+from empath_audit.cli.init.funnel import stages
+from empath_audit.cli.init.lines import inline_names
 from empath_audit.cli.init.profiles import profile
 from empath_audit.cli.init.roles import propose
 from empath_audit.cli.init.sample import read_sample
@@ -61,7 +63,9 @@ def _settings(arguments: Namespace) -> None:
     ]
     for role, column in mapped:
         terminal.show(f"  {role:<14}{column.name}")
-    if not {"human", "model", "score"}.intersection(role for role, _ in mapped):
+    if funnel := stages(found):
+        terminal.show(f"These look like a funnel: {inline_names(funnel)}. Under `stages`, say who decides each.")
+    elif not {"human", "model", "score"}.intersection(role for role, _ in mapped):
         terminal.show("No column is clearly a decision or a score. Under `columns`, choose human, model or score.")
     for note in notes(found):
         terminal.show(note)

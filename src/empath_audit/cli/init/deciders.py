@@ -49,16 +49,16 @@ def _bears_out(other: Profile, column: Profile) -> bool:
         return abs(agreement(column, other)) >= AGREES
     if {column.words, other.words} == {("human",), ("model",)} and column.labels.keys() == other.labels.keys():
         return agreement(column, other) > -_GIVES  # or else they flag which of the two decided
-    named = other.has(_WHAT | _TRUE) or side(other) not in (None, side(column)) or _are_raters([column, other])
+    named = other.has(_WHAT | _TRUE) or side(other) not in (None, side(column)) or are_raters([column, other])
     return named and agreement(column, other) >= AGREES
 
 
-def _are_raters(columns: list[Profile]) -> bool:
+def are_raters(columns: list[Profile], who: w.Words = w.PEOPLE | w.PERSON_OR_MODEL) -> bool:
     """Whether the names differ only in a number or a letter after the person, as `rater_1` and `rater_2` do."""
 
     def unnumbered(column: Profile) -> tuple[str, ...] | None:
         for at, word in enumerate(column.words[1:], 1):
-            if (word.isdigit() or len(word) == 1) and column.words[at - 1] in w.PEOPLE | w.PERSON_OR_MODEL:
+            if (word.isdigit() or len(word) == 1) and column.words[at - 1] in who:
                 return column.words[:at] + column.words[at + 1 :]
         return None
 
@@ -98,9 +98,9 @@ def _same_scale(one: Profile, other: Profile) -> bool:
 
 def _take_human(found: ProposedSettings, pool: list[Profile]) -> None:
     humans = [column for column in pool if _is_decision_of("human", column, found)]
-    if "human" not in found.roles and _are_raters(humans):
+    if "human" not in found.roles and are_raters(humans):
         # One who agrees with nobody is a rater all the same.
-        found.raters = [c for c in pool if c is humans[0] or (side(c) == "human" and _are_raters([humans[0], c]))]
+        found.raters = [c for c in pool if c is humans[0] or (side(c) == "human" and are_raters([humans[0], c]))]
         found.roles["human"] = found.raters[0]
     found.take("human", lambda c: c.has(w.FINAL), lambda c: not _are_raters_with(c, pool), among=humans)
     case, reviewer = found.roles.get("case_id"), found.roles.get("reviewer")
@@ -110,7 +110,7 @@ def _take_human(found: ProposedSettings, pool: list[Profile]) -> None:
 
 
 def _are_raters_with(column: Profile, pool: list[Profile]) -> bool:
-    return any(_are_raters([column, other]) for other in pool if other is not column)
+    return any(are_raters([column, other]) for other in pool if other is not column)
 
 
 def _take_constructs(found: ProposedSettings, pool: list[Profile]) -> None:

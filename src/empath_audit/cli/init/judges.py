@@ -7,7 +7,7 @@ import polars as pl
 from scipy.special import chdtrc
 
 from empath_audit.cli.init import words as w
-from empath_audit.cli.init.deciders import AGREES, may_decide, side
+from empath_audit.cli.init.deciders import AGREES, are_raters, may_decide, side
 from empath_audit.cli.init.lines import decide
 from empath_audit.cli.init.profiles import Profile, agreement
 from empath_audit.cli.init.proposal import ProposedSettings
@@ -43,6 +43,8 @@ def take_judge(found: ProposedSettings) -> None:
         )
     if (model := found.roles.get("model")) and model.has(w.JUDGES):
         labels = [column for column in labels if agree(model, column)]
+        if not found.roles.keys() & {"human", "outcome"} and are_raters(labels, w.LABELS):  # `label_1`, `label_2`
+            found.raters, found.roles["human"] = labels, labels[0]
         found.take("outcome", lambda c: c.has(w.TRUTH) and side(c) is None, among=labels)
         found.take("human", lambda c: side(c) == "human", lambda c: not c.has(w.TRUTH), among=labels)
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.deciders import AGREES, may_be_score, may_decide, side
+from empath_audit.cli.init.funnel import stages
 from empath_audit.cli.init.judges import may_sway
 from empath_audit.cli.init.offers import challengers, reasons
 from empath_audit.cli.init.profiles import Profile, agreement, identifies, separation
@@ -146,10 +147,12 @@ def features(found: ProposedSettings) -> tuple[list[Profile], list[Profile]]:
     targets += [(a.cells == b.cells).cast(pl.String) for at, a in enumerate(answers[:4]) for b in answers[:at]]
     rated = [column for column in (*answers, *filter(None, [found.roles.get("score")])) if column.graded]
 
+    funnel = stages(found)
+
     def follows(column: Profile) -> bool:
         if column.has(w.AFTERWARDS | w.DECISION | w.PREDICTED | _TRUE) and not column.has(w.EARLIER):
             return True
-        if column in likely or (column.has(w.RATING) and not column.has(w.INPUT_SCORES)):
+        if column in likely or column in funnel or (column.has(w.RATING) and not column.has(w.INPUT_SCORES)):
             return True
         restates = (
             _gives_away(other, column.cells) if column.labels else abs(agreement(column, other)) >= _RESTATES

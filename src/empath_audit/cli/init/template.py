@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from empath_audit.cli.init import words as w
+from empath_audit.cli.init.funnel import stage_lines
 from empath_audit.cli.init.hints import MULTIPLIERS, comparison_lines, multiplier_lines
 from empath_audit.cli.init.judges import is_judges_log, labelled_lines
 from empath_audit.cli.init.leftovers import candidates, features, multipliers
@@ -67,6 +68,7 @@ def render_proposal(found: ProposedSettings, sample: LogSample, system: str, pat
         key=_key(found, sample),
         constructs=list(_constructs(found)),
         columns=[*_columns(found), *override_lines(found), *multiplier_lines(found)],
+        stages=list(stage_lines(found)),
         challengers=list(challenger_lines(found)),
         comparisons=list(comparison_lines(found, offered)),
         labelled=list(labelled_lines(found)),
