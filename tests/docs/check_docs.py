@@ -2,8 +2,10 @@
 
 Each page gets a scratch folder (see scenes.py), where its blocks run in order. Each shell command runs by itself, so
 `cd` and `export` do not carry over. A YAML block that starts with `# NAME.yaml` is saved under that name.
+What a walk-through sets in a block quote must be the words of a finding.
 """
 
+import json
 import os
 import re
 import shlex
@@ -17,10 +19,22 @@ import httpx
 import pytest
 import yaml
 
+from docs.pictures import PICTURES
 from empath_audit.cli import main
 from empath_audit.reports.exports.catalogue import AllDeclarations, load_declarations
 from empath_audit.settings.load import load_settings
-from tests.docs.pages import PAGES, ROOT, anchors, blocks, quoted, relative_links
+from tests.docs.pages import (
+    FRONT_PAGE,
+    PAGES,
+    ROOT,
+    WALK_THROUGHS,
+    anchors,
+    blocks,
+    linked_files,
+    quotations,
+    quoted,
+    relative_links,
+)
 from tests.docs.scenes import SCENES, demo
 from tests.flows.conftest import Shell, served  # noqa: F401
 
@@ -83,8 +97,15 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{page}: {link} is no heading"
 
 
-def test_the_readme_links_to_every_page():
-    assert set(PAGES) - {link.partition("#")[0] for link in relative_links("README.md")} == {"README.md"}
+def test_the_readme_leads_to_every_page():
+    assert {FRONT_PAGE, *WALK_THROUGHS} <= linked_files("README.md")
+    assert set(PAGES) - linked_files(FRONT_PAGE) == {"README.md", FRONT_PAGE}
+
+
+def test_every_picture_is_shown_and_can_be_renewed():
+    shown = {(page, file) for page in PAGES for file in linked_files(page) if file.endswith(".png")}
+    assert shown == {(page, f"docs/{name}") for page, own in PICTURES.items() for name in own}
+    assert {file for _, file in shown} == {f"docs/{path.name}" for path in ROOT.glob("docs/*.png")}
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -136,6 +157,9 @@ def test_blocks_run(page, prefect, request, tmp_path, capsys):
                     Path(name[1]).write_text(block.text, encoding="utf-8")
             else:
                 assert block.language in DATA, f"{block.place}: name the block's language, so that it can be run"
+        if page in WALK_THROUGHS:
+            said = [own["sentence"] + own["action"] for own in json.loads(Path("report/findings.json").read_bytes())]
+            assert [own for own in quotations(page) if not any(own in text for text in said)] == []
 
 
 def _run(command, prefect, capsys, place):

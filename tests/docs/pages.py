@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["README.md", "examples/README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+FRONT_PAGE, WALK_THROUGHS = "docs/README.md", ("docs/lending.md", "docs/hiring.md", "docs/judges.md")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,18 @@ def blocks(page):
 def quoted(page):
     """What stands in backticks within a sentence or a table."""
     return [token.content for token in _inline(page) if token.type == "code_inline"]
+
+
+def quotations(page):
+    """The text of each block quote, on one line."""
+    tokens = _tokens(page)
+    starts = [at for at, token in enumerate(tokens) if token.type == "blockquote_open"]
+    return [tokens[at + 2].content.replace("\n", " ") for at in starts]
+
+
+def linked_files(page):
+    paths = ((ROOT / page).parent / link.partition("#")[0] for link in relative_links(page))
+    return {path.resolve().relative_to(ROOT.resolve()).as_posix() for path in paths}
 
 
 def relative_links(page):

@@ -8,7 +8,7 @@ import polars as pl
 from empath_audit.cli.demo import lending
 from support.logs import random_log
 from support.nights import Project
-from tests.docs.pages import ROOT
+from tests.docs.pages import ROOT, WALK_THROUGHS
 
 
 def _small_log():
@@ -23,6 +23,10 @@ def demo(fixture):
     """Prepares the working folder, and returns the names that the page's Python may use."""
     shutil.copytree(fixture("demo_run"), ".", dirs_exist_ok=True)
     return {"frame": pl.read_csv("logs/*.csv", infer_schema=False)}
+
+
+def _empty_folder(fixture):
+    """A walk-through makes all that it needs."""
 
 
 def _readme(fixture):
@@ -83,6 +87,7 @@ def _examples(fixture):
 
 
 SCENES = {
+    **dict.fromkeys(WALK_THROUGHS, _empty_folder),
     "README.md": _readme,
     "docs/operations.md": _operations,
     "docs/prefect.md": _prefect,
