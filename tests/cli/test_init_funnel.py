@@ -12,7 +12,8 @@ def test_a_funnel_is_offered_in_its_order_and_the_answers_load(tmp_path, knock_o
     log.select(reversed(log.columns)).write_csv(tmp_path / "log.csv")
     config = init(tmp_path / "log.csv", tmp_path)
     assert "`favourable: pass`" in questions(config)["stages"]
-    answer(config, {"stages": None, "classes": "[reject, pass]", "favourable": "pass"})
+    assert not questions(config).keys() & {"classes", "human", "model"}
+    answer(config, {"stages": None, "favourable": "pass"})
     config.write_text(config.read_text().replace("# - {name:", "- {name:").replace("by: WHO", "by: human"))
     assert tuple(stage.name for stage in load_settings(config).stages) == STAGES[knock_out]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from empath_audit.cli.init.lines import decide, inline, scalar
+from empath_audit.cli.init.lines import decide, scalar
 from empath_audit.cli.init.profiles import Profile
 from empath_audit.cli.init.proposal import ProposedSettings
 
@@ -33,7 +33,6 @@ def stage_lines(found: ProposedSettings) -> Iterator[str]:
     if not (columns := stages(found)):
         return
     goes_on = columns[0].labels[columns[0].cells.filter(columns[1].cells.is_not_null())[0]]
-    needs = f"`classes: [{inline(columns[0].labels.values())}]` and `favourable: {scalar(goes_on)}`"
-    yield decide("# stages:", f"a funnel, in place of human and model (docs/referral.md). It needs {needs}")
+    yield decide("# stages:", f"a funnel, which needs `favourable: {scalar(goes_on)}` (docs/referral.md)")
     for name in (scalar(column.name) for column in columns):
         yield decide(f"  # - {{name: {name}, by: WHO, decision: {name}}}", "who decides this stage", ["model", "human"])

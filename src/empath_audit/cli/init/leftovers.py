@@ -26,7 +26,7 @@ _TRUE = w.TRUTH | w.OUTCOME | w.EVENTS
 
 def candidates(found: ProposedSettings, role: str) -> list[Profile]:
     """The free columns whose values could serve, with the likelier names first."""
-    counted = {*multipliers(found), *reasons(found)}
+    counted = {*multipliers(found), *reasons(found), *stages(found)}
     free = [column for column in found.free if column not in counted]
 
     def ranked(fits: Test, *hints: Test) -> list[Profile]:

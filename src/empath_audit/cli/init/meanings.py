@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from empath_audit.cli.init import words as w
+from empath_audit.cli.init.funnel import stages
 from empath_audit.cli.init.leftovers import candidates
 from empath_audit.cli.init.lines import decide, inline, scalar
 from empath_audit.cli.init.profiles import Profile, agreement
@@ -16,6 +17,7 @@ from empath_audit.text import fold, tidy
 def _class_labels(found: ProposedSettings) -> dict[str, str]:
     """The decisions' labels. Words serve better than codes, and one column may have a class more than another."""
     columns = [found.roles[role] for role in ("human", "model") if role in found.roles] + found.raters[1:]
+    columns = columns or stages(found)
     if not columns:
         return {}
     labels = dict(min(columns, key=lambda column: column.coded).labels)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from empath_audit.cli.init import words as w
-from empath_audit.cli.init.funnel import stage_lines
+from empath_audit.cli.init.funnel import stage_lines, stages
 from empath_audit.cli.init.hints import MULTIPLIERS, comparison_lines, multiplier_lines
 from empath_audit.cli.init.judges import is_judges_log, labelled_lines
 from empath_audit.cli.init.leftovers import candidates, features, multipliers
@@ -145,6 +145,7 @@ def _columns(found: ProposedSettings) -> Iterator[str]:
         *(_NOT_FOR_RATINGS if found.ratings else ()),
         *(_OF_ONE_PERSON if found.raters else ()),
         *(_RATED if found.constructs else ()),
+        *(("human", "model") if stages(found) else ()),
     }
     for role, meaning in (_MEANINGS | (_RATED if found.ratings else {})).items():
         if role == "human" and found.raters:
@@ -164,7 +165,7 @@ def _open(found: ProposedSettings, role: str, meaning: str) -> Iterator[str]:
     choices = candidates(found, role) if role not in ("construct", "model_version") else []
     value = scalar(choices[0].name) if role in _OFFERED and len(choices) == 1 else "COLUMN"
     if role == "score":
-        value = "{name: COLUMN}" if "model" in found.roles else "{name: COLUMN, at_least: NUMBER}"
+        value = "{name: COLUMN}" if "model" in found.roles or stages(found) else "{name: COLUMN, at_least: NUMBER}"
         meaning += "; a high one must mean the positive class"
     elif role == "outcome" and choices and not found.ratings and (choices[0].coded or choices[0].verdicts):
         value = f"{{name: COLUMN, {values_to_fill(choices[0].labels.values())}}}"
