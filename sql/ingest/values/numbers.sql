@@ -15,7 +15,8 @@
 
 {% macro ungrouped(text) %}try_cast(replace({{ text }}, ',', '.') as double){% endmacro %}
 
-{# The text without padding, a spreadsheet's ="...", currency signs and look-alikes of digits and signs. #}
+{# The text without padding, a spreadsheet's ="...", a currency sign at either end and look-alikes of digits and
+   signs. Between digits, as in 12€50, a currency sign may be the decimal mark. #}
 {% macro digits(text) %}
     replace(trim(regexp_replace(
         regexp_replace(
@@ -26,7 +27,7 @@
             ),
             '^="(.*)"$', '\1'
         ),
-        ' ?[$€£¥₹] ?|[\r\n]+$', ''
+        '^ *([+-]?) ?[$€£¥₹] ?| ?[$€£¥₹]\s*$|[\r\n]+$', '\1'
     )), ' %', '%')
 {%- endmacro %}
 

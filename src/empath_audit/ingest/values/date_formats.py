@@ -35,7 +35,11 @@ _PATTERNS = {
     "f": r"\d{1,6}",
     "n": r"\d{7,9}",
     "z": r"[+-](?:0\d|1[0-4])(?::?[0-5]\d)?",
-    **dict.fromkeys("abAB", "[A-Za-z]+"),
+    # "May" is a short name in a column of long ones, so each kind must match only its own.
+    "b": f"(?i:{_SHORT_MONTHS})",
+    "B": f"(?i:{_LONG_MONTHS})",
+    "a": "[A-Za-z]{3}",
+    "A": "[A-Za-z]{6,}",
     "p": "[AaPp][Mm]",
 }
 
