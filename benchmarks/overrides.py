@@ -120,6 +120,20 @@ def trial(name: str, seed: int) -> tuple[bool, bool, bool]:
     return [(own.unit, own.group) for own in findings[:1]] == [planted], innocent, pooled
 
 
+def reasons_flagged(seed: int) -> bool:
+    """Whether reasons that are drawn at random are said to differ, by either of two attributes."""
+    world, rng = Branches(rows=6_000), np.random.default_rng([99, seed])
+    drawn = rng.choice(["policy", "documents", "judgement", "appeal", ""], world.rows, p=[0.4, 0.25, 0.2, 0.1, 0.05])
+    log = world.log(rng).with_columns(
+        reason=pl.when(pl.col("human") != pl.col("model")).then(pl.Series(drawn)),
+        age=rng.choice(list("abcd"), world.rows, p=[0.1, 0.4, 0.35, 0.15]),
+    )
+    settings = world.settings() | {"groups": ["group", "age"]}
+    settings["columns"]["override_reason"] = "reason"
+    with review_alone():
+        return any(own.topic == "uneven_override_reasons" for own in empath_audit.audit(log, settings).findings)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--logs", type=int, default=40)
@@ -134,6 +148,8 @@ def main() -> int:
         trials = [trial(name, seed) for seed in seeds]
         results[next(kind for kind in results if name.startswith(kind))] += trials
         print(f"| {name} | {' | '.join(map(str, np.sum(trials, 0)))} |", flush=True)
+    if any(words in "reasons" for words in arguments.only):
+        print(f"Reasons drawn at random are said to differ in {sum(map(reasons_flagged, seeds))}.")
     missed = sum(not first for first, _, _ in results["planted"]) > 0.1 * len(results["planted"])
     return int(missed or sum(innocent for _, innocent, _ in results["none"]) > 0.05 * len(results["none"]))
 
