@@ -26,7 +26,10 @@ INFLUENCE = {
 REFERENCE = {"reference_ratio", "reference_difference"}
 NEED_FURTHER_COUNTS = {
     metric
-    for name in ("adjusted", "challengers", "proxies", "referral", "funnel", "maturity", "tone", "traces", "ratings")
+    for name in (
+        *("adjusted", "challengers", "proxies", "referral", "funnel", "maturity", "tone", "traces", "ratings"),
+        *("corrected", "stand_in", "leniency"),
+    )
     for metric in ANALYSES[NAMES.index(name)].metrics
 } - (INFLUENCE | REFERENCE)
 EVERYTHING = {

@@ -180,7 +180,8 @@ def test_row_accounting_shows_quarantine_by_group(content, report):
 
 def test_a_blocked_file_is_named_with_its_remedy(one_file_blocked):
     [blocked] = [source for source in one_file_blocked.accounting.inputs if source.status == "blocked"]
-    assert " ".join(blocked.message.split()) in text(section(rendered(one_file_blocked), "rows"))
+    shown = section(rendered(one_file_blocked), "rows")
+    assert " ".join(blocked.message.split()) in text(re.sub("</?code>", "`", shown))
 
 
 def test_caveats_warnings_and_the_synthetic_label_are_shown(content, report):

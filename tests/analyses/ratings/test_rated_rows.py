@@ -69,7 +69,7 @@ def test_each_construct_of_a_long_log_is_held_to_its_own_scale(rate):
         "model is not a readable number",
         "text_origin is neither human nor model",
     ]
-    screened = result.metrics.filter(metric="selection_rate").select("construct", "events", "n")
+    screened = result.metrics.filter(metric="selection_rate", subject="model").select("construct", "events", "n")
     assert screened.rows() == [("phq", 1, 1), ("GAD", 1, 2)]
 
 
