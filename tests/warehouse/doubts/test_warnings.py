@@ -24,6 +24,8 @@ def planted(column, value, every=20):
 
 def sections_with(result, words, folder):
     page = result.write(folder).read_text()
+    assert "`" not in page
+    page = re.sub("</?code>", "`", page)
     return {key for key, body in re.findall(r'<section id="(.+?)">(.*?)</section>', page, re.S) if words in body}
 
 
