@@ -11,10 +11,8 @@ from empath_audit.reports.figures import Figure
 from empath_audit.reports.finding import PRESSING, Finding
 from empath_audit.reports.oversight import accuracy
 from empath_audit.reports.questions import Question
+from empath_audit.reports.referral.undeclared import UNMARKED
 from empath_audit.reports.summary.asked import place_of
-
-#: The findings that the log holds unreviewed cases which the settings do not name.
-_UNMARKED = ("copied_decisions", "no_human_decision")
 
 
 def unseen(parts: Parts) -> Text:
@@ -45,7 +43,7 @@ def unseen_in_full(parts: Parts) -> list[Block]:
 
 
 def signs_of_unseen(parts: Parts) -> list[str]:
-    return [own.sentence for own in parts.dossier.findings if own.topic in _UNMARKED]
+    return [own.sentence for own in parts.dossier.findings if own.topic in UNMARKED]
 
 
 def refused_after_people(evidence: Evidence) -> list[Figure]:

@@ -7,7 +7,8 @@ from empath_audit.prose import counted, share, uncapital
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.finding import Finding
 
-_COPIED, _MODEL_ONLY = "copied_decisions", "no_human_decision"
+#: The topics of the findings that the log holds unreviewed cases which the settings do not name.
+_COPIED, _MODEL_ONLY = UNMARKED = ("copied_decisions", "no_human_decision")
 
 
 def find(evidence: Evidence) -> list[Finding]:

@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 
 from empath_audit.stats.arrays import Floats, Mask, ratio
 from empath_audit.stats.intervals import ALPHA, Bounds, normal_quantile, rate_interval
+from empath_audit.stats.pairs import Bounded
 
 #: With fewer, nothing is estimated.
 MIN_LABELS = 50
@@ -40,16 +41,9 @@ class LabelSums:
 
 
 @dataclass(frozen=True)
-class Bracketed:
-    value: Floats
-    low: Floats
-    high: Floats
-
-
-@dataclass(frozen=True)
 class CorrectedMean:
-    corrected: Bracketed
-    bias: Bracketed  # the model's mean over all cases, less the corrected one
+    corrected: Bounded
+    bias: Bounded  # the model's mean over all cases, less the corrected one
     variance: Floats  # of the corrected mean
     floor: Floats  # the part of it that comes from the number of cases, and that no label removes
     worth: Floats  # how many further random labels, with no model, would be as precise
@@ -108,18 +102,18 @@ def within_strata(s: LabelSums, *, scale: bool = False) -> CorrectedMean:
     return CorrectedMean(*found, variance, floor, _worth(alone, variance, whole.labels))
 
 
-def labels_alone(strata: LabelSums, *, scale: bool = False) -> Bracketed:
+def labels_alone(strata: LabelSums, *, scale: bool = False) -> Bounded:
     """The labels' own mean, with the usual interval: that of a rate, or Student's."""
     s = strata.pooled()
     value = np.clip(ratio(s.y, s.labels), 0, 1)
     spread = _spread(s.y, s.yy, s.labels)
     if scale:
         half = _student(s.labels) * np.sqrt(ratio(spread, s.labels - 1))
-        return Bracketed(value, np.maximum(value - half, 0), np.minimum(value + half, 1))
+        return Bounded(value, np.maximum(value - half, 0), np.minimum(value + half, 1))
     # The mean of several people's labels varies less than one person's.
     largest = value * (1 - value)
     size = s.labels * ratio(largest * (s.labels + 1), spread * s.labels + largest, 1)
-    return Bracketed(value, *rate_interval(value, size))
+    return Bounded(value, *rate_interval(value, size))
 
 
 def more_labels_needed(labels: int, half_width: float | None, precision: float, floor: float = 0.0) -> int | None:
@@ -156,14 +150,14 @@ def _student(n: Floats) -> Floats:
     return np.asarray(stdtrit(np.maximum(n - 1, 1), 1 - ALPHA / 2), float)
 
 
-def _interval(value: Floats, variance: Floats, plain: Floats, quantile: Floats) -> Bracketed:
+def _interval(value: Floats, variance: Floats, plain: Floats, quantile: Floats) -> Bounded:
     """`plain` is the size to fall back on at either end of the range.
 
     A mean takes a rate's interval too, which leans away from the nearer end as a skewed mean's error does.
     """
     size = ratio(value * (1 - value), variance, 0) * (normal_quantile() / quantile) ** 2
     size = np.where(plain * np.minimum(value, 1 - value) < 1, np.maximum(size, plain), size)
-    return Bracketed(value, *rate_interval(value, size))
+    return Bounded(value, *rate_interval(value, size))
 
 
 def _reach(s: LabelSums, where: Mask) -> Bounds:
@@ -178,8 +172,8 @@ def _reach(s: LabelSums, where: Mask) -> Bounds:
 
 
 def _with_bias(
-    s: LabelSums, found: Bracketed, variances: Bounds, reach: Bounds, quantile: Floats
-) -> tuple[Bracketed, Bracketed]:
+    s: LabelSums, found: Bounded, variances: Bounds, reach: Bounds, quantile: Floats
+) -> tuple[Bounded, Bounded]:
     """The estimate, widened to its `reach`, and the bias, which leans the other way. Each has its own variance."""
     (variance, of_bias), value = variances, found.value
     arms, stretch = (value - found.low, found.high - value), np.sqrt(ratio(of_bias, variance, 1))
@@ -187,8 +181,8 @@ def _with_bias(
     above, below = np.maximum(np.maximum(np.multiply(arms, stretch), reach), quantile * np.sqrt(of_bias))
     bias = ratio(s.all_f, s.cases) - value
     return (
-        Bracketed(value, np.maximum(value - down, 0), np.minimum(value + up, 1)),
-        Bracketed(bias, np.maximum(bias - below, -1), np.minimum(bias + above, 1)),
+        Bounded(value, np.maximum(value - down, 0), np.minimum(value + up, 1)),
+        Bounded(bias, np.maximum(bias - below, -1), np.minimum(bias + above, 1)),
     )
 
 

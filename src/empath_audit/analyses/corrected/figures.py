@@ -12,8 +12,8 @@ from empath_audit.metrics.figures import FigureSet
 from empath_audit.prose import counted, listed, measure, plain
 from empath_audit.stats.arrays import Floats
 from empath_audit.stats.intervals import normal_quantile
+from empath_audit.stats.pairs import Bounded
 from empath_audit.stats.ppi import (
-    Bracketed,
     CorrectedMean,
     LabelSums,
     at_random,
@@ -75,7 +75,7 @@ class _Measure:
         uneven = self._unevenness() if attribute is None else ""
         notes = [" ".join(filter(None, (_left_out(unrated.get(name, 0)), uneven))) or None for name in groups]
 
-        def estimate(metric: str, own: Bracketed, start: float) -> FigureSet:
+        def estimate(metric: str, own: Bounded, start: float) -> FigureSet:
             value, low, high = (start + self._span * part + blank for part in (own.value, own.low, own.high))
             return FigureSet(metric, "pair", attribute, groups, value, low, high, labels, refusals, note=notes)
 

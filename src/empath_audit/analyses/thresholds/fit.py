@@ -18,6 +18,7 @@ from empath_audit.settings.model import Settings
 from empath_audit.stats.arrays import Ints
 
 MOST_GROUPS = 20
+_GAINS = ("fairer", "cheaper")
 _RAREST = 0.05  # a cut that leaves fewer cases on one side meets any gap by deciding nothing
 _COSTLY = 0.05  # more errors per case, past which a cut must meet the constraint beyond chance
 
@@ -85,11 +86,11 @@ class _Fit:
             groups, own = self.split.attributes[study.attribute], self.scales.compared[study.attribute]
             cuts = dict(zip(groups, self.split.cuts[self.per_group].tolist(), strict=True))
             study = replace(study, per_group=cuts, on_single=tuple(np.array(groups)[~own].tolist()))
-        choice, verdict = self._choose(study, selective)
-        study = replace(study, recommended=choice if verdict in ("fairer", "cheaper") else None)
+        single = self._verdict(study, "single", selective)
+        choice, verdict = self._choose(study, single, selective)
+        study = replace(study, recommended=choice if verdict in _GAINS else None)
         warnings = tuple(self._warnings(study, selective))
-        single_works = self._verdict(study, "single", selective) in ("fairer", "cheaper")
-        sentence = wording.sentence(study, choice, verdict, single_works=single_works)
+        sentence = wording.sentence(study, choice, verdict, single_works=single in _GAINS)
         return replace(study, sentence=sentence, warnings=warnings)
 
     def _decided(self, name: str, cases: Cases) -> Ints:
@@ -151,13 +152,12 @@ class _Fit:
         points = np.stack([self.split.cuts, *means, 1 - worst if self.blank.by_ratio else worst], axis=1)
         return map(tuple, points[1:][~np.isnan(worst[1:])].tolist())
 
-    def _choose(self, study: Study, selective: bool) -> tuple[Choice, wording.Verdict]:
+    def _choose(self, study: Study, single: wording.Verdict, selective: bool) -> tuple[Choice, wording.Verdict]:
         """One cut for everyone comes first, unless per-group cuts clearly cost less or it gains nothing."""
-        single = self._verdict(study, "single", selective)
         if self.per_group is None or not study.options["per_group"].meets:
             return "single", single
         ways = (self._decided(name, self.split.later) for name in ("single", "per_group"))
-        if single in ("fairer", "cheaper") and self.scales.change(self.scales.prices, *ways).high >= 0:
+        if single in _GAINS and self.scales.change(self.scales.prices, *ways).high >= 0:
             return "single", single
         return "per_group", self._verdict(study, "per_group", selective)
 

@@ -28,7 +28,6 @@ RACES = {
 #: job. Nothing else depends on sex or race, at any stage.
 TOOL_STAGE, THRESHOLD, PASS_RATE = "screen", 0.6, 0.35
 UNFAIR_JOB, UNFAIR_SEX, UNFAIR_RATIO = "Engineering", "Female", 0.55
-POOLED_RATIO = 1 - JOBS[UNFAIR_JOB] * (1 - UNFAIR_RATIO)
 
 #: The stages in order, by whether a knock-out comes first, and the share that each stage by people passes.
 STAGES = {False: ("screen", "shortlist", "interview", "offer"), True: ("eligibility", "screen", "interview", "offer")}
