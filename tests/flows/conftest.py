@@ -44,11 +44,13 @@ class Shell:
                 process.kill()
 
     def ask(self, route, **body):
-        return (
-            httpx.post(f"{self.environment['PREFECT_API_URL']}/{route}", json=body, timeout=60)
-            .raise_for_status()
-            .json()
-        )
+        """The server answers 503 while its SQLite file is locked, and expects to be asked again."""
+
+        def answer():
+            response = httpx.post(f"{self.environment['PREFECT_API_URL']}/{route}", json=body, timeout=60)
+            return response.status_code != httpx.codes.SERVICE_UNAVAILABLE and response
+
+        return self.wait_until(answer).raise_for_status().json()
 
     def task_runs(self, name):
         """The latest flow run of that name, and its tasks by name, once the server has recorded their ends."""
