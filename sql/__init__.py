@@ -82,7 +82,7 @@ def fetch(con: Connection, query: str, params: Mapping[str, Any] | None = None, 
 
 
 def count(con: Connection, relation: str) -> int:
-    return int(con.sql(f"select count(*) from {quote_name(relation)}").fetchall()[0][0])
+    return int(con.execute(f"select count(*) from {quote_name(relation)}").fetchall()[0][0])
 
 
 def store(con: Connection, table: str, rows: pl.DataFrame) -> None:

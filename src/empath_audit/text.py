@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}|([+-]?\d+)\.0+")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
@@ -26,6 +27,7 @@ def fold(text: str) -> str:
     return (whole[1] or whole[2]) if whole else folded
 
 
+@lru_cache(maxsize=1024)
 def fold_name(name: str) -> str:
     """The form in which two spellings of one column name are equal: caseless, with a space as an underscore."""
     return tidy(name).casefold().replace(" ", "_")

@@ -12,9 +12,7 @@ MAX_SPELLINGS = 2_000
 
 def spellings(con: sql.Connection, relation: str, value: str) -> dict[str, int]:
     """Each value with its rows, commonest first. It stops just past MAX_SPELLINGS."""
-    return dict(
-        sql.select(con, "ingest/staging/spellings", {"most": MAX_SPELLINGS + 1}, relation=relation, value=value).rows()
-    )
+    return dict(sql.fetch(con, "ingest/staging/spellings", {"most": MAX_SPELLINGS + 1}, relation=relation, value=value))
 
 
 def name_groups(found: dict[str, int], column: LabelColumn, place: str) -> dict[str, str]:
