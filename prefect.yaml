@@ -1,5 +1,5 @@
 # Deployments for a Prefect server with a process worker. Copy this file beside your audit.yaml, and run
-# `prefect deploy --all` there. docs/prefect.md has the steps. For a Docker work pool, see docker/prefect.yaml.
+# `prefect deploy --all` there. docs/how-to/operations.md has the steps. For a Docker work pool, see docker/prefect.yaml.
 name: empath-audit
 
 deployments:

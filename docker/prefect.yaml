@@ -1,5 +1,5 @@
 # Deployments for a Docker work pool. Build the image from the Dockerfile, copy this file beside your audit.yaml, and
-# run `prefect deploy --all` there. docs/prefect.md has the steps.
+# run `prefect deploy --all` there. docs/how-to/operations.md has the steps.
 name: empath-audit
 
 pull:

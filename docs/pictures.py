@@ -25,11 +25,11 @@ WIDTH, MARGIN, COLOURS = 920, 6, 128
 #: Each page's pictures: the file that is shown, and the first and last of its elements that are in view.
 PICTURES = {
     "README.md": {"report.png": (DEMO, "body", "#answers")},
-    "docs/lending.md": {
+    "docs/walk-throughs/lending.md": {
         "lending-answers.png": (REPORT, "body", "#answers"),
         "lending-findings.png": (REPORT, "#findings", "#findings"),
     },
-    "docs/hiring.md": {
+    "docs/walk-throughs/hiring.md": {
         "hiring-findings.png": (REPORT, "#findings", "#findings"),
         "hiring-rule.png": (
             "report/nyc-ll144/nyc-ll144.html",
@@ -37,7 +37,7 @@ PICTURES = {
             "table:has-text('Pooled ratio')",
         ),
     },
-    "docs/judges.md": {
+    "docs/walk-throughs/judges.md": {
         "judge.png": (REPORT, "body", "#answers"),
         "judge-length.png": (REPORT, *["#findings li:has-text('at higher length')"] * 2),
     },
@@ -76,4 +76,4 @@ if __name__ == "__main__":
             with sync_playwright() as own, own.chromium.launch(executable_path=shutil.which("chromium")) as browser:
                 tab = browser.new_page(viewport={"width": WIDTH, "height": 800})
                 for name, view in PICTURES[page].items():
-                    photograph(tab, *view).save(ROOT / "docs" / name, optimize=True)
+                    photograph(tab, *view).save(ROOT / "docs/images" / name, optimize=True)

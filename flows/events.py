@@ -1,4 +1,4 @@
-"""The events that a run emits for Prefect's automations. docs/prefect.md lists them."""
+"""The events that a run emits for Prefect's automations. docs/how-to/operations.md lists them."""
 
 from dataclasses import asdict
 from typing import Any

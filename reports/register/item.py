@@ -62,7 +62,7 @@ class Sighting:
 
     period: str
     revision: str
-    outcome: str  # "found", or why it was not: see docs/findings.md
+    outcome: str  # "found", or why it was not: see docs/how-to/monitoring.md
     sentence: str
 
 

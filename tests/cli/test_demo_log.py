@@ -1,4 +1,4 @@
-"""The audit finds what docs/demo.md says is planted in the demo log, whatever the seed."""
+"""The audit finds what docs/reference/demo.md says is planted in the demo log, whatever the seed."""
 
 import polars as pl
 import pytest

@@ -104,8 +104,8 @@ def test_the_readme_leads_to_every_page():
 
 def test_every_picture_is_shown_and_can_be_renewed():
     shown = {(page, file) for page in PAGES for file in linked_files(page) if file.endswith(".png")}
-    assert shown == {(page, f"docs/{name}") for page, own in PICTURES.items() for name in own}
-    assert {file for _, file in shown} == {f"docs/{path.name}" for path in ROOT.glob("docs/*.png")}
+    assert shown == {(page, f"docs/images/{name}") for page, own in PICTURES.items() for name in own}
+    assert {file for _, file in shown} == {path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/**/*.png")}
 
 
 @pytest.mark.parametrize("page", PAGES)

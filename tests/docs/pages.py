@@ -7,8 +7,10 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", "examples/README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-FRONT_PAGE, WALK_THROUGHS = "docs/README.md", ("docs/lending.md", "docs/hiring.md", "docs/judges.md")
+_MANUAL = ROOT.glob("docs/**/*.md")
+PAGES = ["README.md", "examples/README.md", *sorted(path.relative_to(ROOT).as_posix() for path in _MANUAL)]
+FRONT_PAGE = "docs/README.md"
+WALK_THROUGHS = [page for page in PAGES if page.startswith("docs/walk-throughs/")]
 
 
 @dataclass(frozen=True)

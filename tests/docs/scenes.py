@@ -41,13 +41,13 @@ def _settings(fixture):
     return demo(fixture)
 
 
-def _operations(fixture):
+def _undated(fixture):
     Path("batches").mkdir()
     log = _small_log().select(nurse=_is("underwriter_call", "approve"), model=_is("model_call", "approve"))
     log.write_csv("batches/2026-03-14.csv")
 
 
-def _prefect(fixture):
+def _operations(fixture):
     Project(Path.cwd()).put("log.csv", random_log(100, days=31))
     shutil.copy(ROOT / "prefect.yaml", ".")
 
@@ -89,10 +89,10 @@ def _examples(fixture):
 SCENES = {
     **dict.fromkeys(WALK_THROUGHS, _empty_folder),
     "README.md": _readme,
-    "docs/operations.md": _operations,
-    "docs/prefect.md": _prefect,
-    "docs/proposals.md": _proposals,
-    "docs/regimes.md": _regimes,
-    "docs/settings.md": _settings,
+    "docs/how-to/describe-a-log.md": _undated,
+    "docs/how-to/operations.md": _operations,
+    "docs/how-to/proposals.md": _proposals,
+    "docs/how-to/regimes.md": _regimes,
+    "docs/reference/settings.md": _settings,
     "examples/README.md": _examples,
 }

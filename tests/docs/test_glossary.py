@@ -5,7 +5,7 @@ import pytest
 
 from empath_audit.analyses.registry import DEFINITIONS
 
-GLOSSARY = (Path(__file__).parents[2] / "docs" / "glossary.md").read_text(encoding="utf-8")
+GLOSSARY = (Path(__file__).parents[2] / "docs/reference/glossary.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_every_key_is_described():
 
 def test_examples_docs_and_demos_fit():
     examples = [path.read_text(encoding="utf-8") for path in ROOT.glob("examples/*/audit.yaml")]
-    pages = [path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
+    pages = [path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))]
     blocks = [block for page in pages for block in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)]
     snippets = [block for block in blocks if not set(yaml.safe_load(block)) <= set(AllDeclarations.model_fields)]
     assert len(examples) >= 8 and len(snippets) >= 15

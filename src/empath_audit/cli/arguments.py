@@ -22,7 +22,7 @@ ROLE_FLAGS = {
 
 _NEEDS_KEYS = (
     "The settings must map columns.case_id and columns.decided_at. If the log lacks them, a query can supply both: see "
-    "docs/operations.md."
+    "docs/how-to/operations.md."
 )
 
 
@@ -149,7 +149,7 @@ def _add_findings(commands: Any) -> None:
 
 
 def _add_recovery(commands: Any) -> None:
-    waits = "It waits for a run that is at work. See docs/recovery.md."
+    waits = "It waits for a run that is at work. See docs/how-to/operations.md."
     backup = _command(commands, "backup", "recovery.backup", "copy the workspace, keys included, to one file", waits)
     _add_config(backup)
     backup.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new file, or an earlier backup")

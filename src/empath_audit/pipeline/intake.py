@@ -45,8 +45,8 @@ def require_keys(settings: Settings) -> None:
     if missing := [f"columns.{role}" for role in ("case_id", "decided_at") if getattr(settings.columns, role) is None]:
         raise SettingsError(
             f"Scheduled runs and exports need {' and '.join(missing)}, to tell new rows from old and to place them in "
-            "periods. Map them. If the log has no such column, a query can supply it: see docs/operations.md. A "
-            "one-off `empath audit` needs neither."
+            "periods. Map them. If the log has no such column, a query can supply it: see "
+            "docs/how-to/describe-a-log.md. A one-off `empath audit` needs neither."
         )
 
 

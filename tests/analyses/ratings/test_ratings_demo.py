@@ -1,4 +1,4 @@
-"""The effects that docs/demo.md says are planted in the synthetic ratings."""
+"""The effects that docs/reference/demo.md says are planted in the synthetic ratings."""
 
 from pathlib import Path
 

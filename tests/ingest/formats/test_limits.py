@@ -137,7 +137,7 @@ CASES = {
     ],
 )
 def test_the_docs_state_the_limit_in_force(row, value):
-    page = (Path(__file__).parents[3] / "docs" / "inputs.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/inputs.md").read_text(encoding="utf-8")
     assert re.search(rf"^\| {row}[^|]*\| ([\d,]+)", page, re.MULTILINE)[1] == f"{value:,}"
 
 

@@ -26,5 +26,5 @@ def test_a_new_format_is_one_module_and_one_entry(read, cells, tmp_path, monkeyp
 
 
 def test_the_manual_lists_every_extension():
-    page = (Path(__file__).parents[3] / "docs" / "inputs.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/inputs.md").read_text(encoding="utf-8")
     assert [suffix for suffix in FORMATS if f"`{suffix}`" not in page] == []

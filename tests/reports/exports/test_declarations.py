@@ -79,7 +79,7 @@ def test_the_template_declares_nothing_and_is_never_overwritten(tmp_path):
 
 
 def test_the_manual_example_loads(load):
-    manual = (Path(__file__).parents[3] / "docs" / "exports.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/how-to/exports.md").read_text()
     assert load(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]).sign_off.date == "2026-04-02"
 
 

@@ -1,4 +1,4 @@
-"""A seeded, synthetic hiring funnel, whose tool is unfair in one job category only. docs/hiring.md walks through it."""
+"""A seeded, synthetic hiring funnel, whose tool is unfair in one job only. See docs/walk-throughs/hiring.md."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""A seeded, synthetic log of a model's grades, of which people checked a few. docs/judges.md walks through it."""
+"""A seeded, synthetic log of a model's grades, of which people checked a few. See docs/walk-throughs/judges.md."""
 
 from datetime import date, timedelta
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A seeded, synthetic lending log. docs/demo.md describes the effects that are planted in it."""
+"""A seeded, synthetic lending log. docs/reference/demo.md describes the effects that are planted in it."""
 
 from datetime import datetime, timedelta
 from pathlib import Path

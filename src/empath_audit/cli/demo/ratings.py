@@ -1,4 +1,4 @@
-"""A seeded, synthetic log of PHQ-9 and GAD-7 ratings. docs/demo.md describes the effects that are planted in it."""
+"""A seeded, synthetic log of PHQ-9 and GAD-7 ratings. docs/reference/demo.md describes its planted effects."""
 
 from datetime import date, timedelta
 from pathlib import Path

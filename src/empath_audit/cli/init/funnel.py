@@ -33,6 +33,6 @@ def stage_lines(found: ProposedSettings) -> Iterator[str]:
     if not (columns := stages(found)):
         return
     goes_on = columns[0].labels[columns[0].cells.filter(columns[1].cells.is_not_null())[0]]
-    yield decide("# stages:", f"a funnel, which needs `favourable: {scalar(goes_on)}` (docs/referral.md)")
+    yield decide("# stages:", f"a funnel, which needs `favourable: {scalar(goes_on)}` (docs/how-to/describe-a-log.md)")
     for name in (scalar(column.name) for column in columns):
         yield decide(f"  # - {{name: {name}, by: WHO, decision: {name}}}", "who decides this stage", ["model", "human"])

@@ -102,4 +102,6 @@ def labelled_lines(found: ProposedSettings) -> Iterator[str]:
         value = "by_model"
         said = "and the model's verdicts on them are unlike the rest. Set it if they were drawn at random within each "
         said += "side of the scale's `cutoff`" if found.ratings else "verdict"
-    yield decide(f"# labelled: {value}", f"{counted}, {said}; never for hand-picked cases (docs/judges.md)")
+    yield decide(
+        f"# labelled: {value}", f"{counted}, {said}; never for hand-picked cases (docs/how-to/model-judges.md)"
+    )

@@ -78,7 +78,7 @@ def override_lines(found: ProposedSettings) -> Iterator[str]:
 
 def challenger_lines(found: ProposedSettings) -> Iterator[str]:
     if columns := challengers(found):
-        yield decide("# challengers:", "other models that scored the same cases (docs/challengers.md)")
+        yield decide("# challengers:", "other models that scored the same cases (docs/how-to/proposals.md)")
     for column in columns:
         name, own = scalar(column.name[:MAX_CHALLENGER_NAME]), scalar(column.name)
         missing = f", missing: [{', '.join(map(scalar, column.missing))}]" if column.missing else ""

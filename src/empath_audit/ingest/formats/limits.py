@@ -1,4 +1,4 @@
-"""The sizes past which a source is refused. docs/inputs.md states them."""
+"""The sizes past which a source is refused. docs/reference/inputs.md states them."""
 
 from empath_audit.errors import DataError
 
