@@ -21,7 +21,8 @@ from empath_audit.pipeline.publishing import Built, build_period
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.store import Warehouse
 
-_ENOUGH_BATCHES = 8  # with fewer, each file is a task of its own, so that no worker idles
+_ENOUGH_BATCHES = 8  # fewer are split, so that no worker idles
+_MANY_FILES = 128  # with fewer, each is then a task of its own
 _WAIT_SECONDS = 60
 
 
@@ -68,7 +69,9 @@ class ClusterSteps(tasks.TaskSteps):
 
     def stage(self, warehouse: Warehouse, kind: SourceKind, batches: Sequence[Sequence[Part]]) -> Iterator[Staged]:
         if len(batches) < _ENOUGH_BATCHES:
-            batches = [[item] for batch in batches for item in batch]
+            parts = [part for batch in batches for part in batch]
+            size = len(parts) // _ENOUGH_BATCHES if len(parts) >= _MANY_FILES else 1
+            batches = [parts[at : at + size] for at in range(0, len(parts), size)]
         shared = {"settings": warehouse.settings, "kind": kind, "scratch": warehouse.scratch}
         for future in [self._runner.submit(read_and_gate, shared | {"parts": batch}) for batch in batches]:
             yield from _result(future)

@@ -4,14 +4,16 @@ from prefect import get_run_logger
 
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.pipeline.publishing import Built
+from empath_audit.pipeline.steps import name_of
 from empath_audit.pipeline.summary import Summary
 from empath_audit.prose import counted
 
 
 def log_step(result: object) -> None:
-    if isinstance(result, Staged):
-        read, quarantined = counted(result.rows.read, "row"), result.rows.quarantined
-        get_run_logger().info(f"{result.source}: {result.status}, {read} read, {quarantined:,} quarantined.")
+    if isinstance(result, list) and (loads := [item for item in result if isinstance(item, Staged)]):
+        read, quarantined = sum(item.rows.read for item in loads), sum(item.rows.quarantined for item in loads)
+        about = f"{name_of([item.source for item in loads])}: {loads[0].status}"
+        get_run_logger().info(f"{about}, {counted(read, 'row')} read, {quarantined:,} quarantined.")
     elif isinstance(result, Built):
         figures = f"{counted(result.judgements, 'decision')}, {counted(result.breaches, 'figure')} in breach"
         get_run_logger().info(f"{result.due.period.name}: {result.revision or 'as published'}, {figures}.")

@@ -1,13 +1,16 @@
 """Finds what is new in the sources, stages it, and adds it to the warehouse."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
+from pathlib import Path
 
 from empath_audit import sql
-from empath_audit.errors import DataError, SettingsError
+from empath_audit.errors import DataError, EmpathError, SettingsError
 from empath_audit.expectations.engine import warm_up
 from empath_audit.ingest.changes import LastLoads
+from empath_audit.ingest.connectors import retries
 from empath_audit.ingest.connectors.folders import FoundTable, Listing
 from empath_audit.ingest.connectors.protocol import BatchedTable, Part
 from empath_audit.ingest.connectors.registry import connector_of, fetch, no_match
@@ -22,19 +25,20 @@ from empath_audit.ingest.inputs import (
     source_of,
 )
 from empath_audit.ingest.keyed_ids import open_cuts, seal_cuts
+from empath_audit.ingest.staging.joint.together import in_batches
 from empath_audit.ingest.staging.reasons import refuse_absent_everywhere
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.ingest.withdrawn import Withheld
-from empath_audit.pipeline.steps import Steps
+from empath_audit.pipeline.steps import FEW_FILES, Steps, name_of
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold_name
 from empath_audit.warehouse import withdrawals
 from empath_audit.warehouse.history import newly_vanished
 from empath_audit.warehouse.listings import note_listing
-from empath_audit.warehouse.promote import disown, promote, record, withdraw_moved
+from empath_audit.warehouse.promote import disown, promote, promote_together, record, withdraw_moved
 from empath_audit.warehouse.store import Warehouse
 
-#: Files that are staged together. They share one read of the side tables, and a crash repeats at most this many.
+#: Large files that are staged in one go. They share one read of the side tables, and a crash repeats at most this many.
 FILES_PER_BATCH = 16
 
 #: Downloads that lie in the scratch folder at once.
@@ -59,19 +63,18 @@ def load(
     withheld = Withheld(withdrawals.requests(warehouse), kind)
     pending = _fetch_changed(warehouse, listing.parts, last, withheld, steps)
 
-    def staged() -> Iterator[Staged]:
+    def rounds() -> Iterator[Iterator[Staged]]:
         while some := list(islice(pending, FILES_PER_FETCH)):
             warm_up()
             if source_of(settings, kind).tables:
                 steps.run("fetch", f"{place}.tables", side_files, settings, kind, warehouse.scratch)
             completing = {part.label for part in some if last.completes(part)}
-            batches = [some[at : at + FILES_PER_BATCH] for at in range(0, len(some), FILES_PER_BATCH)]
-            for item in steps.stage(warehouse, kind, batches):
-                yield replace(item, completes=item.source in completing)
+            staged = steps.stage(warehouse, kind, list(in_batches(some, FILES_PER_BATCH)))
+            yield (replace(item, completes=True) if item.source in completing else item for item in staged)
             for part in some:
                 part.discard()
 
-    loaded = list(admit(warehouse, kind, fingerprint, staged(), steps))
+    loaded = list(admit(warehouse, kind, fingerprint, rounds(), steps))
     left = steps.run("load", f"deletions from {place}", _follow_departures, warehouse, kind, [*last.by_label], table)
     held = [
         f"{item.source} changed while it was read, so it is held back. The next run will take it."
@@ -160,15 +163,29 @@ def _compare(
 def _fetch_changed(
     warehouse: Warehouse, parts: Iterable[Part], last: LastLoads, withheld: Withheld, steps: Steps
 ) -> Iterator[Part]:
-    for listed in (part for part in parts if not withheld.holds(part) and last.lacks(part)):
-        part = steps.run("fetch", listed.label, fetch, listed, warehouse.scratch)
-        if withheld.holds(part):
-            part.discard()
-        elif last.only_touched(part):
-            warehouse.insert("stamps", {"load_id": last.by_label[part.label]["load_id"], "stamp": part.stamp})
-            part.discard()
-        else:
-            yield replace(part, span=last.span(part))
+    changed = (part for part in parts if not withheld.holds(part) and last.lacks(part))
+    while some := list(islice(changed, FILES_PER_FETCH)):
+        about, touched = name_of([part.label for part in some]), []
+        fetched = steps.run("fetch", about, _fetch_many, some, warehouse.scratch) if len(some) > FEW_FILES else {}
+        for listed in some:
+            part = fetched.get(listed.label) or steps.run("fetch", listed.label, fetch, listed, warehouse.scratch)
+            if withheld.holds(part):
+                part.discard()
+            elif last.only_touched(part):
+                touched.append({"load_id": last.by_label[part.label]["load_id"], "stamp": part.stamp})
+                part.discard()
+            else:
+                yield replace(part, span=last.span(part))
+        warehouse.insert_all("stamps", touched)
+
+
+def _fetch_many(parts: Sequence[Part], scratch: Path) -> dict[str, Part]:
+    """By label. From the first that fails, each is left to a step of its own, with that step's retries."""
+    fetched = {}
+    with retries.left_to_caller(), suppress(EmpathError):
+        for part in parts:
+            fetched[part.label] = fetch(part, scratch)
+    return fetched
 
 
 def _read_before(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, prefix: str = "") -> list[str]:
@@ -202,26 +219,49 @@ def _refuse_lost_column(
 
 
 def admit(
-    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, staged: Iterable[Staged], steps: Steps
+    warehouse: Warehouse,
+    kind: SourceKind,
+    fingerprint: SourceFingerprint,
+    rounds: Iterable[Iterable[Staged]],
+    steps: Steps,
 ) -> Iterator[Staged]:
     """Promote each file as it comes. One that lacks a mapped column waits, in case the mapping is a mistake."""
-    waiting = []
-    for item in staged:
-        if item.status == "loaded" and item.absent:
-            waiting.append(item)
-        else:
-            yield steps.run("load", item.source, _promoted, warehouse, item, fingerprint)
+    waiting: list[Staged] = []
+    shared: set[Path] = set()
+    stored = {source for (source,) in sql.fetch(warehouse.con, "pipeline/intake/ever_loaded", {"kind": kind})}
+
+    def complete(staged: Iterable[Staged]) -> Iterator[Staged]:
+        for item in staged:
+            if item.status == "loaded" and item.absent:
+                waiting.append(item)
+            else:
+                yield item
+
+    def in_order(staged: Iterable[Staged]) -> Iterator[Staged]:
+        for together, items in groupby(staged, lambda item: item.member is not None and item.source not in stored):
+            for some in [list(items)] if together else ([item] for item in items):
+                about = name_of([item.source for item in some])
+                yield from steps.run("load", about, _promoted, warehouse, some, fingerprint)
+                shared.update(item.rows_path for item in some if item.rows_path and item.member is not None)
+
+    for staged in rounds:
+        yield from in_order(complete(staged))
     if waiting:
         read = _read_before(warehouse, kind, fingerprint)
         steps.run("validate", f"sources.{kind}", refuse_absent_everywhere, warehouse.settings, waiting, read)
-    for item in waiting:
-        yield steps.run("load", item.source, _promoted, warehouse, item, fingerprint)
+    yield from in_order(waiting)
+    for path in shared:
+        path.unlink()
 
 
-def _promoted(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> Staged:
-    promote(warehouse, staged, fingerprint)
-    for path in (staged.rows_path, staged.set_aside_path, staged.keys_path):
-        if path:
+def _promoted(warehouse: Warehouse, staged: list[Staged], fingerprint: SourceFingerprint) -> list[Staged]:
+    first, *others = staged
+    if others:
+        promote_together(warehouse, staged, fingerprint)
+    else:
+        promote(warehouse, first, fingerprint)
+    for path in (first.rows_path, first.set_aside_path, first.keys_path):
+        if path and first.member is None:
             path.unlink()
     return staged
 

@@ -44,7 +44,7 @@ from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes
 from empath_audit.warehouse.disagreements.export import write_parquet
 from empath_audit.warehouse.listings import note_listing
-from empath_audit.warehouse.promote import mount, record
+from empath_audit.warehouse.promote import mount, record_all
 from empath_audit.warehouse.store import Warehouse, temporary_warehouse
 from empath_audit.warehouse.window.judgements import find_repeated
 
@@ -113,7 +113,7 @@ def audit_once(
         repeats, read = {}, 0
         for kind, fingerprint in fingerprints.by_kind.items():
             staged = stage_once(settings, kind, warehouse.secret, warehouse.scratch, parts[kind], frame)
-            mount(warehouse, kind, {record(warehouse, item, fingerprint): item for item in staged})
+            mount(warehouse, kind, record_all(warehouse, staged, fingerprint))
             if kind == "decisions":
                 _refuse_if_nothing_loaded(warehouse, staged)
                 read = sum(item.rows.read for item in staged)

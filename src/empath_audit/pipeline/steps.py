@@ -10,6 +10,7 @@ from typing import Literal, ParamSpec, TypeVar
 from empath_audit import progress
 from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.staging.joint.together import stage_together
 from empath_audit.ingest.staging.stage import Stager
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.ingest.tombstones import read_tombstones
@@ -21,6 +22,14 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 Step = Literal["open", "fetch", "validate", "load", "plan", "count", "build", "publish", "expire", "alert", "propose"]
+
+#: Up to this many new files each have steps of their own. More share them, since a step costs more than a small file.
+FEW_FILES = 24
+
+
+def name_of(labels: Sequence[str]) -> str:
+    """Of a step that files share."""
+    return labels[0] + (f" and {len(labels) - 1:,} more" if labels[1:] else "")
 
 
 class Steps:
@@ -47,9 +56,18 @@ class Steps:
 
             def one(part: Part) -> Staged:
                 progress.say(f"Reading {part.label}")
-                return replace(stager().part(part), stamp=part.stamp)
+                return stager().part(part)
 
-            return [self.run("validate", part.label, one, part) for part in parts]
+            def many(about: str) -> dict[str, Staged]:
+                progress.say(f"Reading {about}")
+                return stage_together(stager(), parts)
+
+            about = name_of([part.label for part in parts])
+            together = self.run("validate", about, many, about) if len(parts) > FEW_FILES else {}
+            return [
+                replace(together.get(part.label) or self.run("validate", part.label, one, part), stamp=part.stamp)
+                for part in parts
+            ]
 
     def build(self, jobs: Iterable[Path]) -> Iterator[Built]:
         return (self.run("build", job.stem, build_period, job) for job in jobs)

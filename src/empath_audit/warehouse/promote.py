@@ -1,8 +1,11 @@
-"""Adds a staged file to the warehouse, in one transaction."""
+"""Adds a staged file, or several that were staged together, to the warehouse in one transaction."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from empath_audit import sql
 from empath_audit.clock import now
@@ -14,19 +17,49 @@ from empath_audit.ingest.paths import natural_key
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.settings.sections.multipliers import MULTIPLIERS
 from empath_audit.warehouse.store import Warehouse
-from empath_audit.warehouse.validations import store_result
+from empath_audit.warehouse.validations import store_results
 
 
 def promote(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> None:
     """Record the load with its validation result and, unless it is blocked, store its rows."""
-    types = stored_types(fields_of(warehouse.settings, staged.kind))
-    warehouse.add_columns(f"{staged.kind}_versions", types)
+    _add_columns(warehouse, staged.kind)
     with warehouse.transaction():
         load_id = record(warehouse, staged, fingerprint)
-        store_result(warehouse, staged, load_id)
+        store_results(warehouse, {load_id: staged})
         if staged.status == "loaded":
-            _store(warehouse, staged, fingerprint, load_id, list(types))
+            _store(warehouse, staged, fingerprint, load_id)
         _follow_rows(warehouse, staged, load_id)
+
+
+def promote_together(warehouse: Warehouse, staged: Sequence[Staged], fingerprint: SourceFingerprint) -> None:
+    """As `promote`, for files that were staged together and have never had rows stored, so that none is retired."""
+    kind = staged[0].kind
+    _add_columns(warehouse, kind)
+    with warehouse.transaction():
+        loads = record_all(warehouse, staged, fingerprint)
+        store_results(warehouse, loads)
+        shape = {"stored": _stored(warehouse, kind), "expiries": _may_hold_expired(warehouse, staged[0])}
+        sql.execute(
+            warehouse.con, "warehouse/promote/add_shared", kind=kind, **shape, **_shared(warehouse, kind, loads)
+        )
+
+
+def _add_columns(warehouse: Warehouse, kind: SourceKind) -> None:
+    warehouse.add_columns(f"{kind}_versions", stored_types(fields_of(warehouse.settings, kind)))
+
+
+def _stored(warehouse: Warehouse, kind: SourceKind) -> list[str]:
+    return [*stored_types(fields_of(warehouse.settings, kind)), *["untraced"] * (kind == "decisions")]
+
+
+def _shared(warehouse: Warehouse, kind: SourceKind, loads: Mapping[int, Staged]) -> dict[str, str]:
+    """The arguments of shared_rows.sql."""
+    paths = list(dict.fromkeys(item.rows_path for item in loads.values() if item.rows_path))
+    places = {path: at for at, path in enumerate(paths)}
+    members = [(load, places[item.rows_path], item.member) for load, item in loads.items() if item.rows_path]
+    schema = pl.Schema({"load_id": pl.Int32, "file": pl.UInt64, "member": pl.Int64})
+    sql.store(warehouse.con, f"_members_{kind}", pl.DataFrame(members, schema, orient="row"))
+    return {"files": sql.parquet(*paths), "members": f"_members_{kind}"}
 
 
 def disown(warehouse: Warehouse, kind: SourceKind, label: str, fingerprint: SourceFingerprint) -> None:
@@ -60,8 +93,20 @@ def _follow_rows(warehouse: Warehouse, staged: Staged, load_id: int) -> None:
 
 def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint) -> int:
     """Add the load to the ledger, with the rows that it set aside."""
-    load_id = warehouse.last_load() + 1
-    entry = {
+    [load_id] = record_all(warehouse, [staged], fingerprint)
+    return load_id
+
+
+def record_all(warehouse: Warehouse, staged: Sequence[Staged], fingerprint: SourceFingerprint) -> dict[int, Staged]:
+    loads = dict(enumerate(staged, warehouse.last_load() + 1))
+    warehouse.insert_all("loads", [_entry(warehouse, item, fingerprint, load_id) for load_id, item in loads.items()])
+    for load_id, item in loads.items():
+        _record_set_aside(warehouse, item, load_id)
+    return loads
+
+
+def _entry(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint, load_id: int) -> dict[str, Any]:
+    return {
         "load_id": load_id,
         "kind": staged.kind,
         "source": staged.source,
@@ -86,14 +131,15 @@ def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint)
         "bytes": staged.size,
         "modified_ns": staged.modified_ns,
     }
-    warehouse.insert("loads", entry)
+
+
+def _record_set_aside(warehouse: Warehouse, staged: Staged, load_id: int) -> None:
     if staged.set_aside_path and (staged.rows.quarantined or staged.rows.duplicate):
         rows, expiries = sql.parquet(staged.set_aside_path), _may_hold_expired(warehouse, staged)
         aside = warehouse.con.read_parquet(sql.literal_path(staged.set_aside_path), hive_partitioning=False)
         types = dict(zip(aside.columns, map(str, aside.types), strict=True))
         warehouse.add_columns("set_aside", {name: types[name] for name in types if "." in name or name in MULTIPLIERS})
         sql.execute(warehouse.con, "warehouse/promote/add_set_aside", {"load": load_id}, rows=rows, expiries=expiries)
-    return load_id
 
 
 def _may_hold_expired(warehouse: Warehouse, staged: Staged) -> bool:
@@ -104,8 +150,10 @@ def _may_hold_expired(warehouse: Warehouse, staged: Staged) -> bool:
 def mount(warehouse: Warehouse, kind: SourceKind, loads: dict[int, Staged]) -> None:
     """Let a one-off audit read the staged files where they lie, in place of stored versions."""
     types = stored_types(fields_of(warehouse.settings, kind))
-    paths = {load: item.rows_path for load, item in loads.items() if item.status == "loaded" and item.rows_path}
-    if not paths:
+    loaded = {load: item for load, item in loads.items() if item.status == "loaded"}
+    paths = {load: item.rows_path for load, item in loaded.items() if item.rows_path and item.member is None}
+    together = {load: item for load, item in loaded.items() if item.member is not None}
+    if not (paths or together):
         warehouse.add_columns(f"{kind}_versions", types)
         return
     sql.execute(
@@ -114,18 +162,19 @@ def mount(warehouse: Warehouse, kind: SourceKind, loads: dict[int, Staged]) -> N
         kind=kind,
         load_ids=list(paths),
         files=sql.parquet(*paths.values()),
+        shared=together and _shared(warehouse, kind, together),
         unmapped=[name for name in ("outcome",) if name not in types],
         any_set_aside=any(loads[load_id].rows.quarantined or loads[load_id].rows.duplicate for load_id in paths),
     )
 
 
-def _store(
-    warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint, load_id: int, stored: list[str]
-) -> None:
-    assert staged.rows_path and staged.set_aside_path
-    stored = [*stored, "untraced"] if staged.kind == "decisions" else stored
-    con, aside = warehouse.con, sql.parquet(staged.set_aside_path)
-    rows, expiries = sql.parquet(staged.rows_path), _may_hold_expired(warehouse, staged)
+def _store(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint, load_id: int) -> None:
+    assert staged.rows_path
+    con, stored, expiries = warehouse.con, _stored(warehouse, staged.kind), _may_hold_expired(warehouse, staged)
+    rows = sql.parquet(staged.rows_path)
+    aside = sql.parquet(staged.set_aside_path) if staged.set_aside_path else f"(from {rows} limit 0)"
+    if staged.member is not None:
+        rows = sql.macros("ingest/staging/joint/positions").rows_of(rows, staged.member)
     sql.execute(con, "warehouse/promote/incoming", stored=stored, rows=rows, set_aside=aside, expiries=expiries)
     part = {"kind": staged.kind, "source": staged.source}
     if previous := sql.select(con, "warehouse/promote/previous", part | {"load": load_id}).to_dicts():

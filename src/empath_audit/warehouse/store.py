@@ -9,6 +9,7 @@ from typing import Any
 
 import duckdb
 import filelock
+import polars as pl
 
 from empath_audit import progress, sql
 from empath_audit.errors import DataError, SettingsError
@@ -65,6 +66,12 @@ class Warehouse:
 
     def insert(self, table: str, row: dict[str, Any]) -> None:
         sql.execute(self.con, "warehouse/insert", row, table=table, columns=row)
+
+    def insert_all(self, table: str, rows: Sequence[dict[str, Any]]) -> None:
+        if len(rows) == 1:
+            self.insert(table, rows[0])
+        elif rows:
+            sql.append(self.con, table, pl.DataFrame(rows, infer_schema_length=None))
 
     def last_load(self) -> int:
         return int(self.con.sql("select coalesce(max(load_id), 0) from loads").fetchall()[0][0])

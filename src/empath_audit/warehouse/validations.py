@@ -1,6 +1,7 @@
 """Each load's validation result, in the shape of Great Expectations' ExpectationSuiteValidationResult."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -35,9 +36,9 @@ class Validations:
         return "".join(f"{json.dumps(load.result)}\n" for load in self.listed if load.result).encode()
 
 
-def store_result(warehouse: Warehouse, staged: Staged, load_id: int) -> None:
-    if staged.rules:
-        warehouse.insert("validations", {"load_id": load_id, "result": json.dumps(suite_result(staged))})
+def store_results(warehouse: Warehouse, loads: Mapping[int, Staged]) -> None:
+    results = [{"load_id": load, "result": json.dumps(suite_result(own))} for load, own in loads.items() if own.rules]
+    warehouse.insert_all("validations", results)
 
 
 def suite_result(staged: Staged) -> dict[str, Any]:

@@ -29,17 +29,22 @@ _TAB = ("tab", "\\t")
 
 @text_reader
 def read(request: view.Request, text: TextFile) -> SourceTable:
+    text, layout, warnings = without_margins(request, text)
+    return replace(_read_rows(request, text, layout), warnings=warnings) if layout else view.empty(request)
+
+
+def without_margins(request: view.Request, text: TextFile) -> tuple[TextFile, CsvDialect | None, tuple[str, ...]]:
+    """The text to read, its layout unless it is blank, and warnings about its first and last rows."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
     layout = _layout(request, text, request.options.delimiter)
     if layout is None:
-        return view.empty(request)
+        return text, None, ()
     check_columns(len(layout.header), request.label)
     if layout.aligned:
         text = text_edits.without_alignment(text)
     layout, head = _past_labels(text, layout, declared=bool(request.options.header))
     text, foot = text_edits.without_summary(text, layout)
-    table = _read_rows(request, text, layout)
-    return replace(table, warnings=(*head.warnings(request.label), *foot.warnings(request.label)))
+    return text, layout, (*head.warnings(request.label), *foot.warnings(request.label))
 
 
 def _past_labels(text: TextFile, layout: CsvDialect, *, declared: bool) -> tuple[CsvDialect, margins.Margin]:
@@ -58,12 +63,18 @@ def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[list[str], 
     return ((cells[: MAX_COLUMNS + 1], reader.line_num) for cells in reader)
 
 
-def _read_rows(request: view.Request, text: TextFile, layout: CsvDialect) -> SourceTable:
+def read_regular(request: view.Request, text: TextFile, layout: CsvDialect) -> SourceTable | None:
     with suppress(duckdb.InvalidInputException):
         # One record for each line proves that no row was dropped, or swallowed by a quote.
         below = text.lines - layout.lines
         if not text.padded_quotes and _store(request, text.path, layout, skip=layout.lines) == below:
             return view.create_cells_view(request, layout.header, lambda at: {n: n + layout.lines for n in at})
+    return None
+
+
+def _read_rows(request: view.Request, text: TextFile, layout: CsvDialect) -> SourceTable:
+    if table := read_regular(request, text, layout):
+        return table
     rewriter = Rewriter(layout, request.label)
     regular = text.scratch / "regular"
     with text.open() as source, regular.open("w", encoding="utf-8", newline="\n") as target:

@@ -50,7 +50,7 @@ def read_file(
     try:
         with path.open("rb") as file:
             start = file.read(16)
-        reader = import_module(f"{__package__}.{_format(path, start, label).module}")
+        reader = import_module(f"{__package__}.{checked_format(path, start, label).module}")
         table: SourceTable = reader.read(request, path) if start else view.empty(request)
         table = nested.flatten(request, table)
     except OSError as error:
@@ -61,7 +61,7 @@ def read_file(
     return table
 
 
-def _format(path: Path, start: bytes, label: str) -> Format:
+def checked_format(path: Path, start: bytes, label: str) -> Format:
     """The format that the extension names, or CSV if there is none, provided that the first bytes agree."""
     suffix = suffix_of(path)
     kind = FORMATS.get(suffix) if suffix else CSV

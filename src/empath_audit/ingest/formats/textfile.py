@@ -59,7 +59,7 @@ def text_reader(
             request.scratch.mkdir(parents=True, exist_ok=True)
         try:
             with tempfile.TemporaryDirectory(dir=request.scratch) as folder:
-                text, warning = _as_utf8(path, request.label, request.options.encoding, Path(folder), one_line_from)
+                text, warning = as_utf8(path, request.label, request.options.encoding, Path(folder), one_line_from)
                 table = read(request, text)
         except UnicodeError:
             raise _undecodable(request.label) from None
@@ -77,7 +77,7 @@ def text_reader(
     return read_path
 
 
-def _as_utf8(
+def as_utf8(
     path: Path, label: str, declared: str | None, scratch: Path, one_line_from: tuple[bytes, ...]
 ) -> tuple[TextFile, str | None]:
     """The file itself if it is plain UTF-8, else a copy in `scratch`; and any warning about its encoding."""

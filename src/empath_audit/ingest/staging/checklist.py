@@ -52,6 +52,11 @@ class Checklist:
     def count(self, name: str, rows: int, unexpected: int) -> None:
         self._note(name, not unexpected, row_counts(rows, unexpected))
 
+    def pass_reading(self, rows: int) -> None:
+        """For a file of whole rows whose keys all differ."""
+        for name in self.reading:
+            self._note(name, True, row_counts(rows, 0) if name in ("whole_rows", "no_conflicts") else {})
+
     def _note(self, name: str, success: bool, result: Mapping[str, Any]) -> None:
         if name in self.reading:
             self.reading[name] = replace(self.reading[name], success=success, result=result)

@@ -83,6 +83,11 @@ class Parser:
         else:
             self._values[mapped.stored] = self._text(mapped, text_sql(column, self.result.columns[column]), column)
 
+    @property
+    def expressions(self) -> tuple[object, ...]:
+        """Equal for two files whose cells are read in the same way."""
+        return (*self._values.items(), *self._unreadable.items())
+
     def write(self, path: Path) -> None:
         self._withhold_behaviour()
         sql.execute(

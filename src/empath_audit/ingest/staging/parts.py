@@ -9,7 +9,8 @@ from empath_audit import progress
 from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.connectors.registry import fetch
-from empath_audit.ingest.fields import SourceKind, key_of
+from empath_audit.ingest.fields import SourceKind
+from empath_audit.ingest.staging.joint.together import in_batches, stage_together
 from empath_audit.ingest.staging.stage import Stager
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.ingest.tombstones import read_tombstones
@@ -27,14 +28,16 @@ def stage_once(
             return [stager.frame(frame, "table")]
         staged: list[Staged] = []
         twins: dict[object, int] = {}  # without a key, only an identical file of the same partition is a duplicate
-        for number, part in enumerate((fetch(part, scratch) for part in parts), 1):
-            progress.say(f"Reading {part.label} ({number} of {len(parts)})")
-            content = part.label if part.in_table else (part.sha256, part.partition)
-            if rows := twins.get(content):
-                staged.append(Staged(kind, part.label, part.sha256, "duplicate", Rows(rows, duplicate=rows)))
-                continue
-            staged.append(stager.part(part))
-            part.discard()
-            if staged[-1].status == "loaded" and not key_of(settings, kind):
-                twins[content] = staged[-1].rows.read
+        for batch in in_batches(fetch(part, scratch) for part in parts):
+            together = stage_together(stager, batch)
+            for part in batch:
+                progress.say(f"Reading {part.label} ({len(staged) + 1} of {len(parts)})")
+                content = part.label if part.in_table else (part.sha256, part.partition)
+                if rows := twins.get(content):
+                    staged.append(Staged(kind, part.label, part.sha256, "duplicate", Rows(rows, duplicate=rows)))
+                    continue
+                staged.append(together.get(part.label) or stager.part(part))
+                part.discard()
+                if staged[-1].status == "loaded" and not stager.key:
+                    twins[content] = staged[-1].rows.read
         return staged

@@ -139,11 +139,16 @@ def with_results(staged: Staged, found: Checklist) -> Staged:
     return replace(staged, checks=tuple(found.reading.values()), rules=found.rules)
 
 
-def unless_changed(part: Part, staged: Staged) -> Staged:
+def has_changed(part: Part) -> bool:
     """Its hash was taken before, and some formats are scanned several times, so the whole stretch counts."""
-    path, local = part.path, not connector_of(part.label).scheme
+    path = part.path
     assert path
-    if local and not (path.exists() and stamp_of(path) == part.stamp):
+    return not (connector_of(part.label).scheme or (path.exists() and stamp_of(path) == part.stamp))
+
+
+def unless_changed(part: Part, staged: Staged) -> Staged:
+    if has_changed(part):
         return Staged(staged.kind, part.label, "", "held", message=_CHANGED)
-    status = path.stat()
+    assert part.path
+    status, local = part.path.stat(), not connector_of(part.label).scheme
     return replace(staged, size=status.st_size, modified_ns=status.st_mtime_ns if local else None)

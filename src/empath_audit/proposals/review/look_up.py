@@ -25,7 +25,7 @@ def look_up(settings: Settings, keyed: Sequence[str], logs: Sequence[str]) -> di
         else:
             listing = list_source(clear, "decisions", secret, scratch, {}, lambda _: True)[0]
         staged = stage_once(clear, "decisions", secret, scratch, listing.parts, None)
-        if not (paths := [item.rows_path for item in staged if item.rows_path]):
+        if not (paths := {item.rows_path for item in staged if item.rows_path}):
             cause = next(
                 (f"{item.source}: {item.message}" for item in staged if item.message), "No file with rows was found."
             )
