@@ -1,13 +1,12 @@
 -- Grain: one row per record below the header, in file order. `mark` says why a record is not data.
 -- Rows are numbered later from rowid: numbering them here would make the read single-threaded.
 -- `in` and `list_contains` must stay out: DuckDB turns them into a join, which does not keep the rows in order.
-{% set padding = " \t\r\n\u00a0\ufeff" | text %}
-{% macro bare(at) %}nullif(trim(c{{ at }}, {{ padding }}), ''){% endmacro %}
+-- A large file goes round this query if splitter.py can show that it would mark no record.
+{% from "ingest/formats/padding.sql" import cell, padding %}
 create or replace temp table {{ store | name }} as
 select
 {% for at in kept %}
-    -- Trimming is slow, and few cells need it.
-    case when c{{ at }} >= '!' and not ends_with(c{{ at }}, ' ') then c{{ at }} else {{ bare(at) }} end as c{{ at }},
+    {{ cell(at) }} as c{{ at }},
 {% endfor %}
     (case
 {% if keyed %}

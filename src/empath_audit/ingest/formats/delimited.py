@@ -24,6 +24,7 @@ from empath_audit.text import fold_name
 _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)  # Excel's way to name the delimiter
 _WRAPPED = re.compile(r'="(.*)"', re.DOTALL)
+_LARGE_BYTES = 10_000_000
 _TAB = ("tab", "\\t")
 
 
@@ -73,13 +74,18 @@ def read_regular(request: view.Request, text: TextFile, layout: CsvDialect) -> S
 
 
 def _read_rows(request: view.Request, text: TextFile, layout: CsvDialect) -> SourceTable:
+    if text.path.stat().st_size >= _LARGE_BYTES and not text.padded_quotes:
+        from empath_audit.ingest.formats.large import regular  # small files are spared its imports
+
+        if table := regular.read(request, text, layout):
+            return table
     if table := read_regular(request, text, layout):
         return table
     rewriter = Rewriter(layout, request.label)
-    regular = text.scratch / "regular"
-    with text.open() as source, regular.open("w", encoding="utf-8", newline="\n") as target:
+    rewritten = text.scratch / "regular"
+    with text.open() as source, rewritten.open("w", encoding="utf-8", newline="\n") as target:
         rewriter.rewrite(source, target)
-    if _store(request, regular, layout, skip=1) != rewriter.records:
+    if _store(request, rewritten, layout, skip=1) != rewriter.records:
         raise DataError(f"{request.label}: its quotes do not show where each row ends. Export it again as CSV.")
     table = view.create_cells_view(request, layout.header, rewriter.locate)
     return replace(table, malformed=tuple(sorted((*rewriter.malformed, *table.malformed))))

@@ -19,6 +19,8 @@ Locate = Callable[[Collection[int]], dict[int, int]]
 #: Starts the name of a record's own field, where the items of `records` have one of that name too.
 OWN = "$."
 
+_COPY = ".cells.parquet"
+
 
 @dataclass(frozen=True)
 class Request:
@@ -40,6 +42,11 @@ class Request:
     @property
     def store(self) -> str:
         return part_name(self.name, "cells")
+
+    @property
+    def copy(self) -> Path | None:
+        """Where a large file's cells may lie in place of `store`, until the next is read or `discard_copies`."""
+        return self.scratch / f"{self.name}{_COPY}" if self.scratch else None
 
     def columns(self, header: Sequence[str]) -> dict[str, list[int]]:
         """The columns to keep, each with its positions in the header."""
@@ -73,6 +80,12 @@ def release(con: sql.Connection, name: str) -> None:
     sql.execute(con, "ingest/formats/release", views=[name, part_name(name, "outer")], stores=stores)
 
 
+def discard_copies(scratch: Path) -> None:
+    """Once no view is needed. They hold cells as they were written, such as reviewers' ids."""
+    for path in scratch.glob(f"*{_COPY}"):
+        path.unlink()
+
+
 def register(request: Request, table: object) -> str:
     """A query for the rows of an Arrow table, which is held until `release` or `unregister`."""
     request.con.register(f"{request.store}_arrow", table)
@@ -94,24 +107,41 @@ def empty(request: Request) -> SourceTable:
     return create_view(request, sql.render("ingest/formats/empty"), [], rows=0)
 
 
+def kept_positions(request: Request, header: Sequence[str]) -> list[int]:
+    return sorted(at for positions in request.columns(header).values() for at in positions)
+
+
+def _names(header: Sequence[str]) -> dict[int, str]:
+    return {at: cell.strip() for at, cell in enumerate(header) if cell.strip()}
+
+
+def header_probe(header: Sequence[str]) -> tuple[int | None, list[str]]:
+    """The column in which a repeated header is sought, and what it may hold there.
+
+    It is the last, since the first cell of a repeated header can carry its file's byte-order mark.
+    """
+    names = _names(header)
+    spellings = {form for name in names.values() for form in (name, name.lower(), name.upper(), name.title())}
+    return max((at for at, name in names.items() if not is_figure(name)), default=None), sorted(spellings)
+
+
 def store_cells(request: Request, source: str, header: Sequence[str], *, keyed: bool = False) -> int:
     """Copy text columns `c0`, `c1`... of the query `source`, marking the records that are not data, and count all.
 
     A `keyed` source names its cells in every record, so has no header rows, and has a column `broken`.
     """
-    names = {} if keyed else {at: cell.strip() for at, cell in enumerate(header) if cell.strip()}
-    spellings = {form for name in names.values() for form in (name, name.lower(), name.upper(), name.title())}
+    named = () if keyed else header
+    probe, spellings = header_probe(named)
     statement = sql.render(
         "ingest/formats/cells",
         store=request.store,
         source=source,
         width=len(header),
-        kept=sorted(at for positions in request.columns(header).values() for at in positions),
+        kept=kept_positions(request, header),
         keyed=keyed,
-        names=names,
-        # The first cell of a repeated header can carry its file's byte-order mark.
-        probe=max((at for at, name in names.items() if not is_figure(name)), default=None),
-        spellings=sorted(spellings),
+        names=_names(named),
+        probe=probe,
+        spellings=spellings,
     )
     return int(request.con.sql(statement).fetchall()[0][0])
 

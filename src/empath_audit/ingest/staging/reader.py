@@ -17,6 +17,7 @@ from empath_audit.ingest.fields import SourceKind, fields_of, key_of, optional_r
 from empath_audit.ingest.formats.files import read_file
 from empath_audit.ingest.formats.header import among
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
+from empath_audit.ingest.formats.view import discard_copies
 from empath_audit.ingest.inputs import side_files, source_of
 from empath_audit.ingest.keyed_ids import define_keyed_ids
 from empath_audit.ingest.partitions import Partition
@@ -68,6 +69,7 @@ class SourceReader:
 
     def __exit__(self, *_: object) -> None:
         self.con.close()
+        discard_copies(self.scratch)
 
     @property
     def options(self) -> ReadOptions:

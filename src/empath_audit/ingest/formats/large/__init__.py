@@ -1,0 +1,1 @@
+"""A shorter way through large CSV files, which ends in the same cells."""
