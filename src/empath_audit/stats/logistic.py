@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from empath_audit.stats.arrays import Floats, Ints, Mask
+from empath_audit.stats.newton import descend
 
 #: A ridge too light to see in any fit that exists. It settles collinear terms, and a category with one class only.
 _TRACE = 1e-6
@@ -15,7 +16,7 @@ _TRACE = 1e-6
 _RIDGE = 1.0
 #: A fit is taken for separated when Σ p(1 − p) falls under this for each coefficient.
 _UNDECIDED = 5
-_STEPS, _HALVINGS, _SETTLED = 100, 30, 1e-9
+_SETTLED = 1e-9
 
 
 @dataclass(frozen=True)
@@ -102,24 +103,15 @@ def _newton(
         loss = weight @ (np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against))))
         return float(loss + coefficients @ penalty @ coefficients / 2), expit(against)
 
-    loss, miss = judge(at)
-    for _ in range(_STEPS):
+    def direction(coefficients: Floats, miss: Floats) -> tuple[Floats, Floats] | None:
         information = weight * miss * (1 - miss)
         if information.sum() < undecided:
-            break
-        gradient = terms.total(weight * sign * miss) + penalty @ at
-        step = np.linalg.solve(terms.gram(information) + penalty, gradient)
-        if gradient @ step < _SETTLED:
-            return at - step, True
-        for _ in range(_HALVINGS):
-            lower, miss = judge(at - step)
-            if lower <= loss * (1 + 1e-12):
-                break
-            step /= 2
-        else:
-            break
-        at, loss = at - step, lower
-    return at, False
+            return None
+        gradient = terms.total(weight * sign * miss) + penalty @ coefficients
+        return gradient, np.linalg.solve(terms.gram(information) + penalty, gradient)
+
+    at, last = descend(at, judge, direction, _SETTLED)
+    return (at, False) if last is None else (at - last, True)
 
 
 def separation(score: Floats, event: Mask, weight: Floats) -> float:

@@ -13,10 +13,11 @@ from scipy.sparse.linalg import splu
 from scipy.special import expit
 
 from empath_audit.stats.arrays import Floats, Ints, Mask, Numbers
+from empath_audit.stats.newton import descend
 
 #: A standard deviation of about 4 in log odds. It keeps a fit finite where a block has no event.
 _RIDGE = 0.06
-_STEPS, _SETTLED, _TINY = 50, 1e-4, 1e-9
+_SETTLED, _TINY = 1e-4, 1e-9
 #: How far, in log odds, a place may truly lie from the others. The mixture is fitted, so one outlier is not erased.
 _SPREADS = np.array([0, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2])
 
@@ -88,27 +89,23 @@ class _SparseFit:
     def __init__(self, cells: Alike, terms: Sequence[sparse.csr_array], offset: Floats) -> None:
         self._cells, self._design = cells, sparse.hstack(terms, format="csr")
         design, n, events = self._design, cells.n, cells.events
-        ridge, at = _RIDGE * sparse.eye_array(design.shape[1]), np.zeros(design.shape[1])
+        ridge = _RIDGE * sparse.eye_array(design.shape[1])
 
-        def loss(at: Floats) -> float:
+        def judge(at: Floats) -> tuple[float, Floats]:
             odds = offset + design @ at
-            return float((n * np.logaddexp(0, odds) - events * odds).sum() + _RIDGE / 2 * (at**2).sum())
+            return float((n * np.logaddexp(0, odds) - events * odds).sum() + _RIDGE / 2 * (at**2).sum()), odds
 
-        before = loss(at)
-        for _ in range(_STEPS):
-            self.odds: Floats = offset + design @ at
-            self.chance: Floats = expit(self.odds)
+        def direction(at: Floats, odds: Floats) -> tuple[Floats, Floats]:
+            """It leaves the fit at this point behind, for the tests."""
+            self.odds: Floats = odds
+            self.chance: Floats = expit(odds)
             self.spread = n * self.chance * (1 - self.chance)
             curvature = (design.T @ design.multiply(self.spread[:, None]) + ridge).tocsc()
             self._solve = splu(curvature, "NATURAL", diag_pivot_thresh=0).solve  # local terms first, so nothing fills
-            gradient = design.T @ (events - n * self.chance) - _RIDGE * at
-            step = self._solve(gradient)
-            if (gradient * step).sum() < _SETTLED:
-                break
-            while (after := loss(at + step)) > before + 1e-9 * abs(before):
-                step /= 2
-            at, before = at + step, after
-        self.coefficients: Floats = at
+            gradient = design.T @ (n * self.chance - events) + _RIDGE * at
+            return gradient, self._solve(gradient)
+
+        self.coefficients, _ = descend(np.zeros(design.shape[1]), judge, direction, _SETTLED)
 
     def score(self, member: Mask, place: Ints) -> tuple[Floats, Floats]:
         """For each place, the normal deviate of the members' excess of events, and the information behind it."""
