@@ -13,6 +13,8 @@ MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"
 
 #: The longest name under which someone can give a verdict or decide on a proposal.
 MAX_NAME = 100
+#: The longest reason, or plan of action, that goes in the tamper-evident log. A decision on a proposal has its own.
+MAX_REASON = 500
 
 
 def tidy(text: str) -> str:
@@ -41,6 +43,11 @@ def is_plain(text: str) -> bool:
 def is_name(text: str) -> bool:
     """Whether a person can sign with this tidy text."""
     return len(text) <= MAX_NAME and is_plain(text) and bool(fold_person(text))
+
+
+def is_reason(text: str) -> bool:
+    """Whether this tidy text says something, and can go on the record."""
+    return len(text) <= MAX_REASON and is_plain(text) and any(map(str.isalnum, text))
 
 
 def fold_person(name: str) -> str:

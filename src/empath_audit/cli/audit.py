@@ -10,6 +10,7 @@ from empath_audit.cli import terminal
 from empath_audit.cli.arguments import ROLE_FLAGS
 from empath_audit.cli.cases import warn_of_copy
 from empath_audit.cli.export import point_to_declarations
+from empath_audit.cli.limits import NOT_ALL_MET, exit_status, require_limits
 from empath_audit.errors import DataError, SettingsError
 from empath_audit.pipeline.one_off import NothingLoadedError, audit_once, check_export_folder
 from empath_audit.pipeline.outputs import breaches
@@ -21,13 +22,14 @@ from empath_audit.settings.model import Settings
 from empath_audit.storage import csv_bytes, write_atomically
 from empath_audit.warehouse.disagreements.export import check_target
 
+_DEFAULT_BREACHED = "the default screening level of the impact ratio is breached"
+
 
 def audit(arguments: Namespace) -> int:
     settings, quarantine_path = _settings(arguments), arguments.out / "quarantine.csv"
     if arguments.out.exists() and not arguments.out.is_dir():
         raise SettingsError(f"--out {arguments.out} is a file. Name a folder.")
-    if arguments.require_limits and not settings.limits:
-        raise SettingsError(terminal.NO_LIMITS)
+    require_limits(arguments, settings)
     if arguments.cases:
         check_target(settings, arguments.cases, arguments.out)
     if arguments.pairs:
@@ -82,15 +84,9 @@ def audit(arguments: Namespace) -> int:
         terminal.complain(f"{source.source} is left out of the figures: {source.message}")
     if blocked:
         return DataError.exit_status
-    if arguments.require_limits and (breaches(done.content) or not limits.met):
-        why = (
-            "the default screening level of the impact ratio is breached"
-            if limits.met
-            else "not every limit is shown to be met"
-        )
-        terminal.complain(f"--require-limits: {why}.")
-        return terminal.BREACHED
-    return terminal.BREACHED if arguments.fail_on_breach and breaches(done.content) else 0
+    breached = (arguments.require_limits or arguments.fail_on_breach) and breaches(done.content) > 0
+    shortfall = _DEFAULT_BREACHED * breached if limits.met else NOT_ALL_MET
+    return exit_status(arguments, breached=breached, shortfall=shortfall)
 
 
 def _check_pairs(settings: Settings, arguments: Namespace) -> None:

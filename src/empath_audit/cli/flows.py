@@ -9,6 +9,7 @@ from cronsim import CronSim, CronSimError
 
 from empath_audit.analyses.limits.rules import require_sound_limits
 from empath_audit.cli import terminal
+from empath_audit.cli.limits import NOT_ALL_MET, exit_status, require_limits
 from empath_audit.cli.prefect_setup import lasting_server, server_for_a_run
 from empath_audit.clock import today_in
 from empath_audit.errors import SettingsError
@@ -28,14 +29,14 @@ _MOST_LISTED = 12
 
 
 def run(arguments: Namespace) -> int:
-    _require_limits(arguments)
+    require_limits(arguments, load_settings(arguments.config))
     return _status(arguments, run_night(arguments.config, arguments.date))
 
 
 def backfill(arguments: Namespace) -> int:
     if arguments.first > arguments.last:
         raise SettingsError(f"--from {arguments.first} is after --to {arguments.last}. Swap them.")
-    _require_limits(arguments)
+    require_limits(arguments, load_settings(arguments.config))
     if arguments.dry_run:
         for line in plan_backfill(load_settings(arguments.config), arguments.first, arguments.last):
             terminal.show(line)
@@ -47,17 +48,10 @@ def backfill(arguments: Namespace) -> int:
     return _status(arguments, summary)
 
 
-def _require_limits(arguments: Namespace) -> None:
-    if arguments.require_limits and not load_settings(arguments.config).limits:
-        raise SettingsError(terminal.NO_LIMITS)
-
-
 def _status(arguments: Namespace, summary: Summary) -> int:
-    if arguments.require_limits and (summary.unmet or summary.latest is None):
-        where = f"in {listed(summary.unmet)}" if summary.unmet else "while no period is published"
-        terminal.complain(f"--require-limits: not every limit is shown to be met {where}.")
-        return terminal.BREACHED
-    return terminal.BREACHED if arguments.fail_on_breach and summary.breached else 0
+    where = f"in {listed(summary.unmet)}" if summary.unmet else "while no period is published"
+    shortfall = f"{NOT_ALL_MET} {where}" if summary.unmet or summary.latest is None else ""
+    return exit_status(arguments, breached=bool(summary.breached), shortfall=shortfall)
 
 
 def serve(arguments: Namespace) -> None:

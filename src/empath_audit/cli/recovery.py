@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from empath_audit.cli import terminal
-from empath_audit.cli.withdraw import MAX_REASON
 from empath_audit.errors import SettingsError
 from empath_audit.pipeline.recovery import backup as backing_up
 from empath_audit.pipeline.recovery import reconcile as reconciling
 from empath_audit.pipeline.recovery import restore as restoring
 from empath_audit.settings.load import load_settings
+from empath_audit.text import MAX_REASON, is_reason, tidy
 
 
 def backup(arguments: Namespace) -> None:
@@ -20,9 +20,8 @@ def restore(arguments: Namespace) -> None:
 
 
 def reconcile(arguments: Namespace) -> None:
-    settings, reason = load_settings(arguments.config), " ".join((arguments.reason or "").split())
-    is_text = len(reason) <= MAX_REASON and reason.encode(errors="replace").decode() == reason
-    if arguments.accept_loss != bool(reason) or not is_text:
+    settings, reason = load_settings(arguments.config), tidy(arguments.reason or "")
+    if arguments.accept_loss != bool(reason) or (reason and not is_reason(reason)):
         raise SettingsError(
             f"--accept-loss and --reason go together. The reason goes on the record: at most {MAX_REASON} characters."
         )

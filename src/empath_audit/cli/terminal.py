@@ -18,8 +18,6 @@ from empath_audit import progress
 if TYPE_CHECKING:
     from empath_audit.reports.finding import Finding
 
-BREACHED = 3
-NO_LIMITS = "--require-limits has nothing to check. Add `limits` to the settings, as in {kappa: {at_least: 0.7}}."
 _QUIET_SECONDS = 5  # in a log file, at most one line of progress this often
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _LOG_FILE = os.terminal_size((160, 24))

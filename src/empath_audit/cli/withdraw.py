@@ -8,18 +8,17 @@ from empath_audit.governance.deletion import open_warehouse
 from empath_audit.pipeline.intake import require_keys
 from empath_audit.pipeline.withdrawing import restore_source, withdraw_source
 from empath_audit.settings.load import load_settings
+from empath_audit.text import MAX_REASON, is_reason, tidy
 from empath_audit.warehouse.health import was_deleted
-
-MAX_REASON = 500  # characters
 
 
 def withdraw(arguments: Namespace) -> None:
     settings, path = load_settings(arguments.config), arguments.source
-    reason = " ".join((arguments.reason or "").split())
+    reason = tidy(arguments.reason or "")
     require_keys(settings)
     if not path.strip():
         raise SettingsError("--source is blank. Name a file as `empath status` does.")
-    if not (reason or arguments.undo) or len(reason) > MAX_REASON or reason.encode(errors="replace").decode() != reason:
+    if (reason or not arguments.undo) and not is_reason(reason):
         raise SettingsError(f"--reason goes on the record. Give some text, of at most {MAX_REASON} characters.")
     if not (settings.paths.warehouse.exists() or was_deleted(settings.paths)):
         raise SettingsError(f"Nothing has been loaded into {settings.paths.root} yet, so there is nothing to withdraw.")

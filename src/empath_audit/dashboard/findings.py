@@ -10,9 +10,10 @@ from starlette.responses import RedirectResponse, Response
 from empath_audit.dashboard.pages import page, settings_of
 from empath_audit.dashboard.reviewing import reviewer_of
 from empath_audit.errors import EmpathError, SettingsError
-from empath_audit.monitoring.register.entries import MAX_TEXT, record, version_of
+from empath_audit.monitoring.register.entries import record, version_of
 from empath_audit.monitoring.register.listing import read_register
 from empath_audit.reports.register.item import RESPONSES, Register, RegisterItem
+from empath_audit.text import MAX_REASON
 
 
 def show_all(request: Request) -> Response:
@@ -58,6 +59,6 @@ def _page(request: Request, code: int, typed: Mapping[str, str], **more: Any) ->
         planned=planned,
         seen=version_of(item),
         typed={"by": reviewer_of(request).name, **filled, **typed},
-        longest_text=MAX_TEXT,
+        longest_text=MAX_REASON,
         **{"saved": "saved" in request.query_params and bool(latest), "refusal": ""} | more,
     )

@@ -11,10 +11,9 @@ from empath_audit.ingest.pseudonyms import pseudonym
 from empath_audit.ingest.tombstones import mark
 from empath_audit.keys import pseudonym_key
 from empath_audit.settings.model import Settings
-from empath_audit.text import MAX_NAME, fold_name, is_name, is_plain, tidy
+from empath_audit.text import MAX_NAME, MAX_REASON, fold_name, is_name, is_reason, tidy
 
 EVENT = "reviewer_look_up"
-MAX_REASON = 500
 _IN_PLACE = "[the reviewer]"
 
 
@@ -29,7 +28,7 @@ def look_up(
         raise SettingsError("The id is blank or is not valid text. Give it as the log spells it.")
     if not is_name(by):
         raise SettingsError(f"--by: give your name, in at most {MAX_NAME} plain characters.")
-    if not (0 < len(reason) <= MAX_REASON and is_plain(reason)):
+    if not is_reason(reason):
         raise SettingsError(f"--reason: say why, in at most {MAX_REASON} plain characters.")
     if not paths.warehouse.exists():
         raise DataError(f"There is no warehouse in {paths.root}. Use `empath run` or `empath backfill` first.")

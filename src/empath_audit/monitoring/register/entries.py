@@ -14,9 +14,8 @@ from empath_audit.errors import DataError, SettingsError
 from empath_audit.governance import trail
 from empath_audit.reports.register.item import EntryKind, RegisterEntry, RegisterItem
 from empath_audit.settings.model import Settings
-from empath_audit.text import MAX_NAME, is_name, is_plain, tidy
+from empath_audit.text import MAX_NAME, MAX_REASON, is_name, is_reason, tidy
 
-MAX_TEXT = 500  # characters of an action or a reason
 _EVENT = "finding"
 
 
@@ -87,8 +86,7 @@ def _fault(name: str, text: str) -> str:
         who = "your name" if name == "by" else "the owner's name"
         return "" if is_name(text) else f"Give {who}, in at most {MAX_NAME} printable characters."
     what = "Say what will be done" if name == "action" else "Give the reason for accepting the risk"
-    fits = len(text) <= MAX_TEXT and is_plain(text) and any(map(str.isalnum, text))
-    return "" if fits else f"{what}, in at most {MAX_TEXT} printable characters."
+    return "" if is_reason(text) else f"{what}, in at most {MAX_REASON} printable characters."
 
 
 def _fault_of_day(text: str) -> str:
