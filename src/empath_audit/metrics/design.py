@@ -1,6 +1,6 @@
 """What an audit has to work with: its classes, groups and roles. Figures depend on nothing else but the counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Literal
@@ -80,6 +80,22 @@ class Limit:
         return min(self.ends, key=lambda end: abs(end - value))
 
 
+def nearest_limit(limits: Iterable[Limit], metrics: Sequence[str], subjects: Sequence[str | None]) -> Limit | None:
+    """The one on the first of these metrics that has any, for the first of these subjects."""
+    held = {(own.metric, own.subject): own for own in limits}
+    return next((held[name, who] for name in metrics for who in subjects if (name, who) in held), None)
+
+
+def reference_role(roles: Collection[str]) -> str:
+    """What a model judge is held against, in a log with these roles."""
+    return "outcome" if "outcome" in roles else "human"
+
+
+def can_be_judged(roles: Collection[str]) -> bool:
+    """Whether these roles include both the model and its reference."""
+    return "model" in roles and reference_role(roles) in roles
+
+
 @dataclass(frozen=True)
 class Design:
     """Classes are referred to by their index in `classes`."""
@@ -130,8 +146,8 @@ class Design:
 
     @property
     def reference(self) -> str:
-        """What a model judge is held against, as its column in `judgements`."""
-        return "outcome" if self.has_outcome else "human"
+        """A column of `judgements`."""
+        return reference_role(self.labels)
 
     @property
     def by_model(self) -> bool:

@@ -48,3 +48,6 @@ class Ratings:
     raters: tuple[str, ...]  # those of "human", "model" and "outcome" that are mapped
     has_text_origin: bool = False
     origins: tuple[str, ...] = ()  # those of "human" and "model" that wrote some text
+
+    def raters_of(self, construct: Construct) -> set[str]:
+        return set(self.raters) - set(construct.lacks)

@@ -1,9 +1,9 @@
 """Closed-form intervals, for many groups at once. Sizes may be effective ones, and so fractional."""
 
 import numpy as np
-from scipy.special import betaincinv, ndtri
+from scipy.special import bdtr, bdtrc, betaincinv, ndtri
 
-from empath_audit.stats.arrays import Floats, Numbers, ratio
+from empath_audit.stats.arrays import Floats, Ints, Numbers, ratio
 
 ALPHA = 0.05
 _FEW_EVENTS = 10
@@ -100,3 +100,8 @@ def calibration_interval(n: Floats, events: Floats, expected: Floats, effect: Fl
     added = np.sqrt(2 / np.pi * noise).sum(axis=0)
     added += normal_quantile() * np.sqrt((1 - 2 / np.pi) * noise.sum(axis=0) + mix)
     return np.maximum(error - np.maximum(added, margin), 0), np.minimum(error + margin + ratio(effect, total), 1)
+
+
+def binomial_tail(events: Ints, n: Ints | int, chance: Floats) -> Floats:
+    """The chance of so many events or more, or else of so few or fewer: whichever is the smaller."""
+    return np.asarray(np.minimum(bdtr(events, n, chance), bdtrc(events - 1, n, chance)))

@@ -8,8 +8,7 @@ import polars as pl
 
 from empath_audit import sql
 from empath_audit.analyses.seam import Counting
-from empath_audit.metrics.design import Design
-from empath_audit.metrics.design_ratings import Construct, Ratings
+from empath_audit.metrics.design import Design, can_be_judged, reference_role
 from empath_audit.stats.ppi import LabelSums
 from empath_audit.warehouse.counts.slicing import group_columns
 
@@ -41,12 +40,6 @@ def counted_class(design: Design) -> int | None:
     if design.positive is not None or len(design.classes) > 2:
         return design.positive
     return next(iter(design.favourables), 1)
-
-
-def reference_of(ratings: Ratings, construct: Construct) -> str | None:
-    """None if the construct lacks the model or anything to hold it against."""
-    raters = set(ratings.raters) - set(construct.lacks)
-    return next((role for role in ("outcome", "human") if {role, "model"} <= raters), None)
 
 
 def count_labels(window: Counting) -> tuple[pl.DataFrame, Labelling] | None:
@@ -81,7 +74,7 @@ def count_labels(window: Counting) -> tuple[pl.DataFrame, Labelling] | None:
 def _cells(window: Counting) -> pl.DataFrame | None:
     con, design, groups = window.con, window.design, group_columns(window.design)
     if ratings := design.ratings:
-        constructs = [(own.cutoff, reference_of(ratings, own) == "outcome") for own in ratings.constructs]
+        constructs = [(own.cutoff, reference_role(ratings.raters_of(own)) == "outcome") for own in ratings.constructs]
         return sql.select(con, "corrected/ratings", groups=groups, constructs=constructs, by_model=design.by_model)
     if (counted := counted_class(design)) is None:
         return None
@@ -95,7 +88,7 @@ def _measures(design: Design) -> Iterator[tuple[int, str | None, str, float, flo
         yield 0, None, "rate", 0, 1
         return
     for index, construct in enumerate(ratings.constructs):
-        if reference_of(ratings, construct):
+        if can_be_judged(ratings.raters_of(construct)):
             yield index, construct.name, "mean", construct.low, construct.high
             if construct.cutoff is not None:
                 yield index, construct.name, "rate", 0, 1

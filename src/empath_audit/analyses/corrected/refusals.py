@@ -1,9 +1,9 @@
 """When a labelled sample cannot stand for its cases."""
 
 import numpy as np
-from scipy.special import bdtr, bdtrc
 
 from empath_audit.stats.arrays import Floats, ratio
+from empath_audit.stats.intervals import binomial_tail
 from empath_audit.stats.ppi import LEAST_IN_STRATUM, MIN_LABELS, LabelSums
 
 TOO_FEW = f"It needs at least {MIN_LABELS} labelled cases that the model rated."
@@ -27,7 +27,7 @@ def is_uneven(cases: Floats, labels: Floats) -> bool:
     """Whether, in some column, the rows plainly had different chances of a label."""
     chance = ratio(labels.sum(axis=0), cases.sum(axis=0), 0)
     k, n = labels.astype(np.int64), cases.astype(np.int64)
-    tails = np.minimum(bdtr(k, n, chance), bdtrc(k - 1, n, chance))[n > 0]
+    tails = binomial_tail(k, n, chance)[n > 0]
     return bool((2 * tails * tails.size < _PLAINLY).any())
 
 

@@ -8,7 +8,7 @@ from empath_audit.analyses.leniency import record
 from empath_audit.analyses.leniency.examine import BANDS, FEWEST_LABELS, FeatureCases
 from empath_audit.analyses.leniency.trend import JudgedCells
 from empath_audit.analyses.seam import Counting
-from empath_audit.metrics.design import Design
+from empath_audit.metrics.design import Design, can_be_judged, reference_role
 from empath_audit.metrics.selection import observe
 from empath_audit.text import fold_name
 from empath_audit.warehouse.window.features import Feature
@@ -25,12 +25,6 @@ class ByFeature:
     left_out: str = ""
 
 
-def reference_of(design: Design) -> str | None:
-    """The role that the model is held against, if the log has both."""
-    roles = design.ratings.raters if design.ratings else (*design.deciders, *["outcome"] * design.has_outcome)
-    return next((role for role in ("outcome", "human") if role in roles and "model" in roles), None)
-
-
 def passes_of(design: Design) -> tuple[int, ...]:
     """The classes that a lenient judge chooses too often."""
     if design.favourables or design.positive is not None:
@@ -39,8 +33,10 @@ def passes_of(design: Design) -> tuple[int, ...]:
 
 
 def count_by_feature(window: Counting) -> ByFeature | None:
-    design, reference = window.design, reference_of(window.design)
-    if reference is None or not (design.labelled or _has_few_labels(window, reference)):
+    design = window.design
+    roles = design.ratings.raters if design.ratings else (*design.deciders, *design.labels)
+    reference = reference_role(roles)
+    if not can_be_judged(roles) or not (design.labelled or _has_few_labels(window, reference)):
         return None
     variables = _variables(window)
     if reason := _left_out(window, reference, any_variable=bool(variables)):

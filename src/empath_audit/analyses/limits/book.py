@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from empath_audit.analyses.registry import DEFINITIONS
-from empath_audit.metrics.design import CHALLENGER_PREFIX, Design, Limit
+from empath_audit.metrics.design import CHALLENGER_PREFIX, Design, Limit, nearest_limit
 from empath_audit.metrics.figures import FigureSet
 from empath_audit.metrics.gaps import with_verdict
 from empath_audit.settings.sections.limits import BARE
@@ -54,9 +54,9 @@ class LimitBook:
         """The nearest wins: a metric's own limit over one that screens it too, and a subject's over everyone's."""
         # A challenger and a first opinion decide nothing. The latter has always been screened for gaps, though.
         aside = subject.startswith(CHALLENGER_PREFIX) or (subject == FIRST_OPINION and not screens_groups(metric))
-        metrics = (metric, metric in DEFINITIONS and DEFINITIONS[metric].limited_by)
-        keys = ((name, who) for name in metrics if name for who in ([subject] if aside else [subject, None]))
-        return next((self.limits[key] for key in keys if key in self.limits), None)
+        screening = DEFINITIONS[metric].limited_by if metric in DEFINITIONS else None
+        metrics = [metric, screening] if screening else [metric]
+        return nearest_limit(self.limits.values(), metrics, [subject] if aside else [subject, None])
 
     def level(self, metric: str, *subjects: str) -> float | None:
         """The bound on a ratio or gap, if all of these subjects have the same."""

@@ -9,7 +9,7 @@ import numpy as np
 from empath_audit.analyses.proxies.definitions import CEILING, ESTIMATORS, FLOOR, R_SQUARED, SPAN
 from empath_audit.analyses.proxies.estimates import LEAST_INFORMATION, LEAST_R_SQUARED, ProxyEstimates
 from empath_audit.analyses.proxies.summary import ProxySummary
-from empath_audit.metrics.design import Design
+from empath_audit.metrics.design import Design, nearest_limit
 from empath_audit.metrics.figures import FigureSet, Text, choose
 from empath_audit.prose import listed, quoted
 from empath_audit.stats.arrays import Floats, Mask, ratio
@@ -103,9 +103,8 @@ class _ProxyFigures:
                 "No group has a favourable decision." if usable.sum() > 1 else "Fewer than two groups have an estimate."
             )
             return FigureSet.single(metric, self.subject, attribute, [np.nan] * 3, self.found.rows, why)
-        stated = {(own.metric, own.subject): own.at_least for own in self.design.stated_limits}
-        floors = (stated.get((name, who)) for name in (SPAN, "impact_ratio") for who in (self.subject, None))
-        floor = next((own for own in floors if own is not None), self.design.limits.get("impact_ratio", 0))
+        stated = nearest_limit(self.design.stated_limits, [SPAN, "impact_ratio"], [self.subject, None])
+        floor = stated.ends[0] if stated else self.design.limits.get("impact_ratio", 0)
         breaching = pairs & (high < floor)
         named = np.where(breaching if breaching.any() else pairs, value, np.inf)
         bottom, top = np.unravel_index(named.argmin(), named.shape)

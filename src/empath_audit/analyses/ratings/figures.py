@@ -38,7 +38,7 @@ def analyse_ratings(design: Design, counts: RatingCounts) -> Derived:
         repeats, many = index in counts.repeated, index in counts.many_reviewers
         note = _THESE_RATERS if design.has_reviewer and not many else None
         figures: list[FigureSet] = []
-        raters = set(ratings.raters) - set(construct.lacks)
+        raters = ratings.raters_of(construct)
         for subject, sides in COMPARISONS.items():
             if not set(sides) <= raters:
                 continue

@@ -1,9 +1,9 @@
 """Whether labelled cases are plainly unlike the rest: beyond chance, and by enough to matter."""
 
 import numpy as np
-from scipy.special import bdtr, bdtrc
 
 from empath_audit.stats.arrays import Floats, Ints
+from empath_audit.stats.intervals import binomial_tail
 
 _ALPHA = 0.001
 _MATERIAL = 1.25  # times as often as the other decisions' cases, or as seldom
@@ -16,7 +16,7 @@ _HARDLY_ANY = 5
 def unlike_in_decision(cases: Ints, labelled: Ints) -> bool:
     """Both are by the model's decision. The binomial tails are wider than those of a draw without replacement."""
     n, share = int(labelled.sum()), cases / cases.sum()
-    chance = np.minimum(bdtr(labelled, n, share), bdtrc(labelled - 1, n, share))
+    chance = binomial_tail(labelled, n, share)
     own, others = labelled * (cases.sum() - cases), (n - labelled) * cases
     material = np.maximum(own, others) >= _MATERIAL * np.minimum(own, others)
     tests = len(cases) if len(cases) > 2 else 1

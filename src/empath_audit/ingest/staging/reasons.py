@@ -8,6 +8,7 @@ import polars as pl
 from empath_audit.errors import SettingsError
 from empath_audit.ingest.fields import Field, fields_of
 from empath_audit.ingest.staging.staged import Staged
+from empath_audit.metrics.design import reference_role
 from empath_audit.prose import counted
 from empath_audit.settings.model import Settings
 from empath_audit.text import fold_name
@@ -81,7 +82,7 @@ def refuse_absent_everywhere(
     if loaded[0].kind == "outcomes":  # each construct's reference may arrive in its own time
         fields = [field for field in fields if field.kind != "rating"]
     elif settings.labelled and has_queue:  # the review queue may be the only source of labels
-        reference = "outcome" if any(field.role == "outcome" for field in fields) else "human"
+        reference = reference_role([field.role for field in fields])
         spare = set(map(fold_name, loaded[-1].header)) - {fold_name(field.column.name) for field in fields}
         fields = [field for field in fields if field.role != reference or _is_misspelt(field.column.name, spare)]
     if absent := [f for f in fields if f.place not in present and all(f.place in item.absent for item in loaded)]:

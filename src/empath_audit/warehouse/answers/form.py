@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 
+from empath_audit.metrics.design import reference_role
 from empath_audit.settings.model import Settings
 from empath_audit.settings.scales import Scale
 from empath_audit.text import fold
@@ -12,8 +13,7 @@ DRAWN = {"random": "label_random", "by_model": "label_by_model"}
 
 
 def reference_of(settings: Settings) -> str:
-    mapped = settings.layout.raters if settings.layout else settings.columns.mapped()
-    return "outcome" if "outcome" in mapped else "human"
+    return reference_role(settings.layout.raters if settings.layout else settings.columns.mapped())
 
 
 def why_no_sample(settings: Settings) -> str | None:
