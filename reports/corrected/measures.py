@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from empath_audit.analyses.corrected.counting import counted_class, reference_of
+from empath_audit.analyses.corrected.counting import counted_class
+from empath_audit.metrics.design import can_be_judged, reference_role
 from empath_audit.metrics.design_ratings import Construct
 from empath_audit.prose import plain, quoted
 from empath_audit.reports.evidence import Evidence
@@ -76,10 +77,12 @@ def measures(evidence: Evidence) -> list[Measure]:
         return [Measure(evidence.figures, "rate", name, sources[design.reference])]
     found = []
     for own in sorted(ratings.constructs, key=lambda own: not own.is_total):
-        if reference := reference_of(ratings, own):
+        if can_be_judged(raters := ratings.raters_of(own)):
             figures, of = Figures(evidence.content, own.name), own.name or "rating"
             names = {"mean": f"the mean {of}" if own.name is None else f"the mean of {of}"}
             if own.cutoff is not None:
                 names["rate"] = f"the share at {plain(own.cutoff)} or more" + f" on {of}" * bool(own.name)
-            found += [Measure(figures, kind, name, sources[reference], own) for kind, name in names.items()]
+            found += [
+                Measure(figures, kind, name, sources[reference_role(raters)], own) for kind, name in names.items()
+            ]
     return found

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from empath_audit.analyses.leniency import record
-from empath_audit.analyses.leniency.counting import passes_of, reference_of
+from empath_audit.analyses.leniency.counting import passes_of
 from empath_audit.analyses.leniency.examine import FEWEST_ERRORS, FEWEST_LABELS, REST
 from empath_audit.analyses.leniency.record import FeatureTrend, Leniency
-from empath_audit.metrics.design import FEATURE_PREFIX
+from empath_audit.metrics.design import FEATURE_PREFIX, reference_role
 from empath_audit.prose import capital, listed, quoted
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figure, Figures
@@ -45,11 +45,11 @@ def judge(evidence: Evidence) -> str:
 
 def is_error(evidence: Evidence) -> bool:
     """Whether to differ from the reference is to be wrong. People's decisions are no labels unless that is declared."""
-    return bool(evidence.design.labelled) or reference_of(evidence.design) == "outcome"
+    return bool(evidence.design.labelled) or reference_role(evidence.design.raters) == "outcome"
 
 
 def same_cases(evidence: Evidence) -> str:
-    if reference_of(evidence.design) == "outcome":
+    if reference_role(evidence.design.raters) == "outcome":
         return "cases with the same reference"
     return f"cases that people {'rated' if evidence.design.ratings else 'labelled'} alike"
 
@@ -118,7 +118,7 @@ class ToldTrend:
         if metric.startswith("false_"):
             rates = dict(zip(self.trend.parts, (own for _, own in self.by_part(metric)), strict=True))
             chose, right = self.sides
-            by_people = reference_of(evidence.design) == "human"
+            by_people = reference_role(evidence.design.raters) == "human"
             among = f"that people label {right}" if by_people else f"whose reference is {right}"
             return (
                 f"Of cases {among}, {who} chooses {chose} for {rates[end].stated} {self.place(end)}, against "

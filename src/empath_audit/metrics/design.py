@@ -145,6 +145,11 @@ class Design:
         return {subject: subject for subject in (*self.deciders, *final)} | stages
 
     @property
+    def raters(self) -> tuple[str, ...]:
+        """The roles that hold a rating or, in a log of decisions, a class."""
+        return self.ratings.raters if self.ratings else (*self.deciders, *["outcome"] * self.has_outcome)
+
+    @property
     def reference(self) -> str:
         """A column of `judgements`."""
         return reference_role(self.labels)

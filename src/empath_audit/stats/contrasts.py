@@ -27,14 +27,8 @@ class Rates:
 
 
 @dataclass(frozen=True)
-class _Margins:
-    value: Floats
-    low: Floats
-    high: Floats
+class _Margins(Bounded):
     correlation: Floats | None
-
-    def of(self, groups: Ints) -> Bounded:
-        return Bounded(self.value[groups], self.low[groups], self.high[groups])
 
     def between(self, first: Ints, second: Ints) -> Floats | float:
         return 0.0 if self.correlation is None else self.correlation[np.ix_(first, second)]

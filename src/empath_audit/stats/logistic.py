@@ -108,7 +108,7 @@ def _newton(
         if information.sum() < undecided:
             return None
         gradient = terms.total(weight * sign * miss) + penalty @ coefficients
-        return gradient, np.linalg.solve(terms.gram(information) + penalty, gradient)
+        return gradient, np.asarray(np.linalg.solve(terms.gram(information) + penalty, gradient))
 
     at, last = descend(at, judge, direction, _SETTLED)
     return (at, False) if last is None else (at - last, True)

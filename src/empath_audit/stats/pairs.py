@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from empath_audit.stats.arrays import Floats, ratio
+from empath_audit.stats.arrays import Floats, Ints, ratio
 from empath_audit.stats.intervals import Bounds
 
 
@@ -15,6 +15,9 @@ class Bounded:
     value: Floats
     low: Floats
     high: Floats
+
+    def of(self, groups: Ints) -> "Bounded":
+        return Bounded(self.value[groups], self.low[groups], self.high[groups])
 
 
 def lowest_ratio(top: Bounded, bottom: Bounded, correlation: Floats | float = 0.0) -> Floats:

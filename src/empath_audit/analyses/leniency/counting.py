@@ -33,10 +33,8 @@ def passes_of(design: Design) -> tuple[int, ...]:
 
 
 def count_by_feature(window: Counting) -> ByFeature | None:
-    design = window.design
-    roles = design.ratings.raters if design.ratings else (*design.deciders, *design.labels)
-    reference = reference_role(roles)
-    if not can_be_judged(roles) or not (design.labelled or _has_few_labels(window, reference)):
+    design, reference = window.design, reference_role(window.design.raters)
+    if not can_be_judged(design.raters) or not (design.labelled or _has_few_labels(window, reference)):
         return None
     variables = _variables(window)
     if reason := _left_out(window, reference, any_variable=bool(variables)):

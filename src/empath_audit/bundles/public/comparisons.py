@@ -21,10 +21,6 @@ _BEST_SHOWN = (
 )
 
 
-def _of(rates: Bounded, groups: Ints) -> Bounded:
-    return Bounded(rates.value[groups], rates.low[groups], rates.high[groups])
-
-
 def _extremes(rates: Bounded, groups: Ints) -> Ints:
     orders = [groups[np.argsort(own[groups], kind="stable")] for own in (rates.value, rates.low, rates.high)]
     return np.unique([[order[:_EXTREMES], order[-_EXTREMES:]] for order in orders])
@@ -43,8 +39,8 @@ def _ratio_ends(rate: BandedRate, alpha: float | None) -> Bounds:
         _extremes(up, rate.possible),
         _extremes(down, rate.sure),
     )
-    low = np.where(everyone == possible, 1, lowest_ratio(_of(down, everyone), _of(up, possible))).min(axis=1)
-    high = ratio(1, lowest_ratio(_of(down, sure), _of(up, everyone)), np.inf)
+    low = np.where(everyone == possible, 1, lowest_ratio(down.of(everyone), up.of(possible))).min(axis=1)
+    high = ratio(1, lowest_ratio(down.of(sure), up.of(everyone)), np.inf)
     high = np.where(everyone == sure, 1, high).min(axis=1)
     low[rate.possible], high[rate.sure] = np.minimum(low[rate.possible], 1), np.minimum(high[rate.sure], 1)
     return low, high
@@ -60,7 +56,7 @@ def _gap_ends(rate: BandedRate, alpha: float | None) -> Bounds:
 
     def differences(groups: Ints, first: Bounded, second: Bounded, end: int) -> Floats:
         kept = np.union1d(_extremes(down, groups), _extremes(up, groups))
-        found: Floats = difference_bounds(_of(first, kept[:, None]), _of(second, kept))[end][kept[:, None] != kept]
+        found: Floats = difference_bounds(first.of(kept[:, None]), second.of(kept))[end][kept[:, None] != kept]
         return np.array([min(max(found.max(), 0), 1)], float)
 
     return differences(rate.sure, down, up, 0), differences(rate.possible, up, down, 1)
@@ -152,11 +148,11 @@ def against_reference(rate: BandedRate) -> Iterator[FigureSet]:
 
     def ratios(alpha: float | None) -> Bounds:
         down, up = rate.corners(alpha)
-        return lowest_ratio(down, _of(up, one)), ratio(1, lowest_ratio(_of(down, one), up), np.inf)
+        return lowest_ratio(down, up.of(one)), ratio(1, lowest_ratio(down.of(one), up), np.inf)
 
     def differences(alpha: float | None) -> Bounds:
         down, up = rate.corners(alpha)
-        return difference_bounds(down, _of(up, one))[0], difference_bounds(up, _of(down, one))[1]
+        return difference_bounds(down, up.of(one))[0], difference_bounds(up, down.of(one))[1]
 
     for metric, point, ends, parity in (
         ("reference_ratio", rate.value / rate.value[own], ratios, 1),
