@@ -46,7 +46,7 @@ class Excess:
     information: Floats
     z: Floats  # against no difference
     z_beyond: Floats  # against the difference that all places share
-    shrunk: Floats  # `rate - expected`, pulled toward what all places share
+    shrunk: Floats  # `rate - expected`, pulled toward what is usual among the places
 
 
 def excesses(cells: Alike) -> list[tuple[Excess, Excess]]:
@@ -75,7 +75,7 @@ def excesses(cells: Alike) -> list[tuple[Excess, Excess]]:
         own, centre = leads[:, group], lead[0, group]
         # With no event in a group the fitted lead runs away, so it counts only as far as the test bears it out.
         reach = np.abs(beyond) / np.sqrt(np.maximum(known, _TINY))
-        pulled = own - _shrunk(np.clip(own, centre - reach, centre + reach), known, centre)
+        pulled = own - _shrunk(np.clip(own, centre - reach, centre + reach), known)
         # A place takes part in what all of them share.
         beyond /= np.sqrt(np.maximum(1 - known / max(known.sum(), _TINY), 0.05))
         each = _excess(cells, member, cells.place, blind, free.odds, own, pulled, information, z, beyond)
@@ -160,15 +160,18 @@ def _leads(shifts: Floats, sizes: Numbers) -> Floats:
     return np.asarray(np.where(rest > _TINY, shifts - (total - shifts * sizes) / np.maximum(rest, _TINY), 0))
 
 
-def _shrunk(leads: Floats, information: Floats, centre: float) -> Floats:
-    """Posterior means, under a mixture of normal distributions about `centre` that is fitted to all the places."""
+def _shrunk(leads: Floats, information: Floats) -> Floats:
+    """Posterior means, under a mixture of normal distributions about one centre, all fitted to the places.
+
+    The centre is sought from their median. An outlier falls to a wide part of the mixture, and so hardly moves it.
+    """
     variance = _SPREADS**2 + 1 / np.maximum(information, _TINY)[:, None]
-    fit = -((leads - centre)[:, None] ** 2) / variance / 2 - np.log(variance) / 2
-    likelihood, weights = np.exp(fit - fit.max(1, keepdims=True)), np.ones(len(_SPREADS))
+    centre, weights = np.median(leads), np.ones(len(_SPREADS))
     for _ in range(100):
-        belongs = likelihood * weights
+        fit = -((leads - centre)[:, None] ** 2) / variance / 2 - np.log(variance) / 2
+        belongs = np.exp(fit - fit.max(1, keepdims=True)) * weights
         belongs /= belongs.sum(1, keepdims=True)
-        weights = belongs.mean(0) + _TINY
+        centre, weights = np.average(leads, weights=(belongs / variance).sum(1)), belongs.mean(0) + _TINY
     return np.asarray(centre + (leads - centre) * (belongs * _SPREADS**2 / variance).sum(1))
 
 

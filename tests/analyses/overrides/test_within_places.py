@@ -71,6 +71,14 @@ def test_shrinkage_keeps_an_outlier_and_discounts_noise():
     assert noise["shrunk_gap"] < noise["gap"] == pytest.approx(0.025, abs=0.002)
 
 
+@pytest.mark.parametrize(("usual", "gap"), [(40, 0), (60, 0.05)])
+def test_an_outlier_does_not_raise_the_shrunk_gaps_of_the_other_units(usual, gap):
+    table = as_overrides(compared(units([240, usual + 1, usual - 3, usual + 3, usual - 1]))).filter(group="F")
+    outlier, *others = table.drop_nulls("unit")["shrunk_gap"]
+    assert others == pytest.approx([gap] * 4, abs=0.005)
+    assert outlier > 0.45
+
+
 def test_a_small_group_with_no_override_is_not_taken_for_an_outlier():
     sides = units([40, 44, 36, 40, 47, 35, 41, 38])
     sides["high"] = pl.concat([sides["high"], cells([("few", 0, 0, 100, 7), ("few", 0, 1, 40, 0)])])
