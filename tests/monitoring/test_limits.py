@@ -159,3 +159,20 @@ def test_labels_that_are_unlike_the_rest_meet_no_limit(tmp_path, capsys, labelle
     shown = capsys.readouterr().out
     assert f"Limit {said}: True negative rate" in shown
     assert "Limit met: Selection rate" in shown
+    overall = dict(metrics(tmp_path / "out").filter(pl.col("attribute").is_null()).select("metric", "verdict").rows())
+    assert overall["tnr"] == ("breach" if said == "breached" else "insufficient_evidence")
+    assert overall["selection_rate"] == "within"
+
+
+def test_no_export_says_that_unlike_labels_meet_a_limit_and_each_verifies(tmp_path):
+    limits = {"tnr": {"at_least": 0.7}, "fpr_gap": 0.5}
+    given = judge_settings(columns={"model": "judge", "outcome": "human"}, labelled="random", limits=limits)
+    settings, done = audited(tmp_path, judge_log(4_000, 1_200, by_model=True), given | {"groups": ["language"]})
+    told = of_limits(done.findings)
+    assert len(told) == 2 and all("plainly unlike the rest" in own.sentence for own in told)
+    done.export(settings, "aia", "regulator", tmp_path / "full")
+    for bundle in (tmp_path / "full/aia", published(settings, done, tmp_path / "public")):
+        judged = metrics(bundle).filter(pl.col("metric").is_in(list(limits))).drop_nulls("verdict")
+        assert judged["verdict"].to_list() == ["insufficient_evidence"] * 2
+        assert judged["reason"].str.contains("plainly unlike the rest").all()
+        assert main(["verify", str(bundle)]) == 0

@@ -17,7 +17,7 @@ from empath_audit.bundles.bundle import FORMAT, MANIFEST, ROUNDING, SIGNATURE, S
 from empath_audit.errors import DataError
 
 if TYPE_CHECKING:
-    from empath_audit.bundles.recompute import Recomputation
+    from empath_audit.bundles.comparison import Recomputation
 
 
 @dataclass
@@ -111,7 +111,7 @@ def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
     import polars as pl  # only now, so that a damaged bundle is refused at once
 
     from empath_audit.analyses.limits.book import LimitBook
-    from empath_audit.bundles import recompute
+    from empath_audit.bundles import comparison, recompute
     from empath_audit.reports.exports.catalogue import EXPORTS
     from empath_audit.storage import csv_bytes
 
@@ -128,11 +128,11 @@ def _check_figures(result: Verification, files: Mapping[str, Path]) -> None:
         table = recompute.read_figures(stated)
         closed_form = own.closed_form if own else ()
         limits = LimitBook.of_manifest(design)
-        result.figures = recompute.compare(table, expected, limits, closed_form, rounded=bool(step))
+        result.figures = comparison.compare(table, expected, limits, closed_form, rounded=bool(step))
         result.problems += [f"metrics.csv: {problem}" for problem in result.figures.problems]
         for name in sorted({f"{name}.json" for name in (*EXPORTS, exported)} & files.keys()):
             sections = json.loads(files[name].read_bytes())["sections"]
-            result.problems += [f"{name}: {problem}" for problem in recompute.unstated(sections, table)]
+            result.problems += [f"{name}: {problem}" for problem in comparison.unstated(sections, table)]
         parquet = files.get("metrics.parquet")
         if parquet and csv_bytes(pl.read_parquet(io.BytesIO(parquet.read_bytes()))) != stated:
             result.problems.append("metrics.parquet: its figures are not those of metrics.csv.")

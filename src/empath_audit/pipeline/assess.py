@@ -20,6 +20,7 @@ from empath_audit.periods import Window
 from empath_audit.pipeline.disagreements import keep
 from empath_audit.proposals.segments import keep_patterns
 from empath_audit.reports.content import ReportInput
+from empath_audit.reports.limits.claims import unclaimed
 from empath_audit.settings.mapping import mapping_of
 from empath_audit.settings.model import Settings
 from empath_audit.settings.scales import ORIGINS
@@ -117,7 +118,7 @@ def _count_window(
 
 def derive(counted: Counted) -> ReportInput:
     settings, mapped = counted.settings, mapping_of(counted.settings)
-    results = analyse(counted.design, counted.counts, counted.own, counted.screens)
+    results = unclaimed(counted.design, analyse(counted.design, counted.counts, counted.own, counted.screens))
     return ReportInput(
         system=settings.system,
         design=counted.design,

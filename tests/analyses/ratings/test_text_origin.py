@@ -11,8 +11,8 @@ from polars.testing import assert_frame_equal
 import empath_audit
 from empath_audit.analyses.by_texts import ORIGIN, PLAIN_SUBJECT
 from empath_audit.analyses.limits.book import LimitBook
+from empath_audit.bundles.comparison import compare
 from empath_audit.bundles.disclosure import protect
-from empath_audit.bundles.recompute import compare
 from empath_audit.bundles.snapshot import Snapshot, pack, storable, unpack
 from empath_audit.bundles.verify import verify
 from empath_audit.metrics.design_ratings import GENERATION

@@ -7,7 +7,7 @@ from typing import Literal
 import polars as pl
 
 from empath_audit.analyses.limits.book import FIRST_OPINION, LimitBook, screens_groups
-from empath_audit.analyses.limits.verdicts import BREACH, OPEN, VERDICTS, WITHIN, with_verdicts
+from empath_audit.analyses.limits.verdicts import BREACH, IS_UNFIT, OPEN, UNLIKE, VERDICTS, WITHIN, with_verdicts
 from empath_audit.metrics.design import Limit
 
 State = Literal["breached", "unchecked", "undecided", "met"]
@@ -72,10 +72,12 @@ def _standing(limit: Limit, subject: str, rows: pl.DataFrame) -> LimitStanding:
     states: dict[State, pl.Expr] = {
         "breached": verdict == BREACH,
         "unchecked": ~usable,
-        "undecided": verdict == OPEN,
-        "met": verdict == WITHIN,
+        "undecided": (verdict == OPEN) & ~IS_UNFIT,
+        "met": (verdict == WITHIN) | IS_UNFIT,
     }
     for state, which in states.items():
         if (own := rows.filter(which)).height:
+            if state == "met" and own.filter(IS_UNFIT).height:
+                return LimitStanding(limit, subject, "unchecked", own, rows.height, unfit=UNLIKE)
             return LimitStanding(limit, subject, state, own, rows.height)
     return LimitStanding(limit, subject, "unchecked", rows)

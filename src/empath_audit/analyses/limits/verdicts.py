@@ -8,6 +8,9 @@ from empath_audit.metrics.design import UNKNOWN, Limit
 from empath_audit.stats.intervals import ALPHA, normal_quantile
 
 BREACH, WITHIN, OPEN = VERDICTS = ("breach", "within", "insufficient_evidence")
+#: It ends the `reason` of a figure that meets its limit, but is no evidence that the limit is met.
+UNLIKE = "The cases that it rests on are plainly unlike the rest, so it may be far from the figure of all cases."
+IS_UNFIT = pl.col("reason").fill_null("").str.ends_with(UNLIKE)
 
 _GROUP, _STATUS, _VALUE = pl.col("group"), pl.col("status"), pl.col("value")
 _FIGURE = ("metric", "subject", "construct")
@@ -44,6 +47,23 @@ def without_verdicts(figures: pl.DataFrame, book: LimitBook) -> pl.DataFrame:
     return figures.with_columns(verdict=pl.when(~given).then("verdict"))
 
 
+def left_open(figures: pl.DataFrame, unfit: pl.DataFrame) -> pl.DataFrame:
+    """No figure of these pairs of `metric` and `subject` is within its limit. One that would be says why it is not."""
+    named = pl.struct("metric", "subject").is_in(unfit.select("metric", "subject").to_struct().implode())
+    which = named & pl.col("verdict").eq_missing(WITHIN)
+    said = pl.concat_str("reason", pl.lit(UNLIKE), separator=" ", ignore_nulls=True)
+    return figures.with_columns(
+        verdict=pl.when(which).then(pl.lit(OPEN)).otherwise("verdict"),
+        reason=pl.when(which).then(said).otherwise("reason"),
+    )
+
+
+def by_interval_alone(figures: pl.DataFrame) -> pl.DataFrame:
+    """With the verdicts that they had before `left_open`."""
+    was_within = IS_UNFIT & pl.col("verdict").eq_missing(OPEN)
+    return figures.with_columns(verdict=pl.when(was_within).then(pl.lit(WITHIN)).otherwise("verdict"))
+
+
 def _verdict(limit: Limit, rows: int) -> pl.Expr:
     """Any one of several rows can make a breach, so for that each interval is widened to a Bonferroni level.
 
@@ -61,7 +81,7 @@ def _verdict(limit: Limit, rows: int) -> pl.Expr:
         .then(pl.lit(OPEN))
         .when((most < floor) | (least > ceiling))
         .then(pl.lit(BREACH))
-        .when((low >= floor) & (high <= ceiling))
+        .when((low >= floor) & (high <= ceiling) & ~IS_UNFIT)
         .then(pl.lit(WITHIN))
         .otherwise(pl.lit(OPEN))
     )

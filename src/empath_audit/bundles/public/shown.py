@@ -4,7 +4,7 @@ import polars as pl
 
 from empath_audit.analyses.adjusted.analysis import ANALYSIS as ADJUSTED
 from empath_audit.analyses.limits.book import LimitBook
-from empath_audit.analyses.limits.verdicts import OPEN, with_verdicts
+from empath_audit.analyses.limits.verdicts import IS_UNFIT, OPEN, by_interval_alone, left_open, with_verdicts
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.reweighting import sample_behind
 from empath_audit.bundles.public.bands import TOO_SMALL
@@ -25,7 +25,7 @@ def public_figures(
     design: Design, exact: pl.DataFrame, counts: pl.DataFrame, named: pl.DataFrame, step: int
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The figures, and the counts with the design effects that they were made with."""
-    exact = exact.with_columns(**_TRAITS)
+    unfit, exact = exact.filter(IS_UNFIT), by_interval_alone(exact).with_columns(**_TRAITS)
     kinds = exact.group_by(_KIND, maintain_order=True).agg(
         pl.col("observed_only").any(),
         void=pl.col("reason").filter(is_void(pl.col("reason"))).first(),
@@ -50,7 +50,7 @@ def public_figures(
         order = order.unique(maintain_order=True).with_row_index(name)
         table = table.join(order, on, "left", nulls_equal=True, maintain_order="left")
     table = table.sort("of_stratum", "kind", pl.when(~pl.col("of_stratum")).then("place"), maintain_order=True)
-    return _against_limits(design, table.select(FIGURES.names()).cast(FIGURES), exact), counts
+    return left_open(_against_limits(design, table.select(FIGURES.names()).cast(FIGURES), exact), unfit), counts
 
 
 def _against_limits(design: Design, public: pl.DataFrame, exact: pl.DataFrame) -> pl.DataFrame:
