@@ -97,6 +97,13 @@ class Evidence:
             "fnr" if self.design.favourables == positive else "fpr" if self.design.unfavourables == positive else None
         )
 
+    @property
+    def where_pairs(self) -> str:
+        """Where the operator finds the matched pairs. A one-off audit keeps none."""
+        if self.content.period is None:
+            return "use `empath audit --pairs FILE`"
+        return "see `cases/pairs.csv` in the workspace"
+
     def detail(self, kind: type[Detail]) -> Detail:
         """An analysis's detail, or an empty one if it was not run or is withheld."""
         return self.results.detail(kind) or kind()

@@ -22,6 +22,7 @@ from empath_audit.reports.figures import Figure, Row
 LONGEST_BESIDE = 17  # longer labels go above their row
 LONGEST_ABOVE = 54
 LINE = 11  # points between one subject's marker and the next
+_MARGIN = 18  # on the right, unless a value needs more
 
 
 def interval_panel(key: str, title: str, rows: Sequence[Row], reference: tuple[float, str] | None = None) -> Panel:
@@ -43,7 +44,10 @@ def _draw(key: str, rows: Sequence[Row], figures: Sequence[Figure], reference: t
     ends = [0.0, *(end for f in drawn for end in (f.value, f.ci_low, f.ci_high) if end is not None)]
     ends += [reference[0]] if reference else []
     scale = ticks(min(ends), max(ends) if any(ends) else 1, unit, most=4 if 0 < max(map(abs, ends)) < 0.01 else 5)
-    with drawing(key, NARROW, 22 + step * len(rows) + bottom, left=left, top=22, right=18, bottom=bottom) as canvas:
+    written = [figure for figure in figures if _is_written(figure)]
+    cramped = any(_place(figure, (scale[0][0], scale[-1][0]), left, NARROW - _MARGIN) is None for figure in written)
+    right = max(map(_room, written)) + 1 if cramped else _MARGIN
+    with drawing(key, NARROW, 22 + step * len(rows) + bottom, left=left, top=22, right=right, bottom=bottom) as canvas:
         canvas.x_axis(scale, "percentage points" * (unit == "points"))
         canvas.view.intervaly = (canvas.bottom, canvas.top)  # so that y is in points, as for text
 
@@ -57,7 +61,7 @@ def _draw(key: str, rows: Sequence[Row], figures: Sequence[Figure], reference: t
             placed += [(figure, top + above + 6 + LINE * (line + 0.5)) for line, figure in enumerate(row)]
         _stripes(canvas, step, len(rows))
         _marks(canvas, placed)
-        _values(canvas, [(f, y) for f, y in placed if f.subject == "pair" and f.interval and not f.bound])
+        _values(canvas, [(figure, y) for figure, y in placed if _is_written(figure)])
 
         subjects = dict.fromkeys(figure.subject for figure in figures if figure.subject in LABELS)
         legend = [(LABELS[subject], marker(subject)) for subject in subjects]
@@ -94,18 +98,26 @@ def _marks(canvas: Canvas, placed: Sequence[tuple[Figure, float]]) -> None:
                 canvas.text(canvas.left + 4, y, who + figure.text, size=9, style="italic", color=MUTED)
 
 
+def _is_written(figure: Figure) -> bool:
+    return figure.subject == "pair" and bool(figure.interval) and not figure.bound
+
+
+def _room(figure: Figure) -> float:
+    return len(figure.text) * CHARACTER + 8
+
+
+def _place(figure: Figure, span: Sequence[float], left: float, right: float) -> tuple[float, str] | None:
+    """Where a value is written and how it is aligned: on whichever side of its interval has room, if either does."""
+    start, end = (left + (at - span[0]) / (span[1] - span[0]) * (right - left) for at in (figure.low, figure.high))
+    if end + _room(figure) < NARROW:
+        return end + 8, "left"
+    return (start - 8, "right") if start - _room(figure) > left else None
+
+
 def _values(canvas: Canvas, placed: Sequence[tuple[Figure, float]]) -> None:
-    """Each value in writing, on whichever side of its interval has room."""
-    low, high = canvas.view.intervalx
     for figure, y in placed:
-        start, end = (
-            canvas.left + (at - low) / (high - low) * (canvas.right - canvas.left) for at in (figure.low, figure.high)
-        )
-        room = len(figure.text) * CHARACTER + 8
-        if end + room < canvas.width:
-            canvas.text(end + 8, y, figure.text, size=10, weight="bold")
-        elif start - room > canvas.left:
-            canvas.text(start - 8, y, figure.text, size=10, weight="bold", ha="right")
+        if place := _place(figure, canvas.view.intervalx.tolist(), canvas.left, canvas.right):
+            canvas.text(place[0], y, figure.text, size=10, weight="bold", ha=place[1])
 
 
 def _alt(title: str, rows: Sequence[Row]) -> str:

@@ -7,7 +7,7 @@ import polars as pl
 
 from empath_audit.analyses.adjusted.factor_use import FactorsUsed
 from empath_audit.metrics.design import FINAL
-from empath_audit.prose import counted, listed, quoted
+from empath_audit.prose import counted, listed, quoted, uncapital
 from empath_audit.reports import ratios
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import GAPS, RULED_OUT_GAP, comparable, width
@@ -64,7 +64,8 @@ def _alike(evidence: Evidence, checks: dict[str, list[Figure]]) -> Finding:
         if metric == like.METRIC
         else (f"Raw rates {state} by {names}{groups}")
     )
-    what = f"{'lowest' if lead.floored else 'widest'} {'raw ratio' if metric == 'impact_ratio' else lead.title.lower()}"
+    what = "raw ratio" if metric == "impact_ratio" else uncapital(lead.title)
+    what = f"{'lowest' if lead.floored else 'widest'} {what}"
     who = listed([evidence.who(subject) for subject in subjects])
     sentences = [f"By {names}, the {what}{groups} for {who} is {lead.stated}.", *small[:2], *_open(evidence, checks)]
     finding = Finding(
@@ -155,7 +156,7 @@ def _unsettled(evidence: Evidence, name: str, lead: Figure | None) -> str:
     if lead is None:
         return f"By {name}, the settings allow no rate to be compared."
     raw = "raw " * (lead.metric != like.METRIC)
-    what = f"By {name}, the {'lowest ' * lead.floored}{raw}{lead.title.lower()} for {evidence.who(lead.subject)}"
+    what = f"By {name}, the {'lowest ' * lead.floored}{raw}{uncapital(lead.title)} for {evidence.who(lead.subject)}"
     if lead.floored and evidence.figures.get(lead.metric, lead.subject, name).point < lead.point:
         what += " among the large groups"
     if not lead.known:

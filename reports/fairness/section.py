@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.metrics.design import STAGE_PREFIX
-from empath_audit.prose import listed, plain, quoted
+from empath_audit.prose import listed, plain, quoted, uncapital
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.blocks import Block, Chart, Panel, Section, Table, Text, grid, notes, words
 from empath_audit.reports.blocks.omissions import lacking
@@ -142,7 +142,7 @@ def _heading(evidence: Evidence, metric: str) -> str:
 
 def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metric: str, subjects: list[str]) -> Panel:
     limit = evidence.figures.limits.level(metric, *subjects)
-    title = _heading(evidence, metric) + (f" ({DEFINITIONS[metric].title.lower()})" if metric in ("fpr", "fnr") else "")
+    title = _heading(evidence, metric) + f" ({uncapital(DEFINITIONS[metric].title)})" * (metric in ("fpr", "fnr"))
     rows = evidence.figures.table([(metric, subject) for subject in subjects], name, groups)
     return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from empath_audit.metrics.design import UNKNOWN
-from empath_audit.prose import capital, counted, plain, quoted
+from empath_audit.prose import capital, counted, plain, quoted, uncapital
 from empath_audit.reports import ratios
 from empath_audit.reports.adjusted import like
 from empath_audit.reports.disparities import LARGE_SHARE, RULED_OUT_GAP, comparable, people
@@ -58,7 +58,7 @@ def favoured(evidence: Evidence, subject: str, attribute: str) -> Finding | None
         f"{others.stated}." * (others.low >= 1 - RULED_OUT_GAP and others.high >= 1 and not ratio.stratum),
         f"For {attribute} {name}{where}, which has under {LARGE_SHARE:.0%} of the cases, {evidence.who(subject)} "
         f"chose {evidence.favourable} in {rate.text} of {rate.n or 0:,}. Against so small a group the lowest "
-        f"{ratio.title.lower()} is {ratio.stated}, below the screening level of {ratio.limit_text}.",
+        f"{uncapital(ratio.title)} is {ratio.stated}, below the screening level of {ratio.limit_text}.",
         rawness(evidence, attribute) * (raw and (not evidence.design.adjusts or evidence.hides_like)),
     ]
     return Finding(

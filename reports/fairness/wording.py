@@ -20,7 +20,6 @@ _NEXT = {
     "model": "Ask the model's owner which inputs make the difference, and whether they are justified.",
 }
 _READ = "Read a sample of this group's unfavourable decisions beside like cases that went the other way."
-_PULL = "For files to read, see the matched pairs: `cases/pairs.csv` in the workspace, or `empath audit --pairs FILE`."
 
 
 def told(evidence: Evidence, story: Story, echoes: Sequence[Story] = (), more: Sequence[str] = ()) -> Finding:
@@ -217,7 +216,8 @@ def _action(evidence: Evidence, story: Story, subjects: list[str]) -> str:
     base = like.reference(evidence, story.subject, story.attribute)
     if story.like is not None and base not in (None, story.gap.group, story.gap.against):
         step = f"To compare the two directly, make the better-off group the attribute's `reference`. {step}"
-    return f"{step} {_PULL}" if _has_pairs(evidence, story, subjects, base) else step
+    pull = f"For matched pairs of files to read, {evidence.where_pairs}."
+    return f"{step} {pull}" if _has_pairs(evidence, story, subjects, base) else step
 
 
 def _has_pairs(evidence: Evidence, story: Story, subjects: list[str], base: str | None) -> bool:

@@ -17,7 +17,6 @@ SERIOUS_GAP, MANY_WITHOUT_REASON = 0.05, 0.05
 MOST_UNITS = 10
 
 _PULL = "Pull the matched files"
-_WHERE = "A night lists them in `cases/pairs.csv` in the workspace, and a one-off audit with `--pairs`."
 _NO_PAIRS = "The audit lists them only for a log with `columns.case_id`, no `count`, and a score, factors or strata."
 _READ = "and ask why like cases were decided differently"
 
@@ -51,7 +50,7 @@ def _did(sides: Sequence[OverrideGap]) -> str:
 def _where(evidence: Evidence) -> str:
     design = evidence.design
     alike = design.factors or design.strata or design.has("score")
-    return _WHERE if evidence.has_files and alike else _NO_PAIRS
+    return f"For the list, {evidence.where_pairs}." if evidence.has_files and alike else _NO_PAIRS
 
 
 def _told(evidence: Evidence, review: OverrideReview, sides: Sequence[OverrideGap], where: str) -> str:

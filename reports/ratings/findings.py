@@ -204,7 +204,7 @@ def _screening(evidence: Evidence, constructs: Sequence[ConstructFigures], attri
                 "warning",
                 f"The model's {rate} differs by {attribute}",
                 f"{_on(own)}the model's {rate} at the cut-off is lowest for {worst} and highest for {best}. The "
-                f"{gap.title.lower()} is {gap.stated}.{_also([other for other, _ in others])}",
+                f"{uncapital(gap.title)} is {gap.stated}.{_also([other for other, _ in others])}",
                 "Read the lowest group's cases that fell on the wrong side of the cut-off.",
                 gap,
             )

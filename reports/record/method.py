@@ -7,7 +7,7 @@ from empath_audit.analyses.registry import DEFINITIONS
 from empath_audit.analyses.sampling.labellers import definition_of
 from empath_audit.metrics.caveats import selection_in_brief
 from empath_audit.metrics.design import Score
-from empath_audit.prose import capital, listed, measure, plain, quoted
+from empath_audit.prose import capital, listed, measure, plain, quoted, uncapital
 from empath_audit.reports.blocks import Block, Points, Section, Table, words
 from empath_audit.reports.evidence import NAMES, SCORES, Evidence
 from empath_audit.reports.limits.wording import bounds, named
@@ -119,7 +119,9 @@ def _settings(evidence: Evidence, for_operator: bool) -> list[tuple[str, str]]:
         if metric == "impact_ratio":
             settings.append(("Screening level", f"An impact ratio of at least {plain(limit)}."))
         else:
-            settings.append((f"Limit on the {definition.title.lower()}", f"At most {measure(limit, definition.unit)}."))
+            settings.append(
+                (f"Limit on the {uncapital(definition.title)}", f"At most {measure(limit, definition.unit)}.")
+            )
     for own in design.further_limits:
         said = bounds(own, in_points=is_bias_of_a_rate(own.metric, evidence.results.figures))
         settings.append((f"Limit: {named(own.metric, own.subject)}", f"{capital(said)}."))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from empath_audit.analyses.stand_in.analysis import WIN_RATE, PanelTest, StandIn
-from empath_audit.prose import capital, listed, percent, plain, quoted
+from empath_audit.prose import capital, listed, percent, plain, quoted, uncapital
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figures
 from empath_audit.reports.finding import Finding, Severity
@@ -84,7 +84,7 @@ def _finding(evidence: Evidence, found: StandIn, tests: Sequence[PanelTest]) -> 
     if asked and test.outcome == "passed":
         answer = f"The judge can stand in for one labeller at a margin of {plain(found.margin)}; a pass is not equality"
     drawn = picture("Agreement beyond chance", [("Model and person", with_model), ("Among people", among)])
-    return replace(finding, answer=capital(on + answer[0].lower() + answer[1:]), picture=drawn)
+    return replace(finding, answer=capital(on + uncapital(answer)), picture=drawn)
 
 
 def _reading(test: PanelTest, margin: float) -> str:

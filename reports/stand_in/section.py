@@ -2,7 +2,7 @@
 
 from empath_audit.analyses.stand_in.analysis import ADVANTAGE, WIN_RATE, PanelTest, StandIn, has_both_sides
 from empath_audit.analyses.stand_in.duels import FEWEST_CASES
-from empath_audit.prose import listed, quoted
+from empath_audit.prose import listed, quoted, uncapital
 from empath_audit.reports.blocks import Block, Cell, Omission, Section, Table, Text, cell, grid, notes, number, words
 from empath_audit.reports.evidence import Evidence
 from empath_audit.reports.figures import Figures
@@ -41,7 +41,7 @@ def section(evidence: Evidence) -> Section | None:
     blocks: list[Block] = [
         Text(method),
         Table(f"The test{evidence.scope('human')}", columns, [_row(*own) for own in named], remarks),
-        grid("Agreement beyond chance", [*headings, f"Model with a person: {with_model.title.lower()}"], beside),
+        grid("Agreement beyond chance", [*headings, f"Model with a person: {uncapital(with_model.title)}"], beside),
         Text(_CAUTION, caution=True),
     ]
     if (

@@ -1,10 +1,14 @@
 """How numbers and lists are written. Rounding never moves a figure onto 0, 100% or its limit."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
 MINUS = "\N{MINUS SIGN}"
 ROUNDING_NOISE = 1e-12  # what floating point leaves of an exact 0 or 1
+_KEEPS_CAPITALS = re.compile(
+    r"[A-Z]{2}|(Brier|Cohen|E-value|Empathic|Empathy Index|Krippendorff|Mantel|Pearson|Spearman)\b"
+)
 
 
 def rounded(value: float, unit: str, *, limit: float | None = None) -> Decimal:
@@ -75,4 +79,5 @@ def capital(text: str) -> str:
 
 
 def uncapital(text: str) -> str:
-    return text[:1].lower() + text[1:]
+    """For the middle of a sentence. A name or an abbreviation keeps its capitals."""
+    return text if _KEEPS_CAPITALS.match(text) else text[:1].lower() + text[1:]

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from empath_audit.prose import amount, band, listed, measure
+from empath_audit.prose import amount, band, listed, measure, uncapital
+from empath_audit.reports.charts.intervals import interval_panel
+from empath_audit.reports.figures import Figure
 
 
 @pytest.mark.parametrize(
@@ -38,3 +40,19 @@ def test_a_band_keeps_its_ends_apart():
 
 def test_a_long_list_is_cut_and_counted():
     assert listed(list("abcde"), most=2) == "a, b and 3 more"
+
+
+def test_a_name_keeps_its_capital_within_a_sentence():
+    kept = ["Cohen's kappa", "Empathy Index", "Mantel-Haenszel ratio", "AUC of the model"]
+    assert list(map(uncapital, kept)) == kept
+    assert uncapital("Relative AI reliance") == "relative AI reliance"
+
+
+def test_a_value_is_written_though_its_interval_fills_the_chart():
+    ends = [(0.012, -0.19, 0.19), (0.034, 0.02, 0.05)]
+    gaps = [
+        Figure("accuracy_difference", "pair", value=value, ci_low=low, ci_high=high, status="ok")
+        for value, low, high in ends
+    ]
+    svg = interval_panel("key", "Gaps", [("A unit", [gap]) for gap in gaps]).svg
+    assert ">1.2 points<" in svg and ">3.4 points<" in svg

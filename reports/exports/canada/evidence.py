@@ -46,7 +46,7 @@ def _across_groups(evidence: Evidence, caption: str, remark: str, *metrics: str)
     by_people = {stage.subject for stage in evidence.design.stages if stage.by == "human"}
     figures, deciders = evidence.figures, [subject for subject in evidence.subjects if subject not in by_people]
     rows = [
-        (f"{name}: {row[0].title.lower()}", row)
+        (f"{name}: {uncapital(row[0].title)}", row)
         for name in evidence.attributes
         for metric in metrics
         if any(figures.has(metric, subject, name) for subject in deciders)

@@ -112,6 +112,8 @@ def test_a_night_agrees_with_one_audit_of_the_rows_however_they_are_spelt(projec
     result = audit(log, {key: value for key, value in project.given.items() if key != "sources"})
     assert review_of(result).as_csv().decode() == published(project, "overrides.csv")
     assert result.findings[0].id == json.loads(published(project, "findings.json"))[0]["id"]
+    assert "`empath audit --pairs FILE`" in result.findings[0].action
+    assert not any("pairs.csv" in own.action for own in result.findings)  # only a night writes it
 
 
 def test_the_public_learns_no_unit_or_reason_and_is_given_no_pass(project):
@@ -211,7 +213,7 @@ def test_the_benchmarks_forty_units(monkeypatch):
 def test_a_finding_points_to_pairs_only_where_some_can_be_made():
     first = audit(branches(), given()).findings[0]  # nothing says which cases are alike
     assert first.unit == "3"
-    assert "pairs.csv" not in first.action
+    assert "--pairs" not in first.action
     assert "a score, factors or strata" in first.action
 
 

@@ -10,6 +10,8 @@ import empath_audit
 from empath_audit.analyses.stand_in.analysis import ADVANTAGE, NOT_RANDOM, TOO_FEW, WIN_RATE
 from empath_audit.analyses.stand_in.duels import Duels, discoveries
 from empath_audit.bundles.snapshot import Snapshot, pack, storable, unpack
+from empath_audit.reports.evidence import Evidence
+from empath_audit.reports.stand_in.section import section
 from support.logs import figure
 from support.panel import panel_log, panel_settings, people_of
 from support.public import audited, metrics, published
@@ -110,8 +112,10 @@ def test_a_judge_passes_fails_or_is_left_open(n, judge, severity, said):
 
 def test_a_decision_log_gets_only_a_note_that_keeps_review_in_place():
     log = panel_log(400, judge=0.55)
-    found = finding(empath_audit.audit(log, panel_settings(log)))
+    result = empath_audit.audit(log, panel_settings(log))
+    found, blocks = finding(result), section(Evidence(result._done.content)).blocks
 
+    assert blocks[2].columns[-1] == "Model with a person: Cohen's kappa"
     assert found.severity == "note"
     assert "stand in" not in found.title + found.sentence + found.action
     assert "no ground for removing a person's review" in found.sentence
