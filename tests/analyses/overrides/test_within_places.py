@@ -76,7 +76,7 @@ def test_an_outlier_does_not_raise_the_shrunk_gaps_of_the_other_units(usual, gap
     table = as_overrides(compared(units([240, usual + 1, usual - 3, usual + 3, usual - 1]))).filter(group="F")
     outlier, *others = table.drop_nulls("unit")["shrunk_gap"]
     assert others == pytest.approx([gap] * 4, abs=0.005)
-    assert outlier > 0.45
+    assert 0.75 * 0.5 < outlier < 0.5  # its own gap is 50 points
 
 
 def test_a_small_group_with_no_override_is_not_taken_for_an_outlier():
