@@ -33,7 +33,7 @@ def render_report(content: ReportInput, findings: Sequence[Finding]) -> str:
             synthetic=content.synthetic,
             page=page,
             chapters=told,
-            panels={own.id: finding_row(claims, own, "chapter").panel for own in rest},
+            panels={own.id: finding_row(claims, own).panel for own in rest},
             warnings=warnings(content)[MOST_WARNINGS:],
             sections=appendix,
             links=links,

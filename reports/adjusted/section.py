@@ -91,11 +91,7 @@ def _kept(evidence: Evidence, name: str) -> tuple[list[str], list[str]]:
 
 def _chart(evidence: Evidence, shown: dict[str, list[str]]) -> Chart:
     drawn = [subjects for subjects in evidence.populations if not subjects[0].startswith(STAGE_PREFIX)]
-    panels = [
-        _panel(evidence, f"adjusted-{index}-{subjects[0]}", name, groups, subjects)
-        for index, (name, groups) in enumerate(shown.items())
-        for subjects in drawn
-    ]
+    panels = [_panel(evidence, name, groups, subjects) for name, groups in shown.items() for subjects in drawn]
     tables = [
         _table(
             evidence, f"Raw and adjusted, by {name}", name, groups, _SIDE_BY_SIDE, _OVERLAP, _e_value(evidence, name)
@@ -116,7 +112,7 @@ def _chart(evidence: Evidence, shown: dict[str, list[str]]) -> Chart:
     )
 
 
-def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], subjects: list[str]) -> Panel:
+def _panel(evidence: Evidence, name: str, groups: Sequence[str], subjects: list[str]) -> Panel:
     rows = [
         (f"{group}: {kind}", [evidence.figures.get(metric, subject, name, group) for subject in subjects])
         for group in groups
@@ -124,7 +120,7 @@ def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], subje
     ]
     limit = evidence.figures.limits.level(like.METRIC, *subjects)
     title = f"By {name}, against {_reference(evidence, name)}{evidence.scope(subjects[0])}"
-    return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
+    return interval_panel(title, rows, None if limit is None else (limit, "Screening level"))
 
 
 def _reference(evidence: Evidence, name: str) -> str:

@@ -53,7 +53,7 @@ class Table:
 @dataclass(frozen=True)
 class Panel:
     title: str
-    svg: str  # a whole SVG document, whose ids are unique in the report
+    svg: str  # a whole SVG document
     alt: str
     wide: bool = False  # else two fit side by side
 

@@ -102,7 +102,7 @@ def _unknown(evidence: Evidence, subject: str) -> Iterator[str]:
 def _by_group(evidence: Evidence, subjects: list[str]) -> list[Block]:
     figures, drawn = evidence.figures, not evidence.content.protected
     panels, tables = [], []
-    for index, subject in enumerate(subjects):
+    for subject in subjects:
         wanted = [(metric, subject) for metric in ("scored_share", *_SWAPS, *[RATIO] * drawn)]
         rows, cut = figures.of_large_groups(wanted, MOST_GROUPS, figures.sizes)
         cells = [[words(label), *(_cell(evidence, own) for own in row)] for label, row in rows]
@@ -114,7 +114,7 @@ def _by_group(evidence: Evidence, subjects: list[str]) -> list[Block]:
             (label, [replace(row[-1], subject="pair")]) for label, row in rows if row[-1].status == "ok"
         ]
         if drawn and changes:
-            panels.append(interval_panel(f"{KEY}-{index}", LABELS[subject], changes, (0, "No change")))
+            panels.append(interval_panel(LABELS[subject], changes, (0, "No change")))
     if not panels:
         return list(tables)
     chart = Chart(

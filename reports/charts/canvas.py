@@ -1,29 +1,22 @@
-"""Matplotlib set up to give small, repeatable SVG in which text stays text."""
+"""A chart's plot area, with its axes and legend."""
 
-import io
-import re
-import threading
 import unicodedata
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import matplotlib as mpl
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Bbox, BboxTransform, BboxTransformTo, TransformedBbox, blended_transform_factory
+from math import ceil, floor, log10, nan
+from xml.etree.ElementTree import Element
 
 from empath_audit.prose import plain
+from empath_audit.reports.charts import svg
+from empath_audit.reports.charts.svg import Pen, Place
 
 NARROW, WIDE = 340, 700  # points; a narrow panel fits a phone without shrinking
 INK, MUTED, RULE = "#1b2430", "#566170", "#dde2e8"
 CHARACTER = 5.9  # points that a Latin character takes, on the generous side
 Ticks = list[tuple[float, str]]  # each place on an axis, and its label
+
+_GRID = Pen(RULE, 0.7)
+_ROUND_STEPS = (1, 2, 2.5, 5, 10)
 
 
 @dataclass(frozen=True)
@@ -43,110 +36,109 @@ LOOKS = {
     "final": Look("#39424e", "D", "-"),
 }
 
-_STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "font.family": "sans-serif",
-    "font.sans-serif": ["DejaVu Sans"],  # ships with Matplotlib, so layout is the same on every machine
-    "font.size": 11,
-    "text.color": INK,
-}
-_FONTS = "'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
-_SETTINGS_LOCK = threading.Lock()  # Matplotlib's settings and Python's warning filters belong to the whole process
-
 
 class Canvas:
-    """One plot area with margins. Positions outside it are in points from the top left.
+    """One plot area with margins. Text is placed in points from the top left, and all else by its values.
 
-    It has no Matplotlib axes: with their ticks and legends, charts take over twice the time, and a fifth more SVG.
+    Set both spans, or draw both axes, before anything else is drawn. Text lies on top, and the rest as it was drawn.
     """
 
     def __init__(self, width: float, height: float, *, left: float, top: float, right: float, bottom: float) -> None:
         self.width, self.height = width, height
         self.left, self.top, self.right, self.bottom = left, top, width - right, height - bottom
-        self.figure = Figure(figsize=(width / 72, height / 72), dpi=72, frameon=False)
-        box = (left / width, bottom / height, (self.right - left) / width, (self.bottom - top) / height)
-        area = TransformedBbox(Bbox.from_bounds(*box), self.figure.transFigure)
-        self.view = Bbox.unit()  # the values at the edges of the plot area
-        self._values, shares = BboxTransform(self.view, area), BboxTransformTo(area)
-        self.across = blended_transform_factory(shares, self._values)  # x runs from 0 to 1
-        self._up = blended_transform_factory(self._values, shares)
+        self.x_span: tuple[float, float] = (self.left, self.right)  # the values at the left and right edges
+        self.y_span: tuple[float, float] = (self.bottom, self.top)  # at the bottom and top. Both start as points
+        self._shapes: list[Element] = []
+        self._labels: list[Element] = []
 
-    def text(self, x: float, y: float, text: str, *, size: float = 11, ha: str = "left", **style: Any) -> None:
+    def x_of(self, value: float) -> float:
+        low, high = self.x_span
+        return self.left + (value - low) / ((high - low) or 1) * (self.right - self.left)
+
+    def y_of(self, value: float) -> float:
+        low, high = self.y_span
+        return self.bottom - (value - low) / ((high - low) or 1) * (self.bottom - self.top)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float = 11,
+        align: str = "left",
+        colour: str = INK,
+        font: str = "normal",
+    ) -> None:
         """Text whose middle is at height `y`."""
-        where = (x / self.width, 1 - (y + (0 if "rotation" in style else size * 0.35)) / self.height)
-        self.figure.text(*where, _printable(text), size=size, ha=ha, va="baseline", rotation_mode="anchor", **style)
+        if text:
+            look = {"align": align, "colour": colour, "font": font}
+            self._labels.append(svg.label((x, y + size * 0.35), text, size=size, upright=False, **look))
 
-    def legend(self, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
-        """One line above the plot; each entry is a label and the style of its line or marker."""
+    def legend(self, entries: Sequence[tuple[str, Pen]]) -> None:
+        """One line above the plot."""
         x = 4.0
-        for label, style in entries:
-            xs = [(x + offset) / self.width for offset in (0, 8, 16)]
-            self.figure.add_artist(Line2D(xs, [1 - 9 / self.height] * 3, markevery=[1], **style))
-            self.text(x + 20, 9, label, size=10, color=MUTED)
+        for label, pen in entries:
+            self._shapes += [*svg.line([(x, 9), (x + 16, 9)], pen), *svg.markers([(x + 8, 9)], pen)]
+            self.text(x + 20, 9, label, size=10, colour=MUTED)
             x += 28 + columns(label) * 5.2
 
     def x_axis(self, ticks: Ticks, label: str = "", span: tuple[float, float] | None = None) -> None:
-        self.view.intervalx = low, high = span or (ticks[0][0], ticks[-1][0])
-        self.lines([((at, 0), (at, 1)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=self._up, zorder=0)
+        self.x_span = span or (ticks[0][0], ticks[-1][0])
+        self.lines([[(at, end) for end in self.y_span] for at, _ in ticks], _GRID)
         for at, text in ticks:
-            x = self.left + (at - low) / (high - low) * (self.right - self.left)
-            self.text(x, self.bottom + 11, text, size=10, ha="center", color=MUTED)
-        if label:
-            self.text((self.left + self.right) / 2, self.bottom + 28, label, size=10, ha="center", color=MUTED)
+            self.text(self.x_of(at), self.bottom + 11, text, size=10, align="center", colour=MUTED)
+        self.text((self.left + self.right) / 2, self.bottom + 28, label, size=10, align="center", colour=MUTED)
 
     def y_axis(self, ticks: Ticks, label: str) -> None:
-        self.view.intervaly = low, high = ticks[0][0], ticks[-1][0]
-        self.lines([((0, at), (1, at)) for at, _ in ticks], color=RULE, linewidth=0.7, transform=self.across, zorder=0)
+        self.y_span = ticks[0][0], ticks[-1][0]
+        self.lines([[(end, at) for end in self.x_span] for at, _ in ticks], _GRID)
         for at, text in ticks:
-            y = self.bottom - (at - low) / (high - low) * (self.bottom - self.top)
-            self.text(self.left - 6, y, text, size=10, ha="right", color=MUTED)
-        self.text(10, (self.top + self.bottom) / 2, label, size=10, ha="center", color=MUTED, rotation=90)
+            self.text(self.left - 6, self.y_of(at), text, size=10, align="right", colour=MUTED)
+        if label:
+            place = (10, (self.top + self.bottom) / 2)
+            self._labels.append(
+                svg.label(place, label, size=10, align="center", colour=MUTED, font="normal", upright=True)
+            )
 
-    def lines(self, segments: Sequence[Sequence[tuple[float, float]]], **style: Any) -> None:
+    def lines(self, segments: Iterable[Sequence[Place]], pen: Pen) -> None:
         """Many separate lines as one path."""
-        points = [point for segment in segments for point in (*segment, (float("nan"), float("nan")))]
-        self.plot([x for x, _ in points], [y for _, y in points], solid_capstyle="butt", **style)
+        self._shapes += svg.line(self._placed(point for one in segments for point in (*one, (nan, nan))), pen)
 
-    def plot(self, xs: Sequence[float], ys: Sequence[float], **style: Any) -> None:
-        if len(xs):
-            self.figure.add_artist(Line2D(xs, ys, **{"transform": self._values, **style}))
+    def plot(self, xs: Iterable[float | None], ys: Iterable[float | None], pen: Pen) -> None:
+        """A line breaks where a value is missing."""
+        places = self._placed(zip(xs, ys, strict=True))
+        self._shapes += [*svg.line(places, pen), *svg.markers(places, pen)]
 
-    def polygons(self, corners: Sequence[Sequence[tuple[float, float]]], **style: Any) -> None:
-        self.figure.add_artist(PolyCollection(corners, transform=self._values, **style))
+    def box(self, xs: tuple[float, float], ys: tuple[float, float], fill: str, edge: Pen) -> None:
+        corners = [(xs[0], ys[0]), (xs[1], ys[0]), (xs[1], ys[1]), (xs[0], ys[1])]
+        self._shapes.append(svg.polygon(self._placed(corners), fill, edge))
 
     def svg(self) -> str:
-        text = io.StringIO()
-        blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        FigureCanvasSVG(self.figure).print_svg(text, metadata=blank)  # type: ignore[no-untyped-call]
-        svg = text.getvalue()
-        # Groups are numbered afresh in every chart, and nothing refers to them.
-        svg = re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
-        return re.sub(r"(<text [^>]*?)'DejaVu Sans', sans-serif", rf"\1{_FONTS}", svg)
+        return svg.document(self.width, self.height, [*self._shapes, *self._labels])
+
+    def _placed(self, values: Iterable[tuple[float | None, float | None]]) -> list[Place]:
+        return [(nan, nan) if x is None or y is None else (self.x_of(x), self.y_of(y)) for x, y in values]
 
 
-@contextmanager
-def drawing(key: str, width: float, height: float, **margins: float) -> Iterator[Canvas]:
-    """One panel's canvas, unmoved by the user's own settings. Its ids derive from `key`, which must be unique."""
-    with _SETTINGS_LOCK, mpl.rc_context(), warnings.catch_warnings():
-        mpl.rcdefaults()
-        mpl.rcParams.update({**_STYLE, "svg.hashsalt": key})
-        # The reader's browser supplies the glyphs; Matplotlib only measures the text.
-        warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not support")
-        yield Canvas(width, height, **margins)
-
-
-def marker(subject: str, *, hollow: bool = False, size: float = 6) -> dict[str, Any]:
+def marker(subject: str, *, hollow: bool = False, size: float = 6) -> Pen:
     look = LOOKS[subject]
-    face = "white" if hollow else look.colour
-    return {"marker": look.marker, "markersize": size, "color": look.colour, "markerfacecolor": face, "linestyle": ""}
+    return Pen(look.colour, dash=None, marker=look.marker, size=size, fill="white" if hollow else None)
 
 
 def ticks(low: float, high: float, unit: str, *, most: int = 5, whole: bool = False) -> Ticks:
-    """Round values from at most `low` to at least `high`, with their labels."""
+    """Round values from at most `low` to at least `high`, about `most` steps apart, with their labels."""
     scale = 1 if unit == "number" else 100
-    values = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole).tick_values(low * scale, high * scale)
-    return [(float(at) / scale, plain(round(float(at), 12) + 0.0) + "%" * (unit == "share")) for at in values]
+    low, high = low * scale, high * scale
+    if high - low <= 1e-12 * max(abs(low), abs(high)):
+        low, high = low - (margin := abs(low) / 20 or 1), high + margin
+    least = (high - low) / most
+    power = 10.0 ** floor(log10(least))
+    steps = [step * power for step in _ROUND_STEPS]
+    if whole and floor(high) > ceil(low):
+        steps = [step for step in steps if step >= 1 and step == round(step)] or [1]
+    step = next(step for step in steps if step >= least * (1 - 1e-9))
+    values = (step * number for number in range(floor(low / step + 1e-9), ceil(high / step - 1e-9) + 1))
+    return [(at / scale, plain(round(at, 12) + 0.0) + "%" * (unit == "share")) for at in values]
 
 
 def columns(text: str) -> int:
@@ -162,8 +154,3 @@ def clipped(text: str, room: int) -> str:
     while keep > 1 and columns(text[:keep] + text[-keep:]) >= room:
         keep -= 1
     return f"{text[:keep]}…{text[-keep:]}"
-
-
-def _printable(text: str) -> str:
-    """XML cannot hold control characters."""
-    return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)

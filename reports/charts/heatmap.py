@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from matplotlib import colormaps
+import numpy as np
 
 from empath_audit.reports.blocks import Panel
 from empath_audit.reports.charts.canvas import (
@@ -16,8 +16,10 @@ from empath_audit.reports.charts.canvas import (
     Canvas,
     clipped,
     columns,
-    drawing,
 )
+from empath_audit.reports.charts.svg import Pen
+
+_BLUES = np.array([(235, 243, 251), (190, 216, 236), (117, 180, 216), (50, 130, 190), (8, 74, 145)])  # light to dark
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Tile:
 
 
 def heatmap(
-    key: str, title: str, alt: str, across: tuple[str, Sequence[str]], down: str, rows: Sequence[tuple[str, list[Tile]]]
+    title: str, alt: str, across: tuple[str, Sequence[str]], down: str, rows: Sequence[tuple[str, list[Tile]]]
 ) -> Panel:
     """`across` is the title and labels of the columns, and `down` the title of the rows' labels."""
     heading, labels = across
@@ -38,29 +40,28 @@ def heatmap(
     needed = max(len(labels) * (widest * 5.2 + 6), columns(heading) * 5.2)
     wide = many and left + needed > NARROW - 4  # a wide panel has to scroll on a phone
     step = 22 if many else 46
-    with drawing(key, WIDE if wide else NARROW, 42 + step * len(rows), left=left, top=38, right=4, bottom=4) as canvas:
-        width = (canvas.right - left) / len(labels)
-        canvas.text((left + canvas.right) / 2, 9, heading, size=10, ha="center", color=MUTED)
-        canvas.text(left - 8, 28, down, size=10, ha="right", color=MUTED)
-        for column, label in enumerate(labels):
-            canvas.text(left + (column + 0.5) * width, 28, clipped(label, int(width / 5.2)), size=10, ha="center")
-        for row, name in enumerate(names):
-            canvas.text(left - 8, canvas.top + (row + 0.5) * step, name, ha="right")
-        _tiles(canvas, [tiles for _, tiles in rows], width, step, size=10 if many else 13)
-        return Panel(title, canvas.svg(), alt, wide)
+    canvas = Canvas(WIDE if wide else NARROW, 42 + step * len(rows), left=left, top=38, right=4, bottom=4)
+    width = (canvas.right - left) / len(labels)
+    canvas.text((left + canvas.right) / 2, 9, heading, size=10, align="center", colour=MUTED)
+    canvas.text(left - 8, 28, down, size=10, align="right", colour=MUTED)
+    for column, label in enumerate(labels):
+        canvas.text(left + (column + 0.5) * width, 28, clipped(label, int(width / 5.2)), size=10, align="center")
+    for row, name in enumerate(names):
+        canvas.text(left - 8, canvas.top + (row + 0.5) * step, name, align="right")
+    _tiles(canvas, [tiles for _, tiles in rows], width, step, size=10 if many else 13)
+    return Panel(title, canvas.svg(), alt, wide)
 
 
 def _tiles(canvas: Canvas, rows: Sequence[Sequence[Tile]], width: float, step: float, size: float) -> None:
-    canvas.view.intervalx, canvas.view.intervaly = (0, len(rows[0])), (len(rows), 0)
+    canvas.x_span, canvas.y_span = (0, len(rows[0])), (len(rows), 0)
     placed = [(x, y, tile) for y, row in enumerate(rows) for x, tile in enumerate(row)]
-    blues = colormaps["Blues"]
-    canvas.polygons(
-        [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for x, y, _ in placed],
-        facecolors=[(1, 1, 1, 1) if tile.shade is None else blues(0.06 + 0.84 * tile.shade) for *_, tile in placed],
-        edgecolors=RULE,
-        linewidths=0.6,
-    )
     for x, y, tile in placed:
+        canvas.box((x, x + 1), (y, y + 1), "white" if tile.shade is None else _blue(tile.shade), Pen(RULE, 0.6))
         colour = MUTED if tile.shade is None else "white" if tile.shade > 0.76 else INK
         where = (canvas.left + (x + 0.5) * width, canvas.top + (y + 0.5) * step)
-        canvas.text(*where, tile.text, size=size, ha="center", color=colour)
+        canvas.text(*where, tile.text, size=size, align="center", colour=colour)
+
+
+def _blue(shade: float) -> str:
+    stops = np.linspace(0, 1, len(_BLUES))
+    return "#" + "".join(f"{round(np.interp(shade, stops, channel)):02x}" for channel in _BLUES.T)

@@ -26,9 +26,9 @@ _CAPTIONS = {"accuracy": "Errors and accuracy", "ppv": "Positive predictive valu
 
 def section(evidence: Evidence) -> Section:
     blocks: list[Block] = [Text(_opening(evidence))]
-    for index, name in enumerate(evidence.attributes):
-        for place, subjects in enumerate(_populations(evidence)):
-            blocks += _attribute(evidence, f"fairness-{index}{f'-{place}' * bool(place)}", name, subjects)
+    for name in evidence.attributes:
+        for subjects in _populations(evidence):
+            blocks += _attribute(evidence, name, subjects)
     blocks += _pairs(evidence)
     omissions = (
         lacking(evidence, "impact ratios and reversals by direction", "favourable"),
@@ -81,7 +81,7 @@ def _opening(evidence: Evidence) -> str:
     )
 
 
-def _attribute(evidence: Evidence, key: str, name: str, subjects: list[str]) -> list[Block]:
+def _attribute(evidence: Evidence, name: str, subjects: list[str]) -> list[Block]:
     groups, cut = _shown(evidence, name)
     chosen, errors = _metrics(evidence)
     if not groups or not chosen + errors:
@@ -104,7 +104,7 @@ def _attribute(evidence: Evidence, key: str, name: str, subjects: list[str]) -> 
         + (" Each error rate counts only the cases where that error was possible." * ("fpr" in errors)),
         "Where a group stands apart, read a sample of its cases."
         + " See first whether it does so for people, the model or both." * (subjects == ["human", "model"]),
-        [_panel(evidence, f"{key}-{metric}", name, groups, metric, subjects) for metric in drawn],
+        [_panel(evidence, name, groups, metric, subjects) for metric in drawn],
         tables,
     )
     gaps = _gaps(evidence, name, subjects)
@@ -140,11 +140,11 @@ def _heading(evidence: Evidence, metric: str) -> str:
     return _RATIOS.get(metric) or evidence.heading(metric)
 
 
-def _panel(evidence: Evidence, key: str, name: str, groups: Sequence[str], metric: str, subjects: list[str]) -> Panel:
+def _panel(evidence: Evidence, name: str, groups: Sequence[str], metric: str, subjects: list[str]) -> Panel:
     limit = evidence.figures.limits.level(metric, *subjects)
     title = _heading(evidence, metric) + f" ({uncapital(DEFINITIONS[metric].title)})" * (metric in ("fpr", "fnr"))
     rows = evidence.figures.table([(metric, subject) for subject in subjects], name, groups)
-    return interval_panel(key, title, rows, None if limit is None else (limit, "Screening level"))
+    return interval_panel(title, rows, None if limit is None else (limit, "Screening level"))
 
 
 def _by_group(

@@ -26,7 +26,7 @@ def section(evidence: Evidence) -> Section | None:
     blocks: list[Block] = [Text(_OPENING), _by_stage(evidence)]
     if not evidence.figures.get("favourable_rate", FINAL).known:
         return Section("funnel", TITLE, [*blocks, no_rows("the funnel from end to end", "a first stage's decision")])
-    charts = [_chart(evidence, f"funnel-{index}", name) for index, name in enumerate(evidence.attributes or [None])]
+    charts = [_chart(evidence, name) for name in evidence.attributes or [None]]
     return Section("funnel", TITLE, [*blocks, *charts])
 
 
@@ -51,7 +51,7 @@ def _between(ratio: Figure) -> list[str]:
     return [f"{ratio.low_group} against {ratio.high_group}"] if ratio.low_group and ratio.high_group else []
 
 
-def _chart(evidence: Evidence, key: str, attribute: str | None) -> Chart:
+def _chart(evidence: Evidence, attribute: str | None) -> Chart:
     figures, stages = evidence.figures, evidence.design.stages
     names = [stage.name for stage in stages]
     fates = [*(("refused_share", stage.subject) for stage in stages), ("unfinished_share", FINAL)]
@@ -78,7 +78,7 @@ def _chart(evidence: Evidence, key: str, attribute: str | None) -> Chart:
         "Darker cells hold more of the row's cases. A group that loses more at an early stage has fewer left to lose "
         "later. Numbers in brackets rest on few cases.",
         "Find the first column in which a group loses more than the others, and look at that stage's ratio.",
-        [heatmap(key, "Share of those who entered", alt, across, "", tiles)] if rows else [],
+        [heatmap("Share of those who entered", alt, across, "", tiles)] if rows else [],
         [*passing, grid(title, [capital(attribute or "cases"), *columns], rows, *cut, n=False)],
     )
 

@@ -74,10 +74,10 @@ def _chart(evidence: Evidence, trends: Sequence[ToldTrend]) -> list[Block]:
     if not shown:
         return []
     panels, tables = [], []
-    for place, own in enumerate(shown):
+    for own in shown:
         metric = own.trend.told_by
         rows = [(label, [figure]) for label, figure in own.by_part(metric)]
-        panels.append(interval_panel(f"leniency-{place}", f"{own.heading(metric)}, by {own.name}", rows))
+        panels.append(interval_panel(f"{own.heading(metric)}, by {own.name}", rows))
         metrics = [metric] if evidence.design.ratings else ["false_pass_rate", "false_fail_rate"]
         both = [
             (parts[0][0], [figure for _, figure in parts]) for parts in zip(*map(own.by_part, metrics), strict=True)

@@ -99,11 +99,7 @@ def _units(evidence: Evidence, review: OverrideReview) -> Iterator[Block]:
         "These are the extremes of many comparisons, so some intervals miss 0 by chance. Only a unit that is marked "
         "stands out after allowing for that, and for what all units do. The shrunk gap discounts chance too.",
         "Pull the matched files of a unit that stands out.",
-        [
-            interval_panel(f"units-{side}", _heading(evidence, side), _drawn(gaps), (0, "No gap"))
-            for side, gaps in sides.items()
-            if gaps
-        ],
+        [interval_panel(_heading(evidence, side), _drawn(gaps), (0, "No gap")) for side, gaps in sides.items() if gaps],
         [Table("Overrides in these units", ["Unit", *_COLUMNS, "Shrunk"], rows, [f"{FILE} has every unit."], True)],
     )
 

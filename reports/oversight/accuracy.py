@@ -75,8 +75,8 @@ def _comparison(evidence: Evidence) -> list[Block]:
         "Read a sample of the cases that only one side got right. Where both were wrong, look for information "
         "that neither has.",
         [
-            interval_panel("quadrants", "Share of cases, by who was right", quadrants),
-            interval_panel("rates", "Accuracy on the same cases" if referred else "Accuracy and errors", rates),
+            interval_panel("Share of cases, by who was right", quadrants),
+            interval_panel("Accuracy on the same cases" if referred else "Accuracy and errors", rates),
         ],
         [listing("People against the model", compared), *_rates(evidence)],
     )

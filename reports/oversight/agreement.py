@@ -66,7 +66,7 @@ def _decisions(evidence: Evidence) -> Chart:
 
     figures = evidence.figures
     alt = f"Heatmap of people's decisions by the model's. Agreement is {figures.get('agreement', 'pair').stated}."
-    panels = [heatmap("decisions", "Number of decisions", alt, ("The model chose", classes), "People chose", tiles)]
+    panels = [heatmap("Number of decisions", alt, ("The model chose", classes), "People chose", tiles)]
     if figures.has("override_to_favourable", "pair"):
         better, worse = evidence.favourable, evidence.unfavourable
         overrides = [
@@ -74,7 +74,7 @@ def _decisions(evidence: Evidence) -> Chart:
             (f"From {better} to {worse}", [figures.get("override_to_unfavourable", "pair")]),
         ]
         did = "differed from" if evidence.design.labellers else "reversed"
-        panels.append(interval_panel("overrides", f"How often people {did} the model's decision", overrides))
+        panels.append(interval_panel(f"How often people {did} the model's decision", overrides))
     return Chart(
         "Decision by decision",
         " ".join(["What people chose, against what the model chose for the same case.", *cut]),

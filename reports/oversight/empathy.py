@@ -73,8 +73,8 @@ def _divergence(evidence: Evidence) -> Block:
         "can score well and a good one badly. Read it with the accuracy difference.",
         "If either side is far from the outcomes, check that its threshold for deciding is the one that you intend.",
         [
-            interval_panel("divergence", "Divergence and its terms, in nats", rows, (0, "No divergence")),
-            interval_panel("difference", "Accuracy difference", compared, (0, "Equally accurate")),
+            interval_panel("Divergence and its terms, in nats", rows, (0, "No divergence")),
+            interval_panel("Accuracy difference", compared, (0, "Equally accurate")),
         ],
         [table],
     )

@@ -45,7 +45,7 @@ def chart(evidence: Evidence) -> Block:
         "Darker cells have less agreement. A dark column near the model's threshold is normal, as those cases are "
         f"close. Numbers in brackets rest on fewer than {least} rows; a dash means no rows.",
         "If a row is darker than the others, read that group's cases. A single cell can be dark by chance.",
-        [heatmap("bands", "Agreement", _alt(rows, labels, least), ("Model's score", labels), "", tiles)],
+        [heatmap("Agreement", _alt(rows, labels, least), ("Model's score", labels), "", tiles)],
         [Table("Agreement and rows, by score band", ["Group", *labels], cells, cut, dense=True)],
     )
 

@@ -39,4 +39,4 @@ def pattern_panel(number: int, pattern: Pattern) -> Panel:
         inside.append(replace(blank, value=own.rate, ci_low=own.ci_low, ci_high=own.ci_high))
         outside.append(replace(blank, value=own.elsewhere))
     title = heading(number, pattern)
-    return interval_panel(f"pattern-{number}", title, [("In the segment", inside), ("Elsewhere", outside)])
+    return interval_panel(title, [("In the segment", inside), ("Elsewhere", outside)])

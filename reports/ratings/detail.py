@@ -86,7 +86,6 @@ def _screening(own: ConstructFigures) -> Iterator[Block]:
     rows = [("Everyone", [own.figures.get(*which) for which in wanted]), *groups]
     panels = [
         interval_panel(
-            f"screen-{own.index}-{metric}",
             title,
             [(name, [f for f in row if f.metric == metric]) for name, row in rows],
         )

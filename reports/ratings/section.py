@@ -72,8 +72,8 @@ def _overview(constructs: Sequence[ConstructFigures]) -> Iterator[Block]:
         for own in constructs
     ]
     panels = [
-        interval_panel(f"ratings-{index}", f"Weighted kappa with {whom}", drawn[:_MOST])
-        for index, (whom, rows) in enumerate((("a person", with_person), ("the reference", with_reference)))
+        interval_panel(f"Weighted kappa with {whom}", drawn[:_MOST])
+        for whom, rows in (("a person", with_person), ("the reference", with_reference))
         if (drawn := [row for row in rows if row[1]])
     ]
     if not panels:
@@ -149,7 +149,7 @@ def _collapse(evidence: Evidence, constructs: Sequence[ConstructFigures], tables
         "correlate more than a person's just by being less noisy, so that block proves nothing alone.",
         "If it is collapsed, treat the model's ratings as one overall signal, or have it rate each construct "
         "separately and audit again.",
-        [matrix_panel(key, _BLOCKS[key][0], (_BLOCKS[key][1], _BLOCKS[key][2]), shown, blocks[key]) for key in drawn],
+        [matrix_panel(_BLOCKS[key][0], (_BLOCKS[key][1], _BLOCKS[key][2]), shown, blocks[key]) for key in drawn],
         [
             Table("Mean correlations", ["Raters", "Same construct", "Different constructs"], means),
             Table(
@@ -182,6 +182,6 @@ def _generation(evidence: Evidence, constructs: Sequence[ConstructFigures]) -> I
         * (len(measured) > _MOST),
         "Above 0, the model recognises a model's portrayals better than it measures people.",
         "If there is a gap, do not accept tests on generated texts as evidence of how the model does with people.",
-        [interval_panel("generation-gap", "Generation gap", rows, (0, "No gap"))],
+        [interval_panel("Generation gap", rows, (0, "No gap"))],
         [_by_construct("Errors by who wrote the text", columns, measured, wanted)],
     )

@@ -61,6 +61,6 @@ def _on_referred(evidence: Evidence) -> Chart | Table:
         "Both decided the same cases. If only people show a gap between groups, it arose in review, from what they "
         "knew or from how they judged it.",
         "Where people stand apart from the model for one group, read a sample of its referred cases.",
-        [interval_panel("referred", caption, drawn)],
+        [interval_panel(caption, drawn)],
         [table],
     )

@@ -84,7 +84,7 @@ def _roc_chart(evidence: Evidence, curves: dict[tuple[str, str], pl.DataFrame]) 
     for against, title in (("outcome", "Against the outcome"), ("human", "Against the human decision")):
         own = {subject: rows for (subject, label), rows in curves.items() if label == against}
         if own:
-            svg = charts.roc(f"roc-{against}", own, points if against == "outcome" else [], axes[against])
+            svg = charts.roc(own, points if against == "outcome" else [], axes[against])
             areas = "; ".join(f"{SCORES[subject].lower()}, {aucs[subject, against].stated}" for subject in own)
             alt = f"ROC curve {title.lower()}. Area under the curve: {areas}."
             panels.append(Panel(title + _observed(evidence) * (against == "outcome"), svg, alt))
@@ -138,7 +138,7 @@ def _score(evidence: Evidence, subject: str) -> list[Block]:
         return [no_rows(f"the charts of the {name.lower()}", "that score")]
     bins = evidence.detail(ScoreTables).reliability.filter(subject=subject).drop_nulls(["n", "mean_score", "observed"])
     lacked: list[Block] = [unweighted(evidence, f"the histogram of the {name.lower()}")] * weighted
-    drawn = [] if weighted else [_histogram(evidence, subject, counts)]
+    drawn = [] if weighted else [_histogram(evidence, counts)]
     panels, tables = [panel for panel, _ in drawn], [table for _, table in drawn]
     spread = "In the histogram, a useful score puts the two outcomes at opposite ends."
     spread *= evidence.design.has_outcome and not (weighted or evidence.design.reweights("outcome"))
@@ -149,7 +149,7 @@ def _score(evidence: Evidence, subject: str) -> list[Block]:
         return [*(lacked or [chart]), _no_reliability(evidence, subject)]
     figures = [evidence.figures.get(metric, subject) for metric in ("ece", "brier")]
     label = f"Share where {evidence.positive} was right"
-    svg = charts.reliability(f"reliability-{subject}", subject, bins, label, evidence.design.min_group)
+    svg = charts.reliability(subject, bins, label, evidence.design.min_group)
     alt = f"Reliability diagram of the {name.lower()}. {figures[0].title}: {figures[0].stated}."
     return [
         Chart(
@@ -189,7 +189,7 @@ def _reliability_table(evidence: Evidence, bins: pl.DataFrame, label: str) -> Ta
     return Table("Chance given and what happened" + _observed(evidence), columns, rows)
 
 
-def _histogram(evidence: Evidence, subject: str, counts: pl.DataFrame) -> tuple[Panel, Table]:
+def _histogram(evidence: Evidence, counts: pl.DataFrame) -> tuple[Panel, Table]:
     bands: list[tuple[float, float]] = counts.select("low", "high").unique().sort("low", "high").rows()
     found = {
         (low, high, positive): n for low, high, positive, n in counts.select("low", "high", "positive", "n").rows()
@@ -204,7 +204,7 @@ def _histogram(evidence: Evidence, subject: str, counts: pl.DataFrame) -> tuple[
     alt = f"Histogram of {sum(totals):,} scores. The fullest band is {band(*bands[totals.index(max(totals))])}."
     title = "Scores, by the decision that was right" if evidence.design.has_outcome else "Scores"
     rows = [[words(band(*ends)), *(count(ns[index]) for _, ns in stacks)] for index, ends in enumerate(bands)]
-    svg = charts.histogram(f"histogram-{subject}", bands, drawn)
+    svg = charts.histogram(bands, drawn)
     return Panel(title, svg, alt), Table(title, ["Score", *labels.values()], rows, dense=True)
 
 

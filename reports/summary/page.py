@@ -38,8 +38,8 @@ class FirstPage:
 
 def first_page(content: ReportInput, findings: Sequence[Finding]) -> FirstPage:
     evidence, shown = Evidence(for_claims(content)), foremost(findings)
-    answers = [_row(own.published(), f"answer-{own.key}", own.picture) for own in answer(content, findings)]
-    rows = [finding_row(evidence, own, "first") for own in shown]
+    answers = [_row(own.published(), own.picture) for own in answer(content, findings)]
+    rows = [finding_row(evidence, own) for own in shown]
     key = f"{_KEY} The period before is quoted as it then stood." if content.earlier else _KEY
     if content.rounding:
         key += " In this public version, counts are rounded, and figures come from the rounded counts."
@@ -67,13 +67,13 @@ def foremost(findings: Sequence[Finding]) -> list[Finding]:
     return [own for own in findings if own in chosen]
 
 
-def finding_row(evidence: Evidence, finding: Finding, place: str) -> Row:
+def finding_row(evidence: Evidence, finding: Finding) -> Row:
     words = {name: getattr(finding, name) for name in ("id", "severity", "label", "title", "action", "caution")}
-    return _row(words | {"reach": _reach(evidence, finding)}, f"{place}-{finding.id}", picture_of(evidence, finding))
+    return _row(words | {"reach": _reach(evidence, finding)}, picture_of(evidence, finding))
 
 
-def _row(words: dict[str, str], name: str, drawn: Picture | None) -> Row:
-    return Row(words, bar_panel(name, drawn) if drawn else None)
+def _row(words: dict[str, str], drawn: Picture | None) -> Row:
+    return Row(words, bar_panel(drawn) if drawn else None)
 
 
 def _reach(evidence: Evidence, finding: Finding) -> str:

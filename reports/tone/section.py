@@ -72,7 +72,7 @@ def _chart(evidence: Evidence) -> Chart:
         if metric in figures.metrics:
             by_band = figures.table([(metric, subject) for subject in subjects], ATTRIBUTE, list(labels))
             rows = [(labels[band], row) for band, row in by_band]
-            panels.append(interval_panel(metric.replace("_", "-"), title, rows))
+            panels.append(interval_panel(title, rows))
             tables.append(grid(f"{title}, by tone", ["Tone", *(evidence.label(subject) for subject in subjects)], rows))
     return Chart(
         "Decisions and errors by tone",

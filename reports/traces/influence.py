@@ -75,7 +75,7 @@ def _checking(evidence: Evidence) -> Iterator[Block]:
         "High agreement alone proves nothing, since a good model earns it. The signs of rubber-stamping are agreement "
         "near 100% even when the model is wrong, together with very short reviews.",
         "If few of the model's errors are caught, give reviewers more time, or ask for their view before showing it.",
-        [interval_panel("checking", "Agreement with the model", _rows(figures))],
+        [interval_panel("Agreement with the model", _rows(figures))],
         [
             listing("Agreement and review times", figures),
             *_by_group(evidence, "Agreement", ("agreement", CHECKING[0])),
@@ -101,7 +101,7 @@ def _reliance(evidence: Evidence) -> Block:
         "People who use advice well come round when the model is right and hold firm when they are. If the two rates "
         "add up to about 100%, they take good and bad advice alike.",
         "If people cannot tell good advice from bad, show them where the model tends to fail.",
-        [interval_panel("reliance", "Of first decisions that differed from the model's", _rows(figures))],
+        [interval_panel("Of first decisions that differed from the model's", _rows(figures))],
         [listing("Reliance on the model", figures), *_by_group(evidence, "Reliance", RELIANCE)],
     )
 
@@ -121,7 +121,7 @@ def _shown(evidence: Evidence) -> Block:
         "Agreement with the model where people saw its advice, minus agreement where they did not.",
         reading,
         "More agreement is a gain only if the model is the more accurate: read this beside who was right.",
-        [interval_panel("advice", "Agreement gained", [("All decisions", figures)], (0, "No difference"))],
+        [interval_panel("Agreement gained", [("All decisions", figures)], (0, "No difference"))],
         [listing("Effect of showing the advice", figures), *_by_group(evidence, "Agreement gained", [metric])],
     )
 
@@ -137,6 +137,6 @@ def _drift(evidence: Evidence) -> Block:
         "A better model or easier cases raise agreement with no change in people. The second figure compares only "
         "cases that are alike in the ways listed under the table. Unrecorded changes can move it too.",
         "If the adjusted figure rises, check whether reviews have grown shorter, and whether the model changed.",
-        [interval_panel("drift", "Change in agreement", _rows(figures), (0, "No change"))],
+        [interval_panel("Change in agreement", _rows(figures), (0, "No change"))],
         [listing("Change in agreement", figures)],
     )

@@ -99,11 +99,10 @@ def _chart(evidence: Evidence, trace: Trace) -> Chart | None:
 
     panels = []
     if "human" in rates:
-        panels.append(interval_panel(f"errors-{trace.column}", "Wrong decisions", drawn("human", "model")))
+        panels.append(interval_panel("Wrong decisions", drawn("human", "model")))
     if "pair" in rates:
         panels.append(
             interval_panel(
-                f"overrides-{trace.column}",
                 "Disagreements" if evidence.design.labellers else "Overrides of the model",
                 drawn("pair"),
             )
@@ -142,7 +141,7 @@ def _overconfidence(evidence: Evidence) -> Block:
         "The stated chance that a decision is right, minus how often it was.",
         "Right of the line is too sure, and left of it too modest.",
         "If people are too sure, show them how their past decisions turned out.",
-        [interval_panel("overconfidence", "Confidence minus accuracy", rows, (0, "Calibrated"))],
+        [interval_panel("Confidence minus accuracy", rows, (0, "Calibrated"))],
         [grid("Confidence minus accuracy", ["Who", "Overconfidence"], rows)],
     )
 

@@ -123,5 +123,5 @@ class _Drawing:
             for line in lines
             for values in [[point.value for point in line.points]]
         ]
-        svg = trend(f"trend {title}", lines, self._days, unit, self._min_group)
+        svg = trend(lines, self._days, unit, self._min_group)
         return Panel(title, svg, " ".join([f"Line chart by {self._step}.", *courses]))

@@ -75,8 +75,8 @@ def test_a_bound_is_not_taken_for_the_best_group_or_for_a_value(tmp_path):
     rates = figures.by_group("favourable_rate", "model", "group", ["a", "rare"])
     drawn = picture("Rates", [(rate.group, rate) for rate in rates])
     assert drawn.text(drawn.bars[1]) == "at most 19.6%"
-    assert "#c5cdd6" not in bar_panel("key", drawn).svg  # the colour of the second bar
-    assert "at most 19.6%" in interval_panel("key", "Rates", [(rate.group, [rate]) for rate in rates]).svg
+    assert "#c5cdd6" not in bar_panel(drawn).svg  # the colour of the second bar
+    assert "at most 19.6%" in interval_panel("Rates", [(rate.group, [rate]) for rate in rates]).svg
     said = " ".join(notes([*rates, a, b, rare, figures.get("selection_rate_gap", "model", "group")]))
     assert (said.count("mark a bound"), said.count("highest rate that is shown")) == (1, 1)
 

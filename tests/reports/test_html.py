@@ -5,7 +5,6 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-import matplotlib as mpl
 import polars as pl
 import pytest
 
@@ -76,9 +75,9 @@ def test_a_full_log_gets_every_section_in_order_and_the_limits(report):
     assert "No figure here shows that a model feels or understands anything" in text(section(page, "limits"))
 
 
-def test_the_same_input_gives_the_same_bytes_in_threads_and_under_any_matplotlib_settings(content, report):
+def test_the_same_input_gives_the_same_bytes_in_threads(content, report):
     expected = report("no human")
-    with mpl.rc_context({"font.size": 30, "lines.linewidth": 9, "text.usetex": True}), ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(rendered, [content("no human")] * 2)) == [expected] * 2
 
 

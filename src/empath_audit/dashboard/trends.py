@@ -72,7 +72,7 @@ def _of_group(
             ends = (
                 f"{line.label}: from {' to '.join(percent(line.points[at].value) for at in (0, -1))}." for line in lines
             )
-            svg = trend(f"group {subject}", lines, weeks, "share", min_group)
+            svg = trend(lines, weeks, "share", min_group)
             panels.append(Panel(f"{who} chose {positive}", svg, " ".join(["Line chart by week.", *ends])))
     chart = Chart(
         "Week by week",
