@@ -1,6 +1,5 @@
 """Runs Great Expectations on a pandas frame: offline, silent, and with no store of its own."""
 
-import sys
 import threading
 import warnings
 from collections.abc import Mapping, Sequence
@@ -29,25 +28,9 @@ class Verdict:
     counts: Mapping[str, int]  # those of `_COUNTS` that the rule gives
 
 
-def warm_up() -> None:
-    """Start the import, which takes seconds, so that it overlaps the first scan."""
-    threading.Thread(target=_import_politely).start()
-
-
-def _import_politely() -> None:
-    """After each read or query, the scan waits one switch interval for the interpreter. The usual 5 ms stalls it."""
-    with _one_at_a_time:
-        usual = sys.getswitchinterval()
-        sys.setswitchinterval(0.0002)
-        try:
-            _batch_definition()
-        finally:
-            sys.setswitchinterval(usual)
-
-
 @cache
-def _batch_definition() -> Any:
-    """Every other import of Great Expectations comes after this one."""
+def load() -> Any:
+    """The batch definition. Every other import of Great Expectations comes after this one, which takes seconds."""
     telemetry.turn_off_great_expectations()
     import great_expectations as gx
     from great_expectations.data_context.types.base import (
@@ -72,7 +55,7 @@ def validate(
     """One verdict per rule, numbered from `first`. A rule that cannot run is an error, never a pass."""
     with _one_at_a_time, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        batch = _batch_definition().get_batch({"dataframe": frame})
+        batch = load().get_batch({"dataframe": frame})
         suite = _suite(rules, origin, first)
         try:
             results = batch.validate(suite, result_format=_FORMAT, expectation_parameters=dict(parameters)).results

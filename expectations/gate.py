@@ -14,11 +14,10 @@ from typing import Any
 
 import polars as pl
 
-from empath_audit.expectations.engine import validate
 from empath_audit.expectations.results import RuleResult, row_counts
+from empath_audit.expectations.sidecar import validate
 
 _ENDS = ("min", "max")
-_ORIGIN = "the built-in suite"
 #: Their values are the parser's own words, which name a setting and never a cell.
 _COMPLAINTS = ("unreadable", "off_scale")
 #: What each rule has passed before. Most files bring nothing else, and need no new run.
@@ -99,7 +98,7 @@ class RowGate:
         screen = pl.concat(
             kinds.with_columns(pl.col(f"{role}_{end}").alias(role) for role in self.ranges) for end in _ENDS
         )
-        verdicts, failing = validate(screen.to_pandas(), list(rules.values()), self._parameters(), _ORIGIN), {}
+        verdicts, failing = validate(screen.to_arrow(), list(rules.values()), self._parameters()), {}
         for role, verdict in zip(rules, verdicts, strict=True):
             failing[role], asked = sorted({int(line) % kinds.height for line in verdict.failing}), questions(role)
             _passed.update(set(asked) - {asked[line] for line in failing[role]})
@@ -127,8 +126,8 @@ def judge_share(share: float, limit: float) -> RuleResult:
     """Whether a file with this share of bad rows may load."""
     passed = limit in _passed_share and share <= _passed_share[limit]
     if not passed:
-        facts = pl.DataFrame({"bad_share": [float(share)]}).to_pandas()
-        [verdict] = validate(facts, _rules("file"), {"max_bad_share": limit}, _ORIGIN)
+        facts = pl.DataFrame({"bad_share": [float(share)]}).to_arrow()
+        [verdict] = validate(facts, _rules("file"), {"max_bad_share": limit})
         if passed := verdict.passed:
             _passed_share[limit] = share
     return planned_share(limit).judged(passed, {"observed_value": float(share)})

@@ -196,7 +196,7 @@ sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinf
 import great_expectations
 from empath_audit.expectations import engine, gate
 assert gate.judge_share(0.1, 0.2).success
-assert engine._batch_definition().data_asset.datasource.data_context.config.analytics_enabled is False
+assert engine.load().data_asset.datasource.data_context.config.analytics_enabled is False
 assert os.environ["GX_ANALYTICS_ENABLED"] == "false"
 """
     subprocess.run([sys.executable, "-c", program], env=os.environ | {"GX_ANALYTICS_ENABLED": "true"}, check=True)

@@ -54,5 +54,5 @@ def test_a_value_is_written_though_its_interval_fills_the_chart():
         Figure("accuracy_difference", "pair", value=value, ci_low=low, ci_high=high, status="ok")
         for value, low, high in ends
     ]
-    svg = interval_panel("key", "Gaps", [("A unit", [gap]) for gap in gaps]).svg
+    svg = interval_panel("Gaps", [("A unit", [gap]) for gap in gaps]).svg
     assert ">1.2 points<" in svg and ">3.4 points<" in svg

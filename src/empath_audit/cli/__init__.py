@@ -16,12 +16,17 @@ INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     atexit.register(gc.freeze)  # or Python spends a second collecting the libraries' objects on its way out
+    gc.set_threshold(100_000)  # and a quarter of a second on the way in
     # Arrow's own allocator reserves a gigabyte at once, which counts against a `ulimit` though it is never used.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    module, function = arguments.handler.split(".")
+    if module == "audit":
+        from empath_audit.expectations.sidecar import warm_up
+
+        warm_up()
     from empath_audit.cli import terminal
     from empath_audit.pipeline.faults import explained
 
-    module, function = arguments.handler.split(".")
     try:
         with explained(), terminal.showing_progress():
             status: int | None = getattr(import_module(f"empath_audit.cli.{module}"), function)(arguments)

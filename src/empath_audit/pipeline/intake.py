@@ -8,7 +8,7 @@ from pathlib import Path
 
 from empath_audit import sql
 from empath_audit.errors import DataError, EmpathError, SettingsError
-from empath_audit.expectations.engine import warm_up
+from empath_audit.expectations.sidecar import warm_up
 from empath_audit.ingest.changes import LastLoads
 from empath_audit.ingest.connectors import retries
 from empath_audit.ingest.connectors.folders import FoundTable, Listing

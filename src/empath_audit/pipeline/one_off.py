@@ -17,7 +17,7 @@ from empath_audit.bundles.bundle import MANIFEST, ONE_OFF, SIGNATURE
 from empath_audit.bundles.signing import key_without_warehouse, sign_with
 from empath_audit.bundles.snapshot import Snapshot
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.expectations.engine import warm_up
+from empath_audit.expectations.sidecar import warm_up
 from empath_audit.ingest.connectors.folders import Listing
 from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.connectors.registry import fetch, list_paths
