@@ -55,15 +55,21 @@ class RowGate:
         """Each rule by its column, as not yet run."""
         return {role: _not_run(self.suite, rule, self._parameters()) for role, rule in self._mapped().items()}
 
-    def judge(self, kinds: pl.DataFrame) -> tuple[dict[int, str], dict[str, RuleResult]]:
+    def failing_kinds(self, kinds: pl.DataFrame) -> dict[str, set[int]]:
+        """By role, each `kind` that fails its rule."""
+        return {role: set(kinds["kind"].gather(lines)) for role, lines in self._failing(kinds).items() if lines}
+
+    def judge(
+        self, kinds: pl.DataFrame, failing: Mapping[str, Collection[int]]
+    ) -> tuple[dict[int, str], dict[str, RuleResult]]:
         """Why each failing `kind` is quarantined, and each rule's result in rows.
 
         A kind has `n` rows. The other columns are a role, or its `_min`, `_max` or `_inside`.
         """
         reasons: dict[int, str] = {}
-        failing, results = self._failing(kinds), {}
+        numbers, results = kinds["kind"].to_list(), {}
         for role, planned in self.planned().items():
-            lines = failing.get(role, [])
+            lines = [line for line, kind in enumerate(numbers) if kind in failing.get(role, ())]
             for line in lines:
                 value = self._values(kinds, role)[line]
                 reasons.setdefault(kinds["kind"][line], self._mapped()[role]["meta"]["reason"].format(value=value))

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from empath_audit.ingest.connectors.registry import fetch, find_parts
 from empath_audit.ingest.inputs import fingerprints_of
-from empath_audit.ingest.staging.joint import together
+from empath_audit.ingest.staging.joint import gating, together
 from empath_audit.ingest.staging.parse import Parser
 from empath_audit.ingest.staging.stage import Stager
 from empath_audit.ingest.tombstones import Tombstones
@@ -44,17 +45,19 @@ def dated(rows, first, others):
     return with_first(rows.with_columns(decided=pl.lit(others)), decided=first)
 
 
-def compare(folder, files, columns=None, **top):
+def compare(folder, files, columns=None, erased=(), **top):
     """The files that were staged together, each of which is held against what it gives alone."""
     for name, content in files.items():
         put(folder / "logs" / name, content)
     settings = load_settings(write_settings(folder, full_settings(columns, **top)))
     parts = [fetch(part, folder) for part in find_parts(["logs"], folder)]
-    with Stager(settings, "decisions", b"k" * 32, folder / "scratch", Tombstones()) as stager:
+    with Stager(settings, "decisions", b"k" * 32, folder / "scratch", Tombstones(entries=frozenset(erased))) as stager:
         joint = together.stage_together(stager, parts)
         for part in (part for part in parts if part.label in joint):
             one, alone = joint[part.label], stager.part(part)
             assert replace(one, member=None, rows_path=alone.rows_path, set_aside_path=alone.set_aside_path) == alone
+            aside = pl.read_parquet(alone.set_aside_path)
+            assert_frame_equal(pl.read_parquet(one.set_aside_path) if one.set_aside_path else aside.clear(), aside)
             rows = pl.read_parquet(one.rows_path).with_columns(pl.col("_position") - (one.member << 32))
             rows = rows.filter(pl.col("_position").is_between(0, 1 << 31)).sort("_position")
             assert rows.equals(pl.read_parquet(alone.rows_path).sort("_position"))
@@ -63,7 +66,7 @@ def compare(folder, files, columns=None, **top):
 
 @pytest.fixture
 def in_pairs(monkeypatch):
-    monkeypatch.setattr(together, "FEWEST", 2)
+    monkeypatch.setattr(gating, "FEWEST", 2)
 
 
 def test_each_file_keeps_its_own_order_of_dates_and_decimal_mark(tmp_path, in_pairs):
@@ -92,7 +95,7 @@ def test_a_file_that_is_irregular_or_earns_a_warning_is_left_alone(tmp_path, in_
     plain |= {f"windows{n}.csv": text.replace("\n", "\r\n") for n in range(2)}
     odd = {
         "blank-row.csv": text.replace(first, f"{first},,,,,,,\n"),
-        "cut.csv": text[:-1],
+        "cut.csv": text[:-2] + "Fem",
         "header-again.csv": text.replace(first, first + header),
         "latin.csv": text.replace(",F\n", ",Fé\n").encode("cp1252"),
         "open-quote.csv": text[:-2] + '"F\n',
@@ -100,6 +103,7 @@ def test_a_file_that_is_irregular_or_earns_a_warning_is_left_alone(tmp_path, in_
         "total.csv": f"{text}Total,,,,,20,,\n",
     }
     assert compare(tmp_path, plain | odd) >= {"a0.csv", "a3.csv.gz", "windows0.csv"}
+    assert compare(tmp_path / "ends", {"1.csv": text[:-1], "2.csv": text[:-1] + "\n\n"}) == {"1.csv", "2.csv"}
     assert not compare(tmp_path / "odd", odd | {f"again-{name}": own for name, own in odd.items()})
     rounded = with_first(PIECES[0], id="1.23E+17")
     assert not compare(tmp_path / "ids", {"1.csv": rounded, "2.csv": rounded})
@@ -114,8 +118,28 @@ def test_a_file_that_is_irregular_or_earns_a_warning_is_left_alone(tmp_path, in_
     ],
 )
 def test_other_formats_and_settings(tmp_path, in_pairs, name, columns, top):
-    files = {name.format(n): PIECES[n][n:] for n in range(2)}
-    assert compare(tmp_path, files, columns, **top) == set(files)
+    files = {name.format(n): with_first(PIECES[n][n:], score=score) for n, score in enumerate(["7", "0.5"])}
+    assert compare(tmp_path, files, columns, max_bad_share=0.5, **top) == set(files)
+
+
+def test_bad_and_expired_rows_count_against_their_own_file(tmp_path, in_pairs):
+    files = {
+        "1.csv": PIECES[0],
+        "2.csv": with_first(PIECES[1], human="perhaps", id=None).reverse(),
+        "3.csv": with_first(PIECES[2], model="later"),
+        "blocked.csv": pl.concat([with_first(half, model="later") for half in PIECES[3].iter_slices(10)]),
+        "repeats.csv": pl.concat([PIECES[4], PIECES[4][:1]]),
+    }
+    files["1.csv"] = with_first(files["1.csv"], decided="2020-01-01T00:00:00")
+    joint = compare(tmp_path, files, erased=[("before", "2025-01-01")], max_bad_share=0.05)
+    assert joint == {"1.csv", "2.csv", "3.csv"}
+    unquotable = {"4.csv": with_first(PIECES[5], model="x" * 50), "5.csv": PIECES[6]}
+    assert compare(tmp_path / "long", files | unquotable, max_bad_share=0.05) == {"1.csv", "5.csv"}
+
+
+def test_nan_in_parquet_is_blank(tmp_path, in_pairs):
+    rows = PIECES[0].with_columns(sex=pl.Series([1.0, float("nan")] * (ROWS // 2)))
+    assert len(compare(tmp_path, {"1.parquet": rows, "2.parquet": rows})) == 2
 
 
 def test_a_file_that_changes_meanwhile_is_left_alone(tmp_path, in_pairs, monkeypatch):
@@ -132,7 +156,7 @@ def test_a_file_that_changes_meanwhile_is_left_alone(tmp_path, in_pairs, monkeyp
 
 @pytest.fixture
 def mixed(tmp_path, monkeypatch):
-    monkeypatch.setattr(together, "FEWEST", 2)
+    monkeypatch.setattr(gating, "FEWEST", 2)
     monkeypatch.setattr(steps, "FEW_FILES", 2)
     monkeypatch.setattr(intake, "FEW_FILES", 2)
     sources = {"decisions": {"path": "logs"}, "outcomes": {"path": "outcomes"}}
@@ -177,7 +201,6 @@ def test_the_warehouse_is_the_same_after_a_crash_and_after_files_are_sent_again(
     joint = Project(mixed.folder / "joint")
     for project in (joint, lone):
         project.configure(sources=sources, groups=["sex", "area"], max_bad_share=0.2)
-        (project.folder / ".empath").mkdir()
     monkeypatch.setattr("empath_audit.ingest.staging.parse.pseudonym", lambda _, reviewer: reviewer.upper())
 
     def crash(warehouse, loads):
@@ -187,7 +210,7 @@ def test_the_warehouse_is_the_same_after_a_crash_and_after_files_are_sent_again(
 
     def load_alone():
         with monkeypatch.context() as patch:
-            patch.setattr(together, "FEWEST", 100)
+            patch.setattr(gating, "FEWEST", 100)
             return load(lone)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -196,9 +219,12 @@ def test_the_warehouse_is_the_same_after_a_crash_and_after_files_are_sent_again(
     shared, tables = load(joint)
     assert len(shared) == 7 and load_alone() == (set(), tables)
 
-    for name in ("01.csv", "02.csv", "10.csv"):
+    for name in ("01.csv", "03.csv", "10.csv"):
         rows = pl.read_csv(mixed.folder / "logs" / name)
-        put(mixed.folder / "logs" / name, with_first(rows[2:], sex="X"))
+        put(
+            mixed.folder / "logs" / name,
+            with_first(rows[2:], sex="X", model="later" if name == "01.csv" else "approve"),
+        )
     shared, tables = load(joint)
     assert len(shared) == 3 and tables["retirements"] and load_alone() == (set(), tables)
 
@@ -211,6 +237,6 @@ def test_a_one_off_audit_is_the_same(mixed, monkeypatch):
     stage, alone = Stager.part, []
     monkeypatch.setattr(Stager, "part", lambda stager, part: alone.append(part.label) or stage(stager, part))
     joint = written("joint")
-    assert alone == [f"logs/0{n}.csv" for n in range(3, 10)]
-    monkeypatch.setattr(together, "FEWEST", 100)
+    assert alone == [f"logs/0{n}.csv" for n in range(4, 10)]
+    monkeypatch.setattr(gating, "FEWEST", 100)
     assert {"metrics.csv", "quarantine.csv", "manifest.json"} <= joint.keys() and written("lone") == joint

@@ -35,7 +35,7 @@ from empath_audit.text import fold_name
 from empath_audit.warehouse import withdrawals
 from empath_audit.warehouse.history import newly_vanished
 from empath_audit.warehouse.listings import note_listing
-from empath_audit.warehouse.promote import disown, promote, promote_together, record, withdraw_moved
+from empath_audit.warehouse.promote import disown, promote, promote_together, record_all, withdraw_moved
 from empath_audit.warehouse.store import Warehouse
 
 #: Large files that are staged in one go. They share one read of the side tables, and a crash repeats at most this many.
@@ -105,6 +105,7 @@ def _take_stock(
 def _note_gone(
     warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, gone: Mapping[str, str], listing: Listing
 ) -> None:
+    removed = []
     for label, status in gone.items():
         is_news, missing_rows = status in ("loaded", "blocked", "held", "restored"), connector_of(label).missing_rows
         if (is_news or status == "removed") and missing_rows == "kept" and listing.disowns(label):
@@ -112,7 +113,8 @@ def _note_gone(
         elif is_news and missing_rows == "moved":  # a batch is still there, with no rows
             promote(warehouse, Staged(kind, label, "", "empty"), fingerprint)
         elif is_news:
-            record(warehouse, Staged(kind, label, "", "removed"), fingerprint)
+            removed.append(Staged(kind, label, "", "removed"))
+    record_all(warehouse, removed, fingerprint)
 
 
 def _follow_departures(
@@ -260,8 +262,8 @@ def _promoted(warehouse: Warehouse, staged: list[Staged], fingerprint: SourceFin
         promote_together(warehouse, staged, fingerprint)
     else:
         promote(warehouse, first, fingerprint)
-    for path in (first.rows_path, first.set_aside_path, first.keys_path):
-        if path and first.member is None:
+    for item in staged:
+        for path in filter(None, (item.member is None and item.rows_path, item.set_aside_path, item.keys_path)):
             path.unlink()
     return staged
 

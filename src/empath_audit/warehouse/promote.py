@@ -98,10 +98,10 @@ def record(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint)
 
 
 def record_all(warehouse: Warehouse, staged: Sequence[Staged], fingerprint: SourceFingerprint) -> dict[int, Staged]:
+    """As `record`, for files of one source. Returns them by load id."""
     loads = dict(enumerate(staged, warehouse.last_load() + 1))
     warehouse.insert_all("loads", [_entry(warehouse, item, fingerprint, load_id) for load_id, item in loads.items()])
-    for load_id, item in loads.items():
-        _record_set_aside(warehouse, item, load_id)
+    _record_set_aside(warehouse, loads)
     return loads
 
 
@@ -133,13 +133,20 @@ def _entry(warehouse: Warehouse, staged: Staged, fingerprint: SourceFingerprint,
     }
 
 
-def _record_set_aside(warehouse: Warehouse, staged: Staged, load_id: int) -> None:
-    if staged.set_aside_path and (staged.rows.quarantined or staged.rows.duplicate):
-        rows, expiries = sql.parquet(staged.set_aside_path), _may_hold_expired(warehouse, staged)
-        aside = warehouse.con.read_parquet(sql.literal_path(staged.set_aside_path), hive_partitioning=False)
+def _record_set_aside(warehouse: Warehouse, loads: Mapping[int, Staged]) -> None:
+    paths = {load: item.set_aside_path for load, item in loads.items() if item.set_aside_path and _sets_aside(item)}
+    if paths:
+        rows, expiries = sql.parquet(*paths.values()), _may_hold_expired(warehouse, loads[min(paths)])
+        aside = warehouse.con.read_parquet(sql.literal_path(paths[min(paths)]), hive_partitioning=False)
         types = dict(zip(aside.columns, map(str, aside.types), strict=True))
         warehouse.add_columns("set_aside", {name: types[name] for name in types if "." in name or name in MULTIPLIERS})
-        sql.execute(warehouse.con, "warehouse/promote/add_set_aside", {"load": load_id}, rows=rows, expiries=expiries)
+        sql.execute(
+            warehouse.con, "warehouse/promote/add_set_aside", load_ids=list(paths), rows=rows, expiries=expiries
+        )
+
+
+def _sets_aside(staged: Staged) -> bool:
+    return bool(staged.rows.quarantined or staged.rows.duplicate)
 
 
 def _may_hold_expired(warehouse: Warehouse, staged: Staged) -> bool:
@@ -164,7 +171,7 @@ def mount(warehouse: Warehouse, kind: SourceKind, loads: dict[int, Staged]) -> N
         files=sql.parquet(*paths.values()),
         shared=together and _shared(warehouse, kind, together),
         unmapped=[name for name in ("outcome",) if name not in types],
-        any_set_aside=any(loads[load_id].rows.quarantined or loads[load_id].rows.duplicate for load_id in paths),
+        any_set_aside=any(map(_sets_aside, loaded.values())),
     )
 
 

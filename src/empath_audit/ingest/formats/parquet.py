@@ -1,5 +1,6 @@
 """Parquet, read in place."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,11 +21,19 @@ def read(request: view.Request, path: Path) -> SourceTable:
             schema, rows = file.schema_arrow, file.metadata.num_rows
     except pa.ArrowException:
         raise DataError(f"{request.label} is not a whole Parquet file. Copy or export it again.") from None
+    return read_alike(request, [path], schema, rows)
+
+
+def read_alike(
+    request: view.Request, paths: Sequence[Path], schema: pa.Schema, rows: int, before: Sequence[int] = ()
+) -> SourceTable:
+    """For several files, `before` counts the rows ahead of each, so that `_row` runs on."""
     header = schema.names
     if not header:
         return view.empty(request)
     check_columns(len(header), request.label)
     shadowed = "file_row_number" in map(str.lower, header)
     durations = {at: _MICROSECONDS[kind.unit] for at, kind in enumerate(schema.types) if pa.types.is_duration(kind)}
-    shape = {"path": sql.literal_path(path), "width": len(header), "shadowed": shadowed, "durations": durations}
-    return view.create_typed_view(request, sql.render("ingest/formats/parquet", **shape), header, rows=rows)
+    shape = {"width": len(header), "shadowed": shadowed, "durations": durations, "before": list(before)}
+    source = sql.render("ingest/formats/parquet", paths=list(map(sql.literal_path, paths)), **shape)
+    return view.create_typed_view(request, source, header, rows=rows)

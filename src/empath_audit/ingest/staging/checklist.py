@@ -53,9 +53,10 @@ class Checklist:
         self._note(name, not unexpected, row_counts(rows, unexpected))
 
     def pass_reading(self, rows: int) -> None:
-        """For a file of whole rows whose keys all differ."""
-        for name in self.reading:
-            self._note(name, True, row_counts(rows, 0) if name in ("whole_rows", "no_conflicts") else {})
+        """For a file of whole rows that has been parsed."""
+        for name in ("readable", "columns", "parsable"):
+            self._note(name, True, {})
+        self.count("whole_rows", rows, 0)
 
     def _note(self, name: str, success: bool, result: Mapping[str, Any]) -> None:
         if name in self.reading:

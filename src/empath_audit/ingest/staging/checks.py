@@ -29,30 +29,29 @@ def row_gate(kind: SourceKind, fields: Sequence[Field], settings: Settings) -> g
 
 
 def apply_gate(
-    con: sql.Connection, rules: gate.RowGate, fields: Sequence[Field], meanings: Meanings, layout: Layout | None
-) -> dict[str, RuleResult]:
-    """Quarantine the rows that fail a built-in rule, and return each rule's result by its column."""
-    kinds, keys = screen(con, rules, fields, meanings, layout, {})
-    reasons, results = rules.judge(kinds)
-    if reasons:
-        con.register("_reasons", pl.DataFrame({"kind": list(reasons), "reason": list(reasons.values())}))
-        sql.execute(con, "ingest/staging/failures", keys=keys)
-    return results
-
-
-def screen(
     con: sql.Connection,
     rules: gate.RowGate,
     fields: Sequence[Field],
     meanings: Meanings,
     layout: Layout | None,
-    by: Mapping[str, str],
-) -> tuple[pl.DataFrame, dict[str, str]]:
-    """The kinds of row, and the expressions that tell them apart, with those of `by`."""
-    keys = {**by, **_screen_keys(fields, meanings, rules.classes, layout)}
+    file: str | None = None,
+) -> dict[int, dict[str, RuleResult]]:
+    """Quarantine the rows that fail a built-in rule, and return each rule's result by file and column.
+
+    `file` is SQL for the number of a row's file, where several share `_rows`. A lone one is number 0.
+    """
+    keys = _screen_keys(fields, meanings, rules.classes, layout) | ({"_member": file} if file else {})
     sql.execute(con, "ingest/staging/screen", keys=keys, ranged=list(rules.ranges))
-    kinds = con.table("_screen").pl()
-    return kinds.with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in _labels(fields)), keys
+    screen = con.table("_screen").pl()
+    kinds = screen.with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in _labels(fields))
+    failing, reasons, results = rules.failing_kinds(kinds), {}, {}
+    for (member,), own in (kinds.partition_by("_member", as_dict=True) if file else {(0,): kinds}).items():
+        found, results[member] = rules.judge(own, failing)
+        reasons |= found
+    if reasons:
+        con.register("_reasons", pl.DataFrame({"kind": list(reasons), "reason": list(reasons.values())}))
+        sql.execute(con, "ingest/staging/failures", keys=keys)
+    return results
 
 
 def unseen(fields: Sequence[Field], absent: Sequence[Field]) -> set[str]:

@@ -39,6 +39,7 @@ from empath_audit.text import MISSING_WORDS, fold
 #: More distinct or longer labels than these may be ids or free text, which no message may quote.
 MAX_QUOTED_LABELS = 12
 MAX_QUOTED_LENGTH = 40
+UNQUOTED = "a label"
 
 _CHECK_COLUMN = "Check that it is the right column"
 _NOT_A_DECISION = "It is not a decision: map a score under `score`, with `at_least` or `above`"
@@ -244,7 +245,7 @@ class Parser:
         unknown = {fold(spelling) for spelling, index in indexes.items() if index == UNRECOGNISED}
         quotable = len(unknown) <= MAX_QUOTED_LABELS and all(len(label) <= MAX_QUOTED_LENGTH for label in unknown)
         self.meanings[mapped.stored] = {
-            spelling: self.classes[index] if index != UNRECOGNISED else f"'{fold(spelling)}'" if quotable else "a label"
+            spelling: self.classes[index] if index != UNRECOGNISED else f"'{fold(spelling)}'" if quotable else UNQUOTED
             for spelling, index in indexes.items()
             if index is not None
         }

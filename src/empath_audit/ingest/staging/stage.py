@@ -7,24 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from empath_audit import sql
 from empath_audit.errors import EmpathError, SettingsError
-from empath_audit.expectations import gate
 from empath_audit.ingest.accounting import Rows
 from empath_audit.ingest.connectors.protocol import Part
 from empath_audit.ingest.fields import Field, stored_types
 from empath_audit.ingest.formats.frames import read_frame
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.staging import checks, fit, multipliers, query, strays, ties
+from empath_audit.ingest.staging.account import account, rows_set_aside
 from empath_audit.ingest.staging.checklist import Checklist
 from empath_audit.ingest.staging.parse import Parser
 from empath_audit.ingest.staging.reader import SourceReader, unless_changed, with_results
-from empath_audit.ingest.staging.reasons import blocked_message
 from empath_audit.ingest.staging.repeated import note_repeated
 from empath_audit.ingest.staging.staged import Staged
-from empath_audit.settings.sections.multipliers import MULTIPLIERS
 
 
 class Stager(SourceReader):
@@ -97,7 +93,7 @@ class Stager(SourceReader):
         if kept:
             warnings += multipliers.unmapped_count(con, self.fields, result.header, label)
             results = checks.apply_gate(con, self.row_gate, self.fields, parser.meanings, self.settings.layout)
-            self.note_rules(found, results, self.unseen(result))
+            self.note_rules(found, results[0], self.unseen(result))
             if self.suite:
                 from empath_audit.ingest.staging.suite_cells import SuiteCells  # pandas is slow to import
 
@@ -127,7 +123,7 @@ class Stager(SourceReader):
             set_aside_path=stem.with_suffix(".aside.parquet"),
             keys_path=keys_path,
         )
-        return self._account(staged, table, result, part.span, found)
+        return account(self, con, staged, rows_set_aside(self), table, result, part.span, found)
 
     def _parse(self, result: query.Result, label: str, fields: list[Field], path: Path) -> Parser:
         parser = self.parser(result, label)
@@ -144,30 +140,3 @@ class Stager(SourceReader):
             return None
         self._parse(log, label, fields, path)
         return path
-
-    def _account(self, staged: Staged, table: SourceTable, result: query.Result, span: int, found: Checklist) -> Staged:
-        identifying = ("case_id", "reviewer", "construct", "decided_at", *MULTIPLIERS)
-        kept = [field for field in self.fields if field.place.startswith("groups.") or field.stored in identifying]
-        aside = sql.select(self.con, "ingest/staging/set_aside", columns=stored_types(kept))
-        bad_rows = aside.filter(fate="quarantined")["_row"].drop_nulls().to_list()
-        lines = table.lines(bad_rows) if bad_rows else {}
-        aside = aside.with_columns(line=pl.col("_row").replace_strict(lines, default=None, return_dtype=pl.Int64))
-        malformed = pl.DataFrame(table.malformed, {"line": pl.Int64, "reason": pl.String}, orient="row")
-        aside = pl.concat([aside, malformed.with_columns(fate=pl.lit("quarantined"))], how="diagonal")
-        assert staged.set_aside_path
-        aside.write_parquet(staged.set_aside_path)
-        bad, total = aside.filter(fate="quarantined"), result.rows - staged.tombstoned + malformed.height
-        rows = Rows(staged.rows.read, result.added, result.filtered + staged.tombstoned, quarantined=total)
-        share = bad.height and bad.height / (total + staged.tombstoned) / max(1, span / staged.rows.read)
-        stood_for, standing = multipliers.bad_share(self.con, self.fields, malformed.height) if share else (0, "")
-        conflicts = bad.filter(reason=checks.CONFLICT).height
-        if compared := total - bad.height + conflicts:
-            found.count("no_conflicts", compared, conflicts)
-        limit = self.settings.max_bad_share
-        found.share = gate.judge_share(max(share, stood_for / max(1, span / staged.rows.read)), limit)
-        if not found.share.success:
-            causes = [f"Also, {doubt}" for doubt in staged.warnings if doubt.startswith(f"{staged.source}: ")]
-            message = "\n".join([blocked_message(bad, total, limit, standing * (share <= limit)), *causes])
-            return replace(staged, status="blocked", rows=rows, message=message)
-        rows = replace(rows, accepted=total - aside.height, duplicate=aside.height - bad.height, quarantined=bad.height)
-        return replace(staged, status="loaded", rows=rows)

@@ -34,7 +34,7 @@ class Staged:
     first_day: date | None = None
     last_day: date | None = None
     rows_path: Path | None = None  # every parsed row, with `_position`
-    #: Its number among the files that share `rows_path`, if it was staged with others. All its rows are then accepted.
+    #: Its number among the files that share `rows_path`, if it was staged with others.
     member: int | None = None
     set_aside_path: Path | None = None  # the rows that are not accepted, with `fate` and `reason`
     keys_path: Path | None = None  # the keys in the file before the query, if it has the key's columns

@@ -2,19 +2,17 @@
 
 import csv
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
-from empath_audit import sql
 from empath_audit.ingest.connectors.protocol import Part
-from empath_audit.ingest.formats import delimited, json_files, view
+from empath_audit.ingest.formats import delimited, json_files, parquet, view
 from empath_audit.ingest.formats.files import checked_format
-from empath_audit.ingest.formats.limits import check_columns
 from empath_audit.ingest.formats.records import CsvDialect
 from empath_audit.ingest.formats.table import SourceTable
 from empath_audit.ingest.formats.textfile import TextFile, as_utf8
@@ -32,10 +30,13 @@ class SmallFile:
     format: str
     header: tuple[str, ...]
     rows: int
-    layout: Hashable = None  # whatever else files must share
+    layout: tuple[Any, ...] = ()  # whatever else files must share
     dialect: CsvDialect | None = None
     head: bytes = b""  # of a text file, up to the end of its header
     body: bytes = b""  # a line for each row
+
+    def lines(self, rows: Collection[int]) -> dict[int, int]:
+        return {row: row + (self.dialect.lines if self.dialect else 0) for row in rows}
 
 
 def examine(request: view.Request, part: Part) -> SmallFile | None:
@@ -65,10 +66,9 @@ def _parquet(part: Part, path: Path) -> SmallFile | None:
     with path.open("rb") as handle, pq.ParquetFile(handle) as file:
         schema, rows = file.schema_arrow, file.metadata.num_rows
         stored = str(file.schema).partition("\n")[2]  # the first line is the object's address
-    check_columns(len(schema), part.label)
-    if _VIRTUAL.intersection(map(fold_name, schema.names)) or any(map(pa.types.is_duration, schema.types)):
+    if _VIRTUAL.intersection(map(fold_name, schema.names)):
         return None
-    return SmallFile(part, "parquet", tuple(schema.names), rows, stored)
+    return SmallFile(part, "parquet", tuple(schema.names), rows, (schema.remove_metadata(), stored))
 
 
 def _delimited(request: view.Request, part: Part, text: TextFile) -> SmallFile | None:
@@ -76,12 +76,13 @@ def _delimited(request: view.Request, part: Part, text: TextFile) -> SmallFile |
     content = text.path.read_bytes()
     end = b"\r\n" if b"\r" in content else b"\n"
     one_end = end == b"\n" or content.count(b"\r") == content.count(b"\n") == content.count(end)
-    # A last line with no end may have been cut short.
-    if not dialect or dialect.aligned or doubts or text.padded_quotes or not (one_end and content.endswith(end)):
+    if not dialect or dialect.aligned or doubts or text.padded_quotes or not one_end:
         return None
     *above, rest = content.split(end, dialect.lines)
     body, rows, width = rest.rstrip(b"\r\n") + end, text.lines - dialect.lines, len(dialect.header)
-    widths = list(map(len, csv.reader(body.decode().split(end.decode())[:-1], delimiter=dialect.delimiter)))
+    widths = list(
+        map(len, csv.reader(body.decode().split(end.decode())[:-1], delimiter=dialect.delimiter, strict=True))
+    )
     if width < 2 or widths != [width] * rows:
         return None
     head = end.join([*above, b""])
@@ -107,11 +108,8 @@ def read_together(request: view.Request, files: Sequence[SmallFile]) -> SourceTa
     assert request.scratch
     view.release(request.con, request.name)
     if first.format == "parquet":
-        listed = sql.parquet(*(file.part.path.absolute() for file in files if file.part.path))
-        source = sql.render(
-            "ingest/staging/joint/parquet", files=listed, width=len(first.header), before=rows_before(files)
-        )
-        return view.create_typed_view(request, source, first.header, rows=rows)
+        paths = [file.part.path for file in files if file.part.path]
+        return parquet.read_alike(request, paths, first.layout[0], rows, rows_before(files))
     path = request.scratch / f"joined.{first.format}"
     path.write_bytes(b"".join([first.head, *(file.body for file in files)]))
     if first.dialect:
