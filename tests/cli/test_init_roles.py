@@ -1,5 +1,7 @@
 """Which roles `empath init` proposes for invented logs, and which it must not be misled into."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -232,8 +234,8 @@ def test_settings_for_comparing_like_with_like_are_hinted_at_where_the_log_sugge
     columns |= {"route": C.pick("Auto", "manual"), "decided_at": C.days(), "outcome": C.pick("no", "yes", "")}
     text = init(saved(tmp_path, columns), tmp_path).read_text()
     for hint in ("strata: [department]", "factors: [income]", "automatic: {name: route, values: [Auto]}"):
-        assert f"\n# {hint} " in text
-    assert "\n# outcome_matures_after: DAYS" in text
+        assert re.search(rf"\n# {re.escape(hint)} +# DECIDE: ", text)
+    assert re.search(r"\n# outcome_matures_after: DAYS +# DECIDE: ", text)
     (tmp_path / "audit.yaml").unlink()
     assert "cases are alike" not in init(saved(tmp_path, PAIR), tmp_path).read_text()
 

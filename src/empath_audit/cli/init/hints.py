@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from empath_audit.cli.init import words as w
 from empath_audit.cli.init.judges import is_judges_log
 from empath_audit.cli.init.leftovers import multipliers
-from empath_audit.cli.init.lines import decide, inline, inline_names, line, scalar
+from empath_audit.cli.init.lines import decide, inline, inline_names, scalar
 from empath_audit.cli.init.offers import reasons
 from empath_audit.cli.init.profiles import Profile
 from empath_audit.cli.init.proposal import ProposedSettings
@@ -37,25 +37,27 @@ def comparison_lines(found: ProposedSettings, features: Sequence[Profile]) -> It
         if strata := [
             column for column in found.free if column.labels and column.has(w.STRATA) and column not in reasons(found)
         ][:1]:
-            yield line(f"# strata: [{inline_names(strata)}]", "audit within each, and compare like with like")
+            yield decide(
+                f"# strata: [{inline_names(strata)}]", "if groups should be compared within each of its values"
+            )
         if factors := [column for column in features if column.graded and column not in strata][:_MOST_FACTORS]:
-            yield line(f"# factors: [{inline_names(factors)}]", "keep only what a decision may rightly depend on")
+            yield decide(f"# factors: [{inline_names(factors)}]", "keep only what a decision may rightly depend on")
     if is_judges_log(found):  # its blanks are cases that nobody labelled
         return
     if "human" in found.roles and found.roles.keys() & {"model", "score"} and not found.raters:
         yield from _automatic(found)
     if "decided_at" in found.roles and (outcome := found.roles.get("outcome")) and _often_blank(outcome):
-        yield line("# outcome_matures_after: DAYS", "if an outcome is blank because it takes time to be known")
+        yield decide("# outcome_matures_after: DAYS", "if an outcome is blank because it takes time to be known")
 
 
 def _automatic(found: ProposedSettings) -> Iterator[str]:
     for column in found.free:
         if values := [own for own in column.labels.values() if w.AUTOMATIC.intersection(w.split(own))]:
             route = f"{{name: {scalar(column.name)}, values: [{inline(values)}]}}"
-            yield line(f"# automatic: {route}", "if no person saw these cases")
+            yield decide(f"# automatic: {route}", "if no person saw these cases")
             return
     if _often_blank(found.roles["human"]):
-        yield line("# automatic: blank", "if no person saw the cases that have no human decision")
+        yield decide("# automatic: blank", "if no person saw the cases that have no human decision")
 
 
 def _often_blank(column: Profile) -> bool:
