@@ -95,6 +95,41 @@ def test_a_backup_restores(stored):
     assert json.loads((stored / "again/manifest.json").read_text())["revision"] == "r2"
 
 
+EVERY_ROLE = pytest.mark.parametrize("stored", ["format-3-every-role.tar.xz"], indirect=True)
+
+
+@EVERY_ROLE
+def test_bundles_with_the_later_keys_of_a_design_verify(stored):
+    keys = set()
+    for folder in (stored / "published/2026-01/r1", *stored.glob("bundle*")):
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        assert (manifest["format"], main(["verify", str(folder)])) == (2, 0)
+        keys |= set(manifest["design"])
+    assert keys >= {
+        *("references", "strata", "factors", "automatic", "stages", "challengers", "labelled", "sampled", "weighted"),
+        *("matures_after", "few_mature", "further_limits"),
+    }
+
+
+@EVERY_ROLE
+def test_entries_on_findings_are_kept(stored, capsys):
+    assert main(["findings", "--json"]) == 0
+    items = json.loads(capsys.readouterr().out)["findings"]
+    entries = sorted([entry["kind"] for entry in item["entries"]] for item in items if item["entries"])
+    assert entries == [["accepted"], ["action", "done"]]
+
+
+@EVERY_ROLE
+def test_a_warehouse_with_every_role_exports_and_is_counted_again_without_its_source(stored):
+    assert main(["export", "--period", "2026-01", "--format", "summary", "--out", "again"]) == 0
+    (stored / "logs").mkdir()
+    run_cycle(load_settings(stored / "audit.yaml", {"min_group": 31}), None, date(2026, 1, 31))
+    before, after = (pl.read_parquet(stored / f"published/2026-01/{own}/metrics.parquet") for own in ("r1", "r2"))
+    key = ["metric", "subject", "attribute", "group", "stratum", "n", "events"]
+    assert {"automatic_share", "adjusted_ratio", "swapped_in_share", "proxy_ratio"} <= set(before["metric"])
+    assert set(before.select(key).rows()) <= set(after.select(key).rows())
+
+
 def layout(con):
     columns = "select table_name, column_name, data_type, is_nullable from information_schema.columns"
     return {
