@@ -14,6 +14,7 @@ from scipy.special import expit
 
 import empath_audit
 from empath_audit.analyses.adjusted import factor_sample
+from empath_audit.analyses.adjusted import factors as fitting
 from support.logs import figure, settings
 
 ADJUSTED = ("adjusted_ratio", "adjusted_difference", "compared_rate", "expected_rate", "overlap")
@@ -189,6 +190,15 @@ def test_a_refusal_says_why(audit, change, factors, reason):
     row = of_b(audit(change(lender()), factors=factors))
     assert (row["value"], row["status"]) == (None, "undefined")
     assert reason in row["reason"]
+
+
+def test_terms_and_groups_are_allowed_for_up_to_their_limits(audit, monkeypatch):
+    monkeypatch.setattr(fitting, "_MOST_TERMS", 8)  # two numbers
+    monkeypatch.setattr(fitting, "_MOST_GROUPS", 1)
+    log = lender(2000).with_columns(race=pl.when(pl.int_range(pl.len()) < 100).then(pl.lit("C")).otherwise("race"))
+    result = audit(log)
+    assert of_b(result)["status"] == "ok"
+    assert "largest groups only" in figure(result.metrics, "adjusted_ratio", "human", "race", "C")["reason"]
 
 
 def test_a_factor_that_nearly_gives_away_the_group_is_named(audit, tmp_path):
