@@ -26,7 +26,7 @@ _WARNINGS = {
     r"Rows left out because of an erasure, .*": r"\g<0>",
     r"The figures leave out .*quarantined row.*": r"\g<0>",
     r".* differ in format and have [\d,]+ rows each\. If they are copies, [^.]*\.": r"\g<0>",
-    r"The names .* differ only in the shape of a dash or a quote, and stand for different groups\.": r"\g<0>",
+    r"The names .* differ only in [a-z ]+, and stand for different groups\.": r"\g<0>",
     r"Newer rows of .* that do not count, because .* ranks higher: [\d,]+\.": r"\g<0>",
     r"Rows that the table of \S+ holds more than once, .*: ([\d,]+)\.": (
         r"Rows that the log holds more than once, with other values and nothing to say which is later: \1."

@@ -1,9 +1,18 @@
 {# Macros: the expressions that the queries on groups known by probability share. #}
+{% import "ingest/values/cells.sql" as cells %}
 
 {% macro held(stored, certain) %}try_cast({{ stored | name }} * {{ certain }} as integer){% endmacro %}
 
 {# Areas are never named, so a hash serves, however many there are. A blank has one too. #}
-{% macro area_code(stored) %}(md5_number(lower(coalesce({{ stored | name }}, ''))) >> 65)::bigint{% endmacro %}
+{% macro area_code(stored, blanks) %}
+{% set cell = stored | name %}
+    (md5_number(case
+        when {{ cells.is_missing(cell, blanks, false) }} then ''
+        {# Folding is slow, and a name of plain words needs none. #}
+        when regexp_full_match({{ cell }}, '[\w-]+( [\w-]+)*') then lower({{ cell }})
+        else {{ cells.folded(cell) }}
+    end) >> 65)::bigint
+{%- endmacro %}
 
 {# A row's probability of a group times its weight, in the probability's own units. #}
 {% macro mass(group, weighted) %}{{ "(w * b%d)::bigint" % group if weighted else "b%d" % group }}{% endmacro %}

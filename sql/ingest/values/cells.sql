@@ -35,16 +35,21 @@
 
 {% macro with_decimal_comma(text) %}replace({{ text }}, '.', ','){% endmacro %}
 
+{# As `text.fold` does it. #}
+{% macro folded(text) %}
+    regexp_replace(
+        replace(regexp_replace(nfc_normalize(lower({{ trimmed(text) }})), '[\s\pZ]+', ' ', 'g'), '−', '-'),
+        '^([+-]?\d+)(,00?|\.0+)$', '\1'
+    )
+{%- endmacro %}
+
 {# Null, or one of `words`. Those that a user `declared` need the whole of `text.fold`, which is slower.
    `in` would be turned into a join, which does not keep the rows in order. #}
 {% macro is_missing(text, words, declared) %}
     ({{ text }} is null or list_position(
         [{{ words | map("text") | join(", ") }}],
 {% if declared %}
-        regexp_replace(
-            replace(regexp_replace(nfc_normalize(lower({{ trimmed(text) }})), '[\s\pZ]+', ' ', 'g'), '−', '-'),
-            '^([+-]?\d+)(,00?|\.0+)$', '\1'
-        )
+        {{ folded(text) }}
 {% else %}
         lower({{ trimmed(text) }})
 {% endif %}

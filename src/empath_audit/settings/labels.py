@@ -1,6 +1,6 @@
 """Which class a label in the log stands for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from empath_audit.settings.columns import LabelColumn
 from empath_audit.text import MISSING_WORDS, fold
@@ -13,6 +13,12 @@ UNRECOGNISED = -1
 
 def is_yes_no(labels: Sequence[str]) -> bool:
     return tuple(sorted(map(fold, labels))) in YES_NO
+
+
+def synonyms(labels: Iterable[str]) -> set[str]:
+    """The labels, folded. One that is a two-way answer comes with its other spellings."""
+    folded = set(map(fold, labels))
+    return folded.union(*(side for side in zip(*YES_NO, strict=True) if not folded.isdisjoint(side)))
 
 
 def _with_synonyms(meanings: dict[str, int]) -> dict[str, int]:

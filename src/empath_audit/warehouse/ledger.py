@@ -136,8 +136,9 @@ def _split_groups(warehouse: Warehouse, censuses: Mapping[str, Census]) -> Itera
     for name, census in censuses.items():
         for names in look_alikes(census, warehouse.settings.groups[name]):
             yield (
-                f"The names {listed([quoted(one) for one in names])} of {name} differ only in the shape of a dash or "
-                f"a quote, and stand for different groups. If they are one, say so under groups.{name}.values."
+                f"The names {listed([quoted(one) for one in names])} of {name} differ only in punctuation or the "
+                "form of a letter, and stand for different groups. If they are one, say so under "
+                f"groups.{name}.values."
             )
 
 

@@ -42,6 +42,11 @@ def test_a_look_alike_of_a_name_in_the_settings_is_told(listing):
     assert "“Don’t know” and “Don't know” of g differ only" in doubt
 
 
+def test_a_full_stop_or_wide_letters_that_split_a_group_are_told():
+    [doubt] = audit(rows(g=["Female", "Female.", "Ｆｅｍａｌｅ", "Male", "."]), settings(groups=["g"])).warnings
+    assert "“Female”, “Female.” and “Ｆｅｍａｌｅ” of g differ only" in doubt
+
+
 def test_groups_that_the_settings_swap_are_no_look_alikes():
     assert not audit(rows(g=["1", "2"]), settings(groups={"g": {"values": {"1": "2", "2": "1"}}})).warnings
 

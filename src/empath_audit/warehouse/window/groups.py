@@ -1,6 +1,7 @@
 """The groups of one attribute among a set of stored rows."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -46,12 +47,12 @@ def in_order(groups: set[str], column: BandedColumn) -> list[str]:
 
 
 def look_alikes(census: Census, column: BandedColumn) -> list[list[str]]:
-    """Names, in the log or the settings, that differ only as a word processor makes them and mean different groups."""
+    """Names, in the log or the settings, that differ only as typing makes them and mean different groups."""
     declared = [*column.values.items(), *((word, UNKNOWN) for word in column.missing)]
     alike: dict[str, dict[str, str]] = {}
     for name, group in (*zip(census.sizes, census.sizes, strict=True), *census.group_of.items(), *declared):
-        plain = re.sub(" ?- ?", "-", fold(name).translate(_STRAIGHT))
-        alike.setdefault(plain, {}).setdefault(fold(group), name)
+        plain = re.sub(" ?- ?", "-", unicodedata.normalize("NFKC", fold(name).translate(_STRAIGHT))).rstrip(".")
+        alike.setdefault(plain or name, {}).setdefault(fold(group), name)
     # A group may be named as one spelling is, which the settings send elsewhere. That is no slip.
     return [list(names.values()) for names in alike.values() if len(set(map(fold, names.values()))) > 1]
 

@@ -24,7 +24,7 @@ from empath_audit.ingest.staging.spellings import spellings
 from empath_audit.metrics.design import Attribute, Design, FunnelStage, Score
 from empath_audit.periods import Window
 from empath_audit.settings.columns import SCORE_ROLES, LabelColumn, ScoreColumn
-from empath_audit.settings.labels import UNRECOGNISED, Vocabulary
+from empath_audit.settings.labels import UNRECOGNISED, Vocabulary, synonyms
 from empath_audit.settings.model import Settings
 from empath_audit.settings.sections.referral import RouteColumn
 from empath_audit.text import fold
@@ -170,7 +170,10 @@ def _automatic_routes(warehouse: Warehouse) -> tuple[str, list[str]] | None:
     if route.is_reviewer(warehouse.settings.columns):  # a pseudonym cannot be folded, so the usual cases are tried
         spelt = {own for value in route.values for own in (value, value.lower(), value.upper(), value.title())}
         return "reviewer", [own and pseudonym(warehouse.secret, own) for own in sorted(spelt)]
-    found, wanted = spellings(warehouse.con, "current_decisions", "route"), set(map(fold, route.values))
+    found, wanted = (
+        spellings(warehouse.con, "current_decisions", "route"),
+        synonyms(route.values) - set(map(fold, route.missing)),
+    )
     return "route", [own for own in dict.fromkeys(("", *found)) if fold(own) in wanted]
 
 

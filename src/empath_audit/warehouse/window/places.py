@@ -12,10 +12,11 @@ from empath_audit.settings.model import Settings
 from empath_audit.settings.sections.overrides import MAX_UNITS, OVERRIDE_ROLES
 from empath_audit.text import MISSING_WORDS, fold, tidy
 
-#: "NA" can be a region.
+#: What stands for a blank where a place is named. "NA" can be a region.
+NO_PLACE = (MISSING_WORDS - {"na"}) | {"-", "--", "–", "—", "?", ".", UNKNOWN}
 _BLANK = {
-    "unit": (MISSING_WORDS - {"na"}) | {UNKNOWN},
-    "override_reason": MISSING_WORDS | {"-", "--", "?", ".", "no reason", "not given", "unknown", UNKNOWN},
+    "unit": NO_PLACE,
+    "override_reason": NO_PLACE | {"na", "no reason", "not given", "unknown"},
 }
 
 

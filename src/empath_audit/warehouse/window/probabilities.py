@@ -4,6 +4,7 @@ from empath_audit import sql
 from empath_audit.ingest.fields import probability_fields
 from empath_audit.metrics.design import ProbableAttribute
 from empath_audit.settings.model import Settings
+from empath_audit.warehouse.window.places import NO_PLACE
 
 #: A probability is held as a whole number of these. It fits four bytes, and the product of two fits eight.
 CERTAIN = 10**9
@@ -24,5 +25,5 @@ def probability_columns(settings: Settings) -> dict[str, str]:
             if field.probability_of:
                 columns[f"p{index}_{place}"] = macros.held(field.stored, CERTAIN)
             else:
-                columns[f"p{index}_area"] = macros.area_code(field.stored)
+                columns[f"p{index}_area"] = macros.area_code(field.stored, sorted(NO_PLACE))
     return columns
