@@ -1,6 +1,5 @@
 """A user's own suite. It sees one whole file at a time, so `mostly`, uniqueness and row counts keep their meaning."""
 
-import json
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from empath_audit.errors import SettingsError
 from empath_audit.expectations.engine import CrashedRuleError, Verdict, validate
 from empath_audit.expectations.results import RuleResult, row_counts
 from empath_audit.expectations.rules import Operand, Rule, View
+from empath_audit.settings.json_file import read_json
 
 _PROBE = "_selected"
 #: pandas cannot compute with decimals and categories either, and holds the decimal 0.1 to be less than the bound 0.1.
@@ -37,18 +37,15 @@ class Suite:
 
     @classmethod
     def read(cls, path: Path, origin: str) -> Self:
+        remedy = "Save `suite.to_json_dict()` as JSON: it has a list of `expectations`, each with `type` and `kwargs`."
+        saved = read_json(path, remedy, label=origin)
         try:
             rules = tuple(
                 Rule(number, {**rule, "type": str(rule["type"]), "kwargs": dict(rule["kwargs"])})
-                for number, rule in enumerate(json.loads(path.read_bytes())["expectations"], 1)
+                for number, rule in enumerate(saved["expectations"], 1)
             )
-        except OSError as error:
-            raise SettingsError(f"{origin}: cannot be read ({error.strerror}). Check `expectations`.") from None
         except (ValueError, KeyError, TypeError):
-            raise SettingsError(
-                f"{origin}: this is not a Great Expectations suite. Save `suite.to_json_dict()` as JSON: it has a list "
-                "of `expectations`, each with `type` and `kwargs`."
-            ) from None
+            raise SettingsError(f"{origin}: this is not a Great Expectations suite. {remedy}") from None
         return cls(origin, rules)
 
     def columns(self) -> set[str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from empath_audit.errors import SettingsError
 from empath_audit.reports.exports.canada.visibility import Answer, holds
+from empath_audit.settings.json_file import read_json
 
 WHERE = "src/survey-enfr.json in github.com/canada-ca/aia-eia-js"
 MAX_BYTES = 5_000_000
@@ -56,22 +57,9 @@ class Questionnaire:
         return sum(question.most for question in self.questions.values() if question.scale == scale)
 
 
-def read_json(path: Path, remedy: str) -> Any:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise SettingsError(f"{path}: over {MAX_BYTES:,} bytes, which is too large. {remedy}")
-        return json.loads(path.read_bytes())
-    except OSError as error:
-        raise SettingsError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    except json.JSONDecodeError as error:
-        raise SettingsError(f"{path}, line {error.lineno}: this is not valid JSON. {remedy}") from None
-    except (ValueError, RecursionError):
-        raise SettingsError(f"{path}: this is not JSON in UTF-8. {remedy}") from None
-
-
 def read_questionnaire(path: Path) -> Questionnaire:
     remedy = f"Give the official questionnaire, {WHERE}, as a raw file."
-    survey = read_json(path, remedy)
+    survey = read_json(path, remedy, most_bytes=MAX_BYTES)
     try:
         pages = survey["pages"]
         questions = {question.name: question for page in pages for question in _questions(page, _heading(page), ())}

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from empath_audit.errors import SettingsError
-from empath_audit.reports.exports.canada.questionnaire import WHERE, Question, Questionnaire, read_json
+from empath_audit.reports.exports.canada.questionnaire import MAX_BYTES, WHERE, Question, Questionnaire
 from empath_audit.reports.exports.canada.visibility import Answer
+from empath_audit.settings.json_file import read_json
 
 MOST_PROBLEMS = 10
 #: Releases of one questionnaire. A choice's value holds its points, so one whose points changed would be refused.
@@ -97,7 +98,7 @@ class Form:
 
 def read_form(path: Path, questionnaire: Questionnaire) -> Form:
     remedy = "Give the file that the official tool saves."
-    saved = read_json(path, remedy)
+    saved = read_json(path, remedy, most_bytes=MAX_BYTES)
     if not isinstance(saved, dict) or not isinstance(saved.get("data"), dict):
         raise SettingsError(f"{path}: it holds no answers under `data`. {remedy}")
     version = "v" + str(saved.get("version") or questionnaire.version).removeprefix("v")

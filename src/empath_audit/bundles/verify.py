@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from empath_audit.bundles.bundle import FORMAT, MANIFEST, ROUNDING, SIGNATURE, SIGNER, fingerprint
 from empath_audit.errors import DataError
+from empath_audit.settings.encodings import encoding_of
 
 if TYPE_CHECKING:
     from empath_audit.bundles.comparison import Recomputation
@@ -31,7 +32,7 @@ class Verification:
 
 def read_public_key(data: bytes) -> Ed25519PublicKey | None:
     try:
-        key = load_pem_public_key(data)
+        key = load_pem_public_key(data.decode(encoding_of(data) or "utf-8").encode())  # PowerShell's > writes UTF-16
     except (ValueError, UnsupportedAlgorithm):
         return None
     return key if isinstance(key, Ed25519PublicKey) else None

@@ -58,5 +58,8 @@ def load_policy(path: str | os.PathLike[str]) -> Policy:
     if policy.kind not in get_args(Kind):
         raise unlike
     if Proposal(policy.kind, "", "", policy.body).id != policy.proposal_id:
-        raise DataError(f"{path} has been edited since it was approved. Restore it, or approve a new version.")
+        raise DataError(
+            f"{path} has been edited since it was approved, if only by sorting its keys. Restore it, or approve a new "
+            "version."
+        )
     return policy
