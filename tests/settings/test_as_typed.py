@@ -144,3 +144,36 @@ def test_no_word_of_a_declaration_is_lost(saved, typed, message, encoding):
 )
 def test_valid_yaml_that_resembles_a_slip_keeps_its_meaning(saved, typed, read):
     assert read_yaml(saved(f"key: {typed}\n"))[0] == {"key": read}
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("stages: {name: a, by: Model, decision: a}", "stages: {name: a, by: model, decision: a}"),
+        ("factors: {name: a, kind: NUMBER}", "factors: {name: a, kind: number}"),
+        ("periods: [Week, Month]\nkey: Case ID", "periods: [week, month]"),
+        ("scope: {analyses: Per-reviewer}", "scope: {analyses: per_reviewer}"),
+        ("behaviour: {basis: Public task}", "behaviour: {basis: public_task}"),
+        ("thresholds: {constraint: Equal opportunity}", "thresholds: {constraint: equal_opportunity}"),
+        ("sources: {decisions: {path: a, mode: Snapshot}}", "sources: {decisions: {path: a, mode: snapshot}}"),
+        ("alternatives: off", "alternatives: {search: false}"),
+    ],
+)
+def test_keywords_and_switches_as_typed(saved, typed, meant):
+    first, second = (load_settings(saved(f"{CLEAN}favourable: 1\n{own}\n")) for own in (typed, meant))
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("outcome_matures_after: 6 months", "13: outcome_matures_after: expected a whole number in digits alone"),
+        ("strata: {name: [a, b]}", "13: strata.0.name: expected one name or value here"),
+        ("periods: monthly", "13: periods.0: this should be 'day'"),
+        ("stages:\n- {name: a, by: model, decision: a}\n- {by: human, decision: b}", "15: stages.1.name: this is req"),
+    ],
+)
+def test_one_slip_gets_one_message_with_its_line(saved, typed, said):
+    with pytest.raises(SettingsError, match=f"line {said}") as refusal:
+        load_settings(saved(f"{CLEAN}{typed}\n"))
+    assert "\n" not in str(refusal.value)

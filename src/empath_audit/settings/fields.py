@@ -38,7 +38,7 @@ from empath_audit.settings.sections.stages import MAX_STAGES, Stage
 from empath_audit.settings.sections.thresholds import Thresholds
 from empath_audit.settings.sections.tone import Tone
 from empath_audit.settings.sources import Sources
-from empath_audit.settings.typed import AS_COUNT, AS_SHARE, with_slashes
+from empath_audit.settings.typed import AS_COUNT, AS_KEYWORD, AS_SHARE, with_slashes
 from empath_audit.text import fold, fold_name
 from empath_audit.workspace import Workspace
 
@@ -47,6 +47,7 @@ MAX_ATTRIBUTES = 10
 DEFAULT_LIMITS = {"impact_ratio": 0.8}
 
 PeriodKind = Literal["day", "week", "month", "quarter", "year"]
+KeyPart = Annotated[Literal["case_id", "reviewer", "construct"], AS_KEYWORD]
 Share = Annotated[float, Field(ge=0, le=1), AS_SHARE]
 Attributes = Annotated[tuple[Name, ...], Field(max_length=MAX_ATTRIBUTES), BeforeValidator(as_list)]
 Groups = Annotated[dict[Name, GroupColumn], Field(max_length=MAX_ATTRIBUTES)]
@@ -60,7 +61,7 @@ class SettingsFields(SettingsModel):
         default=".empath", description="Holds the warehouse, keys and quarantine. Keep it private."
     )
     output: Place = Field(default="published", description="Where the flows publish.")
-    periods: Annotated[tuple[PeriodKind, ...], BeforeValidator(as_list)] = Field(
+    periods: Annotated[tuple[Annotated[PeriodKind, AS_KEYWORD], ...], BeforeValidator(as_list)] = Field(
         default=("month",), min_length=1, description="The periods that the flows report on."
     )
     sources: Sources = Field(
@@ -72,7 +73,7 @@ class SettingsFields(SettingsModel):
     )
     positive: Label | None = Field(default=None, description="The class that the score predicts.")
     favourable: OneOrMore = Field(default=None, description="The class that a person would want, or a list of them.")
-    key: Annotated[tuple[Literal["case_id", "reviewer", "construct"], ...], BeforeValidator(as_list)] = Field(
+    key: Annotated[tuple[KeyPart, ...], BeforeValidator(as_list)] = Field(
         default=("case_id",),
         description="What identifies a row: [case_id, reviewer] where several people judge a case.",
     )

@@ -71,6 +71,12 @@ def _cause(model: type[BaseModel], details: ErrorDetails, location: tuple[str, .
             return f"at most {details['ctx']['max_length']} may be given here, and there are more. Merge or remove some"
         case "float_parsing":
             return "expected a plain number with a decimal point, such as 0.5"
+        case "int_parsing" | "int_from_float":
+            return "expected a whole number in digits alone, with no unit or separator"
+        case "string_type":
+            return "expected one name or value here, not a list or `key: value` lines"
+        case "too_short" if details["input"]:  # its items have faults of their own, which are told
+            return ""
         case _:
             return details["msg"].removeprefix("Value error, ").replace("Input should", "this should")
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from empath_audit.settings.columns import Name, Place, SettingsModel, as_list
+from empath_audit.settings.typed import AS_KEYWORD
 from empath_audit.text import fold_name
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
@@ -44,7 +45,7 @@ class Source(SettingsModel):
     url: Name | None = Field(default=None, description="Of a database, as ${DATABASE_URL}.")
     table: Name | None = Field(default=None, description="The table or view at `url`, named as in SQL.")
     cursor: Name | None = Field(default=None, description="The table's column that rises as rows are added.")
-    mode: Literal["append", "snapshot"] = Field(
+    mode: Annotated[Literal["append", "snapshot"], AS_KEYWORD] = Field(
         default="append", description="With snapshot, the source is the whole truth: a row that leaves it is withdrawn."
     )
     tables: dict[Name, Paths] = Field(default={}, description="Side tables for the query, by name.")

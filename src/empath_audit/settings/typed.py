@@ -1,4 +1,4 @@
-"""Numbers, days and paths as people type them. A spelling that has two readings is refused."""
+"""Numbers, days, keywords and paths as people type them. A spelling that has two readings is refused."""
 
 import os
 import re
@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, FiniteFloat
+
+from empath_audit.text import fold_name
 
 BACKSLASH = "inside double quotes, a backslash starts an escape such as \\n. Use 'single quotes', or / in a path."
 
@@ -51,6 +53,10 @@ def _day(value: Any) -> Any:
     return days.pop()
 
 
+def _keyword(value: Any) -> Any:
+    return fold_name(value).replace("-", "_") if isinstance(value, str) else value
+
+
 def as_path(value: Any) -> Any:
     """A control character is what YAML leaves of `"logs\\new"`."""
     if isinstance(value, str) and re.search(r"[\x00-\x1f\x85\u2028\u2029]", value.strip()):
@@ -65,6 +71,8 @@ def with_slashes(path: str, base: Path) -> str:
 
 #: Each of these takes the last place in an `Annotated`, after any bounds.
 AS_NUMBER, AS_SHARE, AS_COUNT = BeforeValidator(_number), BeforeValidator(_share), BeforeValidator(_count)
+#: One of a few fixed words, in any case, and with spaces or hyphens for its underscores.
+AS_KEYWORD = BeforeValidator(_keyword)
 
 Number = Annotated[FiniteFloat, AS_NUMBER]
 Day = Annotated[date, BeforeValidator(_day)]

@@ -10,6 +10,8 @@ from empath_audit.settings.typed import AS_SHARE
 
 
 class Alternatives(SettingsModel):
+    bare = "search"
+
     search: bool = Field(default=True, description="Whether to search, where the log allows it.")
     attribute: Name | None = Field(
         default=None, description="The attribute whose gap to narrow. By default, the one with the lowest ratio."

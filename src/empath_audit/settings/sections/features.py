@@ -1,11 +1,12 @@
 """The columns that describe a case, which the pattern search may use."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from empath_audit.settings.columns import Column, Columns, GroupColumn
+from empath_audit.settings.typed import AS_KEYWORD
 from empath_audit.text import fold_name
 
 MAX_FEATURES = 50
@@ -15,7 +16,7 @@ _SHARED_ROLES = ("score", "model_version", "unit")
 
 
 class FeatureColumn(Column):
-    kind: Literal["number", "category"] | None = Field(
+    kind: Annotated[Literal["number", "category"], AS_KEYWORD] | None = Field(
         default=None, description="By default, a number if most of its values are."
     )
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from empath_audit.prose import counted
 from empath_audit.settings.columns import Labels, SettingsModel, as_list
-from empath_audit.settings.typed import AS_COUNT
+from empath_audit.settings.typed import AS_COUNT, AS_KEYWORD
 from empath_audit.text import fold_name
 
 ScopedAnalysis = Literal["traces", "patterns", "influence", "per_reviewer", "tone"]
@@ -40,7 +40,7 @@ def _purposes(given: Any) -> Any:
 
 
 class Behaviour(SettingsModel):
-    basis: Literal["legal_obligation", "consent", "legitimate_interest", "public_task"] = Field(
+    basis: Annotated[Literal["legal_obligation", "consent", "legitimate_interest", "public_task"], AS_KEYWORD] = Field(
         description="The legal basis for storing timing, confidence and free text."
     )
 
@@ -51,7 +51,7 @@ class Scope(SettingsModel):
         min_length=1,
         description=f"What the data is used for: {', '.join(PURPOSES)}.",
     )
-    analyses: Annotated[tuple[ScopedAnalysis, ...], BeforeValidator(as_list)] = Field(
+    analyses: Annotated[tuple[Annotated[ScopedAnalysis, AS_KEYWORD], ...], BeforeValidator(as_list)] = Field(
         default=("traces", "patterns", "influence"), description="The optional analyses that may run."
     )
 

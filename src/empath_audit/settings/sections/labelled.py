@@ -1,13 +1,11 @@
 """How the cases that have a human label or an outcome were chosen, where only a sample has one."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal
-
-from pydantic import BeforeValidator
+from typing import Annotated, Literal
 
 from empath_audit.settings.columns import Columns
 from empath_audit.settings.scales import Layout
-from empath_audit.text import fold_name
+from empath_audit.settings.typed import AS_KEYWORD
 
 #: The keys under which something other than chance decides which cases have a label, and what that is.
 NOT_BY_CHANCE = {
@@ -18,11 +16,7 @@ NOT_BY_CHANCE = {
 }
 
 
-def _as_typed(given: Any) -> Any:
-    return fold_name(given).replace("-", "_") if isinstance(given, str) else given
-
-
-Labelled = Annotated[Literal["random", "by_model"] | None, BeforeValidator(_as_typed)]
+Labelled = Annotated[Literal["random", "by_model"] | None, AS_KEYWORD]
 
 
 def labelled_problems(

@@ -1,11 +1,12 @@
 """The stages of a funnel."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from empath_audit.settings.columns import Column, Columns, LabelColumn, Name, SettingsModel
+from empath_audit.settings.typed import AS_KEYWORD
 from empath_audit.text import fold, fold_name, is_plain
 
 MAX_STAGES = 12
@@ -17,7 +18,7 @@ _DECISIONS = ("human", "model", "human_initial", "outcome")
 
 class Stage(SettingsModel):
     name: Name = Field(max_length=MAX_STAGE_NAME, description="The stage's name, as reports show it.")
-    by: Literal["human", "model"] = Field(description="Who decides at this stage.")
+    by: Annotated[Literal["human", "model"], AS_KEYWORD] = Field(description="Who decides at this stage.")
     decision: LabelColumn = Field(description="Its decision. A blank means that the case did not get there.")
 
 

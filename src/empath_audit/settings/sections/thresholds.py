@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from empath_audit.settings.columns import Labels, Name, SettingsModel
-from empath_audit.settings.typed import AS_COUNT, AS_NUMBER, AS_SHARE
+from empath_audit.settings.typed import AS_COUNT, AS_KEYWORD, AS_NUMBER, AS_SHARE
 
 Cost = Annotated[float, Field(ge=1e-9, le=1e12), AS_NUMBER]
 
@@ -17,7 +17,7 @@ class Costs(SettingsModel):
 
 
 class Thresholds(SettingsModel):
-    constraint: Literal["equalized_odds", "equal_opportunity", "impact_ratio"] = Field(
+    constraint: Annotated[Literal["equalized_odds", "equal_opportunity", "impact_ratio"], AS_KEYWORD] = Field(
         description="What a proposed cut must meet."
     )
     gap: Annotated[float, Field(ge=0, le=1), AS_SHARE] = Field(

@@ -113,6 +113,7 @@ class _Converter:
             raise self.too_large()
         if isinstance(node, yaml.SequenceNode):
             inline = bool(node.flow_style)
+            self.lines |= {(*place, str(at)): item.start_mark.line + 1 for at, item in enumerate(node.value)}
             return [self.value(item, (*place, str(at)), inline=inline) for at, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, place)
