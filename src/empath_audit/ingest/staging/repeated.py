@@ -1,35 +1,71 @@
-"""Finds the keys that occur more than once.
+"""Finds the keys that occur more than once, in one scan.
 
 It compares hashes, which keeps it small: a collision only sends two rows the long way round. NumPy sorts them three
 times faster than DuckDB sorts or groups them.
 """
 
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from empath_audit import sql
-from empath_audit.stats.arrays import Numbers
 
-_ROWS_PER_SORT = 60_000_000  # at 8 bytes each, twice over
+_Hashes = NDArray[np.uint64]
+_ROWS_PER_SORT = 20_000_000  # at 8 bytes each, twice over
 
 
 def note_repeated(con: sql.Connection, target: str, relation: str, key: Sequence[str]) -> bool:
     """Fill the table `target` with the `key_hash` of each. Returns whether there are any."""
-    parts = sql.count(con, relation) // _ROWS_PER_SORT + 1
-    found = [
-        _repeats(
-            sql.select(con, "ingest/staging/key_hashes", relation=relation, key=key, parts=parts, part=part)["key_hash"]
-        )
-        for part in range(parts)
-    ]
-    repeated = pl.DataFrame({"key_hash": np.concatenate(found)})
+    rows = sql.count(con, relation)
+    runs = _sorted_runs(con, relation, key, min(rows, _ROWS_PER_SORT))
+    if rows <= _ROWS_PER_SORT:
+        found = list(map(_repeats, runs))
+    else:
+        [(spill,)] = sql.fetch(con, "ingest/staging/spill_folder")
+        found = list(_through_disk(runs, rows // _ROWS_PER_SORT + 1, Path(spill).parent))
+    repeated = pl.DataFrame({"key_hash": np.concatenate([np.empty(0, np.uint64), *found])})
     sql.store(con, target, repeated)
     return not repeated.is_empty()
 
 
-def _repeats(hashes: pl.Series) -> Numbers:
-    ordered = hashes.to_numpy(writable=True)
-    ordered.sort()
-    return np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+def _sorted_runs(con: sql.Connection, relation: str, key: Sequence[str], length: int) -> Iterator[_Hashes]:
+    """Each lasts until the next is asked for."""
+    run, filled = np.empty(length, np.uint64), 0
+    query = sql.render("ingest/staging/key_hashes", relation=relation, key=key)
+    for batch in con.sql(query).to_arrow_reader(min(_ROWS_PER_SORT, 1_000_000)):
+        if filled + len(batch) > length:
+            run[:filled].sort()
+            yield run[:filled]
+            filled = 0
+        run[filled : filled + len(batch)] = np.from_dlpack(batch[0])
+        filled += len(batch)
+    run[:filled].sort()
+    yield run[:filled]
+
+
+def _through_disk(runs: Iterator[_Hashes], parts: int, folder: Path) -> Iterator[_Hashes]:
+    """Cuts every run at the same hashes, so that equal ones meet in a part that is small enough to sort."""
+    cuts = np.array([part * 2**64 // parts for part in range(1, parts)], np.uint64)
+    with ExitStack() as stack:
+        files = [stack.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in range(parts)]
+        for run in runs:
+            thrice = np.zeros(len(run), bool)  # one key on most rows, such as a blank id, must not swell its part
+            thrice[2:] = run[2:] == run[:-2]
+            kept = run[~thrice] if thrice.any() else run
+            for file, piece in zip(files, np.split(kept, kept.searchsorted(cuts)), strict=True):
+                file.write(piece.data)
+        for file in files:
+            file.seek(0)
+            part = np.fromfile(file, np.uint64)
+            part.sort()
+            yield _repeats(part)
+
+
+def _repeats(ordered: _Hashes) -> _Hashes:
+    again = ordered[1:][ordered[1:] == ordered[:-1]]
+    return np.concatenate([again[:1], again[1:][again[1:] != again[:-1]]])
