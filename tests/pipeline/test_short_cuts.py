@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from empath_audit import DataError, audit
+from empath_audit import DataError, audit, sql
 from empath_audit.cli import main
 from empath_audit.ingest.staging import repeated
 from empath_audit.ingest.staging.parse import Parser
@@ -56,3 +56,13 @@ def test_a_parquet_file_that_changes_between_scans_is_refused(tmp_path, monkeypa
     monkeypatch.setattr(Parser, "write", write_after_a_change)
     with pytest.raises(DataError, match="changed while it was read"):
         audit(path, KEYED)
+
+
+def test_a_key_on_most_rows_is_found_among_others_when_they_are_sorted_in_parts(monkeypatch, tmp_path):
+    monkeypatch.setattr(repeated, "_ROWS_PER_SORT", 100)
+    with sql.connect(None, scratch=tmp_path) as con:
+        con.execute("create table log as select if(n % 2 = 0, null, n % 900) as id from range(1000) as rows(n)")
+        assert repeated.note_repeated(con, "found", "log", ["id"])
+        expected = con.sql("select hash(id) from log group by id having count(*) > 1 order by 1").fetchall()
+        assert con.sql("from found order by 1").fetchall() == expected
+        assert len(expected) == 51

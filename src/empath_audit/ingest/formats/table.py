@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
+from empath_audit.ingest.values.measures import Measure
 from empath_audit.ingest.values.value_labels import LabelReading
 
 
@@ -17,6 +18,7 @@ class ReadOptions:
     header: tuple[str, ...] = ()
     records: str | None = None
     labelled: Mapping[str, LabelReading] = field(default_factory=dict)  # by folded column name
+    measures: Mapping[str, Measure] = field(default_factory=dict)  # likewise. A reader may give these a type
 
 
 def _no_lines(rows: Collection[int]) -> dict[int, int]:
@@ -31,7 +33,7 @@ class SourceTable:
     """
 
     name: str
-    columns: Mapping[str, str]  # name -> DuckDB type; always VARCHAR for formats that have no types
+    columns: Mapping[str, str]  # name -> DuckDB type; VARCHAR for formats that have no types, but for `measures`
     rows: int  # in the table; `malformed` ones come on top
     ambiguous: frozenset[str] = frozenset()  # header names that repeat with different values, so left out
     malformed: tuple[tuple[int, str], ...] = ()  # (line, reason) of rows that could not be split into cells

@@ -69,10 +69,8 @@ def text_reader(
             raise DataError(
                 f"{request.label} is cut short or damaged, and cannot be unzipped. Copy or export it again."
             ) from None
-        if (
-            warning
-            and sql.select(request.con, "ingest/formats/beyond_ascii", view=table.name, columns=table.columns).height
-        ):
+        texts = [name for name, kind in table.columns.items() if kind == "VARCHAR"]
+        if warning and sql.select(request.con, "ingest/formats/beyond_ascii", view=table.name, columns=texts).height:
             return replace(table, warnings=(f"{request.label}: {warning}", *table.warnings))
         return table
 

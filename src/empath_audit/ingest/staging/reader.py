@@ -29,8 +29,10 @@ from empath_audit.ingest.staging.partitions import not_derived_in, with_partitio
 from empath_audit.ingest.staging.staged import Staged
 from empath_audit.ingest.staging.stubs import stub_doubts
 from empath_audit.ingest.tombstones import Tombstones, define_mark
+from empath_audit.ingest.values.measures import measures_of
 from empath_audit.ingest.values.value_labels import readings_of
 from empath_audit.settings.model import Settings
+from empath_audit.text import fold_name
 
 _CHANGED = "it changed while it was read. Run again once it is written."
 
@@ -98,6 +100,10 @@ class SourceReader:
             found.built_in.pop(optional, None)
 
     def read(self, label: str, path: Path, name: str, options: ReadOptions, partition: Partition) -> SourceTable:
+        sees_text = self.query or self.suite or self.source.cursor or self.source.records
+        measures = {} if sees_text else measures_of(self.fields, self.source.decimal)
+        for key, _ in partition:  # such a column is compared with its folder's name
+            measures.pop(fold_name(key), None)
         table = read_file(
             self.con,
             path,
@@ -105,7 +111,7 @@ class SourceReader:
             label=label,
             expected=self.expected,
             only=not self.query,
-            options=replace(options, labelled=readings_of(self.fields, self.settings.class_names)),
+            options=replace(options, labelled=readings_of(self.fields, self.settings.class_names), measures=measures),
             scratch=self.scratch,
         )
         table = replace(table, warnings=(*table.warnings, *stub_doubts(self.con, table, label, path, self.expected)))

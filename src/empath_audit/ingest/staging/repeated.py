@@ -5,9 +5,10 @@ times faster than DuckDB sorts or groups them.
 """
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,23 +23,23 @@ _ROWS_PER_SORT = 20_000_000  # at 8 bytes each, twice over
 def note_repeated(con: sql.Connection, target: str, relation: str, key: Sequence[str]) -> bool:
     """Fill the table `target` with the `key_hash` of each. Returns whether there are any."""
     rows = sql.count(con, relation)
-    runs = _sorted_runs(con, relation, key, min(rows, _ROWS_PER_SORT))
+    hashes = con.sql(sql.render("ingest/staging/key_hashes", relation=relation, key=key))
     if rows <= _ROWS_PER_SORT:
-        found = list(map(_repeats, runs))
+        found = _repeats(hashes.pl()["key_hash"].to_numpy(writable=True))
     else:
-        [(spill,)] = sql.fetch(con, "ingest/staging/spill_folder")
-        found = list(_through_disk(runs, rows // _ROWS_PER_SORT + 1, Path(spill).parent))
-    repeated = pl.DataFrame({"key_hash": np.concatenate([np.empty(0, np.uint64), *found])})
+        [(spill,)] = sql.fetch(con, "ingest/staging/long_scan")
+        runs = _sorted_runs(hashes.to_arrow_reader(_ROWS_PER_SORT // 20))
+        found = np.concatenate(list(_through_disk(runs, rows // _ROWS_PER_SORT + 1, Path(spill).parent)))
+    repeated = pl.DataFrame({"key_hash": found})
     sql.store(con, target, repeated)
     return not repeated.is_empty()
 
 
-def _sorted_runs(con: sql.Connection, relation: str, key: Sequence[str], length: int) -> Iterator[_Hashes]:
+def _sorted_runs(batches: Iterable[Any]) -> Iterator[_Hashes]:
     """Each lasts until the next is asked for."""
-    run, filled = np.empty(length, np.uint64), 0
-    query = sql.render("ingest/staging/key_hashes", relation=relation, key=key)
-    for batch in con.sql(query).to_arrow_reader(min(_ROWS_PER_SORT, 1_000_000)):
-        if filled + len(batch) > length:
+    run, filled = np.empty(_ROWS_PER_SORT, np.uint64), 0
+    for batch in batches:
+        if filled + len(batch) > len(run):
             run[:filled].sort()
             yield run[:filled]
             filled = 0
@@ -61,11 +62,10 @@ def _through_disk(runs: Iterator[_Hashes], parts: int, folder: Path) -> Iterator
                 file.write(piece.data)
         for file in files:
             file.seek(0)
-            part = np.fromfile(file, np.uint64)
-            part.sort()
-            yield _repeats(part)
+            yield _repeats(np.fromfile(file, np.uint64))
 
 
-def _repeats(ordered: _Hashes) -> _Hashes:
-    again = ordered[1:][ordered[1:] == ordered[:-1]]
+def _repeats(hashes: _Hashes) -> _Hashes:
+    hashes.sort()
+    again = hashes[1:][hashes[1:] == hashes[:-1]]
     return np.concatenate([again[:1], again[1:][again[1:] != again[:-1]]])

@@ -1,9 +1,9 @@
-"""Splits a CSV file into columns of text, a stretch at a time, and gives up where `cells.sql` might mark a row."""
+"""Splits a CSV file into columns, a stretch at a time, and gives up where `cells.sql` might mark a row."""
 
 import os
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import BinaryIO
@@ -15,8 +15,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
+from empath_audit.ingest.formats.large.measures import Convert, NotPlainError, converter
 from empath_audit.ingest.formats.records import CsvDialect
 from empath_audit.ingest.formats.view import header_probe
+from empath_audit.ingest.values.measures import Measure
 
 _CHUNK_BYTES = 4_000_000
 _THREADS = min(os.cpu_count() or 1, 4)  # one writer keeps up with no more
@@ -33,8 +35,10 @@ class IrregularError(Exception):
 class Splitter:
     layout: CsvDialect
     kept: list[int]
+    measures: Mapping[int, Measure]  # the columns that may be converted
     coded: list[str] = field(default_factory=list)  # the columns with a dictionary
     padded: set[int] = field(default_factory=set)  # the columns in which some cell needs trimming
+    _converters: dict[int, Convert] = field(default_factory=dict)
     _crlf: bool = False
 
     def tables(self, file: BinaryIO) -> Iterator[pa.Table]:
@@ -45,6 +49,9 @@ class Splitter:
         self._check_line_ends(head)
         sample = self._split(start)
         self.coded = [name for name in sample.column_names if len(sample[name].unique()) * _RECURS <= len(sample)]
+        for at, measure in self.measures.items():
+            if at not in self.padded and f"c{at}" not in self.coded and (own := converter(measure, sample[f"c{at}"])):
+                self._converters[at] = own
         with ThreadPoolExecutor(_THREADS) as pool:
             waiting: deque[Future[pa.Table]] = deque([pool.submit(self._split, start)])
             while chunk := file.read(_CHUNK_BYTES) + file.readline():
@@ -88,7 +95,11 @@ class Splitter:
                 raise IrregularError
         if not filled:
             raise IrregularError
-        return table.select([f"c{at}" for at in self.kept])
+        if any(at in self.padded for at in self._converters):
+            raise NotPlainError
+        converted = {f"c{at}": convert(table[f"c{at}"]) for at, convert in self._converters.items()}
+        kept = [f"c{at}" for at in self.kept]
+        return pa.Table.from_arrays([converted.get(name, table[name]) for name in kept], kept)
 
     def _check_line_ends(self, chunk: bytes) -> None:
         if self._crlf:
