@@ -13,6 +13,15 @@ Builder = Callable[[Evidence], Section | None]
 
 
 @dataclass(frozen=True)
+class Shows:
+    """What a reader misses where an analysis cannot allow for sampling, and so is left out."""
+
+    what: str
+    applies: Callable[[Evidence], object] = lambda _: True  # whether this log would have had it
+    asked: bool = False  # a setting asks for it, so that its absence is a finding
+
+
+@dataclass(frozen=True)
 class Report:
     sections: Sequence[Builder] = ()
     #: They are asked even where the analysis was not run. A figure that is absent is undefined, and supports no claim.
@@ -28,3 +37,5 @@ class Report:
     of_classes: bool = False
     #: The general assessments add its sections as they are. False where they choose for themselves.
     exported: bool = True
+    #: Needed only if the analysis can be left out of a sample. Without it, the report gives the analysis's name.
+    shows: Shows | None = None

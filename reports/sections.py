@@ -56,7 +56,7 @@ def build_one(evidence: Evidence, builder: Builder) -> Section | None:
 
 def _sections(evidence: Evidence, analysis: Analysis[Any], report: Report) -> list[Section]:
     if weights.is_left_out(evidence, analysis):
-        subject = weights.subject_of(analysis)
+        subject = weights.shown_by(analysis, report).what
         return [Section(analysis.name, subject.capitalize(), [weights.unweighted(evidence, subject)])]
     if report.left_out and not analysis.runs_on(evidence.design):
         title, what = report.left_out

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from empath_audit.analyses.registry import ANALYSES
 from empath_audit.metrics.design_ratings import GENERATION, TEXTS
 from empath_audit.metrics.results import Results
 
-#: These give no figures, and feed proposals and alerts. They always see every text.
-POOLED = ("patterns", "thresholds", "alternatives", "trends")
+POOLED = tuple(own.name for own in ANALYSES if own.all_texts)
 
 _SUBJECT = pl.col("subject")
 #: Of rows of figures: the origin of a part's row, or null; and its subject without that.

@@ -126,6 +126,8 @@ class Analysis(Generic[Own]):
     #: "reweighted": it runs again on the labelled rows as a weighted sample, if it is `weighted`, and each figure that
     #: uses a label is taken from there or else undefined. Its detail is that of all rows, so must use no label.
     by_model: Literal["own", "reweighted"] | None = None
+    #: With `text_origin` it runs once, on every text, and not on each origin's too. It then gives no figures.
+    all_texts: bool = False
 
     def suits(self, design: Design) -> bool:
         """Whether it can allow for the way in which the rows, or their labels, were sampled."""

@@ -297,6 +297,7 @@ def test_withdrawn_outcomes_restate_their_decisions(project):
         ("logs/nope.csv", [], "x", "Nothing has been loaded from logs/nope.csv"),
         ("logs/2026-01.csv", ["--undo"], "x", "Nothing stands withdrawn"),
         ("logs/2026-01.csv", [], " ", "--reason goes on the record"),
+        ("logs/2026-01.csv", [], "Test data\x1b[2J", "--reason goes on the record"),
         ("logs/2026-01.csv", [], "x" * 501, "at most 500"),
     ],
 )

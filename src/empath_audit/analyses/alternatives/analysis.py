@@ -22,4 +22,5 @@ ANALYSIS = Analysis[record.SearchRecord](
     ),
     stored={f"alternatives.record.{name}": kind for name, kind in zip(_NAMES, _STORED, strict=True)},
     file=(record.FILE, lambda found: json_bytes(wording.as_data(found))),
+    all_texts=True,
 )

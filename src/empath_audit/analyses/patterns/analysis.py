@@ -14,4 +14,5 @@ ANALYSIS = Analysis[Search](
         "patterns.rules.Search": Search,
     },
     file=("patterns.json", Search.as_json),
+    all_texts=True,
 )

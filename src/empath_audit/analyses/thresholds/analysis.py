@@ -17,4 +17,5 @@ ANALYSIS = Analysis[Study](
         "learning.thresholds_study.Study": Study,
     },
     file=(FILE, lambda study: json_bytes(study.figures())),
+    all_texts=True,
 )

@@ -28,4 +28,4 @@ def _count(window: Counting) -> Days | None:
     return Days(pl.concat([daily, count_feed(window).cast(DAILY)]).sort(IDENTITY))
 
 
-ANALYSIS = Analysis[Days]("trends", count=_count, weighted=True, by_model="own")
+ANALYSIS = Analysis[Days]("trends", count=_count, weighted=True, by_model="own", all_texts=True)
