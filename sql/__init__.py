@@ -81,6 +81,12 @@ def fetch(con: Connection, query: str, params: Mapping[str, Any] | None = None, 
     return con.execute(render(query, **shape), dict(params) if params else None).fetchall()
 
 
+def records(con: Connection, query: str, params: Mapping[str, Any] | None = None, /) -> list[dict[str, Any]]:
+    """A few rows, each by its columns' names. Like `fetch`, it has DuckDB bind the query once, and `select` twice."""
+    rows = fetch(con, query, params)
+    return [dict(zip((column[0] for column in con.description), row, strict=True)) for row in rows]
+
+
 def count(con: Connection, relation: str) -> int:
     return int(con.execute(f"select count(*) from {quote_name(relation)}").fetchall()[0][0])
 

@@ -72,7 +72,7 @@ def blocked_causes(warehouse: Warehouse) -> dict[str, tuple[str, str]]:
         own["source"]: _told(
             fields_of(warehouse.settings, own["kind"]), own["message"], own["rows_read"], own["reasons"]
         )
-        for own in sql.select(warehouse.con, "monitoring/blocked").iter_rows(named=True)
+        for own in sql.records(warehouse.con, "monitoring/blocked")
     }
 
 

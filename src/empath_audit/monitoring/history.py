@@ -72,7 +72,7 @@ def add_events(
 def read_alerts(warehouse: Warehouse) -> list[Alert]:
     """Oldest first."""
     alerts = []
-    for row in sql.select(warehouse.con, "monitoring/alerts").iter_rows(named=True):
+    for row in sql.records(warehouse.con, "monitoring/alerts"):
         row |= {"detail": json.loads(row["detail"]), "sentence": row["sentence"].removesuffix(_ONCE_A_CAUSE)}
         if row["resolved_on"] or row["latest"] in row["sentence"]:
             row |= {"latest": "", "latest_on": None}

@@ -45,6 +45,8 @@ def newly_vanished(warehouse: Warehouse, kind: SourceKind) -> Iterator[str]:
 
 
 def _departures(warehouse: Warehouse, kind: SourceKind) -> pl.DataFrame:
+    if not sql.fetch(warehouse.con, "warehouse/history/any_departure"):  # most nights, and far quicker to plan
+        return pl.DataFrame(schema={"load_id": pl.Int32, "part_gone": pl.Boolean, "routine": pl.Boolean})
     params = {"kind": kind, "batched": source_of(warehouse.settings, kind).url is not None}
     found = sql.select(warehouse.con, "warehouse/history/departures", params)
     if snapshots := [source for source in found["source"] if is_snapshot(warehouse.settings, kind, source)]:

@@ -27,18 +27,16 @@ def refuse_clear_ids(settings: Settings) -> None:
 
 def key_stored_ids(con: sql.Connection, settings: Settings, secret: bytes) -> None:
     """Call it in a transaction. Loads follow the setting, so one id of a table speaks for all of them."""
-    named = con.sql(
+    named = con.execute(
         "select table_name from duckdb_columns() semi join duckdb_tables() using (table_oid) "
         "where column_name = 'case_id' order by all"
     ).fetchall()
     keyed = {
         table: is_keyed
         for (table,) in named
-        for (is_keyed,) in con.table(table)
-        .filter("case_id is not null")
-        .select("is_keyed(case_id)")
-        .limit(1)
-        .fetchall()
+        for (is_keyed,) in con.execute(
+            f"select is_keyed(case_id) from {sql.quote_name(table)} where case_id is not null limit 1"
+        ).fetchall()
     }
     cuts = dict(con.sql("select rowid, cut from cuts").fetchall())
     clear_cuts = {row: cut for row, cut in cuts.items() if not cut.startswith(prefix_of(secret))}

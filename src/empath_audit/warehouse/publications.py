@@ -70,8 +70,7 @@ def was_mature_through(check: dict[str, Any]) -> date | None:
 
 
 def last_checks(warehouse: Warehouse) -> dict[str, dict[str, Any]]:
-    checks = sql.select(warehouse.con, "warehouse/publications/last_checks")
-    return {check["period"]: check for check in checks.iter_rows(named=True)}
+    return {check["period"]: check for check in sql.records(warehouse.con, "warehouse/publications/last_checks")}
 
 
 def published_folders(warehouse: Warehouse) -> dict[str, list[str]]:

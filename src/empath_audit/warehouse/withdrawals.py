@@ -29,7 +29,9 @@ def known_parts(warehouse: Warehouse, kind: SourceKind) -> dict[str, dict[str, A
 
 
 def requests(warehouse: Warehouse) -> list[Withdrawal]:
-    return [Withdrawal(**row) for row in sql.select(warehouse.con, "warehouse/history/requests").iter_rows(named=True)]
+    if not sql.count(warehouse.con, "withdrawals"):
+        return []
+    return [Withdrawal(**row) for row in sql.records(warehouse.con, "warehouse/history/requests")]
 
 
 def follow_moved_files(warehouse: Warehouse, kind: SourceKind) -> None:
