@@ -3,15 +3,22 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Each core has a worker, so BLAS needs no threads. Processes that tests start need not compile the source again.
+IN_PARALLEL := OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest \
+	--numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/flows
 
-.PHONY: demo test test-flows docs-check lint wheel-check constraints
+.PHONY: demo test test-slow test-flows docs-check lint wheel-check constraints
 
 demo: $(VENV)/.product
 	$(BIN)/empath demo --out empath-demo
 
+# Leaves out the slow tests, unless ARGS names a place under tests/.
 test: $(VENV)/.development
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder \
-		--ignore tests/flows $(ARGS)
+	$(IN_PARALLEL) $(if $(filter tests/% ./tests/% $(CURDIR)/tests/%,$(ARGS)),,-m 'not slow') $(ARGS)
+
+# The sweeps, the simulations and the stories of many nights. pyproject.toml says which tests are marked so.
+test-slow: $(VENV)/.development
+	$(IN_PARALLEL) -m slow $(ARGS)
 
 # The tests that start Prefect and Dask servers. Most of their time is those servers' start-up.
 test-flows: $(VENV)/.development

@@ -11,6 +11,7 @@ SCENARIOS = {scenario.name: scenario for scenario in BENCHMARK["SCENARIOS"]}
 REPLICATES = 150
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["Six equal groups of 100, no gap", "Rare events (2%), 200 rows", "100 cases by 8 of 16 reviewers"]
 )

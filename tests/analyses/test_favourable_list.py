@@ -57,6 +57,7 @@ def test_figures_are_those_of_the_merged_log(both, metric):
     assert_frame_equal(several, merged, rel_tol=1e-9)
 
 
+@pytest.mark.slow
 def test_leniency_counts_any_favourable_decision(log):
     """Cases are alike by the model's own class, so only people's classes differ here."""
     log, columns = log.with_columns(pl.col("model").replace("conditional", "approve")), {"score": None, "outcome": None}
@@ -76,6 +77,7 @@ def test_patterns_trends_and_wording(both):
     assert any("chose “conditional” or “approve” in" in finding.sentence for finding in both[0].findings)
 
 
+@pytest.mark.slow
 def test_the_data_set_exports_and_verification(log, tmp_path):
     project = Project(tmp_path, {"score": None}, **SEVERAL)
     project.put("1.csv", log)

@@ -129,6 +129,7 @@ def test_one_off_audit_is_called_unsigned(tmp_path, empath):
     assert (status, "one-off audit" in said, "The files match the manifest" in said) == (1, True, True)
 
 
+@pytest.mark.slow
 def test_verify_loads_no_pipeline(bundle):
     script = "import sys; from empath_audit.cli import main; print(main(sys.argv[1:]), *sys.modules)"
     said = subprocess.run([sys.executable, "-c", script, "verify", bundle], capture_output=True, text=True).stdout
@@ -136,6 +137,7 @@ def test_verify_loads_no_pipeline(bundle):
     assert status == "0" and not {"prefect", "great_expectations", "matplotlib", "typst"} & set(modules)
 
 
+@pytest.mark.slow
 def test_unpublished_period_is_counted_and_an_open_one_says_so(own, empath, tmp_path):
     status, said = empath(*export(own, tmp_path / "year", "2026"))
     assert (status, "still open" in said, manifest(tmp_path / "year")["revision"]) == (0, True, "provisional")
@@ -157,6 +159,7 @@ def test_empty_and_stale_periods_and_a_used_folder_are_refused(own, empath, tmp_
     assert (status, "2026-01 is stale" in said, (tmp_path / "out").exists()) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_new_declarations_reach_exports_and_leave_revisions_alone(own, empath, tmp_path):
     before = own.files()
     (own.folder / "declared.yaml").write_text("organisation: Example Lending\n")
@@ -166,6 +169,7 @@ def test_new_declarations_reach_exports_and_leave_revisions_alone(own, empath, t
     assert "Example Lending" in (tmp_path / "out/aia.html").read_text()
 
 
+@pytest.mark.slow
 def test_export_after_an_erasure_still_shows_the_revision(own, empath, tmp_path):
     assert empath("erase", "-c", own.config, "--case", LOG["id"][0], "--yes")[0] == 0
     assert empath(*export(own, tmp_path / "out"))[0] == 0
@@ -173,12 +177,14 @@ def test_export_after_an_erasure_still_shows_the_revision(own, empath, tmp_path)
     assert empath("verify", own.output / "2026-01/r1")[0] == 0
 
 
+@pytest.mark.slow
 def test_lost_signing_key_is_not_silently_replaced(own, empath, tmp_path):
     (own.folder / ".empath/keys/signing.key").unlink()
     status, said = empath(*export(own, tmp_path / "out"))
     assert (status, "signing.key is missing" in said, (tmp_path / "out").exists()) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_period_past_retention_is_exported_from_its_revision_and_never_counted_in_part(own, empath, tmp_path):
     own.configure(retention={"days": 40})
     own.night("2026-02-28")
@@ -190,6 +196,7 @@ def test_period_past_retention_is_exported_from_its_revision_and_never_counted_i
     assert (status, "Retention has deleted rows" in said) == (1, True)
 
 
+@pytest.mark.slow
 def test_public_ll144_holds_only_its_own_counts_and_keeps_them_through_an_erasure(tmp_path, empath):
     (tmp_path / "declared.yaml").write_text("nyc: {auditor: Example Audits}\n")
     project = Project(tmp_path, groups=["sex", "race"], declarations="declared.yaml")

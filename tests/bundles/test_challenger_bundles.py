@@ -12,6 +12,8 @@ from support.challengers import lending
 from support.logs import figure
 from support.nights import Project
 
+pytestmark = pytest.mark.slow
+
 ROW = pl.int_range(pl.len())
 #: The model is fair. `harsh` refuses most women, `twin` differs in three cases, and four people live in a rare region.
 LOG = (

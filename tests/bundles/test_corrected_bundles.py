@@ -42,6 +42,7 @@ def test_the_bias_is_set_against_the_period_before_and_the_index_shows_the_judge
     assert "What is the true rate?" in (project.output / "index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("audience", ["regulator", "public"])
 def test_an_export_shows_them_unless_it_is_public(project, tmp_path, empath, audience):
     out, public = tmp_path / "out", audience == "public"

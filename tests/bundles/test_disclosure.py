@@ -16,6 +16,7 @@ from empath_audit.metrics.design import UNKNOWN
 from support.logs import figure, full_settings, random_log, settings
 from support.public import audited, metrics, published
 from support.recovery import Reader
+from support.sweeps import slow_but
 
 ATTRIBUTES = ["sex", "region"]
 #: The rows of each log, and those of its regions beside North and South.
@@ -78,7 +79,7 @@ def reader(bundle, name):
     return Reader(bundle, LOGS[name], more.get("groups", ATTRIBUTES), more.get("strata"))
 
 
-@pytest.mark.parametrize("name", LOGS)
+@pytest.mark.parametrize("name", slow_but(LOGS, "islands"))
 def test_no_small_count_can_be_recovered(made, name):
     found = reader(made(name)[2], name)
     assert len(found.small_counts()) > 20
@@ -95,12 +96,14 @@ def nearest_five(n, step):
     return pl.when(n > step).then(least).otherwise(0), pl.when(n > step).then(middle + 2).otherwise(step)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rule", "name"), [(redacted_only, "islands"), (nearest_five, "ring")])
 def test_the_same_reader_recovers_counts_under_a_naive_rule(made, tmp_path, monkeypatch, rule, name):
     monkeypatch.setattr(rounding, "banded", rule)
     assert next(reader(published(*made(name)[:2], tmp_path), name).recovered(), None)
 
 
+@pytest.mark.slow
 def test_a_log_with_other_small_counts_in_the_same_bands_gives_the_same_documents(tmp_path):
     """So no number in any file tells the reader more than the bands do."""
     given, columns = settings({"outcome": "outcome"}, groups=ATTRIBUTES), [*ATTRIBUTES, "human", "model", "outcome"]

@@ -20,6 +20,7 @@ def project(tmp_path_factory):
     return made
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("audience", ["regulator", "public"])
 def test_an_export_shows_the_trend_and_a_public_one_nothing_of_any_feature(project, tmp_path, empath, audience):
     out, shown = tmp_path / "out", audience == "regulator"

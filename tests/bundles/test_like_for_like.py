@@ -14,6 +14,8 @@ from support.bundles import forge, manifest
 from support.logs import random_log
 from support.nights import Project
 
+pytestmark = pytest.mark.slow
+
 ROWS, RARE_JOB = 4_000, "Falconer"
 
 

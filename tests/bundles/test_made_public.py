@@ -12,6 +12,8 @@ from support.logs import full_settings, random_log
 from support.nights import Project
 from support.public import audited, published
 
+pytestmark = pytest.mark.slow
+
 LOG = random_log(1200, days=59).with_columns(race=pl.lit("White"))
 PLAIN = {"reviewer": None, "score": None}
 FEW_ROWS, EXACT = "differs by only a few rows", "can work out counts of 1 to 10"

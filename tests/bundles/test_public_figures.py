@@ -33,6 +33,7 @@ def decided(tmp_path, **groups):
     return own, audit, protect(audit.snapshot, None).content
 
 
+@pytest.mark.slow
 def test_the_demo_shows_most_rates_and_ratios_of_groups_with_100_cases(tmp_path):
     snapshot = audit_once(load_settings(write_log(tmp_path)), exports=["aia"]).snapshot
     public = protect(snapshot, None).content

@@ -23,6 +23,7 @@ def test_help_imports_nothing_heavy():
     assert not {"prefect", "great_expectations", "polars", "duckdb", "numpy", "pydantic"} & set(modules)
 
 
+@pytest.mark.slow
 def test_two_processes_write_the_same_bytes_and_a_true_manifest(tmp_path):
     write_settings(tmp_path, full_settings(timezone="Asia/Tokyo"))
     assert main(["audit", "log.csv", "--out", "first"]) == 0

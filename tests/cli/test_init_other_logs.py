@@ -442,6 +442,7 @@ def more_logs():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("listed", [logs, more_logs])
 def test_no_role_is_wrong(tmp_path, listed):
     totals = [], [], []

@@ -292,6 +292,7 @@ ODD_COLUMNS = st.lists(st.sampled_from(ODD_CELLS), min_size=1, max_size=3, uniqu
 )
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.sampled_from(ODD_NAMES), ODD_COLUMNS, min_size=1, max_size=6))
 def test_any_log_gives_settings_that_parse_or_a_refusal(tmp_path_factory, columns):
     folder = tmp_path_factory.mktemp("odd")

@@ -85,6 +85,7 @@ def test_a_damaged_proposal_leaves_the_others_readable(tab, settings):
     assert "is damaged" in page.locator("main").inner_text() and not page.get_by_role("button").count()
 
 
+@pytest.mark.slow
 def test_per_group_cuts_carry_their_warning_and_every_page_fits_a_phone(tab, settings):
     asked = Settings.model_validate(full_settings(thresholds={"constraint": "equalized_odds", "per_group": "sex"}))
     write_proposal(settings, propose(log(12_000, penalty=1), asked))

@@ -27,6 +27,7 @@ def trust(page):
     return int(shown["Settled by a verdict"]), float(shown["Person right"].rstrip("%"))
 
 
+@pytest.mark.slow
 def test_a_blind_verdict_moves_trust_on_the_next_night(page, project):
     settings, requested = load_settings(project.config), []
     page.on("request", lambda request: requested.append(request.url))

@@ -32,6 +32,7 @@ def run_macro(folder, stems):
     assert [path.read_text() for path in folder.glob("failed.txt")] == []
 
 
+@pytest.mark.slow
 def test_every_sheet_comes_back_with_the_right_verdicts_however_it_is_saved(settings, tmp_path):
     like = read_queue(settings)[0] | {"text": 'Two\nlines, "quoted"; é'}
     ages = [at // 3 * 4 + at % 3 for at in range(len(IDS))] + [3]  # the macro leaves the last blank

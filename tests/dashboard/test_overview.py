@@ -4,6 +4,7 @@ import json
 import re
 
 import polars as pl
+import pytest
 
 from empath_audit.proposals.proposal import read_proposals
 from support.browser import LAPTOP, PHONE, browsing, scrolls_sideways, serious_violations
@@ -27,6 +28,7 @@ def test_it_opens_on_the_closed_period_and_each_finding_leads_to_itself(visitor,
     assert "Provisional." not in page and "Provisional." in visitor.get("/?period=2026-02").text
 
 
+@pytest.mark.slow
 def test_a_breach_that_a_backfill_reveals_shows_whichever_period_is_chosen(visitor, project):
     women = in_month(pl.read_csv(project.folder / "logs/log.csv"), "2026-01").filter(sex="F")
     project.put("log-v2.csv", women.with_columns(model=pl.lit("decline")))
@@ -52,6 +54,7 @@ def test_a_revision_and_a_snapshot_of_the_released_version_claim_nothing(setting
     assert "report.html#" in section(page, "period-findings") and "#finding-" not in page
 
 
+@pytest.mark.slow
 def test_after_back_the_selectors_agree_with_the_page(settings):
     with serving(settings) as address, browsing(back_forward_cache=True) as page:
         page.goto(f"{address}/?token={TOKEN}")
@@ -66,6 +69,7 @@ def test_after_back_the_selectors_agree_with_the_page(settings):
             assert (page.get_by_label(field, exact=True).input_value(), page.locator("h2").first.inner_text()) == before
 
 
+@pytest.mark.slow
 def test_every_page_is_accessible_and_fits_a_phone(settings):
     faults = {}
 

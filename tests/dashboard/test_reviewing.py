@@ -64,6 +64,7 @@ def test_a_verdict_is_kept_though_the_queue_went_while_its_page_was_open(visitor
     assert verdicts(settings) == [("case-000000", "decline", 1, "Ada")]
 
 
+@pytest.mark.slow
 def test_erasure_reaches_the_inbox_and_an_open_page_brings_nothing_back(visitor, settings, project):
     for name, item in [("staff-003", "08e1"), ("Ada", "09e1"), ("Ada", "08e1")]:
         visitor.enter(name)

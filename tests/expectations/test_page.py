@@ -97,6 +97,7 @@ def test_the_page_says_what_failed_with_blocked_inputs_first(project):
     assert 'href="validation.html"' in (project.output / "index.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_page_is_in_the_dashboard_and_works_in_a_browser(project):
     with serving(load_settings(project.config)) as address, Visitor(address) as visitor:
         assert visitor.get("/validation").status_code == 403

@@ -12,6 +12,7 @@ from empath_audit.warehouse.window.judgements import find_repeated, select_windo
 from support.logs import full_settings
 from support.nights import Project
 from support.privacy import BEHAVIOUR, CASE, WORDS, behaviour_log, empath, holding, stored
+from support.sweeps import slow_but
 
 COLUMNS, CONSENT = BEHAVIOUR | {"consent": "agreed"}, {"behaviour": {"basis": "consent"}}
 LOG = behaviour_log(days=31)
@@ -70,7 +71,9 @@ def january(tmp_path_factory):
     return project
 
 
-@pytest.mark.parametrize(("way", "left"), [("newer row", 119), ("reviewer", 117), ("unmapped", None)])
+@pytest.mark.parametrize(
+    ("way", "left"), slow_but([("newer row", 119), ("reviewer", 117), ("unmapped", None)], ("newer row", 119))
+)
 def test_a_withdrawal_clears_the_bytes_and_survives_a_reread(january, tmp_path, way, left):
     project, columns, top = january.copy(tmp_path), COLUMNS, CONSENT
     assert holding(project, WORDS)

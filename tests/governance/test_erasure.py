@@ -87,6 +87,7 @@ def test_the_byte_search_fails_without_the_rewrite(project, monkeypatch):
     assert holding(project, CASE) == ["warehouse.duckdb"]
 
 
+@pytest.mark.slow
 def test_an_erased_reviewer_leaves_the_decisions_behind(project):
     code = pseudonym(pseudonym_key(load_settings(project.config)), "kim")
     cases = project.folder / ".empath/cases"
@@ -111,6 +112,7 @@ def test_an_erased_reviewer_leaves_the_decisions_behind(project):
         assert inbox.execute("select * from verdicts").fetchall() == [("case-000006", None)]
 
 
+@pytest.mark.slow
 def test_where_several_judge_a_case_only_the_erased_reviewers_judgements_go(tmp_path):
     project = Project(tmp_path, key=["case_id", "reviewer"])
     rows = pl.concat([LOG, LOG.with_columns(reviewer=pl.lit("second"))])
@@ -139,6 +141,7 @@ def test_it_asks_first_and_bars_an_id_that_it_does_not_find(project, monkeypatch
     assert not holding(project, "zzz'soon")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "call"),
     [
@@ -157,6 +160,7 @@ def test_a_kill_loses_nobody_else_and_the_next_command_finishes(project, target,
     assert events(project) == ["policy", "erasure"]
 
 
+@pytest.mark.slow
 def test_verdicts_on_a_case_that_goes_with_its_only_reviewer_are_counted(tmp_path, capsys):
     project = Project(tmp_path, key=["case_id", "reviewer"])
     log = behaviour_log(20)  # of her three cases, one has a second reviewer

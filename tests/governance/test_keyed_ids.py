@@ -121,6 +121,7 @@ def test_a_keyed_id_gives_its_mark_and_draw_to_the_key_alone():
     assert len(set(found)) == len(found)
 
 
+@pytest.mark.slow
 def test_a_keyed_workspace_holds_no_id_and_gives_the_same_figures(clear, tmp_path, monkeypatch):
     project = filled(Project(tmp_path, BEHAVIOUR | KEYED, **GIVEN))
     assert run_command(project, "erase", "--case", f"{CANARY}7", "--yes") == 0
@@ -176,6 +177,7 @@ def test_switching_on_converts_without_sources_and_keeps_verdicts_and_erasures(c
         (switched.folder / ".empath/keyed.json").unlink(missing_ok=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "target",
     [
@@ -196,6 +198,7 @@ def test_a_killed_conversion_is_finished_by_the_next_command(clear, switched, ta
     assert held == keyed_ids_of(switched, clear.sheet["case"][:1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("converted", [True, False])
 def test_a_clear_backup_is_keyed_as_it_is_restored_and_a_later_refusal_holds(switched, converted):
     switched.configure(BEHAVIOUR | (KEYED if converted else {}), **GIVEN)
@@ -210,6 +213,7 @@ def test_a_clear_backup_is_keyed_as_it_is_restored_and_a_later_refusal_holds(swi
     assert holding(switched, CANARY) == [] and stores_keyed_ids(load_settings(switched.config))
 
 
+@pytest.mark.slow
 def test_a_cursor_that_is_the_id_is_sealed_and_still_cuts_the_same_batches(tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 20)
     monkeypatch.setenv("LOG_URL", f"sqlite:///{tmp_path / 'log.db'}")
@@ -232,6 +236,7 @@ def test_a_cursor_that_is_the_id_is_sealed_and_still_cuts_the_same_batches(tmp_p
     assert load(project) == [] and holding(project, CANARY) == []
 
 
+@pytest.mark.slow
 def test_expired_cases_and_snapshots_know_a_case_by_its_keyed_id(tmp_path):
     log = random_log(60, days=31)
     sources = {"decisions": {"path": "logs/*.csv", "mode": "snapshot"}, "outcomes": {"path": "late/*.csv"}}
@@ -268,6 +273,7 @@ SHAPES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_figures_are_the_same_for_every_shape_of_log(shape):
     log, columns, top = SHAPES[shape]

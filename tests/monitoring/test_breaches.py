@@ -64,6 +64,7 @@ def test_breach_gives_its_cause_its_next_step_and_a_link_to_its_finding(breached
     assert (listed["cause"], listed["action"], listed["latest"]) == (alert.cause, alert.action, "")
 
 
+@pytest.mark.slow
 def test_open_breach_shows_todays_figure_beside_the_first_and_its_link_outlives_the_provisional(project, capsys):
     project.put("2.csv", log(180))
     assert project.night("2026-01-21").fired == ()
@@ -74,6 +75,7 @@ def test_open_breach_shows_todays_figure_beside_the_first_and_its_link_outlives_
     assert "/r1/" in breach_of(project)["link"] and leads_to_its_finding(project, breach_of(project)["link"])
 
 
+@pytest.mark.slow
 def test_breach_whose_attribute_goes_blank_stays_open_until_it_is_measured_again(project):
     project.put("2.csv", log(240).with_columns(sex=None))
     assert project.night(DAY).resolved == ()
@@ -85,6 +87,7 @@ def test_breach_whose_attribute_goes_blank_stays_open_until_it_is_measured_again
     assert (alert["resolved_on"], alert["latest"]) == (None, "") and "People are in breach" in alert["cause"]
 
 
+@pytest.mark.slow
 def test_breach_that_the_settings_drop_is_closed_and_fires_again_when_they_ask_for_it(project):
     project.configure(COLUMNS, **TOP | {"groups": []})
     [line] = project.night(DAY).alert_lines
@@ -93,6 +96,7 @@ def test_breach_that_the_settings_drop_is_closed_and_fires_again_when_they_ask_f
     assert len(project.night(DAY).fired) == 1
 
 
+@pytest.mark.slow
 def test_alerts_as_an_earlier_release_stored_them_show_and_resolve(project, capsys):
     failure = "The run for 2026-01-20 failed, so the reports are not up to date."
     with duckdb.connect(project.folder / ".empath/warehouse.duckdb") as con:

@@ -62,6 +62,7 @@ class Watching(Steps):
             raise
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "name", "step"),
     [
@@ -171,6 +172,7 @@ def test_database_that_is_not_there_is_named(project, webhook, monkeypatch):
     assert "At the step “fetch sources.decisions”: sources.decisions.url: there is no file" in webhook.messages[0]
 
 
+@pytest.mark.slow
 def test_failure_before_any_warehouse_is_retried_and_does_not_hinder_the_first_night(tmp_path, webhook, capsys):
     project = Project(tmp_path, **ALERTS)
     project.put("1.csv", LOG)

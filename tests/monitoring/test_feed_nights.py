@@ -8,6 +8,7 @@ import pytest
 
 from support.logs import random_log
 from support.nights import Project
+from support.sweeps import slow_but
 
 RNG = np.random.default_rng(0)
 LOG = random_log(3100, days=31).with_columns(
@@ -65,7 +66,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", slow_but(FAULTS, "decision blank"))
 def test_fault_raises_one_alert_and_does_not_end_the_open_breach(january, tmp_path, fault):
     project, (rows, named) = january.copy(tmp_path), FAULTS[fault]
     project.put("2.csv", rows)
@@ -79,6 +80,7 @@ def test_fault_raises_one_alert_and_does_not_end_the_open_breach(january, tmp_pa
         assert "groups.sex (column “sex”) is back at 100%" in mended
 
 
+@pytest.mark.slow
 def test_score_stratum_factor_and_probability_that_go_blank(tmp_path):
     groups = {"race": {"probabilities": {"A": "chance"}}}
     project = Project(tmp_path, {"reviewer": None}, groups=groups, strata=["region"], factors=["age"])
@@ -86,6 +88,7 @@ def test_score_stratum_factor_and_probability_that_go_blank(tmp_path):
     assert_each_is_named(alerts, "columns.score", "strata.region", "factors.age", "groups.race (column “chance”)")
 
 
+@pytest.mark.slow
 def test_outcomes_source_that_stops_where_only_approvals_have_outcomes(tmp_path):
     sources = {"decisions": {"path": "logs/*.csv"}, "outcomes": {"path": "outcomes/*.csv"}}
     project = Project(tmp_path, {"reviewer": None}, sources=sources, outcome_observed_when="approve")
@@ -116,6 +119,7 @@ def test_rating_and_attribute_that_go_blank_in_a_weighted_log_of_ratings(tmp_pat
     assert_each_is_named(alerts, "constructs.sleep.model (column “sleep_m”)", "groups.sex")
 
 
+@pytest.mark.slow
 def test_faults_that_begin_between_a_backfill_and_the_first_night_are_not_taken_for_the_usual_lag(tmp_path):
     project, rows = Project(tmp_path, {"updated_at": "up"}), LOG.with_columns(up="decided")
     project.put("1.csv", rows.filter(~IS_LATE))

@@ -106,6 +106,7 @@ ARRIVING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ARRIVING)
 def test_late_outcomes_raise_nothing_until_they_stop(way):
     def counts(night):

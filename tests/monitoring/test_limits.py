@@ -113,6 +113,7 @@ def month(number, *, drifted):
     )
 
 
+@pytest.mark.slow
 def test_judge_that_drifts_raises_one_alert_which_lasts_until_it_is_back(tmp_path, capsys):
     project = Project(tmp_path)
     given = judge_settings(limits={"kappa": {"at_least": 0.8}}, sources={"decisions": {"path": "logs/*.csv"}})

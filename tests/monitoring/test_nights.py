@@ -51,6 +51,7 @@ def test_breach_is_sent_once_by_a_night_retried_and_resolved_and_its_url_is_nowh
     assert b"hush-token" not in stored and "hush-token" not in caplog.text + repr(first) + capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_one_faulty_destination_does_not_hold_up_another(project, webhook, monkeypatch):
     monkeypatch.delenv("UNSET", raising=False)
     monkeypatch.setenv("WRONG", "hush-token")
@@ -71,6 +72,7 @@ def test_url_in_the_settings_is_refused_unquoted_and_alerts_change_no_hash(proje
     assert "hush" not in str(raised.value)
 
 
+@pytest.mark.slow
 def test_planted_shift_is_found_in_its_group_and_followed_to_its_end(project, capsys):
     project.configure({"outcome": None, "reviewer": None}, periods=["year"], favourable=None)
     planted = pl.col("decided").is_between(pl.lit("2026-03-10"), pl.lit("2026-03-17")) & (pl.col("sex") == "F")
@@ -90,6 +92,7 @@ def test_planted_shift_is_found_in_its_group_and_followed_to_its_end(project, ca
     assert (last.fired, len(last.resolved)) == ((), len(fired))
 
 
+@pytest.mark.slow
 def test_status_shows_silence_a_block_and_a_failure_while_the_lock_is_held(project, capsys):
     assert "no run has finished yet" in status(project, capsys)
     before = json.loads(status(project, capsys, "--json"))

@@ -25,6 +25,7 @@ def snapshot(project):
     return pl.read_parquet(project.folder / ".empath/snapshot/daily.parquet")
 
 
+@pytest.mark.slow
 def test_days_add_up_to_the_published_figures_after_a_correction_and_with_overlapping_periods(project):
     project.configure({"model_version": "version"}, periods=["month", "quarter"])
     project.put("1.csv", LOG)
@@ -52,6 +53,7 @@ def test_scores_are_banded_down_to_two_digits(project):
     assert "no trend to draw" in (project.output / "index.html").read_text()
 
 
+@pytest.mark.slow
 def test_index_links_every_revision_draws_trends_and_is_left_alone_when_nothing_is_new(project):
     project.configure({"model_version": "version"})
     project.put("1.csv", LOG)
@@ -81,6 +83,7 @@ def test_index_links_every_revision_draws_trends_and_is_left_alone_when_nothing_
     assert index.stat().st_mtime_ns == written
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "days", "step"), [(100, 59, "week"), (9000, 200, "week"), (5, 3, "day")])
 def test_sparse_and_long_logs_are_drawn_in_longer_steps(project, rows, days, step):
     project.configure(periods=["year"])
@@ -89,6 +92,7 @@ def test_sparse_and_long_logs_are_drawn_in_longer_steps(project, rows, days, ste
     assert f"Line chart by {step}." in (project.latest("2026") / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_revision_says_what_changed_with_verdicts_first(project):
     january = in_month(LOG, "2026-01")
     project.put("1.csv", january)
@@ -107,6 +111,7 @@ STRAY = pl.when(id="case-000000").then(pl.lit("1971-01-01T00:00:00")).otherwise(
 UNCLASSED = {"classes": ["decline", "approve", "refer"], "positive": None, "favourable": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("log", "columns", "top", "expected"),
     [

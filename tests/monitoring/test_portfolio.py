@@ -152,6 +152,7 @@ def test_index_opens_on_the_latest_closed_periods_answers_and_says_of_what(unfai
     assert (verdicts == "breach").sum() == 2  # women's ratio, and the attribute's
 
 
+@pytest.mark.slow
 def test_a_revealed_breach_shows_for_as_long_as_it_stands(fair, unfair, restated, tmp_path):
     assert section(fair, "revealed") is None and section(unfair, "revealed") is None
     assert "No alert is open" in section(restated, "alerts")
@@ -278,6 +279,7 @@ def test_worst_first_with_names_as_text_and_links_that_lead_somewhere(fair, unfa
     assert links[0].samefile(unfair.output / "2026-02/r1/report.html") and all(link.is_file() for link in links)
 
 
+@pytest.mark.slow
 def test_the_pages_are_accessible_and_fit_a_phone(restated, unfair, released, tmp_path):
     portfolio(tmp_path / "out", restated.config, unfair.config, released, tmp_path / f"{'long' * 30}.yaml")
     with browsing() as page:

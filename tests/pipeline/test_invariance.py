@@ -45,12 +45,14 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_same_figures(tmp_path, expected, name):
     WRITERS[name](tmp_path / name)
     assert csv_bytes(audit(tmp_path / name, SETTINGS).metrics) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", [TYPED.to_pandas(), TYPED.to_arrow(), TYPED.lazy()], ids=["pandas", "arrow", "lazy"])
 def test_every_kind_of_table_gives_the_same_figures(expected, table):
     assert csv_bytes(audit(table, SETTINGS).metrics) == expected

@@ -44,6 +44,7 @@ def test_each_number_is_set_against_the_one_published_for_the_month_before(proje
     assert log["change"] == "100% in 2026-01"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("favourable", "change"),
     [("approve", "This group had the highest rate in 2026-01"), (None, "in 2026-01, the other way round")],
@@ -55,6 +56,7 @@ def test_a_gap_that_changed_sides_is_neither_unchanged_nor_new(tmp_path, favoura
     assert read_answers(project.latest("2026-02"))[0]["change"].endswith(change)
 
 
+@pytest.mark.slow
 def test_a_run_speaks_of_the_period_that_it_closed_and_of_a_breach_that_it_revealed(tmp_path):
     project, log = Project(tmp_path), random_log(4000)
     project.put("log.csv", log)
@@ -66,6 +68,7 @@ def test_a_run_speaks_of_the_period_that_it_closed_and_of_a_breach_that_it_revea
     assert project.night("2026-02-04").revealed == ()
 
 
+@pytest.mark.slow
 def test_periods_that_are_built_at_once_give_the_same_pages(project, tmp_path):
     class AtOnce(Steps):
         def build(self, jobs):

@@ -34,6 +34,7 @@ def test_compas_error_rates_by_race(tmp_path, studies):
     assert figure(metrics, "favourable_rate", "model", "race", "African-American")["events"] == 990 + 532
 
 
+@pytest.mark.slow
 def test_crowd_against_compas(tmp_path, studies):
     result = run_example(tmp_path, "compas-crowd", studies / "broward-compas")
     assert (result.rows["read"], result.rows["accepted"]) == (9639, 2700)
@@ -48,6 +49,7 @@ def test_crowd_against_compas(tmp_path, studies):
     assert {name: figure(result.metrics, *name)["value"] for name in expected} == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", ["1dAVb", "RBBB", "LBBB", "SB", "AF", "ST"])
 @pytest.mark.parametrize(("file", "reader"), [("cardiology_residents", "cardio."), ("emergency_residents", "emerg.")])
 def test_ecg_scores_of_the_network_and_the_residents(tmp_path, studies, label, file, reader):

@@ -65,6 +65,7 @@ def test_the_approved_policy_decides_without_a_protected_attribute(settings):
     assert list(policy.apply(pd.DataFrame(inputs.to_dict(as_series=False)))["decision"]) == decided.to_list()
 
 
+@pytest.mark.slow
 def test_an_export_holds_the_record_and_a_public_one_no_figure_of_it(settings, tmp_path):
     record, page = exported(settings, tmp_path / "full")
     assert record == published(settings, "alternatives.json") and "Which inputs stand in for group" in page
@@ -74,6 +75,7 @@ def test_an_export_holds_the_record_and_a_public_one_no_figure_of_it(settings, t
     assert "was sought for group" in page and "“area”" not in page
 
 
+@pytest.mark.slow
 def test_switching_the_search_off_takes_its_proposal_away(settings):
     off = load_settings(write_settings(settings.base, GIVEN | {"alternatives": {"search": False}}))
     run_cycle(off, None, LAST)

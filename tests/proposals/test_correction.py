@@ -215,6 +215,7 @@ def test_too_little_gets_a_plain_sentence():
         proposed(as_rows(loans()), columns={"score": None})
 
 
+@pytest.mark.slow
 def test_a_failure_to_fit_stops_nothing_and_is_tried_again(tmp_path, monkeypatch):
     project = Loans(tmp_path, groups={"sex": "sex"}, features=None)
     project.put("log.csv", random_log(600, days=20))

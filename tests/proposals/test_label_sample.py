@@ -13,6 +13,8 @@ from support.dashboard import Visitor, serving
 from support.judge import judge_log
 from support.labelling import DAY, PERIOD, Labelling, from_truth, holding
 
+pytestmark = pytest.mark.slow
+
 KEYS = {"case_id": "id", "decided_at": "day"}
 RATED = {"classes": None, "positive": None, "scale": {"min": 0, "max": 3}, "learning": {"queue_size": 12}}
 TOTAL = {"total": {"sum_of": ["a", "b"], "scale": {"min": 0, "max": 6, "cutoff": 3}}}

@@ -56,6 +56,7 @@ def test_answers_give_the_figures_of_a_log_that_held_them_until_labelled_is_remo
     assert project.metrics(PERIOD) == project.one_off(LOG)
 
 
+@pytest.mark.slow
 def test_ordinary_verdicts_and_those_that_were_not_blind_change_no_byte(project, capsys):
     sample, before = project.sheet(), project.metrics(PERIOD)
     with open_inbox(project.settings) as inbox:
@@ -75,6 +76,7 @@ def test_ordinary_verdicts_and_those_that_were_not_blind_change_no_byte(project,
     assert "Labels from the review queue: 2." in project.report()
 
 
+@pytest.mark.slow
 def test_skipped_disputed_and_untold_cases_are_counted_and_a_logged_label_wins(project):
     sheet = from_truth(project.sheet(), LOG)
     other = sheet.with_columns(pl.col("verdict").replace({"pass": "fail", "fail": "pass"}))
@@ -91,6 +93,7 @@ def test_skipped_disputed_and_untold_cases_are_counted_and_a_logged_label_wins(p
     assert set(project.sheet("--reviewed")["case"][:3]) == {sheet["case"][3], *sheet["case"][30:32]}
 
 
+@pytest.mark.slow
 def test_labels_outlast_a_rebuild_and_keying_and_go_with_their_author(project):
     sheet = from_truth(project.sheet(), LOG)
     project.send_back(sheet[:10])
@@ -110,6 +113,7 @@ def test_labels_outlast_a_rebuild_and_keying_and_go_with_their_author(project):
     assert "Labels from the review queue: 5." in project.report() and "has been erased since" in project.report()
 
 
+@pytest.mark.slow
 def test_a_log_with_no_label_column_is_sampled_within_each_decision_of_its_last_closed_period(tmp_path):
     log = judge_log(600, 0).with_columns(human=pl.lit(None, pl.String))
     later = log.head(40).with_columns(id="b" + pl.col("id"), day=pl.date(2026, 2, 1))
@@ -128,6 +132,7 @@ def test_a_log_with_no_label_column_is_sampled_within_each_decision_of_its_last_
     assert project.metrics(PERIOD) == project.one_off(log)
 
 
+@pytest.mark.slow
 def test_labelling_in_chromium_never_shows_the_judge(project):
     cases, truth = project.queued()[:3], dict(LOG.select("id", "truth").rows())
     with serving(project.settings) as address, browsing() as page:

@@ -124,6 +124,7 @@ def test_every_kind_of_policy_adds_a_column_to_either_kind_of_table(config):
         assert policy.apply(rows.to_pandas())[added].tolist() == answered[added].to_list()
 
 
+@pytest.mark.slow
 def test_an_audit_and_a_night_offer_per_group_cuts_and_do_not_advise_them(config, capsys):
     settings = load_settings(config)
     assert main(["audit", "-c", str(config), "--out", str(config.parent / "once")]) == 0

@@ -80,6 +80,7 @@ def test_a_verdict_moves_trust_once_and_nothing_published(project, monkeypatch):
     assert overall(project)["verdicts"] == 1 and overall(project)["person_right"] < before["person_right"]
 
 
+@pytest.mark.slow
 def test_erasure_reaches_verdicts_the_queue_and_the_weights(project):
     erased, kept, third = project.queue().head(3).to_dicts()
     project.give(erased, "approve")
@@ -99,6 +100,7 @@ def test_erasure_reaches_verdicts_the_queue_and_the_weights(project):
     assert stored(project, "select case_id from verdicts") == [(kept["case_id"],)]
 
 
+@pytest.mark.slow
 def test_retention_reaches_them_too(project):
     old = project.queue().sort("day").row(0, named=True)
     project.give(old, "approve")
@@ -137,6 +139,7 @@ def test_a_log_without_human_decisions_is_told_what_is_missing(tmp_path):
     assert not project.settings.paths.queue.exists()
 
 
+@pytest.mark.slow
 def test_reviewed_cases_keep_their_details_and_one_that_nobody_could_tell_stays_queued(project):
     decided, untold = project.queue().sort("day").head(2).to_dicts()
     project.give(decided, "approve")
@@ -174,6 +177,7 @@ def test_other_capitals_make_no_second_reviewer_in_verdicts_that_are_stored_or_n
         assert standing_verdicts(warehouse)["verdict"].to_list() == [item["human"]]
 
 
+@pytest.mark.slow
 def test_an_erasure_counts_every_verdict_that_goes_and_spares_a_log_s_reviewer_in_other_capitals(project, capsys):
     first, second, third = project.queue().head(3).to_dicts()
     project.give(first, "approve", "STAFF-007")

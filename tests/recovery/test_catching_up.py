@@ -32,6 +32,7 @@ def assert_stops(project, cause="is ahead of the workspace.*empath reconcile"):
     assert reports(project) == before
 
 
+@pytest.mark.slow
 def test_last_weeks_backup_stops_then_goes_on_with_one_chain_and_no_restatement(late, empath):
     assert export(empath, late, "first")[0] == 0
     before = bundles(late)
@@ -63,6 +64,7 @@ def test_a_provisional_period_is_not_taken_back_either(early, empath):
     assert status == 1 and "Not read as it was then: logs/b.csv" in said
 
 
+@pytest.mark.slow
 def test_later_days_do_not_make_up_for_rows_that_have_left_a_rolling_export(early, empath):
     early.put("b.csv", LOG[200:400])
     early.night("2026-01-20")
@@ -72,6 +74,7 @@ def test_later_days_do_not_make_up_for_rows_that_have_left_a_rolling_export(earl
     assert status == 1 and "Not read as it was then: logs/b.csv" in said
 
 
+@pytest.mark.slow
 def test_corrections_in_a_file_that_has_been_overwritten_are_a_loss(late, empath):
     empath(late, "backup", "--out", late.folder / "week.zip")
     late.put("today.csv", LOG[:150].with_columns(human=pl.lit("approve")))
@@ -82,6 +85,7 @@ def test_corrections_in_a_file_that_has_been_overwritten_are_a_loss(late, empath
     assert status == 1 and "2026-01/r2" in said and "Not read as it was then: logs/today.csv" in said
 
 
+@pytest.mark.slow
 def test_an_erasure_from_a_growing_file_is_no_loss_and_excuses_no_more_than_its_rows(late, empath, tmp_path_factory):
     empath(late, "erase", "--case", "case-000300", "--yes")
     empath(late, "restore", late.folder / "week.zip")
@@ -92,6 +96,7 @@ def test_an_erasure_from_a_growing_file_is_no_loss_and_excuses_no_more_than_its_
     assert empath(twin, "reconcile")[0] == 1
 
 
+@pytest.mark.slow
 def test_lost_sources_need_a_reason_which_later_reports_give(late, empath):
     january, before = in_month(LOG, "2026-01").height, bundles(late)
     (late.folder / "logs/b.csv").unlink()
@@ -111,6 +116,7 @@ def test_lost_sources_need_a_reason_which_later_reports_give(late, empath):
     assert chain(late.output) == ["2026-01/r1", "2026-01/r2"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("whole", [False, True])
 def test_a_deleted_warehouse_or_workspace_is_rebuilt_only_on_request(late, empath, whole):
     root = late.folder / ".empath"
@@ -122,6 +128,7 @@ def test_a_deleted_warehouse_or_workspace_is_rebuilt_only_on_request(late, empat
     assert chain(late.output) == ["2026-01/r1", "2026-02/r1"]
 
 
+@pytest.mark.slow
 def test_an_erasure_since_the_backup_stays_and_restates_nothing(late, empath):
     empath(late, "erase", "--case", CASE, "--yes")
     empath(late, "erase", "--case", "case-000300", "--yes")
@@ -137,6 +144,7 @@ def test_an_erasure_since_the_backup_stays_and_restates_nothing(late, empath):
     assert "replaced holds files that a restore set aside" in empath(late, "erase", "--reviewer", "kim", "--yes")[1]
 
 
+@pytest.mark.slow
 def test_consent_stays_withdrawn_though_its_source_has_gone(early, empath):
     early.put("a2.csv", LOG[5].with_columns(agreed=pl.lit("no")))
     early.night("2026-01-11")
@@ -147,6 +155,7 @@ def test_consent_stays_withdrawn_though_its_source_has_gone(early, empath):
     assert stored(early, "select count(rationale) from decisions_versions") == [(199,)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("source", "kept"), [("logs/a.csv", LOG[200:]), ("logs/b.csv", LOG[:200])])
 def test_a_withdrawn_source_stays_out_whether_or_not_the_backup_had_read_it(late, empath, source, kept):
     empath(late, "withdraw", "--source", source, "--reason", "From the test system")
@@ -159,6 +168,7 @@ def test_a_withdrawn_source_stays_out_whether_or_not_the_backup_had_read_it(late
     assert "From the test system" in (late.latest("2026-01") / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_vanished_rows_are_withdrawn_again_and_an_undoing_holds(early, empath):
     early.put("a.csv", LOG[:150])
     early.night("2026-01-11")

@@ -67,6 +67,7 @@ def test_a_bad_block_that_only_a_query_meets_is_named_too(late):
         late.night("2026-02-28")
 
 
+@pytest.mark.slow
 def test_a_lost_file_is_put_back_or_its_period_is_published_again(late):
     settings, first, before = load_settings(late.config), late.output / "2026-01/r1", reports(late)
     assert damaged_revisions(settings) == []

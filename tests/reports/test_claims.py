@@ -89,6 +89,7 @@ def test_a_lean_that_costs_accuracy_is_told_with_no_cause():
     assert 0 < finding.affected < log.filter(pl.col("human") == pl.col("outcome"), model=0, human=1).height
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scored", [(), ("score",)])
 @pytest.mark.parametrize("factors", [[], ["x"]])
 def test_the_best_rule_is_no_pattern(scored, factors):

@@ -11,6 +11,7 @@ BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "concl
 WORLDS = BENCHMARK["WORLDS"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(len(WORLDS)), ids=[world.name for world in WORLDS])
 def test_the_findings_say_what_is_true(index):
     """One log in twenty may be wrong, so a second is tried before a world fails."""

@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 
 import polars as pl
+import pytest
 
 from empath_audit import audit
 from empath_audit.pipeline.outputs import figures_hash, figures_hash_of
@@ -69,6 +70,7 @@ def test_a_gap_keeps_its_id_whoever_has_the_graver_one():
     assert ids([people, model], together) == ids([model, people], together)[::-1]
 
 
+@pytest.mark.slow
 def test_every_finding_of_a_report_has_an_id_of_its_own(content, any_log):
     ids = [own.id for own in find(content(any_log))]
     assert all(ids)

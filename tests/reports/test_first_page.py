@@ -131,6 +131,7 @@ def test_every_finding_stands_once_in_full(content, report, any_log):
     assert sorted(found) == sorted(finding.id for finding in find(content(any_log)))
 
 
+@pytest.mark.slow
 def test_findings_past_the_chapters_room_move_to_the_appendix(content):
     given = content("both biased")
     many = [replace(find(given)[0], id=f"x{number}", sentence="Short.") for number in range(30)]

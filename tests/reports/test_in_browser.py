@@ -38,12 +38,14 @@ def opened(page, demo, report, tmp_path):
     return show
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["demo", "many groups", "six disparities"])
 def test_it_is_read_in_five_minutes(opened, tmp_path, name):
     first_screen, before_appendix, pages = lengths(opened(name), tmp_path / "report.pdf")
     assert 80 < first_screen <= 250 and first_screen < before_appendix <= 2500 and pages <= 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 @pytest.mark.parametrize("name", ["demo", "six disparities"])
 def test_the_answers_fill_the_first_screen_and_print_with_the_findings_on_one_page(opened, tmp_path, name, paper):
@@ -54,6 +56,7 @@ def test_the_answers_fill_the_first_screen_and_print_with_the_findings_on_one_pa
     assert "Can this log be trusted?" in first and "cautious end" in first and "1 Is anyone treated worse?" in second
 
 
+@pytest.mark.slow
 def test_a_link_opens_the_appendix_which_prints_only_when_asked_with_its_page_numbers(opened, tmp_path):
     page, pdf = opened("biased people"), tmp_path / "report.pdf"
     short = printed(page, pdf)
@@ -69,6 +72,7 @@ def test_a_link_opens_the_appendix_which_prints_only_when_asked_with_its_page_nu
     assert there.startswith(f"{number} Row accounting")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["demo", "awkward names"])
 def test_it_fits_a_phone_and_passes_axe(opened, name):
     page = opened(name, PHONE)

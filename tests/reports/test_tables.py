@@ -209,6 +209,7 @@ def test_what_changed_opens_with_breaches_and_then_the_headline_figures(women_mi
     assert "A breach is gone by sex" in restated(women_missed, fair).blocks[0].text
 
 
+@pytest.mark.slow
 def test_tables_fit_a_phone_a_laptop_and_paper_whatever_the_names_and_stay_tables():
     names = ["x" * 200, "汉族和其他民族" * 28, "A long name, " * 15 + "indeed"]
     attribute, yes = "a" * 60, "h" * 60

@@ -67,6 +67,7 @@ def test_policy_applies(stored):
     assert decided["decision"].to_list() == ["decline", "approve", None]
 
 
+@pytest.mark.slow
 def test_warehouse_exports_its_revision_and_takes_a_late_row(stored):
     assert main(["export", "--period", "2026-01", "--format", "aia", "--out", "again"]) == 0
     assert json.loads((stored / "again/manifest.json").read_text())["revision"] == "r2"
@@ -158,6 +159,7 @@ def test_a_migration_that_fails_changes_nothing(stored, monkeypatch):
         assert layout(con) == before
 
 
+@pytest.mark.slow
 def test_a_new_kind_of_figure_waits_for_a_periods_next_revision(tmp_path, monkeypatch):
     project = Project(tmp_path)
     project.put("1.csv", random_log(200, days=31))

@@ -16,7 +16,9 @@ from empath_audit.settings.load import load_settings
 
 # Each night is forked from a server that has done the slow imports, so a random moment falls in the real work.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["empath_audit.pipeline.cycle", "great_expectations"])
+_processes.set_forkserver_preload(
+    ["empath_audit.pipeline.cycle", "empath_audit.proposals.pairs.table", "great_expectations", "sklearn.linear_model"]
+)
 
 
 def start_night(config, day, largest_file=None):

@@ -114,6 +114,7 @@ def test_a_group_that_is_never_approved_has_a_ratio_of_zero(audit):
     assert value == low == 0 < high < 0.02
 
 
+@pytest.mark.slow
 def test_a_sampled_fit_depends_on_neither_order_nor_ids_nor_counting(audit, monkeypatch):
     rounded = lender(8000).with_columns(pl.col("credit").round(), pl.col("debt").round(1))
     log = rounded.with_columns(pl.when(pl.int_range(pl.len()) % 3 > 0).then(pl.col("credit", "debt"))).drop("branch")
@@ -130,6 +131,7 @@ def test_a_sampled_fit_depends_on_neither_order_nor_ids_nor_counting(audit, monk
     )
 
 
+@pytest.mark.slow
 def test_copies_of_a_case_add_no_evidence_and_the_model_counts_it_once(audit):
     log = lender(2000).with_row_index("id")
     log = log.with_columns(half=pl.col("id") % 2)
@@ -210,6 +212,7 @@ def test_a_factor_that_nearly_gives_away_the_group_is_named(audit, tmp_path):
     assert "“credit” nearly" not in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["cut", "reviewers"])
 def test_intervals_cover_the_truth(name):
     benchmark, replicates = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "factors_coverage.py")), 30

@@ -89,6 +89,7 @@ def test_the_order_of_rows_changes_no_bit():
     assert_frame_equal(first.metrics, second.metrics, check_exact=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [{"reviewer": None}, {}], ids=["independent", "clustered"])
 def test_verify_works_the_figures_of_strata_out_again(tmp_path, columns):
     groups = {"sex": {"name": "sex", "reference": "f"}, "age": {"name": "age", "bins": [19, 50]}}
@@ -108,6 +109,7 @@ def test_verify_works_the_figures_of_strata_out_again(tmp_path, columns):
     assert not set(METRICS) & set(checked.figures.skipped)
 
 
+@pytest.mark.slow
 def test_a_public_export_keeps_the_reference_that_its_rounded_counts_could_not_tell(tmp_path):
     tiny = [f"tiny {index}" for index in range(25)] * 8
     rows = random_log(1399, days=30).with_columns(sex=pl.Series(["F"] * 599 + ["M"] * 600 + tiny))

@@ -19,6 +19,7 @@ def days(*runs):
     return pl.DataFrame({"day": dates, "kind": "", "n": 100, "known": known})
 
 
+@pytest.mark.slow
 def test_it_tells_age_from_outcomes_that_are_missing_otherwise():
     rates = {own.pending: [] for own in BENCHMARK["SCENARIOS"]}
     for scenario in BENCHMARK["SCENARIOS"]:

@@ -80,6 +80,7 @@ def test_it_takes_thirty_mature_cases(old, status):
     assert any(finding.metric == "mature_share" for finding in result.findings) == (old < 30)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("every", "bounded"), [(25, False), (10, True)])
 def test_mature_cases_without_outcomes_bring_the_bounds(every, bounded):
     rows = LOG.with_columns(outcome=pl.when(pl.int_range(pl.len()) % every > 0).then("outcome"))
@@ -101,6 +102,7 @@ def test_a_mistyped_date_does_not_mature_everything_in_silence():
     assert "Raise `outcome_matures_after`" in found["pending_outcomes"].action
 
 
+@pytest.mark.slow
 def test_without_the_setting_pending_outcomes_support_no_claim():
     """Women apply later, so more of their known outcomes are the kind that shows early."""
     late = pl.int_range(pl.len()) % 10 < pl.when(AGE < WAIT).then(9).otherwise(2)

@@ -202,6 +202,7 @@ def test_columns_that_cannot_be_shared(columns, top, said):
         Settings.model_validate(given(columns, **top))
 
 
+@pytest.mark.slow
 def test_the_benchmarks_forty_units(monkeypatch):
     monkeypatch.setattr(sys, "path", [str(Path(__file__).parents[3] / "benchmarks"), *sys.path])
     from overrides import trial

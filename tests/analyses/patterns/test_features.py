@@ -112,6 +112,7 @@ def test_without_permission_there_is_no_search(tmp_path):
     assert not (tmp_path / "patterns.json").exists()
 
 
+@pytest.mark.slow
 def test_new_patterns_alone_make_a_revision_which_verifies_and_stays_from_the_public(tmp_path, result, capsys):
     project = Project(tmp_path)
     project.put("january.csv", LOG)

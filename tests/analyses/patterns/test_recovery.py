@@ -27,6 +27,7 @@ def test_both_examples_are_found():
     assert sum(all(recovered(patterns, one) for one in planted) for patterns in searches) >= 9
 
 
+@pytest.mark.slow
 def test_logs_with_nothing_planted_stay_quiet():
     logs = [(null, seed) for null in BENCHMARK["NULLS"] for seed in range(1 if null.startswith("rule") else 3)]
     alarms = [null for null, seed in logs if patterns_in(simulate(seed, null), null)]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+import pytest
 
 from empath_audit import audit
 from support.logs import full_settings, random_log
@@ -40,6 +41,7 @@ def test_a_pattern_that_a_finding_on_the_group_tells_is_not_told_again():
     assert finding.sentence.endswith("The search for patterns finds this too.")
 
 
+@pytest.mark.slow
 def test_errors_both_ways_when_people_are_unsure_are_no_lean_and_a_bare_score_is_explained(tmp_path):
     log = erring(0.1 + 0.2 * (pl.col("sure") <= 70)).with_columns(pl.col("score") * 100)
     result = audit(

@@ -140,6 +140,7 @@ def test_certain_groups_give_the_observed_rates():
     assert metrics.filter(metric="proxy_linear_rate")["group"].to_list() == list(NAMES[:2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "right", "wrong"),
     [

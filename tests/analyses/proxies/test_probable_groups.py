@@ -181,6 +181,7 @@ def test_the_report_of_such_an_attribute_alone_and_the_exit_status(tmp_path, cap
     assert json.loads((out / "findings.json").read_text())[0]["affected"] > 0
 
 
+@pytest.mark.slow
 def test_nights_alerts_exports_and_erasure(tmp_path, capsys):
     rows = random_log(4_000, days=31).drop("human").hstack(LOG.select("human", "p_White", "p_Black", "area"))
     groups = {"race": race(area="area")}

@@ -13,6 +13,8 @@ from empath_audit.storage import csv_bytes
 from support.logs import write_settings
 from support.nights import Project, published
 
+pytestmark = pytest.mark.slow
+
 COMMON = {"system": "ratings", "groups": ["sex"], "favourable": "below cutoff"}
 IDS = {"case_id": "text_id", "decided_at": "rated_on"}
 SOURCES = {"decisions": {"path": "logs/*.csv"}, "outcomes": {"path": "late/*.csv"}}

@@ -59,6 +59,7 @@ def test_an_uneven_offset_is_told_of_the_group_whose_ratings_are_furthest_off(re
     assert finding.group == "M" and "rates sex “M” lower than “F”" in finding.answer
 
 
+@pytest.mark.slow
 def test_uneven_screening_is_found_at_each_of_several_cutoffs():
     """At 12, half of the cases lie on either side. The gap in specificity is small, so it takes many cases."""
     result = audit(planted(2, 5000), SETTINGS | {"scale": {"min": 0, "max": 27, "cutoff": 12}})
@@ -96,6 +97,7 @@ class OneConstruct(Project):
         self.config = write_settings(self.folder, SETTINGS | {"columns": columns, "sources": sources})
 
 
+@pytest.mark.slow
 def test_a_regulator_gets_the_section_and_the_public_no_figure_of_the_whole_scale(tmp_path):
     project = OneConstruct(tmp_path)
     project.put("1.csv", planted(1).with_columns(day=pl.lit("2026-01-05")))

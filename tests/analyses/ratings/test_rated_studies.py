@@ -39,6 +39,7 @@ def test_gpt4_totals_against_self_report(tmp_path, studies, expected):
     assert any("differs from the sum of its items in 143 of 955" in own.sentence for own in result.findings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("expert", ["expert1", "expert2"])
 def test_gpt4_items_against_one_expert(tmp_path, studies, expected, expert):
     result = run_example(tmp_path, "phq9-items", studies, "expert1", expert)
@@ -47,6 +48,7 @@ def test_gpt4_items_against_one_expert(tmp_path, studies, expected, expert):
     assert found == pytest.approx(kappas, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_gpt4_does_not_collapse_the_items(tmp_path, studies, expected):
     result = run_example(tmp_path, "phq9-experts", studies)
     collapse = overall(result, "construct_collapse", "pair")[None]

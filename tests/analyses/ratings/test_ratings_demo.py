@@ -12,6 +12,8 @@ from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.reports.summary.answer import read_answers
 from empath_audit.settings.load import load_settings
 
+pytestmark = pytest.mark.slow
+
 
 def planted(metrics):
     overall = metrics.filter(pl.col("attribute").is_null())

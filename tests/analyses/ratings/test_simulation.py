@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 STUDY = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "ratings_coverage.py"))
 
 

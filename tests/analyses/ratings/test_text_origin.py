@@ -98,6 +98,7 @@ def test_a_public_version_withholds_the_parts_and_claims_nothing_from_the_pool(m
     assert "withheld_finding_accuracy" in {own.topic for own in found}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("people", "topic"), [(0, "no_human_texts"), (12, "few_human_texts")])
 def test_without_enough_of_peoples_texts_nothing_passes(tmp_path, people, topic):
     content = audited(tmp_path, texts(people, 200), SETTINGS)[1].content
@@ -120,6 +121,7 @@ def test_an_upgrade_alone_restates_nothing(mixed):
     assert_frame_equal(in_terms_of(SimpleNamespace(figures=before), mixed.figures), before)
 
 
+@pytest.mark.slow
 def test_the_corrected_mean_is_that_of_peoples_texts():
     log = texts(300, 600).with_columns(a=pl.when(pl.col("id") % 4 == 0).then("a"))
     columns = {"case_id": "id", "model": "judge", "human": "a"}

@@ -102,6 +102,7 @@ def test_shares_count_cases_where_each_reviewer_has_a_column(automatic, unseen):
     assert [counts(result, metric, "final") for metric in SHARES] == [(unseen, 3)] * 2
 
 
+@pytest.mark.slow
 def test_nothing_that_the_log_says_of_a_person_counts_on_automatic_rows():
     """So a log with those cells filled in gives the figures of one without them."""
     log = grey_zone(3000).with_row_index("id")
@@ -208,6 +209,7 @@ def test_copied_decisions_are_noticed_and_then_nothing_on_people_is_clear():
     assert [own for own in audit(log, lender({"score": None})).findings if own.severity == "clear"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blank", [False, True])
 def test_a_public_version_gives_no_more_comfort(blank, tmp_path):
     log = grey_zone(rates=(0.5, 0.5)).with_row_index("id").with_columns(decided=pl.lit("2026-01-05"))

@@ -138,6 +138,7 @@ def test_charts_and_days_hold_no_unweighted_label(whole, sampled):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blanks", [{"truth": [0]}, {"person": [0]}], ids=["outcome", "human"])
 def test_a_column_that_every_case_has_is_not_weighted(whole, blanks):
     given = judge_settings(columns=COLUMNS, labelled="by_model", favourable="pass", groups={"language": "language"})
@@ -222,6 +223,7 @@ def test_an_analysis_that_does_not_say_how_it_treats_labels_is_left_out():
     assert not Analysis("new", weighted=True).runs_on(design)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labelled", ["random", "by_model"])
 def test_unlabelled_rows_are_expected_and_a_labeller_is_no_overseer(labelled, tmp_path):
     given = judge_settings(labelled=labelled, favourable="pass", groups={"language": "language"})
@@ -232,6 +234,7 @@ def test_unlabelled_rows_are_expected_and_a_labeller_is_no_overseer(labelled, tm
     assert re.findall(r"(?i).{0,40}(?:overrid(?!e_)|overrode|revers|oversight|rubber|automatic).{0,40}", page) == []
 
 
+@pytest.mark.slow
 def test_each_period_has_its_own_weights_and_nothing_is_learned_from_the_labels(tmp_path):
     project = Project(tmp_path)
     given = judge_settings(columns=AS_OUTCOME, labelled="by_model", sources=project.given["sources"])

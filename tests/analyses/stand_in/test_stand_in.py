@@ -97,6 +97,7 @@ def test_under_5_percent_pass_at_the_margin_even_if_people_never_differ(margin, 
     assert Duels(np.full_like(errors, n), errors, 0 * errors).passes(margin).mean() < 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("n", "judge", "severity", "said"),
     [(400, 0.9, "note", "not equality"), (400, 0.55, "warning", "clearly lead"), (32, 0.8, "undecided", "no proof")],

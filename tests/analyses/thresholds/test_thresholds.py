@@ -144,6 +144,7 @@ def test_wrong_settings_are_refused(asked, said):
         audit(log(10), full_settings(thresholds={"constraint": "equalized_odds"} | asked))
 
 
+@pytest.mark.slow
 def test_compas_cuts_halve_the_gap_at_fairlearns_accuracy(studies):
     rows = compas(studies)
     results = pl.DataFrame([compas_split(rows, seed) for seed in range(5)]).mean().row(0, named=True)

@@ -44,6 +44,7 @@ def classifier(model, **labels):
     return Classifier(model, validate(Settings, settings(tone={"model": model, "labels": labels}), "settings"))
 
 
+@pytest.mark.slow
 def test_a_tone_is_the_labels_tones_weighted_by_their_probabilities(tmp_path):
     plain = classifier(tiny(tmp_path / "plain", ["NEGATIVE", "POSITIVE"]))
     assert plain.score("Furious furious form").tone == round(-math.tanh(1), 4)

@@ -66,6 +66,7 @@ def test_nothing_is_scored_by_default_and_never_the_rationale(messages, toned, s
     assert scored == [] and by_default.metrics.filter(attribute="tone").is_empty()
 
 
+@pytest.mark.slow
 def test_each_text_is_scored_once_and_its_score_goes_with_it(messages, toned, scored, tmp_path):
     top = toned | {"behaviour": {"basis": "consent"}}
     columns = {"text": "message", "consent": "agreed"}
@@ -109,6 +110,7 @@ def test_each_text_is_scored_once_and_its_score_goes_with_it(messages, toned, sc
     assert not [name for name, *_ in stored(project, "describe decisions_versions") if name.startswith("tone")]
 
 
+@pytest.mark.slow
 def test_rows_name_their_pattern_of_tone_until_the_text_goes(messages, toned, scored, tmp_path):
     project = Project(tmp_path, {"text": "message"}, **toned)
     log = messages(8_000, days=31)

@@ -3,12 +3,14 @@
 import runpy
 from pathlib import Path
 
+import pytest
 from scipy import stats
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "traces.py"))
 REPLICATES = 80
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_where_cases_and_reviewers_are_shared():
     coverage = BENCHMARK["coverage"]("150 cases, each by 4 of 16 reviewers", REPLICATES)
     coverage["alpha"] = BENCHMARK["alpha_coverage"](30, 2, (0.5, 0.5), 0.8, REPLICATES)

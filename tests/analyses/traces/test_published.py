@@ -20,6 +20,7 @@ def run_example(folder, name, data):
     return audit(None, folder / "audit.yaml")
 
 
+@pytest.mark.slow
 def test_reliance_in_the_card_game(tmp_path, studies):
     metrics = run_example(tmp_path, "card-game", studies / "card-game-advice").metrics
     expected = {

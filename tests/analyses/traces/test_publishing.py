@@ -64,6 +64,7 @@ def test_reviewers_figures_stay_in_the_workspace_until_an_erasure(project):
     assert not path.exists()
 
 
+@pytest.mark.slow
 def test_reviewers_figures_are_off_by_default_and_shrunk(traced_log, traced_settings, tmp_path):
     audit(traced_log, traced_settings()).write(tmp_path / "off")
     assert not (tmp_path / "off" / "reviewers.csv").exists()

@@ -93,6 +93,7 @@ def test_a_group_cannot_pass_for_a_trace(traced_log):
         audit(traced_log, full_settings(groups={"trace:hour": "sex"}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("who", "severity"), [(["human"], "warning"), (["human", "model"], "note")])
 def test_errors_at_night_are_told_from_hard_cases(who, severity):
     log, rng = random_log(8000, days=10), np.random.default_rng(2)
@@ -106,6 +107,7 @@ def test_errors_at_night_are_told_from_hard_cases(who, severity):
     assert "hour of day and position" in finding.title  # the night's decisions are also the first of the day
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("good_model", "seconds", "expected"),
     [
@@ -126,6 +128,7 @@ def test_high_agreement_alone_is_not_rubber_stamping(good_model, seconds, expect
     assert titles(result, "influence") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cause", "title"),
     [
@@ -147,6 +150,7 @@ def test_drift_is_told_from_a_better_model_and_easier_cases(cause, title):
     assert list(titles(audit(log, full_settings(scope=SCOPE)), "influence")) == [title]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [0, 0.1])
 def test_leniency_allows_for_case_mix(spread):
     """Each reviewer gets one slice of the scores, so their raw approval rates run from 20% to 80%."""

@@ -38,6 +38,7 @@ def assert_alike(rows, given):
     return counted, plain
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case_id", ["id", None])
 def test_a_counted_log_gives_the_figures_and_patterns_of_its_cases(case_id, tmp_path):
     rows = random_log(900).with_columns(desk=pl.col("age") % 3, size=pl.col("age") * 7 % 50)

@@ -2,11 +2,14 @@
 
 import duckdb
 import polars as pl
+import pytest
 
 from empath_audit.cli import main
 from empath_audit.settings.load import load_settings
 from support.logs import random_log, write
 from support.nights import Project
+
+pytestmark = pytest.mark.slow
 
 ROWS = random_log(120, days=31).with_columns(
     n=pl.col("age") // 4, sex=pl.col("sex").replace({"F": "Female", "M": "Male"})

@@ -98,6 +98,7 @@ def test_all_declines_and_few_approvals_give_the_true_ratio():
     assert ratio("w")["ci_low"] < 0.5 < ratio("w")["ci_high"] < 0.6
 
 
+@pytest.mark.slow
 def test_the_order_of_rows_changes_no_bit_with_weights_from_a_millionth_to_a_billion(log):
     spread = 10 ** np.random.default_rng(2).uniform(-6, 9, log.height)
     rows = log.with_columns(w=spread, id=pl.int_range(pl.len()) // 2, reviewer=pl.int_range(pl.len()) % 20)
@@ -151,6 +152,7 @@ def test_a_weight_that_is_none_is_refused(tmp_path, cell, said):
         audit_text(tmp_path, f"human,model,w\napprove,approve,2.5\napprove,decline,{cell}\n", {"weight": "w"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["All declines, 1 approval in 10", "12 reviewers"])
 def test_intervals_cover_the_truth(name):
     replicates, required = 100, BENCHMARK["REQUIRED"]

@@ -134,6 +134,7 @@ def test_a_manifest_adds_no_row_to_a_side_table(tmp_path):
     assert (result.rows["accepted"], "about.json: not read" in result.warnings[0]) == (4, True)
 
 
+@pytest.mark.slow
 def test_nights_equal_a_one_off_audit_and_a_manifest_restates_nothing(tmp_path):
     rows = random_log(120, days=28)
     project = Project(tmp_path, sources={"decisions": {"path": "logs", "records": "cases"}})

@@ -141,6 +141,7 @@ def test_the_docs_state_the_limit_in_force(row, value):
     assert re.search(rf"^\| {row}[^|]*\| ([\d,]+)", page, re.MULTILINE)[1] == f"{value:,}"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps a process's data")
 def test_each_limit_under_a_cap_on_memory(tmp_path):
     for name, (write, _) in CASES.items():

@@ -79,6 +79,7 @@ def test_nested_keys_that_contradict_each_other_and_broken_json(read):
     assert "'a' is not valid JSON in 1 row" in warning
 
 
+@pytest.mark.slow
 def test_a_row_for_each_item_and_one_for_a_record_with_none(saved):
     columns = {"case_id": "id", "reviewer": "votes.id", "human": "say"}
     given = settings(columns, key=["case_id", "reviewer"], sources={"decisions": {"records": "votes"}})

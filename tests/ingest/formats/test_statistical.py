@@ -57,6 +57,7 @@ def test_a_labelled_scale_stays_numbers(saved):
     assert (mae["value"], mae["n"]) == (0.5, 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("missing", "warnings"), [([], 1), ([9], 0), (["Refused"], 0)])
 def test_a_number_that_is_labelled_as_no_answer_is_pointed_out(saved, missing, warnings):
     path = saved(CODES, LABELS | {"sex": {1: "Lowest", 8: "Don't know", 9: "Refused"}})

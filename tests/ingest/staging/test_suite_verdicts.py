@@ -180,6 +180,7 @@ def failed(result):
     return {warning.rpartition(" ")[2].rstrip(".") for warning in result.warnings if "fails your rule" in warning}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_each_kind_of_rule_once_true_and_once_false_agrees_with_great_expectations(tmp_path, suffix):
     log, rules = log_and_rules()
@@ -195,6 +196,7 @@ def test_each_kind_of_rule_once_true_and_once_false_agrees_with_great_expectatio
     assert failed(result) == set(expected) - set(on_rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_types_are_those_that_pandas_gives_the_format(tmp_path, suffix):
     log = pd.DataFrame({"human": "approve", "model": "approve", "seen_at": TIMES[:3], "when": TIMES[:3]})
@@ -225,6 +227,7 @@ def lines_failing(folder, cells, kind, source=(), **kwargs):
     return [cells[line - 3] for line in result.quarantine["line"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "kind", "kwargs", "failing"),
     [
@@ -316,6 +319,7 @@ def test_a_parquet_file_of_decimals_is_compared_as_numbers(tmp_path):
     assert checked(tmp_path / "log.parquet", save(tmp_path, rules)).quarantine["row"].to_list() == [3]
 
 
+@pytest.mark.slow
 def test_a_workspace_whose_suite_saw_text_comes_right_on_the_next_run(tmp_path, monkeypatch):
     rows = random_log(60, days=31).with_columns(test=pl.int_range(60) < 3)
     rule = gxe.ExpectColumnValuesToNotBeInSet(column="test", value_set=[True])

@@ -132,6 +132,7 @@ def exported(empath, folder, name, period="2026-02", audience="regulator"):
     return document["data"]["register"], (folder / f"{name}.html").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["aia", "eu-fria", "ca-ccpa", "us-omb"])
 def test_an_assessment_says_who_has_taken_each_finding(empath, gap, tmp_path, name):
     empath("findings", gap, *PLAN, "2020-01-31")
@@ -178,6 +179,7 @@ def test_a_public_version_tells_nothing_of_what_it_hides(empath, settings, as_of
     assert extract.items == {}
 
 
+@pytest.mark.slow
 def test_a_revision_s_own_copy_points_elsewhere_and_a_one_off_audit_says_nothing(empath, project, tmp_path):
     project.configure(dict.fromkeys(["reviewer", "score", "outcome"]), periods=["month"], exports={"publish": ["aia"]})
     project.put("2.csv", month_of(2, 3000, 0.6))

@@ -6,6 +6,8 @@ from empath_audit.monitoring.register.entries import read_entries
 from support.browser import browsing, scrolls_sideways, serious_violations
 from support.dashboard import TOKEN, Visitor, serving
 
+pytestmark = pytest.mark.slow
+
 ACTION = '</textarea><script>document.title="x"</script> ' + "W" * 200
 
 

@@ -27,6 +27,7 @@ from empath_audit.settings.columns import SettingsModel
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.window.judgements import find_repeated, select_current
 from support.logs import full_settings, random_log
+from support.sweeps import slow_but
 
 ROW = pl.int_range(pl.len())
 LOG = random_log(60, days=31).with_columns(
@@ -311,7 +312,7 @@ def test_every_setting_has_a_change():
     assert set(every_setting(Settings)) - SECTIONS == set(CHANGES)
 
 
-@pytest.mark.parametrize("name", CHECKED)
+@pytest.mark.parametrize("name", slow_but(CHECKED, "Settings.timezone", "Columns.model", "Settings.min_group"))
 def test_the_stored_rows_are_those_of_a_fresh_workspace(folder, earlier, tmp_path, name):
     key, value, before = CHANGES[name]
     shutil.copytree(earlier(before), tmp_path / "aged")
@@ -322,6 +323,7 @@ def test_the_stored_rows_are_those_of_a_fresh_workspace(folder, earlier, tmp_pat
     assert (aged.hash == configured(folder, tmp_path, before).hash) == (name in MOVE_NO_FIGURE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["AdviceColumn.shown", *SAMPLE])
 def test_the_published_figures_are_those_of_a_fresh_workspace(folder, tmp_path, name):
     def night(workspace, *patches):

@@ -3,8 +3,11 @@
 import re
 
 import polars as pl
+import pytest
 
 from support.logs import random_log
+
+pytestmark = pytest.mark.slow
 
 JANUARY = random_log(300, days=31)
 FLIPPED = pl.col("human").replace({"approve": "decline", "decline": "approve"})

@@ -54,6 +54,7 @@ def finish(process):
     return process.exitcode
 
 
+@pytest.mark.slow
 def test_sigkill_at_twenty_random_moments(midway, tmp_path_factory):
     def copy():
         return midway.copy(tmp_path_factory.mktemp("copy"))
@@ -90,6 +91,7 @@ def test_crash_between_entering_a_revision_and_moving_it_into_place(midway, monk
     assert_finished(midway, midway.expected)
 
 
+@pytest.mark.slow
 def test_full_disk(midway):
     for largest_file in (100, 3_000, 12_000, 25_000):
         assert finish(start_night(midway.config, DAY, largest_file)) == 28
@@ -98,6 +100,7 @@ def test_full_disk(midway):
     assert_finished(midway, midway.expected)
 
 
+@pytest.mark.slow
 def test_two_runs_at_once(midway):
     assert [finish(process) for process in [start_night(midway.config, DAY) for _ in range(2)]] == [0, 0]
     assert_finished(midway, midway.expected)

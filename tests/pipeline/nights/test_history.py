@@ -78,6 +78,7 @@ def test_a_correction_counts_after_archiving_and_the_older_rows_return_when_it_i
     assert "went back to another version, since theirs was deleted or withdrawn: 20" in report(project)
 
 
+@pytest.mark.slow
 def test_a_new_row_that_loses_is_told_of_with_both_files(project):
     project.put("1-fixed.csv", pl.concat([FIXED, LOG[20:30]]))
     night = project.night(END)
@@ -89,6 +90,7 @@ def test_a_new_row_that_loses_is_told_of_with_both_files(project):
     assert audit(None, project.config).warnings == [warning]
 
 
+@pytest.mark.slow
 def test_the_name_that_is_advised_for_a_second_correction_works(project):
     project.put("2026-01-v2.csv", FIXED)
     archive(project, "2026-01-v2.csv")
@@ -100,6 +102,7 @@ def test_the_name_that_is_advised_for_a_second_correction_works(project):
     assert project.metrics("2026-01") == project.one_off(pl.concat([LOG[:10], FIXED[10:], LOG[20:]]))
 
 
+@pytest.mark.slow
 def test_a_shorter_export_is_told_of_until_its_vanished_rows_are_withdrawn(project, capsys):
     project.put("2026-01.csv", LOG[:60])
     [warning] = project.night(END).warnings
@@ -114,6 +117,7 @@ def test_a_shorter_export_is_told_of_until_its_vanished_rows_are_withdrawn(proje
     assert "Decisions that were withdrawn: 30" in report(project) and "still count" not in report(project)
 
 
+@pytest.mark.slow
 def test_routine_archiving_is_told_of_once_and_a_file_out_of_turn_always(tmp_path):
     project = Project(tmp_path)
     for number in range(5):
@@ -129,6 +133,7 @@ def test_routine_archiving_is_told_of_once_and_a_file_out_of_turn_always(tmp_pat
     assert without(3) == ["Rows that have vanished with logs/3.csv"]
 
 
+@pytest.mark.slow
 def test_rows_that_a_new_export_of_the_same_days_leaves_out_are_told_of(project):
     (project.folder / "logs/2026-01.csv").unlink()
     project.put("export-1.csv", LOG.reverse())
@@ -139,6 +144,7 @@ def test_rows_that_a_new_export_of_the_same_days_leaves_out_are_told_of(project)
     assert "logs/export-1.csv, which is no longer in the source, and still count: 30." in warning
 
 
+@pytest.mark.slow
 def test_a_file_that_holds_the_latest_days_only_is_told_of_once(tmp_path):
     project, told = Project(tmp_path), []
     for first in (0, 30, 60):
@@ -147,6 +153,7 @@ def test_a_file_that_holds_the_latest_days_only_is_told_of_once(tmp_path):
     assert (told, accepted(project)) == ([0, 1, 0], 90)
 
 
+@pytest.mark.slow
 def test_a_snapshot_withdraws_what_had_left_before_and_what_leaves_later_but_not_what_moves(project):
     project.put("2026-01.csv", LOG[:70].with_columns(outcome=pl.when(sex="F").then("outcome")))
     project.night(END)
@@ -168,6 +175,7 @@ def test_a_snapshot_withdraws_what_had_left_before_and_what_leaves_later_but_not
     assert "Decisions that were deleted from their source: 20" in report(project)
 
 
+@pytest.mark.slow
 def test_a_snapshot_that_is_empty_or_blocked_withdraws_nothing(project):
     snapshot(project)
     shutil.rmtree(project.folder / "logs")
@@ -188,6 +196,7 @@ def test_a_snapshot_that_is_empty_or_blocked_withdraws_nothing(project):
     assert accepted(project) == 0
 
 
+@pytest.mark.slow
 def test_rows_deleted_from_a_database_table_are_told_of_and_a_snapshot_withdraws_them(tmp_path, monkeypatch, capsys):
     def change(statement, rows=((),)):
         with closing(sqlite3.connect(tmp_path / "log.db")) as database, database:
@@ -209,6 +218,7 @@ def test_rows_deleted_from_a_database_table_are_told_of_and_a_snapshot_withdraws
     assert "Decisions that were deleted from their source: 10" in report(project)
 
 
+@pytest.mark.slow
 def test_a_withdrawn_file_stays_out_until_undone_and_all_is_on_the_record(project, capsys):
     extra = random_log(30, seed=1, days=31, first_id=500)
     project.put("extra.csv", extra)
@@ -253,6 +263,7 @@ def test_the_old_path_of_a_moved_file_is_not_put_on_record_as_withdrawn(project,
     assert "Withdrew 90 rows of logs/archive/2026-01.csv.\nThe next" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_rows_that_an_undo_restores_to_a_file_that_was_exported_again_are_never_routine(tmp_path):
     project = Project(tmp_path)
     project.put("log.csv", random_log(10, days=5, first_id=500))
@@ -264,6 +275,7 @@ def test_rows_that_an_undo_restores_to_a_file_that_was_exported_again_are_never_
     assert "vanished from logs/log.csv, and still count: 10." in report(project)
 
 
+@pytest.mark.slow
 def test_erasure_reaches_withdrawn_rows_and_an_undo_does_not_bring_them_back(project):
     assert withdraw(project, "logs/2026-01.csv") == 0
     assert main(["erase", "--case", LOG["id"][0], "--yes", "-c", str(project.config)]) == 0
@@ -273,6 +285,7 @@ def test_erasure_reaches_withdrawn_rows_and_an_undo_does_not_bring_them_back(pro
     assert accepted(project) == 89 + 5
 
 
+@pytest.mark.slow
 def test_a_frozen_period_keeps_its_figures_and_the_command_says_so(project, capsys):
     project.configure(sources={"decisions": EVERYWHERE}, retention={"days": 20})
     project.night(END)
@@ -281,6 +294,7 @@ def test_a_frozen_period_keeps_its_figures_and_the_command_says_so(project, caps
     assert published(project.night(END)) == []
 
 
+@pytest.mark.slow
 def test_withdrawn_outcomes_restate_their_decisions(project):
     project.configure(sources={"decisions": EVERYWHERE, "outcomes": "out/*.csv"})
     project.put("o.csv", LOG.filter(outcome="decline")[:7].select("id", outcome=pl.lit("approve")), into="out")
@@ -307,6 +321,7 @@ def test_a_mistaken_command_changes_nothing(project, capsys, source, flags, reas
     assert not (project.folder / ".empath/withdrawn.json").exists()
 
 
+@pytest.mark.slow
 def test_a_file_that_changes_while_it_is_read_waits_for_the_next_run(project, monkeypatch):
     more, write = random_log(30, seed=1, days=31, first_id=500), Parser.write
 
@@ -327,6 +342,7 @@ def test_a_file_that_changes_while_it_is_read_waits_for_the_next_run(project, mo
     assert accepted(project) == 120
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("last", ["sex", "id"])
 def test_a_completed_line_replaces_its_stub(tmp_path, last):
     project = Project(tmp_path)
@@ -342,6 +358,7 @@ def test_a_completed_line_replaces_its_stub(tmp_path, last):
     assert set(group_sizes(pl.read_parquet(project.latest("2026-01") / "metrics.parquet"), "sex")) == {"female", "male"}
 
 
+@pytest.mark.slow
 def test_a_glob_withdraws_no_file_in_a_deeper_folder(project, capsys):
     project.configure(sources={"decisions": EVERYWHERE})
     project.put("new.csv", LOG[:30])

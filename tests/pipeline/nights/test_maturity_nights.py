@@ -18,6 +18,8 @@ from support.logs import figure, random_log
 from support.maturity import WAIT, as_yet
 from support.nights import Project, in_month, published
 
+pytestmark = pytest.mark.slow
+
 LOG = random_log(1_500, days=90)
 PLAIN = {"reviewer": None}
 

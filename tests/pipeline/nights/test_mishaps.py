@@ -15,6 +15,7 @@ from support.nights import published
 LOG = random_log(120, days=31)
 
 
+@pytest.mark.slow
 def test_period_that_loses_every_row_to_a_new_time_zone_is_restated(project):
     project.put("log.csv", LOG.with_columns(decided=pl.lit("2026-01-31T20:00:00Z")))
     project.night("2026-02-28")
@@ -23,6 +24,7 @@ def test_period_that_loses_every_row_to_a_new_time_zone_is_restated(project):
     assert "There are no decisions to audit" in (project.output / "2026-01/r2/report.html").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["jan (1).csv", "jan-fixed.csv"])
 def test_copy_with_a_longer_name_outranks_the_original(project, name):
     fixed = LOG.with_columns(human=pl.col("human").reverse())
@@ -32,6 +34,7 @@ def test_copy_with_a_longer_name_outranks_the_original(project, name):
     assert project.metrics("2026-01") == project.one_off(fixed)
 
 
+@pytest.mark.slow
 def test_missing_side_table_fails_the_night_with_an_alert(project, capsys):
     project.put("log.csv", LOG)
     project.night("2026-01-31")
@@ -42,6 +45,7 @@ def test_missing_side_table_fails_the_night_with_an_alert(project, capsys):
     assert "The run for 2026-02-01 failed" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_outcomes_path_that_matches_nothing_is_named(project):
     project.configure(sources={"decisions": "logs", "outcomes": "outcoems/*.csv"})
     project.put("log.csv", LOG)

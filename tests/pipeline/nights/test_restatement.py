@@ -45,6 +45,7 @@ def test_open_period_is_provisional_until_it_ends_and_missed_nights_are_caught_u
     assert published(project.night("2026-01-05")) == []
 
 
+@pytest.mark.slow
 def test_nothing_new_and_a_resent_file_publish_nothing(project):
     project.put("a.csv", JANUARY)
     project.night("2026-01-31")
@@ -70,6 +71,7 @@ def test_late_outcome_restates_only_its_period_and_leaves_the_earlier_revision(p
     assert f"Outcomes that arrived or changed: {JANUARY.height}, from outcomes/late.csv" in report(project, "2026-01")
 
 
+@pytest.mark.slow
 def test_correction_that_moves_a_decision_restates_both_periods(february, tmp_path):
     project = february.copy(tmp_path)
     moved = LOG.head(1).with_columns(decided=pl.lit("2026-02-02T08:00:00"))
@@ -80,6 +82,7 @@ def test_correction_that_moves_a_decision_restates_both_periods(february, tmp_pa
     assert "Decisions that were corrected: 1, from logs/2.csv" in report(project, "2026-01")
 
 
+@pytest.mark.slow
 def test_versions_rank_by_path_and_not_by_arrival(project):
     project.put("10.csv", JANUARY)
     project.night("2026-01-31")
@@ -87,6 +90,7 @@ def test_versions_rank_by_path_and_not_by_arrival(project):
     assert published(project.night("2026-01-31")) == []
 
 
+@pytest.mark.slow
 def test_rewritten_file_outranks_itself_keeps_vanished_rows_and_blanks_no_outcome(project):
     project.put("log.csv", JANUARY)
     project.night("2026-01-31")
@@ -98,6 +102,7 @@ def test_rewritten_file_outranks_itself_keeps_vanished_rows_and_blanks_no_outcom
     assert project.metrics("2026-01") == (project.output / "2026-01/r1/metrics.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_row_that_the_query_comes_to_filter_is_withdrawn(project):
     def query(text):
         project.configure(sources={"decisions": {"path": "logs/*.csv", "query": text}})
@@ -116,6 +121,7 @@ def test_row_that_the_query_comes_to_filter_is_withdrawn(project):
     assert "10 stored decisions were read under earlier settings" in report(project, "2026-01")
 
 
+@pytest.mark.slow
 def test_changed_side_table_and_new_group_read_the_sources_again(project):
     source = {"path": "logs/*.csv", "tables": {"p": "side/p.csv"}, "query": "from log left join p using (id)"}
     project.configure(sources={"decisions": source})
@@ -133,6 +139,7 @@ def test_changed_side_table_and_new_group_read_the_sources_again(project):
     assert (rows["accepted"], rows["duplicate"]) == (FEBRUARY.height, 0)
 
 
+@pytest.mark.slow
 def test_threshold_and_zone_change_without_the_sources_and_an_idle_setting_restates_nothing(project):
     def configure(cut, **top):
         project.configure({"model": None, "score": {"name": "score", "at_least": cut}}, **top)
@@ -150,6 +157,7 @@ def test_threshold_and_zone_change_without_the_sources_and_an_idle_setting_resta
     assert project.metrics("2026-01") == project.one_off(january)
 
 
+@pytest.mark.slow
 def test_days_follow_the_audits_zone_across_a_clock_change(project):
     times = ["2026-03-28T22:59:59Z", "2026-03-28T23:00:00Z", "2026-03-29T23:59:59+02:00", "2026-03-29T22:00:00Z"]
     project.configure(timezone="Europe/Berlin", periods=["day"])
@@ -160,6 +168,7 @@ def test_days_follow_the_audits_zone_across_a_clock_change(project):
     assert accepted == {"2026-03-28": 1, "2026-03-29": 3, "2026-03-30": 1}
 
 
+@pytest.mark.slow
 def test_blocked_file_changes_nothing_holds_up_nothing_and_is_retried(january, tmp_path):
     project = january.copy(tmp_path)
     project.put("jan.csv", JANUARY.with_columns(human=FLIPPED.replace({"decline": "refuse"})))
@@ -174,6 +183,7 @@ def test_blocked_file_changes_nothing_holds_up_nothing_and_is_retried(january, t
     assert (published(fixed), fixed.blocked) == (["2026-01/r2"], ())
 
 
+@pytest.mark.slow
 def test_blocked_file_that_is_taken_away_stops_blocking(project):
     project.put("jan.csv", JANUARY)
     project.put("notes.csv", pl.DataFrame({"note": ["hello"]}))
@@ -202,6 +212,7 @@ def test_backfill_publishes_its_range_as_the_nights_would_and_leaves_them_their_
     assert published(project.night("2026-01-20")) == ["2026-01/provisional"]
 
 
+@pytest.mark.slow
 def test_change_that_a_backfill_loaded_outside_its_range_is_restated_by_the_next_night(february, tmp_path):
     project = february.copy(tmp_path)
     project.put("2.csv", JANUARY.with_columns(FLIPPED))
@@ -209,12 +220,14 @@ def test_change_that_a_backfill_loaded_outside_its_range_is_restated_by_the_next
     assert published(project.night("2026-02-28")) == ["2026-01/r2"]
 
 
+@pytest.mark.slow
 def test_lost_revision_is_published_again_under_a_new_number(january, tmp_path):
     project = january.copy(tmp_path)
     shutil.rmtree(project.output)
     assert published(project.night("2026-01-31")) == ["2026-01/r2"]
 
 
+@pytest.mark.slow
 def test_a_night_tells_the_warnings_of_the_periods_that_it_counted(project):
     project.put("a.csv", JANUARY.with_columns(pl.col("sex").replace({"F": "n-b", "M": "n–b"})))
     [doubt] = project.night("2026-01-31").warnings

@@ -25,6 +25,7 @@ def test_no_reviewer_id_or_unmapped_column_is_in_any_byte(project):
     assert (project.folder / ".empath/keys/pseudonym.key").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_versions_are_only_added_and_a_growing_file_costs_only_its_news(project):
     project.put("log.csv", LOG[:150])
     project.night("2026-01-01")

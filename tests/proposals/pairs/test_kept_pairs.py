@@ -114,12 +114,14 @@ def test_pairs_follow_the_settings_and_an_idle_run_matches_nothing(project, sett
     assert not list(settings.paths.cases.glob("pairs.*"))
 
 
+@pytest.mark.slow
 def test_a_backfill_renews_them_and_one_of_earlier_days_keeps_the_window(project, settings):
     project.put("december.csv", lending_log(100, 3, start="2025-12-01", first_id=1000))
     project.backfill("2025-12-01", "2025-12-31")
     assert "700 cases decided from 2025-12-01 to 2026-01-28" in read_pairs(settings).notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", ["refused", "approved"])
 def test_erasing_either_case_takes_the_pair_and_its_note_at_once(project, settings, side):
     pair = read_first(settings)
@@ -233,6 +235,7 @@ def test_what_was_found_outlasts_its_pair(settings):
         assert not inbox.is_blind(pair["approved_case_id"], "Bo")
 
 
+@pytest.mark.slow
 def test_a_pair_is_found_read_and_answered_on_a_phone(settings):
     with serving(settings) as address, browsing() as page:
         page.set_viewport_size({"width": 375, "height": 740})

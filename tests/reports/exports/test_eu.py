@@ -182,6 +182,7 @@ def test_findings_on_one_group_are_one_risk_and_faults_in_the_log_are_none(dossi
     assert all(own.sentence in str(section(filing, "27-1-d")) for own in findings)
 
 
+@pytest.mark.slow
 def test_a_public_version_is_the_same_whatever_is_rated_for_findings_that_it_lacks(snapshot):
     public = dossier_of(protect(snapshot, None), "public")
     hidden = {NORTH: RATING | {"risk": "A small group is refused more often"}}

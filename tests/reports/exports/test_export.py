@@ -48,6 +48,7 @@ def test_a_declared_nyc_export_is_no_draft_and_marks_excluded_categories(hiring,
     assert ["Female, Native American or Alaska Native", "17", "7", "41.2%", "excluded"] in rows
 
 
+@pytest.mark.slow
 def test_a_complete_canadian_form_is_no_draft_and_has_evidence_beside_its_questions(hiring, tmp_path, canada):
     declared = {"canada": canada("compensation-virtual-assistant", "v1.0.1")}
     document = export(hiring, tmp_path / "out", "canada-aia", declared)
@@ -58,6 +59,7 @@ def test_a_complete_canadian_form_is_no_draft_and_has_evidence_beside_its_questi
     assert json.loads((tmp_path / "out" / "canada-aia-save.json").read_text())["version"] == "v1.0.1"
 
 
+@pytest.mark.slow
 def test_optional_questions_make_no_draft_and_evidence_follows_the_version(hiring, tmp_path, canada):
     declared = {"canada": canada("pay-backlog-assistant", "v0.10.0") | {"none_apply": ["decisionSector1"]}}
     document = export(hiring, tmp_path / "out", "canada-aia", declared, audience="public")
@@ -69,6 +71,7 @@ def test_optional_questions_make_no_draft_and_evidence_follows_the_version(hirin
     assert keys[keys.index("Evidence from the log: overrides") - 1] == "canada.answers: fairnessDesign15"
 
 
+@pytest.mark.slow
 def test_a_pattern_finds_people_under_the_default_key_in_a_revision_and_on_export(tmp_path):
     project = Project(tmp_path, groups=["sex"], declarations="declarations.yaml")
     row = pl.int_range(240)

@@ -136,6 +136,7 @@ def test_no_file_of_the_posted_summary_volunteers_more(posted):
     assert counts["median"].count() == figures["ci_low"].count() == figures["ci_high"].count() == 0
 
 
+@pytest.mark.slow
 def test_an_earlier_releases_counts_outlast_an_erasure_and_say_what_they_lack(tmp_path, monkeypatch, capsys):
     count = PeopleCounts.count
     with monkeypatch.context() as earlier:

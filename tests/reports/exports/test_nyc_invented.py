@@ -61,6 +61,7 @@ def export(project, out, audience, declared):
     return document, [{name: rest for name, *rest in rows if rest[0] != "0"} for rows in cells]
 
 
+@pytest.mark.slow
 def test_the_public_gets_all_six_tables_with_a_category_of_one(employer, tmp_path):
     document, tables = export(employer, tmp_path / "out", "public", {})
     by_sex = {"Male": ["50", "28", "56.0%", "1.000"], "Female": ["46", "21", "45.7%", "0.815"]}

@@ -123,6 +123,7 @@ def no_pdf(monkeypatch):
     monkeypatch.setattr(render, "pdf", lambda document, fonts: (b"", 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "limit", "advice"),
     [
@@ -147,6 +148,7 @@ def test_no_format_speaks_to_the_operator(tmp_path, request, make, limit, advice
         assert advice in said and (limit in text or name == "summary"), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [1, 2, 3])
 def test_nor_does_an_export_of_what_an_earlier_release_stored(tmp_path, no_pdf, number):
     with tarfile.open(Path(__file__).parents[2] / "stored" / f"format-{number}.tar.xz") as archive:

@@ -1,5 +1,6 @@
 import duckdb
 import polars as pl
+import pytest
 
 from empath_audit.cli import main
 from support.logs import random_log, settings, write, write_settings
@@ -65,6 +66,7 @@ def test_rows_that_can_be_read_by_hand(tmp_path):
     assert not list((tmp_path / "out").glob("cases*"))
 
 
+@pytest.mark.slow
 def test_the_view_follows_corrections_and_equals_the_files_and_the_frame(tmp_path):
     project = Project(
         tmp_path,
@@ -96,6 +98,7 @@ def test_the_view_follows_corrections_and_equals_the_files_and_the_frame(tmp_pat
     assert not [name for name, data in project.files().items() if CASE.encode() in data]
 
 
+@pytest.mark.slow
 def test_erasure_withdrawal_and_the_scope_reach_the_view(tmp_path):
     columns, top = BEHAVIOUR | {"consent": "agreed"}, {"behaviour": {"basis": "consent"}}
     project = Project(tmp_path, columns, scope={"analyses": ["traces", "per_reviewer"]}, **top)

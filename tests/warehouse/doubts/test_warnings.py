@@ -68,6 +68,7 @@ def test_a_code_in_a_banded_group_is_named_beside_its_figures_only(tmp_path):
     assert not audit(log, full_settings(groups={"age": AGES["age"] | {"missing": 999}})).warnings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "columns", "top", "section"),
     [
@@ -131,6 +132,7 @@ def test_such_a_group_is_named_only_if_it_takes_part():
     assert not audit(LOG.with_columns(planted("sex", "Declined", 10)), mended).warnings
 
 
+@pytest.mark.slow
 def test_judgements_dropped_as_versions():
     first = LOG.head(100).with_columns(saved=pl.lit("2026-04-01"))
     other = first.with_columns(saved=pl.lit("2026-04-02"), reviewer=pl.lit("second"), human="outcome")
@@ -145,6 +147,7 @@ def test_judgements_dropped_as_versions():
     assert "leave out 2 judgements" in warning  # at equal rank, both are quarantined
 
 
+@pytest.mark.slow
 def test_corrections_and_cases_that_changed_hands_are_not_dropped_judgements():
     final = LOG.head(100).with_columns(saved=pl.lit("2026-04-02"))
     before = final.with_columns(saved=pl.lit("2026-04-01"))
@@ -163,6 +166,7 @@ def test_a_score_on_one_side_of_its_cut(tmp_path):
     assert "fairness" in sections_with(result, "side of its cut of", tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rises", [True, False])
 def test_a_score_that_changes_its_scale_however_it_is_loaded(rises, tmp_path):
     february = pl.col("decided") >= "2026-02"
@@ -186,6 +190,7 @@ def test_a_heavy_tail_is_no_change_of_scale():
     assert not audit(log, full_settings({"score": "score"})).warnings
 
 
+@pytest.mark.slow
 def test_exports_place_it_and_a_public_one_withholds_its_words(tmp_path):
     project = Project(tmp_path, groups=AGES)
     project.put("1.csv", LOG.with_columns(planted("age", 8888, 100)))

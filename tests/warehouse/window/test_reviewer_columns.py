@@ -91,6 +91,7 @@ def test_a_list_of_one_is_that_column():
     assert Settings(**settings({"human": ["human"]})).hash == Settings(**settings()).hash
 
 
+@pytest.mark.slow
 def test_nights_corrections_review_and_erasure(tmp_path):
     project = Project(tmp_path, {"human": THREE, "reviewer": None})
     log = wide_log(400)
