@@ -82,8 +82,15 @@ def test_blocked_file_fails_the_run_after_publishing_and_prefect_holds_no_row(se
     assert events["empath.source.blocked"]["source"] == "logs/bad.csv"
     assert events["empath.breach.opened"]["link"].startswith("https://audit.example.org/loans/2026-01/")
 
+    for number, rows in enumerate(random_log(90, start="2026-02-01", days=1, first_id=1000).iter_slices(3)):
+        project.put(f"small-{number}.csv", rows.with_columns(human=pl.lit("staff-0")) if number == 20 else rows)
     assert served.run("empath_audit run --date 2026-02-01", tmp_path).returncode == 1
-    assert list(served.red_tasks("Blocked system 2026-02-01")) == ["validate logs/bad.csv"]
+    night = "Blocked system 2026-02-01"
+    steps = {f"{step} logs/small-0.csv and 29 more" for step in ("fetch", "validate")}
+    steps |= {"load logs/small-0.csv and 19 more", "load logs/small-21.csv and 8 more", "validate logs/bad.csv"}
+    assert served.wait_until(lambda: steps <= served.task_runs(night)[1].keys(), 60)
+    assert served.wait_until(lambda: len(served.red_tasks(night)) == 2, 60)
+    assert set(served.red_tasks(night)) == {"validate logs/bad.csv", "validate logs/small-20.csv"}
 
     stored = b"".join(path.read_bytes() for path in Path(served.environment["PREFECT_HOME"]).glob("prefect.db*"))
     assert b"logs/bad.csv is blocked" in stored

@@ -8,10 +8,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-import pyarrow.parquet as pq
-
 from empath_audit.ingest.connectors.protocol import Part
-from empath_audit.ingest.formats import delimited, json_files, parquet, view
+from empath_audit.ingest.formats import delimited, json_files, view
 from empath_audit.ingest.formats.files import checked_format
 from empath_audit.ingest.formats.records import CsvDialect
 from empath_audit.ingest.formats.table import SourceTable
@@ -19,7 +17,7 @@ from empath_audit.ingest.formats.textfile import TextFile, as_utf8
 from empath_audit.text import fold_name
 
 #: Past either, a file's rows cost more than its own statements do.
-MOST_BYTES, MOST_ROWS = 2_000_000, 100_000
+MOST_BYTES, MOST_ROWS = 1_000_000, 100_000
 
 _VIRTUAL = {"file_index", "file_row_number"}  # DuckDB's own columns, which a file's would hide
 
@@ -63,6 +61,8 @@ def examine(request: view.Request, part: Part) -> SmallFile | None:
 
 
 def _parquet(part: Part, path: Path) -> SmallFile | None:
+    import pyarrow.parquet as pq  # an audit of other files is spared this import
+
     with path.open("rb") as handle, pq.ParquetFile(handle) as file:
         schema, rows = file.schema_arrow, file.metadata.num_rows
         stored = str(file.schema).partition("\n")[2]  # the first line is the object's address
@@ -80,15 +80,12 @@ def _delimited(request: view.Request, part: Part, text: TextFile) -> SmallFile |
         return None
     *above, rest = content.split(end, dialect.lines)
     body, rows, width = rest.rstrip(b"\r\n") + end, text.lines - dialect.lines, len(dialect.header)
-    widths = list(
-        map(len, csv.reader(body.decode().split(end.decode())[:-1], delimiter=dialect.delimiter, strict=True))
-    )
-    if width < 2 or widths != [width] * rows:
+    records = csv.reader(body.decode().split(end.decode())[:-1], delimiter=dialect.delimiter, strict=True)
+    if width < 2 or list(map(len, records)) != [width] * rows:
         return None
     head = end.join([*above, b""])
-    return SmallFile(
-        part, "csv", tuple(dialect.header), rows, (head, dialect.delimiter, dialect.wrapped), dialect, head, body
-    )
+    layout = head, dialect.delimiter, dialect.wrapped
+    return SmallFile(part, "csv", tuple(dialect.header), rows, layout, dialect, head, body)
 
 
 def _json_lines(part: Part, text: TextFile) -> SmallFile | None:
@@ -108,6 +105,8 @@ def read_together(request: view.Request, files: Sequence[SmallFile]) -> SourceTa
     assert request.scratch
     view.release(request.con, request.name)
     if first.format == "parquet":
+        from empath_audit.ingest.formats import parquet
+
         paths = [file.part.path for file in files if file.part.path]
         return parquet.read_alike(request, paths, first.layout[0], rows, rows_before(files))
     path = request.scratch / f"joined.{first.format}"

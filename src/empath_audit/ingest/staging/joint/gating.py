@@ -29,6 +29,7 @@ from empath_audit.ingest.staging.staged import Staged
 #: Fewer files than this are quicker alone.
 FEWEST = 4
 _MEASURES = ("time", "number", "rating")  # the kinds of field in which one cell can decide how another is read
+_POSITIONS = 1 << 32  # of each file: see positions.sql
 _SQL = sql.macros("ingest/staging/joint/positions")
 
 
@@ -78,7 +79,7 @@ def _gate(
     )
     kept = dict(sql.fetch(con, "ingest/staging/joint/without_repeats", key=reader.key))
     aside = rows_set_aside(reader)
-    asides = aside.with_columns(_position="_row", member=pl.col("_position") // (1 << 32)).partition_by(
+    asides = aside.with_columns(_position="_row", member=pl.col("_position") // _POSITIONS).partition_by(
         "member", as_dict=True, include_key=False
     )
     # Alone, a file may have few enough unknown labels for its reasons to quote them.
