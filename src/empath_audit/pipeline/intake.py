@@ -263,7 +263,8 @@ def _promoted(warehouse: Warehouse, staged: list[Staged], fingerprint: SourceFin
     else:
         promote(warehouse, first, fingerprint)
     for item in staged:
-        for path in filter(None, (item.member is None and item.rows_path, item.set_aside_path, item.keys_path)):
+        own_rows = item.rows_path if item.member is None else None
+        for path in filter(None, (own_rows, item.set_aside_path, item.keys_path)):
             path.unlink()
     return staged
 

@@ -44,7 +44,8 @@ def apply_gate(
     sql.execute(con, "ingest/staging/screen", keys=keys, ranged=list(rules.ranges))
     screen = con.table("_screen").pl()
     kinds = screen.with_columns(pl.col(role).replace(dict(meanings.get(role, {}))) for role in _labels(fields))
-    failing, reasons, results = rules.failing_kinds(kinds), {}, {}
+    failing, results = rules.failing_kinds(kinds), {}
+    reasons: dict[int, str] = {}
     for (member,), own in (kinds.partition_by("_member", as_dict=True) if file else {(0,): kinds}).items():
         found, results[member] = rules.judge(own, failing)
         reasons |= found
