@@ -73,7 +73,8 @@ def _answer(table: Any, rules: Sequence[Mapping[str, Any]], parameters: Mapping[
 
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    sys.modules.update(dict.fromkeys(_OPTIONAL) | {name: ModuleType(name) for name in _UNUSED})
+    stand_ins: dict[str, Any] = dict.fromkeys(_OPTIONAL) | {name: ModuleType(name) for name in _UNUSED}
+    sys.modules.update(stand_ins)
     gc.disable()  # imports make many objects and no garbage
     engine.load()
     gc.freeze()

@@ -160,13 +160,14 @@ def _with_limit(row: Mapping[str, Any], limits: LimitBook | None) -> Figure:
 
 def read_figures(rows: pl.DataFrame, limits: LimitBook | None = None) -> list[Figure]:
     """From rows of `metrics.csv`."""
-    rows = rows.select(field.name for field in fields(Figure) if field.name in rows.columns)
-    return [
-        Figure(**{name: row[name] for name in _KEPT_WHEN_WITHHELD})
-        if row["status"] == "withheld"
-        else _with_limit(row, limits)
-        for row in rows.with_columns(pl.col("observed_only").fill_null(False)).iter_rows(named=True)
-    ]
+    return [_read(row, limits) for row in rows.iter_rows(named=True)]
+
+
+def _read(row: Mapping[str, Any], limits: LimitBook | None) -> Figure:
+    if row["status"] == "withheld":
+        return Figure(**{name: row[name] for name in _KEPT_WHEN_WITHHELD})
+    own = {field.name: row[field.name] for field in fields(Figure) if field.name in row}
+    return _with_limit(own | {"observed_only": bool(row["observed_only"])}, limits)
 
 
 def largest(sizes: pl.DataFrame, most: int) -> list[str]:
@@ -187,6 +188,7 @@ class Figures:
         self.limits = LimitBook.of_design(content.design)
         self._attributes = [attribute.name for attribute in content.design.attributes]
         self._by_attribute = table.filter(pl.col("group").is_not_null()).partition_by("attribute", as_dict=True)
+        self._by_metric: dict[str, dict[tuple[Any, ...], pl.DataFrame]] = {}
         self._summaries = {
             (figure.metric, figure.subject, figure.attribute): figure
             for figure in read_figures(table.filter(pl.col("group").is_null()), self.limits)
@@ -242,8 +244,9 @@ class Figures:
     def by_group(
         self, metric: str, subject: str, attribute: str, groups: Sequence[str], stratum: str | None = None
     ) -> list[Figure]:
-        rows = self.rows(metric, subject, attribute, stratum).filter(pl.col("group").is_in(list(groups)))
-        found = {figure.group: figure for figure in read_figures(rows, self.limits)}
+        rows, wanted = self.rows(metric, subject, attribute, stratum), set(groups)
+        places = {group: at for at, group in enumerate(rows["group"]) if group in wanted}
+        found = {group: _read(rows.row(at, named=True), self.limits) for group, at in places.items()}
         return [found.get(group, Figure(metric, subject, attribute, group, stratum=stratum)) for group in groups]
 
     def rows(self, metric: str, subject: str, attribute: str, stratum: str | None = None) -> pl.DataFrame:
@@ -251,7 +254,10 @@ class Figures:
         if stratum is not None:
             own = self.strata.filter(metric=metric, subject=subject, attribute=attribute, stratum=stratum)
             return own.filter(pl.col("group").is_not_null())
-        return self._by_attribute.get((attribute,), self._none).filter(metric=metric, subject=subject)
+        if attribute not in self._by_metric:
+            rows = self._by_attribute.get((attribute,), self._none)
+            self._by_metric[attribute] = rows.partition_by("metric", "subject", as_dict=True)
+        return self._by_metric[attribute].get((metric, subject), self._none)
 
     def sizes(self, attribute: str) -> pl.DataFrame:
         """Each `group` of the attribute and the most rows behind any of its figures, `n`, in the table's order."""

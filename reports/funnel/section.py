@@ -26,7 +26,7 @@ def section(evidence: Evidence) -> Section | None:
     blocks: list[Block] = [Text(_OPENING), _by_stage(evidence)]
     if not evidence.figures.get("favourable_rate", FINAL).known:
         return Section("funnel", TITLE, [*blocks, no_rows("the funnel from end to end", "a first stage's decision")])
-    charts = [_chart(evidence, name) for name in evidence.attributes or [None]]
+    charts = [_chart(evidence, name) for name in evidence.attributes] or [_chart(evidence, None)]
     return Section("funnel", TITLE, [*blocks, *charts])
 
 

@@ -26,4 +26,3 @@ numbered as (
 select (hash(hash(print, place)) >> 11)::bigint as draw, {{ columns | join(", ") }}, who as reviewer
 from numbered
 where draw < $below
-order by {{ range(1, columns | length + 2) | join(", ") }}

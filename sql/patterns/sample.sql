@@ -1,4 +1,4 @@
--- Grain: one row per judgement of the cases drawn for the search, in an order that follows from their content.
+-- Grain: one row per judgement of the cases drawn for the search.
 -- Without ids a row's content stands in for one. Identical rows are numbered, or they would all fall in one half.
 {% if not identified %}
 with prints as (
@@ -29,4 +29,3 @@ from _judgements
 join draws on place = _judgements.rowid
 {% endif %}
 where draw < $below
-order by {{ range(1, columns | length + 2) | join(", ") }}

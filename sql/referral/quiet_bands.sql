@@ -19,8 +19,6 @@ edges as (
 
 counted as (
     select
-        count(*) as compared,
-        coalesce(min(overrides), 0) as overrides,
         [
 {% for band, edge in (("score < low", "score between low and low_inner"), ("score > high", "score between high_inner and high")) %}
             {
@@ -35,6 +33,7 @@ counted as (
 {% endfor %}
         ] as ends
     from compared, edges
+    where score <= (select low_inner from edges) or score >= (select high_inner from edges)
 )
 
-select compared, overrides, unnest(ends, recursive := true) from counted
+select (select count(*) from compared) as compared, overrides, unnest(ends, recursive := true) from counted, edges

@@ -12,12 +12,18 @@
 {%- endmacro %}
 
 {# A value's band, from 0; null without a value. `starts` are where each band but the first starts, rising. #}
-{% macro band(value, starts) %}
+{% macro band(value, starts, first=0) %}
+{% set half = starts | length // 2 %}
 case
+{% if half > 2 %}
+    when {{ value }} < {{ starts[half] | double }} then {{ band(value, starts[:half], first) }}
+    else {{ band(value, starts[half + 1:], first + half + 1) }}
+{% else %}
 {% for start in starts %}
-    when {{ value }} < {{ start | double }} then {{ loop.index0 }}
+    when {{ value }} < {{ start | double }} then {{ first + loop.index0 }}
 {% endfor %}
-    when {{ value }} is not null then {{ starts | length }}
+    when {{ value }} is not null then {{ first + starts | length }}
+{% endif %}
 end
 {%- endmacro %}
 

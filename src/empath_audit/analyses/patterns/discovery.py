@@ -37,7 +37,7 @@ def shape(rule: Rule) -> frozenset[object]:
 class _Beam:
     def __init__(self, choices: Sequence[Choices], at: Ints, fewest: int) -> None:
         self._choices, self._fewest, self._rows = choices, fewest, len(at)
-        self._bins = [own.bins[at] for own in choices]
+        self._bins = [own.bins[at].astype(np.intp) for own in choices]  # as `bincount` wants them
 
     def inside(self, picks: _Picks) -> Ints:
         inside = np.ones(self._rows, dtype=bool)
@@ -82,12 +82,12 @@ class _Beam:
         self, picks: _Picks, variables: Sequence[int], excess: Floats, variance: Floats
     ) -> list[tuple[float, _Picks]]:
         """The best further condition on each variable, with the score of the longer rule."""
-        total, at = variance.sum(), self.inside(picks)
+        total, at = variance.sum(), self.inside(picks) if picks else slice(None)
         excess, variance = excess[at], variance[at]
         spent = sum(self._choices[variable].costs[condition] + _PER_CONDITION for variable, condition in picks)
         found = []
         for variable in variables:
-            own, bins = self._choices[variable], self._bins[variable][at].astype(np.intp)
+            own, bins = self._choices[variable], self._bins[variable][at]
             n, above, spread = (
                 (own.holds * np.bincount(bins, weights, own.holds.shape[1])).sum(axis=1)
                 for weights in (None, excess, variance)

@@ -7,7 +7,7 @@ import numpy as np
 
 from empath_audit.analyses.patterns.contrast import LEAST_RATIO, Contrast
 from empath_audit.analyses.patterns.risk import ROWS_PER_BAND, Risk
-from empath_audit.analyses.patterns.targets import Target
+from empath_audit.analyses.patterns.targets import Target, TargetRate
 from empath_audit.stats.arrays import Mask
 
 _OVERLAP = 0.8  # the share of a segment's rows that need others at their risk
@@ -55,9 +55,10 @@ def _one_way(target: Target, cut: float, rows: Mask) -> bool:
     own, mirror = target.rate, target.mirror
     assert mirror
     assert target.risk
-    either = (own.rows | mirror.rows) & rows
-    misleading = Risk(np.where(own.rows, 1, -1) * (target.risk.odds - cut), target.risk.apart)
-    event = np.where(own.rows, own.event, mirror.event)
-    return Contrast(replace(own, rows=either, event=event, strata=misleading.bands(either)), own.rows).raised(
-        LEAST_RATIO
-    )
+    at = np.flatnonzero((own.rows | mirror.rows) & rows)
+    if not len(at):
+        return False
+    side, every = own.rows[at], np.ones(len(at), dtype=bool)
+    misleading = Risk(np.where(side, 1, -1) * (target.risk.odds[at] - cut), target.risk.apart[at])
+    event, clusters = np.where(side, own.event[at], mirror.event[at]), tuple(cluster[at] for cluster in own.clusters)
+    return Contrast(TargetRate(every, event, misleading.bands(every), clusters), side).raised(LEAST_RATIO)

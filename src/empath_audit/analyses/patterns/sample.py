@@ -68,6 +68,7 @@ def draw(
         reviewer="reviewer" if by_reviewer else "null::integer",
         identified=bool(identified),
     )
+    rows = rows.sort(pl.exclude("reviewer"), nulls_last=True)  # by content, in a fifth of DuckDB's time
 
     def numbers(name: str) -> Floats:
         return rows[name].cast(pl.Float64).to_numpy() if name in rows.columns else np.full(rows.height, np.nan)

@@ -137,13 +137,13 @@ class _Maker:
         good, bad = self._design.sides(favourable)
 
         def wrong(decisions: Ints, deserved: bool) -> TargetRate:
-            rows = (sample.outcome >= 0) & (np.isin(sample.outcome, favourable) == deserved) & (sample.human >= 0)
-            return self._rate(rows & (decisions >= 0), np.isin(decisions, favourable) != deserved, self._flat)
+            rows = (sample.outcome >= 0) & (_among(sample.outcome, favourable) == deserved) & (sample.human >= 0)
+            return self._rate(rows & (decisions >= 0), _among(decisions, favourable) != deserved, self._flat)
 
-        odds = log_odds(sample, sample.outcome >= 0, np.isin(sample.outcome, favourable))
+        odds = log_odds(sample, sample.outcome >= 0, _among(sample.outcome, favourable))
         cuts = [0.0]  # even odds, and the risk at which the model's decisions turn
         if odds is not None and (decided := sample.model >= 0).any():
-            cuts.append(float(np.quantile(odds[decided], 1 - np.isin(sample.model[decided], favourable).mean())))
+            cuts.append(float(np.quantile(odds[decided], 1 - _among(sample.model[decided], favourable).mean())))
         kinds: dict[Kind, tuple[bool, str, str]] = {
             "overcautious": (True, good, bad),
             "overlenient": (False, bad, good),
@@ -168,8 +168,8 @@ class _Maker:
     def _against_model(self, decisions: Ints) -> Risk | None:
         """How far each case lies from the model's side, by the way that these decisions are usually made."""
         sample, chosen = self._sample, self._one_side()
-        odds = log_odds(sample, decisions >= 0, np.isin(decisions, chosen))
-        by_model = np.isin(sample.model, chosen)
+        odds = log_odds(sample, decisions >= 0, _among(decisions, chosen))
+        by_model = _among(sample.model, chosen)
         return None if odds is None else Risk(np.where(by_model, -odds, odds), by_model.astype(np.int64))
 
     def _one_side(self) -> tuple[int, ...]:
@@ -215,11 +215,15 @@ class _Maker:
             rate = self._rate(rows, sample.human != sample.model, self._bands)
             yield Target("override", "pair", "cases", rate, barred=("score",))
             return
-        by_model = np.isin(sample.model, chosen)
-        reversed_ = np.isin(sample.human, chosen) != by_model
+        by_model = _among(sample.model, chosen)
+        reversed_ = _among(sample.human, chosen) != by_model
         one, rest = design.sides(chosen)
         risk = self._against_model(sample.model)
         for side, advised, chose in ((by_model, one, rest), (~by_model, rest, one)):
             rate = self._rate(rows & side, reversed_, self._bands)
             among = f"cases where the model chose {advised}"
             yield Target("override", "pair", among, rate, chose, barred=("score",), risk=risk)
+
+
+def _among(decisions: Ints, classes: Sequence[int]) -> Mask:
+    return np.isin(decisions, classes, kind="sort")  # for a few classes, several times faster than its default
