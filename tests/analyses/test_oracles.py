@@ -108,6 +108,7 @@ SHAPES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_binned_auc_is_within_its_tolerance_for_every_group(monkeypatch, shape):
     monkeypatch.setattr(ranking, "EXACT_ROWS", 0)

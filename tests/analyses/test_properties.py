@@ -98,6 +98,7 @@ def test_tiny_logs(rows):
         ("case_id", set()),
     ],
 )
+@pytest.mark.slow
 def test_a_blank_column_leaves_its_figures_undefined(column, lost):
     result = analyse_rows(make_design(2, **EVERYTHING), clustered_log(200).drop(column))
     assert_well_formed(result)

@@ -125,7 +125,7 @@ def test_a_log_with_other_small_counts_in_the_same_bands_gives_the_same_document
     assert "No row holds" not in text and "No row was quarantined" not in text
 
 
-@pytest.mark.parametrize("name", LOGS)
+@pytest.mark.parametrize("name", slow_but(LOGS, "islands"))
 def test_no_figure_claims_more_than_the_exact_one_and_all_follow_from_the_bands(made, name):
     _, audit, bundle = made(name)
     result = verify(bundle)

@@ -5,9 +5,12 @@ import pytest
 
 import empath_audit
 from empath_audit.cli.demo.lending import write_log
+from support.sweeps import slow_but
 
 
-@pytest.fixture(scope="module", params=[{}, {"seed": 1}, {"seed": 2}], ids=["default", "seed 1", "seed 2"])
+@pytest.fixture(
+    scope="module", params=slow_but([{}, {"seed": 1}, {"seed": 2}], {}), ids=["default", "seed 1", "seed 2"]
+)
 def result(request, tmp_path_factory):
     return empath_audit.audit(None, write_log(tmp_path_factory.mktemp("demo"), **request.param))
 

@@ -195,6 +195,7 @@ def load(project):
     return {item.source for item in staged if item.member is not None}, tables
 
 
+@pytest.mark.slow
 def test_the_warehouse_is_the_same_after_a_crash_and_after_files_are_sent_again(mixed, monkeypatch):
     store, lone = promote.store_results, Project(mixed.folder / "lone")
     sources = {kind: {"path": f"../{own['path']}"} for kind, own in mixed.given["sources"].items()}

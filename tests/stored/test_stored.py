@@ -120,6 +120,7 @@ def test_entries_on_findings_are_kept(stored, capsys):
     assert entries == [["accepted"], ["action", "done"]]
 
 
+@pytest.mark.slow
 @EVERY_ROLE
 def test_a_warehouse_with_every_role_exports_and_is_counted_again_without_its_source(stored):
     assert main(["export", "--period", "2026-01", "--format", "summary", "--out", "again"]) == 0

@@ -10,6 +10,7 @@ from datetime import date
 
 from empath_audit import EmpathError
 from empath_audit.bundles.verify import verify
+from empath_audit.pipeline import intake
 from empath_audit.pipeline.cycle import run_cycle
 from empath_audit.pipeline.faults import explained
 from empath_audit.settings.load import load_settings
@@ -28,6 +29,7 @@ def start_night(config, day, largest_file=None):
 
 
 def _night(config, day, largest_file):
+    intake.warm_up = lambda: None  # the gate runs here, or most moments would fall in a second process's imports
     if largest_file:  # a write past this size fails as it does on a full disk, and needs no privileges to arrange
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))

@@ -146,6 +146,7 @@ def test_a_value_that_changes_its_shape_is_pointed_out(read, other, words):
 
 
 @pytest.mark.parametrize(("model", "warnings"), [("model", 1), ("votes.say", 0)])
+@pytest.mark.slow
 def test_a_decision_that_counts_once_for_each_item_is_pointed_out(saved, model, warnings):
     given = settings({"case_id": None, "human": "say", "model": model}, sources={"decisions": {"records": "votes"}})
     result = audit(saved([task for task in TASKS if task.get("votes")]), given)

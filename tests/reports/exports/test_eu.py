@@ -89,6 +89,7 @@ def ratio_in_the_unfair_job():
     return rates["Female"] / rates["Male"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
 @pytest.mark.parametrize("state", ["files", "draft"])
 def test_the_first_three_pages_show_the_unfair_jobs_ratio_and_the_unreviewed_share(state, request):
