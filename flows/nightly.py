@@ -27,13 +27,14 @@ def _name() -> str:
 
 
 @flow(name="empath-nightly", flow_run_name=_name, persist_result=False)
-def nightly(config: str = "audit.yaml", day: date | None = None) -> Summary:
+def nightly(config: str = "audit.yaml", day: date | None = None, full_check: bool = False) -> Summary:
     """Load what is new, and publish what is due or stale through `day`.
 
     `day` is by default the day before the run's scheduled time in the audit's zone, however late the run starts.
+    `full_check` looks for changes in the whole of each database table, whatever its `look_back_days`.
     """
     settings = load_settings(Path(config))
-    return run_pass(settings, None, _day(settings, day))
+    return run_pass(settings, None, _day(settings, day), full_check=full_check)
 
 
 def serve_nightly(config: Path, settings: Settings) -> None:

@@ -18,11 +18,11 @@ from empath_audit.settings.load import load_settings
 from empath_audit.settings.model import Settings
 
 
-def run_pass(settings: Settings, first: date | None, last: date) -> Summary:
+def run_pass(settings: Settings, first: date | None, last: date, *, full_check: bool = False) -> Summary:
     """A blocked source fails the flow run, after everything else has been loaded and published."""
     last = _not_in_future(settings, first, last)
     with safely_worded(settings), _steps(settings) as steps:
-        summary = run_cycle(settings, first, last, steps)
+        summary = run_cycle(settings, first, last, steps, full_check=full_check)
     logs.log_run(summary)
     events.emit_for(summary)
     artifacts.show(settings, summary)

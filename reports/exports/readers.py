@@ -23,6 +23,7 @@ _WARNINGS = {
     r".* is left out: it is a copy of .*, which was withdrawn\.$": r"\g<0>",
     r"When the workspace was restored or rebuilt, .*": r"\g<0>",
     r"Rows that have vanished .*, and still count: [\d,]+\.": r"\g<0>",
+    r"Older rows of .* that this run did not check for changes: .* missing from the figures\.": r"\g<0>",
     r"Rows left out because of an erasure, .*": r"\g<0>",
     r"The figures leave out .*quarantined row.*": r"\g<0>",
     r".* differ in format and have [\d,]+ rows each\. If they are copies, [^.]*\.": r"\g<0>",

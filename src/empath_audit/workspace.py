@@ -63,3 +63,7 @@ class Workspace:
 
     def side_tables(self, source: str) -> Path:
         return self.root / f"{source}-tables.json"
+
+    def look_back(self, source: str) -> Path:
+        """What nights have checked of a database's table. Without it they check everything, so no backup holds it."""
+        return self.root / f"{source}-look-back.json"

@@ -7,5 +7,8 @@ select
     count(*),
     sum(hashtextextended(row(t.{{ kept | map("name") | join(", t.") }})::text, 0))::text
 from {{ table }} as t
+{% if start is not none %}
+where {{ value }} > {{ start | text }}::{{ type }} or {{ value }} is null  -- a B-tree on the cursor serves both
+{% endif %}
 group by 1
 order by 1

@@ -6,6 +6,7 @@ select
     reading as fingerprint,
     coalesce(restamped, stamp) as stamp,
     load_id,
+    rows_read,
     max(rows_read) over (partition by source) as most_rows,
     arg_max({'bytes': bytes, 'sha256': sha256}, load_id) filter (status = 'loaded') over (partition by source) as stored,
     -- If it was blocked for its bad rows, how many of the rows read they stand for. A query may have dropped some.

@@ -60,6 +60,7 @@ def build_parser() -> argparse.ArgumentParser:
     run = _command(commands, "run", "flows.run", "load what is new, and publish what is due or stale", _NEEDS_KEYS)
     _add_config(run)
     run.add_argument("--date", type=_day, metavar="DAY", help="the last day to cover (default: yesterday)")
+    run.add_argument("--full-check", action="store_true", help="check all of a table, whatever its look_back_days")
     _add_fail_on_breach(run)
 
     backfill = _command(

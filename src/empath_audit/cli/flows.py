@@ -30,7 +30,7 @@ _MOST_LISTED = 12
 
 def run(arguments: Namespace) -> int:
     require_limits(arguments, load_settings(arguments.config))
-    return _status(arguments, run_night(arguments.config, arguments.date))
+    return _status(arguments, run_night(arguments.config, arguments.date, full_check=arguments.full_check))
 
 
 def backfill(arguments: Namespace) -> int:
@@ -68,13 +68,13 @@ def serve(arguments: Namespace) -> None:
         serve_nightly(arguments.config.absolute(), settings)
 
 
-def run_night(config: Path, day: date | None) -> Summary:
+def run_night(config: Path, day: date | None, *, full_check: bool = False) -> Summary:
     settings = _prepare(config)
     try:
         with explained(), server_for_a_run(settings):
             from empath_audit.flows.nightly import nightly
 
-            return _shown(lambda: nightly(str(config.absolute()), day))
+            return _shown(lambda: nightly(str(config.absolute()), day, full_check))
     except SettingsError:  # a wrong day is a slip of whoever typed it
         raise
     except Exception as error:  # the pass reports its own failures, but it may never have started

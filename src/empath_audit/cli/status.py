@@ -110,6 +110,8 @@ def _lines(state: dict[str, Any]) -> Iterator[str]:
     yield from _part("Blocked sources", [f"{item['source']}: {item['reason']}" for item in state["blocked"]])
     if state["vanished"]:
         yield from _part("Vanished rows", state["vanished"])
+    if state["unchecked"]:
+        yield from _part("Tables not checked in full", state["unchecked"])
     if state["withdrawn"]:
         yield from _part("Withdrawn", [item["sentence"] for item in state["withdrawn"]])
     if state["detectable"]:

@@ -43,7 +43,7 @@ class LastLoads:
         """A batch must not be blocked only because a night was quiet, or because its good rows have moved on."""
         return part.span and max(part.span, int(self.by_label.get(part.label, {}).get("most_rows", 0)))
 
-    def gone(self, parts: Iterable[Part]) -> dict[str, str]:
-        """The status of each part that is no longer listed."""
-        present = {part.label for part in parts}
+    def gone(self, parts: Iterable[Part], skipped: Iterable[str] = ()) -> dict[str, str]:
+        """The status of each part that is no longer listed, though it was looked for."""
+        present = {part.label for part in parts}.union(skipped)
         return {label: load["status"] for label, load in self.by_label.items() if label not in present}

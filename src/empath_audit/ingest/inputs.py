@@ -8,7 +8,7 @@ from pathlib import Path
 from empath_audit.errors import SettingsError
 from empath_audit.expectations.custom import Suite
 from empath_audit.ingest.connectors.folders import Listing
-from empath_audit.ingest.connectors.protocol import BatchedTable, Part, TableRequest
+from empath_audit.ingest.connectors.protocol import BatchedTable, Part, Settled, TableRequest
 from empath_audit.ingest.connectors.registry import connector_of, download, fetch, list_paths, no_match, read_table
 from empath_audit.ingest.fields import SourceKind, fields_of
 from empath_audit.ingest.fingerprint import digests
@@ -57,6 +57,7 @@ def list_source(
     scratch: Path,
     cuts: Mapping[str, Sequence[str]],
     wanted: Callable[[Part], bool],
+    settled: Settled | None = None,
 ) -> tuple[Listing, BatchedTable | None]:
     """Every part that is there now, and the table if they are its batches. Only `wanted` ones may be fetched."""
     source = source_of(settings, kind)
@@ -64,7 +65,7 @@ def list_source(
         return list_paths(source.path, settings.base, place=f"sources.{kind}.path", is_own=own_files(settings)), None
     columns = None if source.query or source.expectations else [f.column.name for f in fields_of(settings, kind)]
     request = TableRequest(
-        source, f"sources.{kind}", columns, cuts, wanted, secret, scratch, settings.base, settings.memory
+        source, f"sources.{kind}", columns, cuts, wanted, secret, scratch, settings.base, settings.memory, settled
     )
     table = read_table(source.url, request)
     return Listing(list(table.batches), list(table.warnings)), table

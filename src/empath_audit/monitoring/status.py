@@ -12,7 +12,18 @@ from empath_audit.settings.model import Settings
 from empath_audit.storage import write_atomically
 
 FORMAT = 1
-_LISTS = ("recent_loads", "blocked", "vanished", "gaps", "periods", "alerts", "revealed", "undelivered", "detectable")
+_LISTS = (
+    "recent_loads",
+    "blocked",
+    "vanished",
+    "gaps",
+    "periods",
+    "alerts",
+    "revealed",
+    "undelivered",
+    "detectable",
+    "unchecked",
+)
 
 
 def read_findings(settings: Settings) -> dict[str, list[dict[str, Any]]]:

@@ -41,6 +41,7 @@ from empath_audit.proposals.refresh import refresh
 from empath_audit.proposals.review.verdicts import import_answers
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import define
+from empath_audit.warehouse.look_back import Night
 from empath_audit.warehouse.publications import Due, days_with_rows, find_due
 from empath_audit.warehouse.quarantine import write_quarantine
 from empath_audit.warehouse.store import Warehouse
@@ -48,7 +49,9 @@ from empath_audit.warehouse.window.judgements import find_all_repeated, select_w
 from empath_audit.workspace import INDEX
 
 
-def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps | None = None) -> Summary:
+def run_cycle(
+    settings: Settings, first: date | None, last: date, steps: Steps | None = None, *, full_check: bool = False
+) -> Summary:
     """A night if `first` is None, and otherwise a backfill, which raises no alert and leaves the cursor alone."""
     steps = Located(steps or Steps())
     try:
@@ -58,7 +61,7 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
             warehouse = steps.run("open", "the warehouse", _open, settings, stack)
             try:
                 with located("pass"):
-                    return _pass(warehouse, first, last, steps)
+                    return _pass(warehouse, first, last, steps, full_check)
             except FAULTS as error:
                 _fail(warehouse, first, last, error)
                 raise
@@ -68,9 +71,9 @@ def run_cycle(settings: Settings, first: date | None, last: date, steps: Steps |
         raise
 
 
-def _pass(warehouse: Warehouse, first: date | None, last: date, steps: Steps) -> Summary:
+def _pass(warehouse: Warehouse, first: date | None, last: date, steps: Steps, full_check: bool) -> Summary:
     fingerprints = steps.run("open", "side tables and suites", _fingerprint, warehouse)
-    staged, notices = _load(warehouse, fingerprints, steps)
+    staged, notices = _load(warehouse, fingerprints, steps, None if first else Night(last, full_check))
     if warehouse.settings.labelled:
         notices += steps.run("load", "answers from the review queue", import_answers, warehouse)
     due, repeats = steps.run("plan", f"periods through {last}", _plan, warehouse, fingerprints, first, last)
@@ -128,11 +131,13 @@ def _fingerprint(warehouse: Warehouse) -> Fingerprints:
     return fingerprints
 
 
-def _load(warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps) -> tuple[list[Staged], list[str]]:
+def _load(
+    warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps, night: Night | None
+) -> tuple[list[Staged], list[str]]:
     staged: list[Staged] = []
     notices: list[str] = []
     for kind, fingerprint in fingerprints.by_kind.items():
-        loaded, said = intake.load(warehouse, kind, fingerprint, steps)
+        loaded, said = intake.load(warehouse, kind, fingerprint, steps, night)
         staged, notices = staged + loaded, notices + said
     return staged, notices
 

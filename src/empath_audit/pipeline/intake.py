@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 
-from empath_audit import sql
+from empath_audit import progress, sql
 from empath_audit.errors import DataError, EmpathError, SettingsError
 from empath_audit.expectations.sidecar import warm_up
 from empath_audit.ingest.changes import LastLoads
@@ -35,6 +35,7 @@ from empath_audit.text import fold_name
 from empath_audit.warehouse import withdrawals
 from empath_audit.warehouse.history import newly_vanished
 from empath_audit.warehouse.listings import note_listing
+from empath_audit.warehouse.look_back import LookBack, Night
 from empath_audit.warehouse.promote import disown, promote, promote_together, record_all, withdraw_moved
 from empath_audit.warehouse.store import Warehouse
 
@@ -55,11 +56,12 @@ def require_keys(settings: Settings) -> None:
 
 
 def load(
-    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, steps: Steps
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, steps: Steps, night: Night | None = None
 ) -> tuple[list[Staged], list[str]]:
-    """Bring one source up to date, with warnings about what happened to it. A backfill reads what a night would."""
+    """Bring one source up to date, with warnings about what happened to it. Only a night may skip part of a table."""
     settings, place = warehouse.settings, f"sources.{kind}"
-    last, listing, table = steps.run("fetch", place, _take_stock, warehouse, kind, fingerprint)
+    look_back = LookBack(warehouse, kind, fingerprint, night)
+    last, listing, table = steps.run("fetch", place, _take_stock, warehouse, kind, fingerprint, look_back)
     withheld = Withheld(withdrawals.requests(warehouse), kind)
     pending = _fetch_changed(warehouse, listing.parts, last, withheld, steps)
 
@@ -75,7 +77,12 @@ def load(
                 part.discard()
 
     loaded = list(admit(warehouse, kind, fingerprint, rounds(), steps))
+    if night and table and table.skipped and steps.run("load", f"moves in {place}", look_back.is_in_doubt, table):
+        progress.say(f"Rows may have moved across the edge of the look-back window, so all of {table.name} is checked")
+        older, notices = load(warehouse, kind, fingerprint, steps, replace(night, full_check=True))
+        return [*loaded, *older], notices
     left = steps.run("load", f"deletions from {place}", _follow_departures, warehouse, kind, [*last.by_label], table)
+    look_back.record(table)
     held = [
         f"{item.source} changed while it was read, so it is held back. The next run will take it."
         for item in loaded
@@ -85,11 +92,11 @@ def load(
 
 
 def _take_stock(
-    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, look_back: LookBack
 ) -> tuple[LastLoads, Listing, BatchedTable | None]:
     """List the source and note what has gone from it. Nothing is stored in the warehouse until it has answered."""
     remember_sides(warehouse.settings, kind, fingerprint)
-    last, listing, table = _compare(warehouse, kind, fingerprint, fetching=True)
+    last, listing, table = _compare(warehouse, kind, fingerprint, look_back, fetching=True)
     note_listing(warehouse, kind, listing)
     for found in listing.tables:
         _refuse_lost_column(warehouse, kind, fingerprint, found, found.prefix)
@@ -98,7 +105,8 @@ def _take_stock(
         values = seal_cuts(warehouse.secret, table.cuts) if warehouse.settings.keyed_ids else list(table.cuts)
         cuts = {"kind": kind, "series": table.series, "name": table.name, "cuts": values}
         sql.execute(warehouse.con, "pipeline/intake/add_cuts", cuts)
-    _note_gone(warehouse, kind, fingerprint, last.gone(listing.parts), listing)
+    gone = last.gone(listing.parts, table.skipped_labels if table else ())
+    _note_gone(warehouse, kind, fingerprint, gone, listing)
     return last, listing, table
 
 
@@ -135,7 +143,9 @@ def _follow_departures(
 
 def preview(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint) -> list[str]:
     """One line for each part that a backfill would read. It stores and downloads nothing."""
-    last, listing, _ = _compare(warehouse, kind, fingerprint, fetching=False)
+    last, listing, _ = _compare(
+        warehouse, kind, fingerprint, LookBack(warehouse, kind, fingerprint, None), fetching=False
+    )
     withheld = Withheld(withdrawals.requests(warehouse), kind)
     changed = [
         part for part in listing.parts if not withheld.holds(part) and last.lacks(part) and not last.only_touched(part)
@@ -144,7 +154,7 @@ def preview(warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerpri
 
 
 def _compare(
-    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, *, fetching: bool
+    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, look_back: LookBack, *, fetching: bool
 ) -> tuple[LastLoads, Listing, BatchedTable | None]:
     settings, con = warehouse.settings, warehouse.con
     loads = sql.select(con, "pipeline/intake/last_loads", {"kind": kind}).iter_rows(named=True)
@@ -152,7 +162,9 @@ def _compare(
     stored = sql.select(con, "pipeline/intake/cuts", {"kind": kind}).rows()
     cuts = {series: open_cuts(warehouse.secret, values) for series, values in stored}
     wanted = last.lacks if fetching else lambda _: False
-    listing, table = list_source(settings, kind, warehouse.secret, warehouse.scratch, cuts, wanted)
+    settled = look_back.settled(last.by_label)
+    listing, table = list_source(settings, kind, warehouse.secret, warehouse.scratch, cuts, wanted, settled)
+    listing.warnings += look_back.warnings(table, settled) if table else []
     if kind == "decisions" and not (listing.parts or listing.tables or table or last.by_label):
         message = no_match(source_of(settings, kind).path or ["sources.decisions.path"], settings.base)
         raise SettingsError(" ".join([message, *listing.warnings]))

@@ -28,6 +28,7 @@ from empath_audit.pipeline.publishing import output_of
 from empath_audit.reports.validation.page import render_validation
 from empath_audit.storage import json_bytes, parquet_bytes, write_atomically
 from empath_audit.warehouse.history import vanished
+from empath_audit.warehouse.look_back import unchecked
 from empath_audit.warehouse.publications import (
     blocked_sources,
     last_checks,
@@ -69,6 +70,7 @@ def write_overview(
         "recent_loads": sql.select(warehouse.con, "pipeline/recent_loads", {"most": RECENT_LOADS}).to_dicts(),
         "blocked": blocked,
         "vanished": list(vanished(warehouse, None)),
+        "unchecked": unchecked(warehouse),
         "gaps": list(_gaps(days, cursor)),
         "periods": [asdict(period) for period in periods],
         "alerts": entries(alerts),

@@ -34,8 +34,8 @@ def _without_secrets(paths: tuple[str, ...]) -> tuple[str, ...]:
 Paths = Annotated[tuple[Place, ...], BeforeValidator(as_list), AfterValidator(_without_secrets)]
 
 
-#: Keys that say where rows lie. They change no figure, so they stay out of the settings' hash and of what is stored.
-PLACE_KEYS = {"path", "url", "table", "cursor"}
+#: Keys that say where rows lie, and when they are looked at. They stay out of the settings' hash and of what is stored.
+PLACE_KEYS = {"path", "url", "table", "cursor", "look_back_days", "full_check_days"}
 
 
 class Source(SettingsModel):
@@ -45,6 +45,12 @@ class Source(SettingsModel):
     url: Name | None = Field(default=None, description="Of a database, as ${DATABASE_URL}.")
     table: Name | None = Field(default=None, description="The table or view at `url`, named as in SQL.")
     cursor: Name | None = Field(default=None, description="The table's column that rises as rows are added.")
+    look_back_days: int | None = Field(
+        default=None, ge=1, le=3650, description="Nights look for changes in a table's rows only so long after reading."
+    )
+    full_check_days: int = Field(
+        default=7, ge=1, le=3650, description="With `look_back_days`: how often a night checks the whole table."
+    )
     mode: Annotated[Literal["append", "snapshot"], AS_KEYWORD] = Field(
         default="append", description="With snapshot, the source is the whole truth: a row that leaves it is withdrawn."
     )
@@ -121,6 +127,10 @@ class Source(SettingsModel):
             raise ValueError("give `path` for files or `url` for a database, not both")
         if any(given := (self.url, self.table, self.cursor)) and not all(given):
             raise ValueError("a database source needs all of `url`, `table` and `cursor`")
+        if self.look_back_days and not self.url:
+            raise ValueError("`look_back_days` is for a database. Take it out: unchanged files are never read again")
+        if self.full_check_days != Source.model_fields["full_check_days"].default and not self.look_back_days:
+            raise ValueError("`full_check_days` needs `look_back_days`. Without that, every run checks the whole table")
         return self
 
     @model_validator(mode="after")

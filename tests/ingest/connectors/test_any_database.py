@@ -5,6 +5,7 @@ import sqlite3
 import sys
 import tracemalloc
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 import duckdb
@@ -14,19 +15,20 @@ import pytest
 from empath_audit import audit, progress
 from empath_audit.errors import DataError
 from empath_audit.ingest.connectors import batches
-from empath_audit.ingest.connectors.databases import drivers
+from empath_audit.ingest.connectors.databases import copy, drivers
 from empath_audit.ingest.connectors.databases.connector import AnyDatabase
 from empath_audit.ingest.connectors.databases.dialects import parse_url
-from empath_audit.ingest.connectors.protocol import TableRequest
+from empath_audit.ingest.connectors.databases.spelling import spell
+from empath_audit.ingest.connectors.protocol import Settled, TableRequest
 from empath_audit.settings.sources import Source
 from empath_audit.storage import csv_bytes
+from support.loading import changed
 from support.logs import random_log
 from support.nights import published
 from support.servers import PASSWORD, free_port, holds_secret, mariadb_server
 
 LOG = random_log(120, days=31).with_columns(n=pl.int_range(1, 121))
 TABLE = {"url": "${DATABASE_URL}", "table": "log", "cursor": "n"}
-END = "2026-01-31"
 CREATE = (
     "create table log (n bigint, id text, decided datetime, reviewer text, human text, model text, "
     "score double, outcome text, sex text, age integer)"
@@ -78,11 +80,6 @@ def read(summary):
     return {load.source.partition("#")[2]: load.rows.read for load in summary.loads}
 
 
-def changed(rows, number, **values):
-    chosen = pl.col("n") == number
-    return rows.with_columns(pl.when(chosen).then(pl.lit(v)).otherwise(name).alias(name) for name, v in values.items())
-
-
 def request_for(folder, cuts=None, **source):
     return TableRequest(Source(**TABLE | source), "here", None, cuts or {}, lambda _: True, b"key", folder, folder)
 
@@ -95,37 +92,39 @@ def cells(table):
     return pl.concat(pl.read_parquet(batch.path) for batch in table.batches)
 
 
-def test_nights_load_only_what_changed_and_follow_late_rows_updates_and_deletes(db, project, monkeypatch):
+def test_nights_load_only_what_changed_and_follow_late_rows_updates_and_deletes(
+    db, project, monkeypatch, figures_of_log
+):
     monkeypatch.setattr(batches, "BATCH_ROWS", 40)
-    rows = changed(changed(LOG, 81, n=80), 120, n=None)
+    rows = changed(changed(LOG, [81], n=80), [120], n=None)
     insert(db, pl.concat([rows[50:80], rows[:40]]))
-    assert read(project.night(END)) == {"1": 40, "2": 30}
-    assert read(project.night(END)) == {}
+    assert read(project.load()) == {"1": 40, "2": 30}
+    assert read(project.load()) == {}
     insert(db, pl.concat([rows[40:50], rows[80:]]))
-    assert read(project.night(END)) == {"0": 1, "2": 41, "3": 38}
-    assert project.metrics("2026-01") == project.one_off(LOG) == csv_bytes(audit(None, project.config).metrics)
+    assert read(project.load()) == {"0": 1, "2": 41, "3": 38}
+    assert project.counts(LOG) and csv_bytes(audit(None, project.config).metrics) == figures_of_log
     db.execute(
         "update log set sex = 'in place' where n = 1",
         "update log set sex = 'forward', n = 200 where n = 2",
         "update log set sex = 'backward', n = 0 where n = 70",
         "delete from log where n = 5",
     )
-    summary = project.night(END)
+    summary = project.load()
     assert read(summary) == {"1": 39, "2": 40, "4": 1}
     assert {load.source.partition("#")[0] for load in summary.loads} == {"database:log"}
-    final = changed(changed(changed(LOG, 1, sex="in place"), 2, sex="forward"), 70, sex="backward")
-    assert project.metrics("2026-01") == project.one_off(final)
+    final = changed(changed(changed(LOG, [1], sex="in place"), [2], sex="forward"), [70], sex="backward")
+    assert project.counts(final)
     assert not holds_secret(project.folder)
 
 
 @sqlite
 def test_a_change_of_driver_loads_nothing_and_versions_rank_by_the_cursor(db, project, monkeypatch):
-    insert(db, pl.concat([changed(LOG[8:9], 9, sex="X").with_columns(n=pl.lit(1000, pl.Int64)), LOG]))
-    project.night(END)
-    assert project.metrics("2026-01") == project.one_off(changed(LOG, 9, sex="X"))
+    insert(db, pl.concat([changed(LOG[8:9], [9], sex="X").with_columns(n=pl.lit(1000, pl.Int64)), LOG]))
+    project.load()
+    assert project.counts(changed(LOG, [9], sex="X"))
     for scheme in ("sqlite", "sqlite+adbc", "sqlite+aiosqlite"):
         monkeypatch.setenv("DATABASE_URL", SQLite(db.path, scheme).url())
-        assert read(project.night(END)) == {}
+        assert read(project.load()) == {}
 
 
 def at(hour, offset):
@@ -152,6 +151,39 @@ def test_a_cursor_is_ordered_by_its_values_whatever_its_type_and_collation(db, t
     assert cells(second)["n"].to_list() == ["", None, *rising]
     assert (second.cuts, second.batches[0].stamp) == (first.cuts, first.batches[0].stamp)
     assert bool(second.warnings) == warns
+
+
+def recent(url, folder, whole, batches, **source):
+    request = request_for(folder, {whole.series: whole.cuts}, **source)
+    return AnyDatabase().list_batches(url, replace(request, settled=Settled(whole.series, batches, 1)))
+
+
+@pytest.mark.parametrize("cursor", ["n", "decided"])
+def test_settled_batches_are_not_sent_and_the_rest_are_as_in_a_full_check(db, tmp_path, monkeypatch, cursor):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 40)
+    insert(db, changed(LOG, [120], **{cursor: None}))
+    whole, sent = listed(db.url(), tmp_path, cursor=cursor), []
+    monkeypatch.setattr(copy, "spell", lambda value, mark: sent.append(value) or spell(value, mark))
+    part = recent(db.url(), tmp_path, whole, 2, cursor=cursor)
+    assert whole.can_skip and part.skipped == 2 and len(sent) < 60 * LOG.width
+    assert [own.stamp for own in part.batches] == [whole.batches[0].stamp, whole.batches[3].stamp]
+    db.execute("delete from log where n between 41 and 80")  # nothing then shows that the bound was understood
+    assert recent(db.url(), tmp_path, whole, 2, cursor=cursor).skipped == 0
+
+
+@pytest.mark.parametrize("values", [["9", "10"], ["A", "B"], ["2026-01-01", ""]])
+def test_a_cursor_that_the_server_may_order_otherwise_is_read_whole(db, tmp_path, values):
+    db.execute("create table t (n varchar(40))")
+    insert(db, pl.DataFrame({"n": values}), "t")
+    assert not listed(db.url(), tmp_path, table="t").can_skip
+
+
+@pytest.mark.parametrize("db", ["sqlite"], indirect=True)
+def test_a_look_back_that_has_no_effect_is_named(db, project):
+    insert(db, LOG)
+    project.configure(sources={"decisions": TABLE | {"cursor": "id", "look_back_days": 1}})
+    summaries = [project.load(f"2026-02-0{day}") for day in (1, 2, 3)]
+    assert "look_back_days has no effect" in summaries[-1].warnings[-1] and project.counts(LOG)
 
 
 def test_an_empty_table_a_mistyped_year_and_a_change_from_null_to_blank(db, tmp_path):
@@ -300,7 +332,7 @@ def test_a_server_that_stays_down_stops_the_run_and_one_that_restarts_is_read(db
     insert(db, LOG)
     with monkeypatch.context() as patch, pytest.raises(DataError, match="does not answer, at each of 3") as caught:
         patch.setenv("DATABASE_URL", db.url().replace(str(db.port), str(free_port())))
-        project.night(END)
+        project.load()
     say, restarts = progress.say, [db]
 
     def restart_in_mid_read(message):
@@ -310,7 +342,7 @@ def test_a_server_that_stays_down_stops_the_run_and_one_that_restarts_is_read(db
             db.start()
 
     monkeypatch.setattr(progress, "say", restart_in_mid_read)
-    assert published(project.night(END)) == ["2026-01/r1"]
+    assert published(project.night("2026-01-31")) == ["2026-01/r1"]
     assert caplog.text.count("Trying again") == 3
     assert not holds_secret(project.folder, caplog.text, str(caught.value))
 

@@ -12,45 +12,40 @@ from empath_audit.pipeline import intake
 from empath_audit.pipeline.plan import plan_backfill
 from empath_audit.settings.load import load_settings
 from empath_audit.storage import csv_bytes
+from support.loading import changed
 from support.logs import random_log
 from support.nights import published
 from support.servers import insert_statement
 
 LOG = random_log(120, days=31).with_columns(n=pl.int_range(1, 121))
 TABLE = {"url": "${DATABASE_URL}", "table": "log", "cursor": "n"}
-END = "2026-01-31"
 
 
 def read(summary):
     return {load.source.partition("#")[2]: (load.status, load.rows.read) for load in summary.loads}
 
 
-def changed(rows, numbers, **values):
-    chosen = pl.col("n").is_in(numbers)
-    return rows.with_columns(pl.when(chosen).then(pl.lit(v)).otherwise(name).alias(name) for name, v in values.items())
-
-
 def test_only_new_rows_are_read_and_ties_nulls_and_late_commits_are_not_missed(database, project):
     rows = changed(changed(LOG, [81], n=80), [119, 120], n=None)
     database.insert("log", rows[:40])
-    assert read(project.night(END)) == {"1": ("loaded", 40)}
+    assert read(project.load()) == {"1": ("loaded", 40)}
     with database.admin() as slow:
         slow.executescript("begin")
         slow.executescript(insert_statement("log", rows[40:50]))
         database.insert("log", rows[50:80])
-        assert read(project.night(END)) == {"2": ("loaded", 30)}
-        assert read(project.night(END)) == {}
+        assert read(project.load()) == {"2": ("loaded", 30)}
+        assert read(project.load()) == {}
         slow.executescript("commit")
     database.insert("log", rows[80:])
-    assert read(project.night(END)) == {"0": ("loaded", 2), "2": ("loaded", 41), "3": ("loaded", 37)}
-    assert project.metrics("2026-01") == project.one_off(LOG)
+    assert read(project.load()) == {"0": ("loaded", 2), "2": ("loaded", 41), "3": ("loaded", 37)}
+    assert project.counts(LOG)
 
 
 def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(database, project, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 59)
     project.configure(sources={"decisions": TABLE | {"query": "from log where age::int > 0"}})
     database.insert("log", LOG)
-    project.night(END)
+    project.load()
     database.execute(
         "update log set sex = 'in place' where n = 1",
         "update log set sex = 'forward', n = 200 where n = 2",
@@ -61,12 +56,12 @@ def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(dat
         "update log set outcome = null, n = 202 where n = 4",
         "delete from log where n in (5, 120)",
     )
-    assert published(project.night(END)) == ["2026-01/r2"]
+    assert project.load().changed
     final = LOG.filter(~pl.col("n").is_in([3, 71]))
     for n, sex in {1: "in place", 2: "forward", 70: "backward", 119: "to null"}.items():
         final = changed(final, [n], sex=sex)
-    assert project.metrics("2026-01") == project.one_off(final)
-    assert published(project.night(END)) == []
+    assert project.counts(final)
+    assert not project.load().changed
 
 
 @pytest.mark.parametrize("size", [120, 1000])
@@ -84,40 +79,41 @@ def test_versions_of_a_case_rank_by_the_cursor_however_they_are_batched(database
 
 def test_a_blocked_batch_waits_alone_until_its_rows_change(database, project):
     database.insert("log", changed(LOG[:40], [7, 8], human="maybe"))
-    assert read(project.night(END)) == {"1": ("blocked", 40)}
+    assert read(project.load()) == {"1": ("blocked", 40)}
     database.insert("log", LOG[40:])
-    summary = project.night(END)
+    summary = project.load()
     assert read(summary) == {"2": ("loaded", 80)}
     assert [source for source, _ in summary.blocked] == ["postgresql:public.log#1"]
-    assert project.metrics("2026-01") == project.one_off(LOG[40:])
-    assert "public.log#1,7,7," in summary.quarantine.read_text()
-    assert "public.log#2,40,120" in summary.quarantine.with_name("batches.csv").read_text()
+    assert project.counts(LOG[40:])
+    paths = load_settings(project.config).paths
+    assert "public.log#1,7,7," in paths.quarantine.read_text()
+    assert "public.log#2,40,120" in paths.batches.read_text()
     database.execute("delete from log where n in (7, 8)")
     database.insert("log", LOG[6:8].with_columns(n=500))
-    assert project.night(END).blocked == ()
-    assert project.metrics("2026-01") == project.one_off(LOG)
+    assert project.load().blocked == ()
+    assert project.counts(LOG)
 
 
 def test_one_bad_row_in_a_small_batch_does_not_hold_up_its_good_ones_for_ever(database, project):
     rows = changed(LOG, [7], human="maybe")
     database.insert("log", rows[:40])
-    assert read(project.night(END)) == {"1": ("blocked", 40)}
+    assert read(project.load()) == {"1": ("blocked", 40)}
     database.insert("log", rows[40:])
-    assert read(project.night(END)) == {"1": ("loaded", 40), "2": ("loaded", 80)}
-    assert project.metrics("2026-01") == project.one_off(rows)
+    assert read(project.load()) == {"1": ("loaded", 40), "2": ("loaded", 80)}
+    assert project.counts(rows.filter(pl.col("n") != 7))
 
 
 def test_new_settings_read_the_table_again_and_double_nothing(database, project):
     rows = changed(LOG, range(1, 9), human="ok")
     database.insert("log", rows)
-    assert project.night(END).blocked
+    assert project.load().blocked
     human = {"human": {"name": "human", "values": {"ok": "approve"}}}
     project.configure(human, sources={"decisions": TABLE})
-    assert read(project.night(END)) == {"1": ("loaded", 120)}
+    assert read(project.load()) == {"1": ("loaded", 120)}
     source = TABLE | {"cursor": "decided", "query": "from log where age::int >= 30"}
     project.configure(human, sources={"decisions": source}, groups=["sex", "model"])
-    project.night(END)
-    assert project.metrics("2026-01") == project.one_off(rows.filter(pl.col("age") >= 30))
+    project.load()
+    assert project.counts(rows.filter(pl.col("age") >= 30))
 
 
 def test_a_backfill_resumes_after_a_crash_between_batches(database, project, monkeypatch):
@@ -135,23 +131,23 @@ def test_a_backfill_resumes_after_a_crash_between_batches(database, project, mon
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(intake, "promote", crash_at_second)
-        project.backfill("2026-01-01", END)
+        project.load(None)
     assert plan_backfill(load_settings(project.config), date(2026, 1, 1), date(2026, 1, 31))[1:4] == [
         "  postgresql:public.log#2, 50 rows (decisions)",
         "  postgresql:public.log#3, 20 rows (decisions)",
         "  postgresql:public.results#1, 50 rows (outcomes)",
     ]
-    assert [load.rows.read for load in project.backfill("2026-01-01", END).loads] == [50, 20, 50]
-    assert project.metrics("2026-01") == project.one_off(changed(LOG, range(51, 121), outcome=None))
-    assert published(project.night(END)) == []
+    assert [load.rows.read for load in project.load(None).loads] == [50, 20, 50]
+    assert project.counts(changed(LOG, range(51, 121), outcome=None))
+    assert not project.load().changed
 
 
 def test_a_mistyped_year_does_not_swallow_later_batches(database, project):
     project.configure(sources={"decisions": TABLE | {"cursor": "decided"}})
     database.insert("log", changed(LOG[:60], [1], decided="2126-01-01T00:00:00"))
-    project.night("2025-12-31")
+    project.load("2025-12-31")
     database.insert("log", LOG[60:])
-    assert read(project.night("2025-12-31")) == {"2": ("loaded", 60), "3": ("loaded", 1)}
+    assert read(project.load("2025-12-31")) == {"2": ("loaded", 60), "3": ("loaded", 1)}
 
 
 def test_every_type_arrives_exactly_whatever_the_server_prefers(database, project, tmp_path):
@@ -195,12 +191,13 @@ def test_instants_fall_on_the_days_of_the_audits_zone(database, project):
 
 def test_a_renamed_column_stops_the_night_and_blanks_nothing(database, project):
     database.insert("log", LOG)
-    project.night(END)
+    project.load()
     database.execute("alter table log rename column sex to gender")
     with pytest.raises(DataError, match=r"groups\.sex: .* no longer has the column 'sex'"):
-        project.night(END)
+        project.load()
     project.configure(sources={"decisions": TABLE}, groups={"sex": "gender"})
-    assert published(project.night(END)) == []
+    project.load()
+    assert project.counts(LOG.rename({"sex": "gender"}))
 
 
 def test_columns_that_only_one_of_two_tables_has_are_not_lost(database, project):
@@ -211,4 +208,5 @@ def test_columns_that_only_one_of_two_tables_has_are_not_lost(database, project)
     )
     sources = {"decisions": TABLE | {"table": "decided"}, "outcomes": TABLE | {"table": "late"}}
     project.configure({"updated_at": "updated"}, sources=sources)
-    assert [published(project.night(END)) for _ in range(2)] == [["2026-01/r1"], []]
+    assert [len(project.load().loads) for _ in range(2)] == [2, 0]
+    assert project.counts(LOG.with_columns(updated=pl.col("decided").str.to_datetime()))

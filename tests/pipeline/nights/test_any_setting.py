@@ -124,6 +124,8 @@ CHANGES = {
     "Source.url": (D + "url", "${SECOND}", TABLE),
     "Source.table": (D + "table", "two", TABLE),
     "Source.cursor": (D + "cursor", "b", TABLE),
+    "Source.look_back_days": (D + "look_back_days", 3, TABLE),
+    "Source.full_check_days": (D + "full_check_days", 30, TABLE | {D + "look_back_days": 3}),
     "Source.mode": (D + "mode", "snapshot", {}),
     "Source.tables": (D + "tables", {"side": "log.csv"}, JOINED),
     "Source.query": (D + "query", "from log where sex = 'F'", {}),
@@ -216,7 +218,7 @@ CHANGES = {
 #: These say where things lie or when they happen, so they are no reason to count a period again.
 MOVE_NO_FIGURE = {
     *(f"Settings.{key}" for key in ("output", "periods", "schedule", "declarations", "dask", "base_url", "memory")),
-    *(f"Source.{key}" for key in ("path", "url", "table", "cursor")),
+    *(f"Source.{key}" for key in ("path", "url", "table", "cursor", "look_back_days", "full_check_days")),
     *(name for name in CHANGES if name.startswith(("Retention.", "Alerts.", "Exports.", "Learning."))),
     "Thresholds.window_days",
     "CaseColumn.keyed",

@@ -1,7 +1,7 @@
 """A database's table as batches, each a range of its cursor column, which the pipeline treats as files.
 
 No cursor value is ever safe: a transaction can commit after any delay, and an update need not move the cursor. So every
-batch is checksummed, and only those that are new or have changed are loaded.
+batch is checksummed, and only those that are new or have changed are loaded. A request may name some as settled.
 """
 
 import hmac
@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from empath_audit import progress
 from empath_audit.errors import DataError
-from empath_audit.ingest.connectors.protocol import BatchedTable, Part, TableRequest
+from empath_audit.ingest.connectors.protocol import BatchedTable, Part, Settled, TableRequest
 from empath_audit.settings.model import digest
 from empath_audit.text import fold_name
 
@@ -28,6 +28,8 @@ class DatabaseSnapshot(Protocol):
     order: str  # how the cursor's values compare, such as their type
     layout: Sequence[Any]  # what a batch's content depends on besides its values
     warnings: list[str]
+    can_skip: bool
+    start: str | None  # from `window_start`, if it may lack the rows through that cut
 
     def cuts_after(self, cuts: Sequence[str], size: int) -> list[str]:
         """The last cursor value of each new batch."""
@@ -53,24 +55,38 @@ def find_cursor(request: TableRequest, columns: Collection[str]) -> str | None:
     return given if given in named else next(iter(named), None)
 
 
+def window_start(request: TableRequest, table: str, cursor: str, order: str) -> str | None:
+    """The last cut of the settled batches, if they were cut from this table in this order."""
+    settled = request.settled
+    if settled and settled.series == _series(table, cursor, order):
+        return request.cuts[settled.series][settled.batches - 1]
+    return None
+
+
+def _series(table: str, cursor: str, order: str) -> str:
+    return digest([table, cursor, order])
+
+
 def cut_into_batches(scheme: str, table: DatabaseSnapshot, request: TableRequest) -> BatchedTable:
-    series = digest([table.name, table.cursor, table.order])
+    series = _series(table.name, table.cursor, table.order)
+    settled = request.settled if request.settled and table.start is not None else Settled(series, 0, 0)
     cuts = list(request.cuts.get(series, ()))
     cuts += table.cuts_after(cuts, BATCH_ROWS)
     progress.say(f"Looking for changes in {table.name}")
-    checksums = table.checksums(cuts)
+    checksums = [own for own in table.checksums(cuts) if not 0 < own[0] <= settled.batches]
     batches, remaining = [], sum(rows for _, rows, _ in checksums)
     for number, rows, checksum in checksums:
         stamp = hmac.digest(request.secret, digest([series, table.layout, rows, checksum]).encode(), "sha256").hex()
         label, path = f"{scheme}:{table.name}#{number}", request.scratch / f"{uuid.uuid4().hex}.parquet"
-        span = min(remaining, BATCH_ROWS)  # its rows and those after it
+        span = min(remaining + (0 if number else settled.rows), BATCH_ROWS)  # its rows and those after it
         batch = Part(label, stamp, path=path, is_copy=True, sha256=stamp, cursor=table.cursor, rows=rows, span=span)
         batches.append(batch)
         remaining -= rows
         if request.wanted(batch):
             progress.say(f"Fetching {label}")
             _write(table.rows(cuts, number), batch, path)
-    return BatchedTable(f"{scheme}:{table.name}", table.columns, series, cuts, batches, table.warnings)
+    name = f"{scheme}:{table.name}"
+    return BatchedTable(name, table.columns, series, cuts, batches, table.warnings, table.can_skip, settled.batches)
 
 
 def _write(reader: Any, batch: Part, path: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from empath_audit import sql
 from empath_audit.errors import DataError, SettingsError
-from empath_audit.ingest.connectors.batches import cut_into_batches, find_cursor, needed_columns
+from empath_audit.ingest.connectors.batches import cut_into_batches, find_cursor, needed_columns, window_start
 from empath_audit.ingest.connectors.protocol import BatchedTable, DatabaseConnector, TableRequest, TransientError
 
 _SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://")
@@ -78,6 +78,8 @@ class Postgres(DatabaseConnector):
 
 
 class _Snapshot:
+    can_skip = True
+
     def __init__(self, session: Any, request: TableRequest) -> None:
         self._session, self._place = session, request.place
         self._shape: dict[str, Any] = {}
@@ -91,12 +93,13 @@ class _Snapshot:
         self.columns: Sequence[str] = list(types)
         self.cursor = _cursor(request, self.name, types)
         self.order: str = types[self.cursor]
+        self.start = window_start(request, self.name, self.cursor, self.order)
         kept, decimal = needed_columns(request, types, self.cursor), request.source.decimal
         self.layout: Sequence[Any] = [(name, types[name]) for name in kept]
         self.warnings: list[str] = []
         as_text = sql.macros("ingest/postgres/text").as_text
         self._cells = {name: as_text(name, types[name], decimal) if name in kept else "null::text" for name in types}
-        self._shape = {"table": self.name, "cursor": self.cursor, "type": self.order, "kept": kept}
+        self._shape = {"table": self.name, "cursor": self.cursor, "type": self.order, "kept": kept, "start": self.start}
 
     def _run(self, query: str, /, **shape: Any) -> Any:
         self._session.execute(sql.render(f"ingest/postgres/{query}", **self._shape, **shape))

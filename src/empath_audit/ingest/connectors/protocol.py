@@ -67,6 +67,15 @@ class Connector:
 
 
 @dataclass(frozen=True)
+class Settled:
+    """The first batches of a table, which tonight need not be compared with it."""
+
+    series: str
+    batches: int
+    rows: int
+
+
+@dataclass(frozen=True)
 class TableRequest:
     source: Source
     place: str  # what messages call the source
@@ -77,6 +86,7 @@ class TableRequest:
     scratch: Path
     base: Path  # where a relative path starts
     memory: str | None = None
+    settled: Settled | None = None  # a connector is free to compare them all the same
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,12 @@ class BatchedTable:
     cuts: Sequence[str]  # the last cursor value of each batch
     batches: Sequence[Part]  # those with rows
     warnings: Sequence[str] = ()  # what holds for the table as it is now, whether or not a batch has changed
+    can_skip: bool = False  # the server can be asked for the rows past a cut
+    skipped: int = 0  # batches 1 to this were not looked at, so `batches` says nothing of them
+
+    @property
+    def skipped_labels(self) -> list[str]:
+        return [f"{self.name}#{number}" for number in range(1, self.skipped + 1)]
 
 
 class DatabaseConnector(Connector):

@@ -58,7 +58,7 @@ class AnyDatabase(DatabaseConnector):
             sql.connect(None, scratch=Path(folder), memory=request.memory) as con,
         ):
             with open_session(address, request.place) as session:
-                copy = TableCopy(session, name, request, con, Path(folder) / "table.parquet")
+                copy = TableCopy(session, address.dialect, name, request, con, Path(folder) / "table.parquet")
             return cut_into_batches(self.scheme, copy, request)
 
     def explain(self, error: Exception, place: str) -> Exception | None:

@@ -22,6 +22,7 @@ class Dialect:
     session: str | None = None  # the file of statements that start a read-only session
     options: Mapping[str, str] = field(default_factory=dict)  # of the URL, whatever it says
     quote: str = '"'
+    day: str = "'{}'"  # an ISO date, as it is compared with a column of times
     in_file: bool = False
     #: By the type code in a DB-API description, how to select a column that the driver would round or garble.
     exact: Mapping[int, str] = field(default_factory=dict)
@@ -45,7 +46,7 @@ _DIALECTS = {
     "mariadb": _MYSQL,
     "mssql": Dialect("pymssql", ("pyodbc", "pymssql")),
     "mysql": _MYSQL,
-    "oracle": Dialect("oracledb", ("oracledb", "cx_oracle"), "oracle_session"),
+    "oracle": Dialect("oracledb", ("oracledb", "cx_oracle"), "oracle_session", day="date '{}'"),
     "snowflake": Dialect("snowflake-sqlalchemy"),
     "sqlite": Dialect("adbc-driver-sqlite", in_file=True),
 }

@@ -13,6 +13,9 @@ from empath_audit.ingest.connectors.databases.spelling import from_literal, sing
 
 _FETCH_ROWS = 10_000
 
+#: A column and the least value of it that is wanted, both as SQL. Rows where it is null come too.
+Since = tuple[str, str] | None
+
 
 class Session(Protocol):
     def quote(self, name: str, always: bool = True) -> str:
@@ -22,7 +25,7 @@ class Session(Protocol):
 
     def columns(self, table: str) -> list[str]: ...
 
-    def read(self, table: str, columns: Sequence[str]) -> Iterator[Sequence[Sequence[Any]]]:
+    def read(self, table: str, columns: Sequence[str], since: Since) -> Iterator[Sequence[Sequence[Any]]]:
         """Some rows at a time, as the values of each column."""
 
 
@@ -114,14 +117,14 @@ class _SqlAlchemy:
             self._types = {column[0]: column[1] for column in result.cursor.description}
         return list(self._types)
 
-    def read(self, table: str, columns: Sequence[str]) -> Iterator[Sequence[Sequence[Any]]]:
+    def read(self, table: str, columns: Sequence[str], since: Since) -> Iterator[Sequence[Sequence[Any]]]:
         codes = [code if isinstance(code := self._types[name], int) else -1 for name in columns]
         cells = [
             self._dialect.exact.get(code, "{}").format(f"t.{self.quote(name)}")
             for name, code in zip(columns, codes, strict=True)
         ]
         streaming = self._connection.execution_options(stream_results=True)
-        with streaming.exec_driver_sql(_statement("table", table=table, cells=cells)) as result:
+        with streaming.exec_driver_sql(_statement("table", table=table, cells=cells, since=since)) as result:
             for rows in result.partitions(_FETCH_ROWS):
                 yield [
                     single_precision(values) if code == self._dialect.single else values
@@ -170,11 +173,11 @@ class _Adbc:
         self._cursor.execute(_statement("header", table=table))
         return list(self._cursor.fetch_arrow_table().column_names)
 
-    def read(self, table: str, columns: Sequence[str]) -> Iterator[Sequence[Sequence[Any]]]:
+    def read(self, table: str, columns: Sequence[str], since: Since) -> Iterator[Sequence[Sequence[Any]]]:
         # SQLite types each value, and its driver would force all of a column to the type of the first ones.
         as_literals = self._address.database == "sqlite"
         cells = [("quote(t.{})" if as_literals else "t.{}").format(self.quote(name)) for name in columns]
-        self._cursor.execute(_statement("table", table=table, cells=cells))
+        self._cursor.execute(_statement("table", table=table, cells=cells, since=since))
         for batch in self._cursor.fetch_record_batch():
             for start in range(0, batch.num_rows, _FETCH_ROWS):
                 values = [_values(array) for array in batch.slice(start, _FETCH_ROWS).columns]
