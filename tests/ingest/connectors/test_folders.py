@@ -10,8 +10,9 @@ from empath_audit.cli import main
 from empath_audit.errors import SettingsError
 from empath_audit.ingest.connectors.registry import list_paths
 from empath_audit.ingest.connectors.stores import Reach
+from support.loading import LoadingProject
 from support.logs import group_sizes, random_log, settings, write
-from support.nights import Project, published
+from support.nights import Project
 
 LOG = random_log(120, days=31)
 END = "2026-01-31"
@@ -74,15 +75,15 @@ def test_a_query_that_takes_a_partition_from_the_files_name_still_works(tmp_path
 
 def test_nights_with_a_partitioned_log_and_side_table(tmp_path):
     decisions = {"path": "log", "tables": {"people": "people"}, "query": "from log join people using (id)"}
-    project = Project(tmp_path, sources={"decisions": decisions})
+    project = LoadingProject(tmp_path, sources={"decisions": decisions})
     LOG.select("id", "sex").write_parquet(tmp_path / "people", partition_by="sex")
     for file in tmp_path.glob("people/*/*"):
         pl.read_parquet(file).select("id").write_parquet(file.with_name("ids.parquet"))
         file.unlink()
     for (model,), rows in LOG.group_by("model"):
         write(tmp_path / f"log/model={model}/1.csv", rows.drop("model", "sex").write_csv())
-    project.night(END)
-    assert project.metrics("2026-01") == project.one_off(LOG)
+    project.load()
+    assert project.counts(LOG)
 
 
 def test_what_is_skipped_and_what_is_named(place, tmp_path):
@@ -122,20 +123,20 @@ def test_an_unread_file_is_named_in_every_report_but_the_projects_own_are_not(tm
 
 
 def test_a_workspace_that_loaded_a_failed_attempt_comes_right_and_keeps_its_archive(tmp_path, monkeypatch):
-    project = Project(tmp_path, sources={"decisions": "out"})
+    project = LoadingProject(tmp_path, sources={"decisions": "out"})
     logs = {"1": LOG[:20], "_archive/1": LOG[20:40], "2": LOG[40:80]}
     attempts = {"_temporary/3": LOG[80:90], "_temporary/4": LOG[90:100], "_temporary/5": LOG[100:]}
     for name, rows in (logs | attempts).items():
         write(tmp_path / f"out/{name}.csv", rows.write_csv())
     with monkeypatch.context() as before:
         before.setattr(Reach, "skipped_folder", lambda *_: None)
-        project.night(END)
+        project.load()
         (tmp_path / "out/_temporary/5.csv").unlink()
-        project.night(END)
-    assert project.metrics("2026-01") == project.one_off(LOG)
+        project.load()
+    assert project.counts(LOG)
     for name in ("2", "_temporary/4"):  # a deleted log's rows stay
         (tmp_path / f"out/{name}.csv").unlink()
-    assert published(project.night(END)) == ["2026-01/r2"] and project.metrics("2026-01") == project.one_off(LOG[:80])
+    assert project.load().changed and project.counts(LOG[:80])
 
 
 def test_init_sees_partitions(tmp_path):

@@ -13,8 +13,9 @@ from empath_audit.ingest.connectors import registry, tables
 from empath_audit.ingest.connectors.registry import fetch, find_parts, list_paths
 from empath_audit.storage import csv_bytes
 from support.lakes import DeltaLake, IcebergLake
+from support.loading import LoadingProject
 from support.logs import random_log
-from support.nights import Project, published
+from support.nights import published
 from support.privacy import CASE, holding
 
 LOG = random_log(120, days=31)
@@ -29,7 +30,7 @@ def make(request):
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path, sources={"decisions": "table"})
+    return LoadingProject(tmp_path, sources={"decisions": "table"})
 
 
 def rows_at(path, base):
@@ -47,28 +48,41 @@ def test_five_nights_each_equal_what_the_library_reads(make, project, on_s3, req
     storage = on_s3 and request.getfixturevalue("storage")
     project.configure(sources={"decisions": f"{bucket}/table" if on_s3 else "table"})
 
-    def night(day):
+    def night():
         if storage:
             lake.upload(storage, f"{bucket}/table")
             storage.taken()
-        summary = project.night(f"2026-02-0{day}")
-        assert project.metrics("2026-01") == project.one_off(lake.read())
+        summary = project.load()
+        assert project.counts(lake.read())
         assert not [warning for warning in summary.warnings if "table" in warning]
-        return [load.rows.read for load in summary.loads], [one for one in published(summary) if "2026-01" in one]
+        return [load.rows.read for load in summary.loads], summary.changed
 
-    assert night(1) == ([80], ["2026-01/r1"])
+    assert night()[0] == [80]
     lake.append(LOG[80:])
-    assert night(2) == ([40], ["2026-01/r2"])
+    assert night() == ([40], True)
     assert not storage or len({key for key in storage.taken() if key.endswith(".parquet")}) == 1
     lake.update(IDS[:20], human="approve", outcome=None)
-    assert night(3)[1] == ["2026-01/r3"]
+    assert night()[1]
     lake.delete(IDS[70:80])  # one file at a time, or Delta may merge them and leave nothing to compact
     lake.delete(IDS[80:90])
-    assert night(4)[1] == ["2026-01/r4"]
+    assert night()[1]
+    lake.compact()
+    assert night() == ([100], False)
+    assert csv_bytes(audit(None, project.config).metrics) == project.one_off(lake.read())
+
+
+def test_a_delete_is_restated_with_its_cause_and_a_compaction_is_not(make, project):
+    lake = make(project.folder / "table", LOG[:80])
+    lake.append(LOG[80:])
+    assert published(project.night(END)) == ["2026-01/r1"]
+    lake.delete(IDS[70:80])
+    lake.delete(IDS[80:90])
+    assert published(project.night(END)) == ["2026-01/r2"]
     assert "deleted from their source: 20," in (project.latest("2026-01") / "report.html").read_text()
     lake.compact()
-    assert night(5) == ([100], [])
-    assert csv_bytes(audit(None, project.config).metrics) == project.metrics("2026-01")
+    summary = project.night(END)
+    assert summary.loads and published(summary) == []
+    assert project.metrics("2026-01") == project.one_off(lake.read())
 
 
 def test_partition_values_and_added_columns(make, tmp_path):
@@ -82,24 +96,24 @@ def test_partition_values_and_added_columns(make, tmp_path):
 def test_a_renamed_column_is_followed_and_stops_a_run_that_maps_its_old_name(make, project, mode):
     lake = make(project.folder / "table", LOG, partition=["model"], **{"delta.columnMapping.mode": mode})
     if mode == "name":
-        project.night(END)
+        project.load()
     lake.rename("sex", "gender")
     assert same(rows_at("table", project.folder), LOG.rename({"sex": "gender"}))
     if mode == "name":
         with pytest.raises(DataError, match="table no longer has the column 'sex'"):
-            project.night(END)
+            project.load()
 
 
 def test_rows_that_are_only_marked_as_deleted_leave(make, project):
     lake = make(project.folder / "table", LOG, **{"delta.enableDeletionVectors": "true"})
-    project.night(END)
+    project.load()
     lake.mark_deleted(list(range(10, 40)))
-    assert lake.read().height == 90 and [load.rows.read for load in project.night(END).loads] == [90]
-    assert project.metrics("2026-01") == project.one_off(pl.concat([LOG[:10], LOG[40:]]))
+    assert lake.read().height == 90 and [load.rows.read for load in project.load().loads] == [90]
+    assert project.counts(pl.concat([LOG[:10], LOG[40:]]))
     lake.mark_deleted(list(range(120)))
     lake.append(LOG[:30])
-    assert sorted(load.status for load in project.night(END).loads) == ["empty", "loaded"]
-    assert project.metrics("2026-01") == project.one_off(LOG[:30])
+    assert sorted(load.status for load in project.load().loads) == ["empty", "loaded"]
+    assert project.counts(LOG[:30])
 
 
 def test_an_inline_deletion_vector_and_an_unknown_feature(tmp_path):
@@ -155,44 +169,46 @@ def test_a_workspace_that_loaded_the_loose_files_comes_right(make, project, monk
     project.configure(sources={"decisions": "table/**/*.parquet"})
     with monkeypatch.context() as before:
         before.setattr(registry, "CONNECTORS", [registry.LocalFiles()])
-        project.night(END)
+        project.load()
         LOG[:5].write_parquet(vacuumed := project.folder / "table/vacuumed.parquet")
-        project.night(END)
+        project.load()
         vacuumed.unlink()
-        project.night(END)
-    assert project.metrics("2026-01") == project.one_off(LOG)
+        project.load()
+    assert project.counts(LOG)
     lake.compact()
-    assert published(project.night(END)) == ["2026-01/r2"]
-    assert project.metrics("2026-01") == project.one_off(LOG[50:])
+    assert project.load().changed
+    assert project.counts(LOG[50:])
 
 
 def test_a_table_that_has_gone_or_lost_a_file_restates_nothing(make, project):
     lake = make(project.folder / "table", LOG[:80])
-    project.night(END)
+    project.load()
+    shutil.copytree(lake.folder, project.folder / "sound")
     before = set(lake.folder.rglob("*.parquet"))
     lake.append(LOG[80:])
     (set(lake.folder.rglob("*.parquet")) - before).pop().unlink()
     with pytest.raises(DataError, match="a file of the table's current snapshot is missing"):
-        project.night(END)
+        project.load()
     for lost in (lake.folder / ("metadata" if make is IcebergLake else "_delta_log"), lake.folder):
         shutil.rmtree(lost)
         with pytest.raises(DataError, match="no longer there, or has lost its log"):
-            project.night(END)
-    assert project.latest("2026-01").name == "r1"
+            project.load()
+    shutil.copytree(project.folder / "sound", lake.folder)
+    assert not project.load().changed and project.counts(LOG[:80])
 
 
 def test_a_bad_file_is_blocked_and_an_erased_case_stays_out(make, project):
     lake = make(project.folder / "table", LOG[:80].with_columns(pl.col("id").replace(IDS[5], CASE)))
     lake.append(LOG[80:].with_columns(human=pl.lit("maybe")))
-    assert len(project.night(END).blocked) == 1 and holding(project, CASE)
+    assert len(project.load().blocked) == 1 and holding(project, CASE)
     assert main(["erase", "-c", str(project.config), "--case", CASE, "--yes"]) == 0
     lake.delete(IDS[10:20])  # the blocked file does not hold this up
-    project.night(END)
-    assert project.metrics("2026-01") == project.one_off(lake.read().filter(pl.col("id").is_in(IDS[:80])))
+    project.load()
+    assert project.counts(lake.read().filter(pl.col("id").is_in(IDS[:80])))
     lake.update(IDS[80:], human="approve")
     lake.compact()
-    assert project.night(END).blocked == ()
-    assert project.metrics("2026-01") == project.one_off(lake.read().filter(pl.col("id") != CASE))
+    assert project.load().blocked == ()
+    assert project.counts(lake.read().filter(pl.col("id") != CASE))
     shutil.rmtree(lake.folder)
     assert not holding(project, CASE)
 
@@ -203,10 +219,8 @@ def test_tables_as_outcomes_and_side_table_and_equal_files_with_no_key(make, pro
     lake = make(project.folder / "table", LOG.drop("sex", "outcome"))
     decisions = {"path": "table", "tables": {"people": "people"}, "query": "from log join people using (id)"}
     project.configure(sources={"decisions": decisions, "outcomes": "outcomes"})
-    project.night(END)
-    assert project.metrics("2026-01") == project.one_off(
-        LOG.with_columns(sex=pl.Series(["X"] * 30).append(LOG["sex"][30:]))
-    )
+    project.load()
+    assert project.counts(LOG.with_columns(sex=pl.Series(["X"] * 30).append(LOG["sex"][30:])))
     lake.append(LOG.drop("sex", "outcome"))
     project.configure({"case_id": None, "outcome": None}, sources={"decisions": decisions})
     assert audit(None, project.config).metrics.filter(metric="agreement")["n"].max() == 240
@@ -248,14 +262,14 @@ def test_a_file_beside_a_table_keeps_its_rows_and_a_blocked_rewrite_withdraws_no
     project.configure(sources={"decisions": "lake"}, groups={"sex": "person.sex"})
     lake = DeltaLake(project.folder / "lake/table", nested(LOG[:80]))
     nested(LOG[80:]).write_parquet(beside := project.folder / "lake/old.parquet")
-    project.night(END)
+    project.load()
     beside.unlink()
     lake.update(IDS[:40], human="maybe")
-    summary = project.night(END)
-    assert len(summary.blocked) == 1 and published(summary) == []
+    summary = project.load()
+    assert len(summary.blocked) == 1 and not summary.changed
     lake.delete(IDS[:40])
-    project.night(END)
-    assert project.metrics("2026-01") == project.one_off(nested(LOG[40:]))
+    project.load()
+    assert project.counts(nested(LOG[40:]))
 
 
 def test_versions_in_a_table_with_no_order_are_named(project):

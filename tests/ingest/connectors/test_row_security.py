@@ -30,7 +30,7 @@ def says(warnings):
     return any("Row-level security applies to public.log" in warning for warning in warnings)
 
 
-def test_every_run_warns_until_the_policy_stops_applying(secured, project):
+def test_every_run_warns_until_the_policy_stops_applying(secured, project, figures_of_log):
     result = audit(None, project.config)
     assert result.rows["read"] == 30 and says(result.warnings)
     first, quiet = project.night(END), project.night(END)
@@ -40,7 +40,7 @@ def test_every_run_warns_until_the_policy_stops_applying(secured, project):
     whole = project.night(END)
     assert published(whole) == ["2026-01/r2"] and not says(whole.warnings)
     assert not says([(project.latest("2026-01") / "report.html").read_text()])
-    assert project.metrics("2026-01") == project.one_off(LOG)
+    assert project.metrics("2026-01") == figures_of_log
 
 
 VIEW = "create view t as select * from log"

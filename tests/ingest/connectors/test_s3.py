@@ -17,14 +17,13 @@ from empath_audit.settings.load import load_settings
 from empath_audit.storage import csv_bytes
 from support.lakes import DeltaLake, IcebergLake
 from support.logs import random_log
-from support.nights import published
 from support.servers import free_port, holds_secret, proxy_to, tls_endpoint
 
 LOG = random_log(120, days=31)
 END = "2026-01-31"
 
 
-def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, caplog):
+def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, caplog, figures_of_log):
     caplog.set_level(logging.INFO)
     decisions = {
         "path": f"{bucket}/logs/*",
@@ -36,19 +35,19 @@ def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, ca
     storage.put(f"{bucket}/people.csv", LOG.select("id", "sex"))
     storage.put(f"{bucket}/logs/day 2.csv", rows[:60].with_columns(score=pl.col("score").reverse()))
     storage.put(f"{bucket}/logs/day 10.csv.gz", unchanged := gzip.compress(rows[60:].write_csv().encode()))
-    project.night(END)
+    project.load()
     storage.put(f"{bucket}/logs/day 2.csv", rows[:60])  # of the same size
     storage.put(f"{bucket}/logs/day 10.csv.gz", unchanged)
     storage.put(f"{bucket}/outcomes/2026/all.csv", LOG.select("id", "outcome"))
     storage.taken()
     plan = plan_backfill(load_settings(project.config), date(2026, 1, 1), date(2026, 1, 31))
     assert f"  {bucket}/outcomes/2026/all.csv (outcomes)" in plan and storage.taken() == []
-    loads = project.backfill("2026-01-01", END).loads
+    loads = project.load(None).loads
     assert [load.source for load in loads] == [f"{bucket}/logs/day 2.csv", f"{bucket}/outcomes/2026/all.csv"]
-    assert project.metrics("2026-01") == project.one_off(LOG)
+    assert project.counts(LOG)
     storage.taken()
-    assert (published(project.night(END)), storage.taken()) == ([], [])
-    assert csv_bytes(audit(None, project.config).metrics) == project.one_off(LOG)
+    assert (project.night(END).loads, storage.taken()) == ((), [])
+    assert csv_bytes(audit(None, project.config).metrics) == project.metrics("2026-01") == figures_of_log
     assert not holds_secret(project.folder, caplog.text)
 
 
