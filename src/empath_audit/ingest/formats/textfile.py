@@ -7,7 +7,7 @@ import re
 import tempfile
 import zlib
 from codecs import BOM_UTF8, BOM_UTF16
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -122,13 +122,24 @@ def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
     return gzip.open(path) if _start(path).startswith(_GZIP) else path.open("rb")
 
 
+def _chunks(file: gzip.GzipFile | io.BufferedReader) -> Iterator[bytes | bytearray]:
+    """Each lasts until there is another. Fresh memory for each would cost more than the scan does."""
+    first = file.read(MAX_ROW_BYTES)
+    if first:
+        yield first
+    buffer = bytearray(len(first))
+    while size := file.readinto(buffer):
+        yield buffer if size == len(buffer) else buffer[:size]
+
+
 def _scan(path: Path, label: str, scratch: Path, one_line_from: tuple[bytes, ...]) -> tuple[TextFile, bytes]:
     """What one pass over the bytes shows, and the first text that is not ASCII, however late it comes."""
-    breaks, trailing, padded_quotes, has_bom, sample = 0, 0, False, False, b""
+    breaks, padded_quotes, has_bom, sample = 0, False, False, b""
     long_line = None
+    last: tuple[bytes | bytearray, ...] = ()
     with _open(path) as file:
         may_be_long = file.peek(1).lstrip(_BEFORE_TEXT).startswith(one_line_from)
-        while chunk := file.read(MAX_ROW_BYTES):
+        for chunk in _chunks(file):
             consumed = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             if file.tell() > max(MAX_GZIP_BYTES, MAX_GZIP_RATIO * consumed):
                 raise DataError(
@@ -147,12 +158,16 @@ def _scan(path: Path, label: str, scratch: Path, one_line_from: tuple[bytes, ...
                     raise row_too_long(label, long_line)
                 rest += file.read(len(_CONTINUATION.match(file.peek(3))[0]))  # type: ignore[index]
             breaks += rest.endswith(b"\n")
-            chunk += rest
-            trailing = chunk.count(b"\n", len(chunk.rstrip(b"\r\n")))
-            padded_quotes = padded_quotes or (b'"' in chunk and b'  "' in chunk)
-            if not chunk.isascii():
-                sample = sample or next(_FROM_NON_ASCII.finditer(chunk))[0]
-                has_bom = has_bom or chunk.startswith(BOM_UTF8) or b"\n" + BOM_UTF8 in chunk
+            last = chunk, rest
+            if all(one.isascii() and b'"' not in one for one in last):
+                continue
+            lines = b"".join(last)
+            padded_quotes = padded_quotes or (b'"' in lines and b'  "' in lines)
+            if not lines.isascii():
+                sample = sample or next(_FROM_NON_ASCII.finditer(lines))[0]
+                has_bom = has_bom or lines.startswith(BOM_UTF8) or b"\n" + BOM_UTF8 in lines
+    end = b"".join(last)
+    trailing = end.count(b"\n", len(end.rstrip(b"\r\n")))
     return TextFile(path, scratch, breaks - trailing + 1, padded_quotes, has_bom, long_line), sample
 
 
