@@ -58,6 +58,7 @@ def assert_well_formed(result):
     assert (np.diff(ends) >= 0).all()
 
 
+@pytest.mark.slow
 @given(st.integers(2, 6).flatmap(lambda size: st.tuples(*[st.tuples(*[st.integers(1, 1000)] * size)] * 3)))
 def test_divergence_identity(counts):
     (human, model, truth), _ = formulas.class_shares(np.array(counts))
@@ -65,6 +66,7 @@ def test_divergence_identity(counts):
     assert formulas.divergences(human, model, truth)["empathic_divergence"] == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [500, 130_000], ids=["exact", "binned"])
 def test_row_order_threads_and_reviewer_codes_change_no_bit(rows):
     assert 500 < ranking.EXACT_ROWS < 130_000  # which is also more than DuckDB gives to one thread
@@ -78,6 +80,7 @@ def test_row_order_threads_and_reviewer_codes_change_no_bit(rows):
             assert one.equals(other) if isinstance(one, pl.DataFrame) else one == other, name
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("rows", [0, 1, 25])
 def test_tiny_logs(rows):

@@ -146,6 +146,7 @@ def test_unpublished_period_is_counted_and_an_open_one_says_so(own, empath, tmp_
     assert (manifest(tmp_path / "week")["revision"], manifest(tmp_path / "week")["previous"]["number"]) == (None, 3)
 
 
+@pytest.mark.slow
 def test_empty_and_stale_periods_and_a_used_folder_are_refused(own, empath, tmp_path):
     assert empath(*export(own, tmp_path / "out", "2025-03")) == (
         1,

@@ -49,6 +49,7 @@ def test_the_demo_shows_most_rates_and_ratios_of_groups_with_100_cases(tmp_path)
     assert graded == {"North": "serious", "under 25": "warning"}
 
 
+@pytest.mark.slow
 def test_a_rate_on_a_redacted_count_is_a_bound_and_its_breach_still_shows(tmp_path):
     own, audit, public = decided(tmp_path, a=(500, 1000), b=(0, 200))
     figures = Figures(public)
@@ -63,6 +64,7 @@ def test_a_rate_on_a_redacted_count_is_a_bound_and_its_breach_still_shows(tmp_pa
     assert "is not the bound" in verify(bundle).problems[0]
 
 
+@pytest.mark.slow
 def test_a_bound_is_not_taken_for_the_best_group_or_for_a_value(tmp_path):
     own, audit, public = decided(tmp_path, a=(310, 5000), b=(130, 2400), rare=(1, 52))
     figures = Figures(public)

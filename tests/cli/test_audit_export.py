@@ -34,6 +34,7 @@ def test_a_log_without_ids_or_dates_gives_exports_that_verify_with_the_reports_f
         assert "one-off audit, so it is in no chain" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_it_replaces_its_own_earlier_export_and_nothing_else(tmp_path, capsys):
     command = [*FLAGS.split(), "--export", "summary"]
     assert main(command) == 0
@@ -51,6 +52,7 @@ def test_an_audience_without_an_export_is_refused_since_the_report_is_not_protec
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_rows_that_a_query_leaves_out_are_counted_on_the_first_page_and_in_the_posted_summary(tmp_path):
     source = "{path: log.csv, query: select * from log where _row > 50}"
     (tmp_path / "audit.yaml").write_text(f"system: log\nsources: {{decisions: {source}}}\ncolumns: {{human: human}}")

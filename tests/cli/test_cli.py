@@ -58,6 +58,7 @@ def test_flags_alone_and_fail_on_breach(tmp_path):
     assert figure(pl.read_parquet("out/metrics.parquet"), "impact_ratio", "human", "sex", "F")["value"] == 0
 
 
+@pytest.mark.slow
 def test_flags_override_the_file(tmp_path):
     write_settings(tmp_path, full_settings({"model": None, "score": {"name": "score", "at_least": 0.5}}))
     assert main(["audit", "log.csv", "-c", "audit.yaml", "--above", "0.999", "--out", "out"]) == 0

@@ -14,6 +14,8 @@ from empath_audit.cli.demo.lending import write_log
 from support.init import answer, init, questions, tally
 from support.logs import figure
 
+pytestmark = pytest.mark.slow
+
 
 @dataclass(frozen=True)
 class Log:
@@ -150,7 +152,6 @@ def configs(studies, tmp_path_factory):
     }
 
 
-@pytest.mark.slow
 def test_no_role_is_wrong_and_at_least_half_are_right(configs):
     tallies = {name: tally(configs[name], log.roles, log.groups, log.also) for name, log in LOGS.items()}
     for name, (right, left, wrong) in tallies.items():
@@ -169,7 +170,6 @@ def test_each_open_role_shows_its_column_among_the_candidates(configs, name):
             assert column in asked["ATTRIBUTE" if role == "group" else role].partition("Candidates: ")[2]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", LOGS)
 def test_answering_only_the_lines_marked_decide_gives_a_working_audit(configs, studies, name):
     config = configs[name].with_name("answered.yaml")

@@ -48,6 +48,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_each_kind_of_source_gives_a_working_audit(tmp_path, name):
     WRITERS[name](tmp_path / name)

@@ -12,6 +12,8 @@ from empath_audit.settings.load import load_settings
 from support.browser import browsing, follow, press, scrolls_sideways, serious_violations
 from support.dashboard import TOKEN, serving, verdicts
 
+pytestmark = pytest.mark.slow
+
 PERSIAN = "علی\u200cرضا"
 
 
@@ -59,7 +61,6 @@ def click_twice(page, name):
     assert arrived.value.status == 200 and page.get_by_role("alert").count() == 0
 
 
-@pytest.mark.slow
 def test_a_verdict_outlives_the_night_and_can_be_changed_or_seconded_blind(page, project):
     settings = load_settings(project.config)
     decided, untold = pl.read_parquet(settings.paths.queue).head(2).to_dicts()
@@ -132,7 +133,6 @@ def test_a_sheet_is_downloaded_and_uploaded_with_the_command_s_checks(settings, 
     assert download()["model's decision"].to_list() == ["decline"] * 4
 
 
-@pytest.mark.slow
 def test_an_earlier_release_s_files_open_and_damaged_ones_give_a_message(settings, page):
     queue = pl.read_parquet(settings.paths.queue).with_columns(pl.col("case_id") + "f" * 60)
     queue.write_parquet(settings.paths.queue)

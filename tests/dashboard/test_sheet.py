@@ -91,6 +91,7 @@ def test_nothing_is_blind_once_an_open_sheet_is_out(review, filled, settings, tm
     assert [row[2] for row in verdicts(settings)] == [0, 0, 0]
 
 
+@pytest.mark.slow
 def test_an_erased_case_does_not_come_back(review, filled, settings, project, tmp_path, capsys):
     assert main(["erase", "-c", str(project.config), "--case", "case-000003", "--yes"]) == 0
     filled.write_csv(tmp_path / "back.csv")

@@ -95,6 +95,7 @@ def test_a_withdrawal_clears_the_bytes_and_survives_a_reread(january, tmp_path, 
     assert stored(project, f"from decisions_versions where case_id = '{CASE}' and reviewer is null") == []
 
 
+@pytest.mark.slow
 def test_a_rewritten_row_withdraws_and_a_mere_correction_does_not(tmp_path):
     project = Project(tmp_path, COLUMNS, **CONSENT)
     project.put("a.csv", LOG)

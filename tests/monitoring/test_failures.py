@@ -113,6 +113,7 @@ def test_cut_warehouse_shows_before_and_after_a_run_and_no_page_is_rewritten(pro
     assert len(project.night(DAY).resolved) == 1 and len(webhook.messages) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "named"), [("wrong key", "pseudonym.key"), ("stale workspace", "published")])
 def test_workspace_that_is_refused_is_told_once_and_writes_no_page(sound, project, webhook, fault, named):
     workspace = project.folder / ".empath"
@@ -185,6 +186,7 @@ def test_failure_before_any_warehouse_is_retried_and_does_not_hinder_the_first_n
     assert "Cause: The server did not start." in message and message.endswith("Nightly runs work again.")
 
 
+@pytest.mark.slow
 def test_blocked_night_gives_its_cause_without_the_label_and_beats_but_a_backfill_does_not(project, webhook):
     project.put("2.csv", LOG.with_columns(human=pl.when(pl.int_range(120) < 50).then(pl.lit("Ada")).otherwise("human")))
     project.put("3.csv", LOG.rename({"decided": "Ada"}))
@@ -199,6 +201,7 @@ def test_blocked_night_gives_its_cause_without_the_label_and_beats_but_a_backfil
     assert webhook.beats == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("url", "fault"), [(None, "status 500"), ("", "not set"), ("hush-token", "starts with http")])
 def test_failed_heartbeat_is_reported_without_its_url(project, webhook, monkeypatch, capsys, url, fault):
     webhook.status = 500

@@ -99,6 +99,7 @@ def test_outcomes_source_that_stops_where_only_approvals_have_outcomes(tmp_path)
 ONLY_KEYS = dict.fromkeys(("reviewer", "human", "model", "score", "outcome"))
 
 
+@pytest.mark.slow
 def test_stage_that_goes_blank_in_a_counted_log(tmp_path):
     stages = [{"name": "screen", "by": "model", "decision": "model"}, {"name": "panel", "by": "human", "decision": "p"}]
     project = Project(tmp_path, ONLY_KEYS | {"count": "cases"}, stages=stages)
@@ -106,6 +107,7 @@ def test_stage_that_goes_blank_in_a_counted_log(tmp_path):
     assert_each_is_named(run(project, lambda rows: rows.with_columns(p=BLANK), rows), "stages.panel (column “p”)")
 
 
+@pytest.mark.slow
 def test_rating_and_attribute_that_go_blank_in_a_weighted_log_of_ratings(tmp_path):
     constructs = {name: {"human": f"{name}_h", "model": f"{name}_m"} for name in ("mood", "sleep")}
     none = dict.fromkeys(("classes", "positive", "favourable"))

@@ -133,6 +133,7 @@ def test_first_night_judges_only_the_outcomes_that_the_settings_call_mature(wait
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["at once", "after 30 days", "over 40 days"])
 def test_flipped_outcomes(way):
     def counts(night):

@@ -74,6 +74,7 @@ def test_subjects_own_floor_moves_only_its_verdicts_and_is_told_once():
         assert subject in kinds_of_subject(metric), metric
 
 
+@pytest.mark.slow
 def test_named_challenger_and_a_figure_with_a_verdict_of_its_own_reach_an_export_that_verifies(tmp_path):
     rows = random_log(1_000).with_columns(
         new=pl.when(pl.col("sex") == "F", pl.int_range(1_000) % 2 == 0).then(pl.lit("decline")).otherwise("model")

@@ -121,6 +121,7 @@ def test_a_damaged_revision_is_named_and_someone_elses_history_is_kept(own):
     assert pl.read_parquet(own.output / "history.parquet").columns == ["mine"]
 
 
+@pytest.mark.slow
 def test_the_runs_own_files_are_no_logs_where_all_share_a_folder(tmp_path):
     project = Project(tmp_path, **PLAIN, output=".", sources={"decisions": "."})
     project.put("1.csv", LOG[:50], into=".")

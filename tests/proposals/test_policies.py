@@ -74,6 +74,7 @@ def test_the_standing_proposal_rests_on_the_trailing_window(night):
     assert figures["earlier_cases"] + figures["later_cases"] == (ROWS["decided"] >= "2026-01-15").sum()
 
 
+@pytest.mark.slow
 def test_a_public_export_holds_no_thresholds(config, tmp_path):
     out = tmp_path / "public"
     flags = ["--period", "2026-01", "--format", "aia", "--audience", "public", "--out", str(out)]
@@ -149,6 +150,7 @@ def test_a_rejection_stands_until_it_is_reconsidered_with_a_reason(config, capsy
     assert [own["reason"] for own in decisions(load_settings(config))] == ["Unlawful here.", "Counsel has agreed."]
 
 
+@pytest.mark.slow
 def test_a_damaged_proposal_is_named_and_the_next_run_writes_it_again(config, capsys):
     settings = load_settings(config)
     path = settings.paths.proposals / "thresholds.json"

@@ -57,6 +57,7 @@ def test_the_queue_mixes_unclear_disagreements_with_a_random_sample(first_night)
     assert sums == pytest.approx((body["intercept"] + body["score"]["coefficient"] * log_odds).to_list())
 
 
+@pytest.mark.slow
 def test_a_verdict_moves_trust_once_and_nothing_published(project, monkeypatch):
     before, table, files = overall(project), project.proposal("trust").tables[0], project.files()
     item = project.queue().row(0, named=True)
@@ -112,6 +113,7 @@ def test_retention_reaches_them_too(project):
     assert project.queue()["day"].min() > old["day"]
 
 
+@pytest.mark.slow
 def test_learning_settings_restate_nothing_and_a_broken_inbox_stops_nothing(project):
     files, effective = project.files(), project.settings.effective
     project = Loans(project.folder, **TOP, learning={"queue_size": 6, "window_days": 7})
@@ -122,6 +124,7 @@ def test_learning_settings_restate_nothing_and_a_broken_inbox_stops_nothing(proj
     assert "inbox.sqlite cannot be read" in project.proposal("trust").warnings[0]
 
 
+@pytest.mark.slow
 def test_a_large_window_is_sampled_but_keeps_its_verdicts(project, monkeypatch):
     monkeypatch.setattr("empath_audit.proposals.rows.MOST_ROWS", 100)
     for item in project.queue().filter(why="informative").head(5).to_dicts():
@@ -130,6 +133,7 @@ def test_a_large_window_is_sampled_but_keeps_its_verdicts(project, monkeypatch):
     assert 60 < overall(project)["judgements"] < 150 and overall(project)["verdicts"] == 5
 
 
+@pytest.mark.slow
 def test_a_log_without_human_decisions_is_told_what_is_missing(tmp_path):
     project = Loans(tmp_path, {"human": None, "outcome": None})
     project.put("january.csv", LOG.head(40))
@@ -165,6 +169,7 @@ def as_an_earlier_release_stored_them(project):
             warehouse.insert("verdicts", row | {"author": pseudonym(warehouse.secret, row["author"])})
 
 
+@pytest.mark.slow
 def test_other_capitals_make_no_second_reviewer_in_verdicts_that_are_stored_or_new(project):
     item = project.queue().row(0, named=True)
     project.give(item, item["model"], "Ada McLee")

@@ -88,6 +88,7 @@ def test_a_good_backup_is_not_replaced_by_a_copy_of_a_fault(early, empath, name,
     assert (status, cause in said, backup.read_bytes() == before) == (1, True, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lost", [".", "warehouse.duckdb", "keys", None])
 def test_restore_works_onto_any_workspace(early, empath, lost):
     rows, root = stored(early, ROWS), early.folder / ".empath"

@@ -35,6 +35,7 @@ def on(result, metric):
     return [own for own in result.findings if own.metric == metric]
 
 
+@pytest.mark.slow
 def test_desks_that_differ_are_not_reviewers_that_differ():
     log = desks(0, mix=0.6, lean=0, n=8000)
     row, severity = on_reviewers(log)
@@ -55,6 +56,7 @@ def test_a_feature_that_all_desks_share_alike_leaves_the_figure_as_it_was():
     assert on_reviewers(log, features=["x"])[0] == on_reviewers(log)[0]
 
 
+@pytest.mark.slow
 def test_the_adjusted_spread_does_not_depend_on_the_order_of_rows():
     log = desks(0, mix=0.6, lean=0.1, n=30_000).with_columns(x=pl.when(pl.int_range(pl.len()) % 9 > 0).then("x"))
     assert on_reviewers(log, factors=["x"]) == on_reviewers(log.reverse(), factors=["x"])
@@ -73,6 +75,7 @@ def test_the_same_cases_are_like_for_like_only_among_those_who_share_them(betwee
     assert [own.severity for own in on(result, "leniency_spread")] == severity
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cut", "noise"), [(-0.4, 0.4), (-1, 0.7)])
 def test_the_best_rule_is_not_said_to_lean(cut, noise, tmp_path):
     result = audited(best_rule(cut=cut, noise=noise))

@@ -42,6 +42,7 @@ def test_findings_are_ranked_by_severity_and_then_by_the_people_affected():
     assert len({affected for severity, affected in ranks if severity == 1}) > 1
 
 
+@pytest.mark.slow
 def test_a_matter_keeps_its_id_when_its_numbers_change():
     before, after = (refusing(*own).findings for own in ((0, 0.6), (1, 0.7)))
     for section in ("fairness", "patterns", "who-was-right"):

@@ -36,6 +36,7 @@ def lender(*, penalty, shift, **settings):
     return audit_once(validate(Settings, given, "settings"), frame=log).content
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("penalty", "shift", "factors", "status", "ending"),
     [

@@ -145,6 +145,7 @@ def test_copies_of_a_case_add_no_evidence_and_the_model_counts_it_once(audit):
     assert_frame_equal(adjusted(thrice).filter(subject="model"), adjusted(once).filter(subject="model"))
 
 
+@pytest.mark.slow
 def test_weights_recover_the_population_and_their_scale_does_not_matter(audit):
     log = lender(20_000).with_columns(w=pl.when(human="approve").then(4.0).otherwise(1.0))
     sample = log.filter((pl.col("w") == 1) | (pl.int_range(pl.len()) % 4 == 0))
@@ -162,6 +163,7 @@ def test_people_are_compared_on_referred_cases_and_the_final_decision_on_all(aud
     assert ends(result)[0] < ends(result, subject="final")[0] < 0.9
 
 
+@pytest.mark.slow
 def test_missing_wild_and_repeated_values_drop_no_row_and_move_little(audit, tmp_path):
     log, row = lender(), pl.int_range(pl.len())
     messy = log.with_columns(
@@ -175,6 +177,7 @@ def test_missing_wild_and_repeated_values_drop_no_row_and_move_little(audit, tmp
     assert "In the factor “debt”, −9999 looks like a code" in page(result, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "factors", "reason"),
     [

@@ -12,6 +12,7 @@ SCENARIOS = {scenario.name: scenario for scenario in BENCHMARK["SCENARIOS"]}
 REPLICATES = 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["Sparse: 100 strata, 700 cases", "12 partial reviewers", "Weights: the same in 25 strata"]
 )
@@ -30,6 +31,7 @@ def test_weights_that_go_with_the_decision_are_refused_in_strata_too_small_for_t
     assert BENCHMARK["measure"](replace(sparse, kept=1, uneven=0.5), 5)[1] == 1
 
 
+@pytest.mark.slow
 def test_fair_strata_at_the_limit_are_seldom_called_a_breach():
     most = stats.binom.ppf(0.99, REPLICATES, BENCHMARK["FALSE_BREACHES"]) / REPLICATES
     assert BENCHMARK["false_breaches"](10, 2, REPLICATES) <= most

@@ -37,6 +37,7 @@ def test_a_declared_one_is_matched_before_or_after_renaming(declared):
     assert row(result, "adjusted_ratio", "M")["high_group"] == "Female"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("declared", "cause"),
     [

@@ -54,6 +54,7 @@ def judged(leniency, partiality, desks=20):
     )
 
 
+@pytest.mark.slow
 def test_reviewers_widen_a_gap_where_they_differ_in_partiality_and_hardly_where_they_differ_in_leniency():
     def widening(rows):
         alone, clustered = (audit_strata(rows, columns) for columns in ({}, {"reviewer": "reviewer"}))

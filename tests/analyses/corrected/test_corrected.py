@@ -115,6 +115,7 @@ def test_a_case_that_several_people_label_counts_once_and_a_judge_that_changes_i
     assert [own.title for own in on(result, "drift")] == ["The judge's bias rose during the period"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labelled", ["random", "by_model"])
 def test_ratings_get_a_mean_and_a_rate_at_the_cut_off_in_either_layout(labelled):
     rng = np.random.default_rng(0)

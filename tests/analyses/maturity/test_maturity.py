@@ -70,6 +70,7 @@ def test_nothing_is_said_where_nothing_is_set_aside():
     assert not warnings(result) and not result.metrics["metric"].is_in(list(METRICS)).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "status"), [(29, "undefined"), (30, "ok")])
 def test_it_takes_thirty_mature_cases(old, status):
     rows = pl.concat([random_log(old, days=1), random_log(100, start="2026-03-01", days=1, first_id=100)])

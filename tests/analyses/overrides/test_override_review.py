@@ -85,6 +85,7 @@ def test_the_unit_comes_first_and_the_pooled_gap_says_that_it_goes(project):
     assert f'"{theirs.filter(DIFFER).height / theirs.height:.1%}"' in published(project, "answers.json")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model_at_fault", [False, True])
 def test_another_analysiss_gap_is_put_down_to_the_unit_only_if_it_goes(model_at_fault):
     refused = pl.col("woman") & (ROW % 3 == 0) & model_at_fault
@@ -116,6 +117,7 @@ def test_a_night_agrees_with_one_audit_of_the_rows_however_they_are_spelt(projec
     assert not any("pairs.csv" in own.action for own in result.findings)  # only a night writes it
 
 
+@pytest.mark.slow
 def test_the_public_learns_no_unit_or_reason_and_is_given_no_pass(project):
     out = project.folder / "public"
     arguments = ["-c", str(project.config), "--period", "2026-01", "--format", "eu-fria", "--audience", "public"]
@@ -159,6 +161,7 @@ def test_an_unmapped_reason_is_left_out_with_a_hint():
     assert (rows["feature_why"].count(), rows["feature_branch"].count()) == (0, 1500)
 
 
+@pytest.mark.slow
 def test_copies_of_a_judgement_add_no_evidence_and_automatic_cases_no_overrides():
     log = branches(1500).with_columns(route=pl.when(ROW % 4 == 0).then(pl.lit("auto")).otherwise(pl.lit("desk")))
     once = review_of(audit(log.filter(route="desk"), given())).table
@@ -218,6 +221,7 @@ def test_a_finding_points_to_pairs_only_where_some_can_be_made():
     assert "a score, factors or strata" in first.action
 
 
+@pytest.mark.slow
 def test_an_uneven_reason_that_turns_round_is_another_finding():
     def key(log):
         found = audit(log, given({"override_reason": "why"})).findings

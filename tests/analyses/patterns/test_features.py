@@ -61,6 +61,7 @@ def test_patterns_reach_the_file_the_findings_and_the_report(result, tmp_path):
     assert "Patterns are associations" in page
 
 
+@pytest.mark.slow
 def test_order_batching_and_spelling_change_nothing(result, tmp_path):
     rows = LOG.sample(fraction=1, shuffle=True, seed=1)
     rows[:2_000].write_parquet(tmp_path / "a.parquet")

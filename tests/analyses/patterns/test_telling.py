@@ -53,6 +53,7 @@ def test_errors_both_ways_when_people_are_unsure_are_no_lean_and_a_bare_score_is
     assert "no rule tests its uncertainty" in page
 
 
+@pytest.mark.slow
 def test_overrides_are_told_by_whom_they_go_against_and_a_rule_on_a_trace_is_a_note():
     against = (pl.col("model") == "approve") & (pl.col("luck") < 0.1 + 0.3 * NORTH)
     log = LOG.with_columns(

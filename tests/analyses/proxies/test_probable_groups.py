@@ -57,6 +57,7 @@ def test_settings_that_cannot_work_are_refused(attribute, top, message):
         audit(LOG, proxy_settings(attribute, **top))
 
 
+@pytest.mark.slow
 def test_percentages_decimal_commas_and_a_single_column_read_alike():
     whole = LOG.with_columns(p_Black=(pl.col("p_Black") * 100).round().cast(int)).with_columns(
         p_White=100 - pl.col("p_Black")

@@ -36,6 +36,7 @@ def sentences(result):
     return " ".join(finding.sentence for finding in result.findings)
 
 
+@pytest.mark.slow
 def test_ratings_as_people_save_them(rate):
     settings = {"scale": "phq9", "columns": {"case_id": "id", "human": "h", "model": "m"}}
     clean = "id,h,m\n1,3,4\n2,12,10\n3,,9\n4,27,\n5,0,2.5\n"

@@ -39,6 +39,7 @@ def test_remedies_fit_a_wide_log_and_totals_are_accounted_for(totals, tmp_path):
     assert ">60<" in table and ">7<" in table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reruns", [0, 1])
 def test_a_model_that_rated_a_case_twice_is_pointed_out_and_divergence_stands_once(reruns, tmp_path):
     case, reviewer = np.divmod(np.arange(120), 2)

@@ -178,6 +178,7 @@ def test_a_penalty_in_the_grey_zone_shows_on_referred_cases():
     assert not about(result, "copied_decisions")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("automatic", [None, "blank"])
 def test_outcomes_follow_the_decision_that_took_effect(automatic):
     log = grey_zone(4000)
@@ -199,6 +200,7 @@ def test_outcomes_of_approvals_only_are_noticed_without_the_setting():
     assert [finding.subject for finding in about(result, "selective_outcomes")] == ["final"]
 
 
+@pytest.mark.slow
 def test_copied_decisions_are_noticed_and_then_nothing_on_people_is_clear():
     log = grey_zone(rates=(0.5, 0.5))
     result = audit(log, lender())

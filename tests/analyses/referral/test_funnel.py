@@ -133,6 +133,7 @@ def test_settings_that_cannot_work_are_refused(changes, problem):
         audit(BY_HAND, hiring(**changes))
 
 
+@pytest.mark.slow
 def test_a_night_gives_the_figures_of_a_one_off_audit(tmp_path):
     unmapped = dict.fromkeys(("human", "model", "outcome", "reviewer", "score"))
     project, log = Project(tmp_path, unmapped, **hiring(positive="pass")), dated(BY_HAND)

@@ -150,6 +150,7 @@ def test_a_column_that_every_case_has_is_not_weighted(whole, blanks):
     )
 
 
+@pytest.mark.slow
 def test_a_case_that_two_people_labelled_weighs_as_one_case(whole):
     columns = {"case_id": "id", "model": "judge", "human": ["person", "second"]}
     truth = audit(whole[0], judge_settings(columns=columns)).metrics
@@ -163,6 +164,7 @@ def test_a_case_that_two_people_labelled_weighs_as_one_case(whole):
     assert agreement["n"] == 2 * len(weights) and cases_worth < agreement["n_effective"] < 2 * cases_worth
 
 
+@pytest.mark.slow
 def test_a_bundle_is_verified_from_the_weighted_counts(sampled, tmp_path):
     _, settings, done = sampled
     with patch.object(render, "render", return_value={}):
@@ -209,6 +211,7 @@ def test_a_decision_with_no_label_leaves_the_figures_undefined():
     assert found.findings[0].topic == "no_label"
 
 
+@pytest.mark.slow
 def test_ratings_are_weighted_at_their_cut_off(whole):
     log = whole[0].with_columns(pl.col("judge", "truth").replace_strict({"pass": 15, "fail": 4}))
     given = {"system": "screen", "scale": {"min": 0, "max": 27, "cutoff": 10}}

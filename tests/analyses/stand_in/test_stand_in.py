@@ -122,6 +122,7 @@ def test_a_decision_log_gets_only_a_note_that_keeps_review_in_place():
     assert "no ground for removing a person's review" in found.sentence
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("people", "labelled", "why"), [(2, "random", TOO_FEW), (3, "by_model", NOT_RANDOM)])
 def test_a_refusal_gives_its_reason(people, labelled, why):
     log = panel_log(100, people)

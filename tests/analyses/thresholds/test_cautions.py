@@ -2,6 +2,7 @@ from datetime import date
 
 import numpy as np
 import polars as pl
+import pytest
 
 from support.thresholds import log, study
 
@@ -18,6 +19,7 @@ def test_later_cases_that_are_unlike_the_earlier_are_warned_of_and_prove_no_gain
     assert found["recommended"] is None and "everyone the same decision" in found["sentence"]
 
 
+@pytest.mark.slow
 def test_no_cut_is_advised_that_misses_its_constraint():
     """Women are less qualified here, and one rule holds for all. Only approving nearly everyone evens the rates."""
     sentences = []

@@ -75,6 +75,7 @@ def test_a_planted_penalty_is_undone_and_reported_on_the_later_rows():
     assert option["accuracy"]["value"] == pytest.approx((said == truth).mean())
 
 
+@pytest.mark.slow
 def test_a_threshold_that_is_already_best_gets_no_proposal():
     asked = {"constraint": "equalized_odds", "per_group": "sex"}
     assert [study(log(5_000, seed=seed), asked)["recommended"] for seed in range(6)] == [None] * 6

@@ -60,6 +60,7 @@ def test_another_language_is_reported_and_is_not_neutral(messages, toned):
     assert "Many texts could not be scored" in [finding.title for finding in result.findings]
 
 
+@pytest.mark.slow
 def test_nothing_is_scored_by_default_and_never_the_rationale(messages, toned, scored):
     by_default = audit(messages(50), full_settings({"text": "message"}, behaviour=toned["behaviour"]))
     audit(messages(50), full_settings({"rationale": "message"}, **toned))
@@ -127,6 +128,7 @@ def test_rows_name_their_pattern_of_tone_until_the_text_goes(messages, toned, sc
     assert stored(project, "select count(tone) from disagreement_rows") == [(0,)] and stored(project, under) == []
 
 
+@pytest.mark.slow
 def test_bands_get_the_intervals_that_groups_do_where_cases_and_reviewers_repeat(messages, toned):
     once = messages(600).with_columns(kind=pl.col("angry").cast(pl.String))
     log = pl.concat([once, once.with_columns(reviewer=pl.col("reviewer") + "b")])

@@ -38,6 +38,7 @@ def test_reliance_in_the_card_game(tmp_path, studies):
     assert switch["n_effective"] < switch["n"] / 2  # some people switch often, and others never
 
 
+@pytest.mark.slow
 def test_showing_the_assessment_to_judges(tmp_path, studies):
     result = run_example(tmp_path, "dane-psa", studies / "dane-psa")
     expected = json.loads((studies / "dane-psa" / "expected.json").read_text())

@@ -37,6 +37,7 @@ def test_a_night_agrees_with_a_one_off_audit_and_verifies(project, traced_log):
     assert main(["verify", str(project.latest("2026-01"))]) == 0
 
 
+@pytest.mark.slow
 def test_the_eu_assessment_shows_the_evidence_on_oversight(project):
     [document] = (path for path in export(project, "regulator").glob("*.json") if "eu-fria" in path.name)
     [oversight] = (part for part in json.loads(document.read_text())["sections"] if part["key"] == "27-1-e")
@@ -47,6 +48,7 @@ def test_the_eu_assessment_shows_the_evidence_on_oversight(project):
         assert f'"metric": "{metric}"' in json.dumps(oversight)
 
 
+@pytest.mark.slow
 def test_the_public_gets_none_of_these_figures(project):
     metrics = pl.read_csv(export(project, "public") / "metrics.csv", infer_schema=False)
     assert metrics.filter(pl.col("attribute").str.starts_with("trace:")).is_empty()
@@ -54,6 +56,7 @@ def test_the_public_gets_none_of_these_figures(project):
     assert set(ours["status"]) == {"withheld"}
 
 
+@pytest.mark.slow
 def test_reviewers_figures_stay_in_the_workspace_until_an_erasure(project):
     path = project.folder / ".empath" / "cases" / "reviewers" / "2026-01.csv"
     pseudonyms = set(pl.read_csv(path, infer_schema=False)["reviewer"])

@@ -79,6 +79,7 @@ def test_no_effect_gives_no_finding_and_order_does_not_matter(traced_log, traced
     assert audit(shuffled, traced_settings()).metrics.equals(result.metrics)
 
 
+@pytest.mark.slow
 def test_the_scope_switches_both_off(traced_log, traced_settings, tmp_path):
     result = audit(traced_log, traced_settings(scope={"analyses": []}))
     ours = pl.col("metric").str.contains(
@@ -165,6 +166,7 @@ def test_leniency_allows_for_case_mix(spread):
     assert ("Reviewers' rates differ" in titles(result, "traces")) == bool(spread)
 
 
+@pytest.mark.slow
 def test_a_note_never_takes_the_place_of_a_warning(tmp_path):
     """Nights are hard for both, haste for people alone, and advice makes people follow a worse model."""
     log, rng = random_log(8000, days=10), np.random.default_rng(6)
@@ -184,6 +186,7 @@ def test_a_note_never_takes_the_place_of_a_warning(tmp_path):
     assert "Rows where the advice was withheld count" in result.write(tmp_path).read_text()
 
 
+@pytest.mark.slow
 def test_review_times_are_shown_without_outcomes(traced_log, traced_settings, tmp_path):
     result = audit(traced_log, traced_settings({"outcome": None}))
     assert "Agreement and review times" in result.write(tmp_path).read_text()

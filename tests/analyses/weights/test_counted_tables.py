@@ -62,6 +62,7 @@ def test_counts_with_a_column_for_each_reviewer(case_id):
     assert_alike(rows, settings({"human": ["human", "second"], "case_id": case_id}, groups={"sex": "sex"}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case_id", ["id", None])
 def test_counted_ratings(case_id):
     rating = pl.col("age") % 5 + 1
@@ -79,6 +80,7 @@ def test_the_accounting_speaks_of_rows_and_says_how_many_cases_they_are(tmp_path
     assert "C" not in result.metrics["group"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cell", "said"),
     [
@@ -126,6 +128,7 @@ def test_a_total_at_the_foot_is_set_aside(tmp_path):
     assert any("Grand Total" in own for own in result.warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table",
     [

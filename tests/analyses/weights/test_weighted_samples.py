@@ -74,6 +74,7 @@ def test_kappa_and_the_scores_figures_agree_with_scikit_learn(log, result):
     assert {key: figure(result.metrics, *key, "sex", "F")["value"] for key in expected} == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_whole_weights_give_every_value_that_counts_do(log):
     rows = log.with_columns(pl.col("w").ceil())
     weighted, counted = (empath_audit.audit(rows, full_settings({role: "w"})).metrics for role in ("weight", "count"))
@@ -109,6 +110,7 @@ def test_the_order_of_rows_changes_no_bit_with_weights_from_a_millionth_to_a_bil
     assert first.equals(second)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [1e-6, 3e7])
 def test_the_scale_of_the_weights_changes_nothing(log, result, scale):
     scaled = empath_audit.audit(log.with_columns(pl.col("w") * scale), WEIGHTED).metrics

@@ -92,6 +92,7 @@ def cells(table):
     return pl.concat(pl.read_parquet(batch.path) for batch in table.batches)
 
 
+@pytest.mark.slow
 def test_nights_load_only_what_changed_and_follow_late_rows_updates_and_deletes(
     db, project, monkeypatch, figures_of_log
 ):
@@ -117,6 +118,7 @@ def test_nights_load_only_what_changed_and_follow_late_rows_updates_and_deletes(
     assert not holds_secret(project.folder)
 
 
+@pytest.mark.slow
 @sqlite
 def test_a_change_of_driver_loads_nothing_and_versions_rank_by_the_cursor(db, project, monkeypatch):
     insert(db, pl.concat([changed(LOG[8:9], [9], sex="X").with_columns(n=pl.lit(1000, pl.Int64)), LOG]))
@@ -131,6 +133,7 @@ def at(hour, offset):
     return datetime(2026, 1, 1, hour, tzinfo=timezone(timedelta(hours=offset))).isoformat()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rising", "warns"),
     [
@@ -291,6 +294,7 @@ def test_the_session_cannot_write_even_for_a_user_who_may(db, tmp_path):
         session.execute("insert into log (n) values (1)")
 
 
+@pytest.mark.slow
 def test_rows_are_streamed_and_not_held(db, tmp_path, monkeypatch):
     monkeypatch.setattr(drivers, "_FETCH_ROWS", 50)
     insert(db, pl.DataFrame({"n": range(70), "id": "x" * 4000}))
@@ -326,6 +330,7 @@ def test_permanent_faults_of_a_server_are_named_and_not_retried(db, refusal):
     assert "max_statement_time" in refusal(db.url(user="hasty"), table="slow")
 
 
+@pytest.mark.slow
 @mariadb
 def test_a_server_that_stays_down_stops_the_run_and_one_that_restarts_is_read(db, project, monkeypatch, caplog):
     caplog.set_level(logging.INFO)

@@ -77,6 +77,7 @@ def test_typed_secrets_and_half_given_sources_are_refused(project, source):
     assert not holds_secret(str(caught.value))
 
 
+@pytest.mark.slow
 def test_a_server_that_stays_down_stops_the_run_and_one_that_returns_is_read(database, project, monkeypatch, caplog):
     caplog.set_level(logging.INFO)
     monkeypatch.setenv("AUDIT_PASSWORD", PASSWORD)

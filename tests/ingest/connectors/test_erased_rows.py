@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 from empath_audit.cli import main
 from support.logs import random_log
@@ -6,6 +7,7 @@ from support.nights import published
 from support.privacy import CASE, holding
 
 
+@pytest.mark.slow
 def test_an_erased_case_does_not_come_back_from_its_table(database, project):
     rows = random_log(60, days=31).with_columns(n=pl.int_range(1, 61))
     database.insert("log", rows.with_columns(pl.col("id").replace("case-000005", CASE)))

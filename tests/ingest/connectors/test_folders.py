@@ -73,6 +73,7 @@ def test_a_query_that_takes_a_partition_from_the_files_name_still_works(tmp_path
     }
 
 
+@pytest.mark.slow
 def test_nights_with_a_partitioned_log_and_side_table(tmp_path):
     decisions = {"path": "log", "tables": {"people": "people"}, "query": "from log join people using (id)"}
     project = LoadingProject(tmp_path, sources={"decisions": decisions})
@@ -105,6 +106,7 @@ def test_what_is_skipped_and_what_is_named(place, tmp_path):
     assert found("/*")[0] == ["1.csv", "_4.csv", "rest.xml"] and found("/.cache")[0] == ["3.csv"]
 
 
+@pytest.mark.slow
 def test_an_unread_file_is_named_in_every_report_but_the_projects_own_are_not(tmp_path, monkeypatch):
     project = Project(tmp_path, sources={"decisions": "."}, workspace="work")
     project.put("1.csv", LOG)
@@ -122,6 +124,7 @@ def test_an_unread_file_is_named_in_every_report_but_the_projects_own_are_not(tm
     assert "logs/rest.xml" in (project.latest("2026-01") / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_workspace_that_loaded_a_failed_attempt_comes_right_and_keeps_its_archive(tmp_path, monkeypatch):
     project = LoadingProject(tmp_path, sources={"decisions": "out"})
     logs = {"1": LOG[:20], "_archive/1": LOG[20:40], "2": LOG[40:80]}

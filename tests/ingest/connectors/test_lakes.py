@@ -42,6 +42,7 @@ def same(rows, expected):
     return rows.select(expected.columns).rows() == expected.sort("id").rows() and rows.width == expected.width
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("on_s3", [False, True])
 def test_five_nights_each_equal_what_the_library_reads(make, project, on_s3, request, bucket):
     lake = make(project.folder / "table", LOG[:80])
@@ -71,6 +72,7 @@ def test_five_nights_each_equal_what_the_library_reads(make, project, on_s3, req
     assert csv_bytes(audit(None, project.config).metrics) == project.one_off(lake.read())
 
 
+@pytest.mark.slow
 def test_a_delete_is_restated_with_its_cause_and_a_compaction_is_not(make, project):
     lake = make(project.folder / "table", LOG[:80])
     lake.append(LOG[80:])
@@ -104,6 +106,7 @@ def test_a_renamed_column_is_followed_and_stops_a_run_that_maps_its_old_name(mak
             project.load()
 
 
+@pytest.mark.slow
 def test_rows_that_are_only_marked_as_deleted_leave(make, project):
     lake = make(project.folder / "table", LOG, **{"delta.enableDeletionVectors": "true"})
     project.load()
@@ -132,6 +135,7 @@ def test_equality_deletes_are_refused(tmp_path):
         find_parts(["t"], tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("on_s3", [False, True])
 def test_no_path_reaches_the_loose_files(make, tmp_path, monkeypatch, on_s3, request, bucket):
     lake = make(tmp_path / "lake/table", LOG)
@@ -162,6 +166,7 @@ def test_part_of_a_table_a_stray_file_and_a_link(make, tmp_path):
         find_parts(["link"], tmp_path)
 
 
+@pytest.mark.slow
 def test_a_workspace_that_loaded_the_loose_files_comes_right(make, project, monkeypatch):
     lake = make(project.folder / "table", LOG[:80])
     lake.append(LOG[80:])
@@ -180,6 +185,7 @@ def test_a_workspace_that_loaded_the_loose_files_comes_right(make, project, monk
     assert project.counts(LOG[50:])
 
 
+@pytest.mark.slow
 def test_a_table_that_has_gone_or_lost_a_file_restates_nothing(make, project):
     lake = make(project.folder / "table", LOG[:80])
     project.load()
@@ -197,6 +203,7 @@ def test_a_table_that_has_gone_or_lost_a_file_restates_nothing(make, project):
     assert not project.load().changed and project.counts(LOG[:80])
 
 
+@pytest.mark.slow
 def test_a_bad_file_is_blocked_and_an_erased_case_stays_out(make, project):
     lake = make(project.folder / "table", LOG[:80].with_columns(pl.col("id").replace(IDS[5], CASE)))
     lake.append(LOG[80:].with_columns(human=pl.lit("maybe")))
@@ -213,6 +220,7 @@ def test_a_bad_file_is_blocked_and_an_erased_case_stays_out(make, project):
     assert not holding(project, CASE)
 
 
+@pytest.mark.slow
 def test_tables_as_outcomes_and_side_table_and_equal_files_with_no_key(make, project):
     make(project.folder / "people", LOG.select("id", "sex")).update(IDS[:30], sex="X")
     make(project.folder / "outcomes", LOG.select("id", "outcome"))
@@ -255,6 +263,7 @@ def test_which_iceberg_metadata_is_current(tmp_path):
     assert same(rows_at("copy", tmp_path), LOG[10:])
 
 
+@pytest.mark.slow
 def test_a_file_beside_a_table_keeps_its_rows_and_a_blocked_rewrite_withdraws_none(project):
     def nested(rows):
         return rows.with_columns(person=pl.struct("sex"))
@@ -272,6 +281,7 @@ def test_a_file_beside_a_table_keeps_its_rows_and_a_blocked_rewrite_withdraws_no
     assert project.counts(nested(LOG[40:]))
 
 
+@pytest.mark.slow
 def test_versions_in_a_table_with_no_order_are_named(project):
     lake = DeltaLake(project.folder / "table", LOG.with_columns(changed=pl.lit("2026-02-01")))
     lake.append(LOG[:7].with_columns(sex=pl.lit("X"), changed=pl.lit("2026-02-02")))

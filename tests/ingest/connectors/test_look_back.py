@@ -73,6 +73,7 @@ def test_an_old_change_waits_for_the_full_check_and_every_output_says_so(databas
     assert "Older rows" not in status() + (project.latest("2026-01") / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_missed_nights_shorten_no_window_and_the_full_check_comes_by_itself(database, project):
     settle(database, project)
     database.execute("update log set sex = 'X' where n in (1, 41)")
@@ -83,6 +84,7 @@ def test_missed_nights_shorten_no_window_and_the_full_check_comes_by_itself(data
     assert unchecked(project.load("2026-02-12")) == 80
 
 
+@pytest.mark.slow
 def test_the_setting_itself_reads_nothing_again(database, project):
     database.insert("log", LOG)
     project.load("2026-02-01")
@@ -95,6 +97,7 @@ def test_the_setting_itself_reads_nothing_again(database, project):
     assert (read(summary := project.load("2026-02-21")), unchecked(summary)) == ([], 0)
 
 
+@pytest.mark.slow
 def test_rows_that_cross_the_edge_are_followed(database, project):
     settle(database, project, mode="snapshot", query="from log where age::int > 0")
     database.execute("update log set n = 200, sex = 'X' where n = 1")
@@ -108,6 +111,7 @@ def test_rows_that_cross_the_edge_are_followed(database, project):
     assert (read(summary), unchecked(summary)) == ([4, 1], 0) and project.counts(rows.filter(pl.col("n") != 2))
 
 
+@pytest.mark.slow
 def test_everything_is_checked_whenever_the_record_may_not_hold(database, project, tmp_path):
     settle(database, project)
     paths = load_settings(project.config).paths
@@ -125,6 +129,7 @@ def test_everything_is_checked_whenever_the_record_may_not_hold(database, projec
     assert unchecked(project.load("2026-02-07")) == 0
 
 
+@pytest.mark.slow
 def test_a_blocked_batch_stays_in_the_window_and_outcomes_have_their_own(database, project, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 60)
     database.insert("log", changed(LOG, range(61, 70), human="maybe").drop("outcome"))

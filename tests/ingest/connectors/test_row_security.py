@@ -30,6 +30,7 @@ def says(warnings):
     return any("Row-level security applies to public.log" in warning for warning in warnings)
 
 
+@pytest.mark.slow
 def test_every_run_warns_until_the_policy_stops_applying(secured, project, figures_of_log):
     result = audit(None, project.config)
     assert result.rows["read"] == 30 and says(result.warnings)

@@ -23,6 +23,7 @@ LOG = random_log(120, days=31)
 END = "2026-01-31"
 
 
+@pytest.mark.slow
 def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, caplog, figures_of_log):
     caplog.set_level(logging.INFO)
     decisions = {

@@ -41,6 +41,7 @@ def test_only_new_rows_are_read_and_ties_nulls_and_late_commits_are_not_missed(d
     assert project.counts(LOG)
 
 
+@pytest.mark.slow
 def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(database, project, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 59)
     project.configure(sources={"decisions": TABLE | {"query": "from log where age::int > 0"}})
@@ -64,6 +65,7 @@ def test_an_update_wins_wherever_it_moves_the_cursor_and_a_deleted_row_stays(dat
     assert not project.load().changed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [120, 1000])
 def test_versions_of_a_case_rank_by_the_cursor_however_they_are_batched(database, project, monkeypatch, size):
     monkeypatch.setattr(batches, "BATCH_ROWS", size)
@@ -77,6 +79,7 @@ def test_versions_of_a_case_rank_by_the_cursor_however_they_are_batched(database
     assert (result.rows["accepted"], result.rows["duplicate"], result.rows["quarantined"]) == (120, 10, 2)
 
 
+@pytest.mark.slow
 def test_a_blocked_batch_waits_alone_until_its_rows_change(database, project):
     database.insert("log", changed(LOG[:40], [7, 8], human="maybe"))
     assert read(project.load()) == {"1": ("blocked", 40)}
@@ -94,6 +97,7 @@ def test_a_blocked_batch_waits_alone_until_its_rows_change(database, project):
     assert project.counts(LOG)
 
 
+@pytest.mark.slow
 def test_one_bad_row_in_a_small_batch_does_not_hold_up_its_good_ones_for_ever(database, project):
     rows = changed(LOG, [7], human="maybe")
     database.insert("log", rows[:40])
@@ -103,6 +107,7 @@ def test_one_bad_row_in_a_small_batch_does_not_hold_up_its_good_ones_for_ever(da
     assert project.counts(rows.filter(pl.col("n") != 7))
 
 
+@pytest.mark.slow
 def test_new_settings_read_the_table_again_and_double_nothing(database, project):
     rows = changed(LOG, range(1, 9), human="ok")
     database.insert("log", rows)
@@ -116,6 +121,7 @@ def test_new_settings_read_the_table_again_and_double_nothing(database, project)
     assert project.counts(rows.filter(pl.col("age") >= 30))
 
 
+@pytest.mark.slow
 def test_a_backfill_resumes_after_a_crash_between_batches(database, project, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 50)
     database.insert("log", LOG.drop("outcome"))
@@ -181,6 +187,7 @@ def test_every_type_arrives_exactly_whatever_the_server_prefers(database, projec
     assert pl.read_parquet(batch.path).row(0)[1:] == tuple(values.values())
 
 
+@pytest.mark.slow
 def test_instants_fall_on_the_days_of_the_audits_zone(database, project):
     database.insert("log", LOG)
     database.execute("alter table log alter decided type timestamptz using decided at time zone 'Pacific/Auckland'")
@@ -189,6 +196,7 @@ def test_instants_fall_on_the_days_of_the_audits_zone(database, project):
     assert project.metrics("2026-01") == project.one_off(LOG)
 
 
+@pytest.mark.slow
 def test_a_renamed_column_stops_the_night_and_blanks_nothing(database, project):
     database.insert("log", LOG)
     project.load()
@@ -200,6 +208,7 @@ def test_a_renamed_column_stops_the_night_and_blanks_nothing(database, project):
     assert project.counts(LOG.rename({"sex": "gender"}))
 
 
+@pytest.mark.slow
 def test_columns_that_only_one_of_two_tables_has_are_not_lost(database, project):
     database.insert("log", LOG)
     database.execute(

@@ -125,6 +125,7 @@ def leaves(value, path):
     return {name: leaf for key, part in parts for name, leaf in leaves(part, f"{path}.{key}").items()}
 
 
+@pytest.mark.slow
 @hypothesis_settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(VALUES, min_size=1, max_size=3))
 def test_every_path_gives_what_python_finds_there(read, cells, values):

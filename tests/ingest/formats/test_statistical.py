@@ -43,6 +43,7 @@ def test_settings_may_speak_of_codes_or_of_labels(saved):
     assert figure(metrics, "selection_rate", "human")["value"] == 0.6
 
 
+@pytest.mark.slow
 def test_a_code_and_a_label_that_are_different_classes(saved):
     path = saved(CODES, {name: {1: "No", 2: "Yes"} for name in ("human", "model")})
     result = audit(path, settings(classes=[0, 1], positive=1, favourable=1))

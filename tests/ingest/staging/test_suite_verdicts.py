@@ -291,6 +291,7 @@ def test_a_stray_cell_does_not_hide_a_rule_that_fails_on_the_whole(tmp_path):
         lines_failing(tmp_path, ["1", "tbc", "3"], "mean_to_be_between", min_value=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", ["pandas", "polars", "query", "database"])
 def test_frames_queries_and_databases_have_types_too(tmp_path, given):
     log = pl.DataFrame({"human": "approve", "model": "approve", "n": NUMBERS[:4], "seen": TIMES[:4]})

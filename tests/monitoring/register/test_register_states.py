@@ -37,6 +37,7 @@ def test_a_planted_gap_is_followed_through_its_months(settings, as_of, gap):
     assert "Not found so far in 2026-06, which is still open" in item.remark
 
 
+@pytest.mark.slow
 def test_a_restatement_that_takes_a_finding_back_is_no_remedy(project, settings, as_of, gap):
     project.put("1.csv", month_of(1, 3000, 0.0))
     project.backfill("2026-01-01", "2026-01-31")

@@ -254,6 +254,7 @@ def test_a_withdrawn_file_stays_out_until_undone_and_all_is_on_the_record(projec
     assert trail.check(settings).fault is None
 
 
+@pytest.mark.slow
 def test_the_old_path_of_a_moved_file_is_not_put_on_record_as_withdrawn(project, capsys):
     archive(project, "2026-01.csv")
     project.night(END)

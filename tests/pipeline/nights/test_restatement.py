@@ -204,6 +204,7 @@ def test_mistake_in_the_settings_restates_nothing(january, tmp_path, mistake):
     assert project.files() == before
 
 
+@pytest.mark.slow
 def test_backfill_publishes_its_range_as_the_nights_would_and_leaves_them_their_work(project):
     project.put("all.csv", LOG)
     assert published(project.backfill("2026-02-10", "2026-02-28")) == ["2026-02/r1"]

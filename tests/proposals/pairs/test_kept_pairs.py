@@ -84,6 +84,7 @@ def test_a_night_writes_private_pairs_that_are_true_to_the_log_and_its_finding_p
     assert set(pointing) == {("human", "F")}
 
 
+@pytest.mark.slow
 def test_a_one_off_audit_of_shuffled_rows_gives_the_same_file_and_never_among_reports(project, settings, capsys):
     log, out, path = (project.folder / name for name in ("all.csv", "report", "pairs.csv"))
     LOG.sample(fraction=1, shuffle=True, seed=1).write_csv(log)
@@ -95,6 +96,7 @@ def test_a_one_off_audit_of_shuffled_rows_gives_the_same_file_and_never_among_re
     assert "a fair process has many such twins" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_pairs_follow_the_settings_and_an_idle_run_matches_nothing(project, settings, monkeypatch):
     before = settings.paths.pairs.read_bytes()
     with monkeypatch.context() as patch:

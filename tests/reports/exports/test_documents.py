@@ -158,6 +158,7 @@ def test_oversight_shows_reliance_or_says_what_the_log_lacks(dossier):
     assert "98.7%" in shown and "columns.human_initial" not in shown
 
 
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_bytes(dossier):
     first, second = (render("x", eu_fria.build(dossier), dossier, made_on=DAY, fonts=[]) for _ in range(2))
     assert first == second

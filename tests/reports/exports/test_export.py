@@ -39,6 +39,7 @@ def test_a_public_nyc_export_shows_small_counts(hiring, tmp_path):
     assert "nyc.exclusion_reason" in [missing["key"] for missing in document["missing"]]
 
 
+@pytest.mark.slow
 def test_a_declared_nyc_export_is_no_draft_and_marks_excluded_categories(hiring, tmp_path):
     declared = {"auditor": "A firm", "audit_date": "2026-07-01", "distribution_date": "2025-01-01"}
     declared |= {"data_source": "Our own log", "exclude_small": True, "exclusion_reason": "Too few to compare"}

@@ -90,6 +90,7 @@ def test_a_person_who_decided_before_the_system_did_not_review_its_refusal():
     assert f"decided {log['screen'].count()} of them" in str(section(build("ca-ccpa", dossier), "7152-a-3"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "caution", "said"),
     [

@@ -51,6 +51,7 @@ def test_what_stands_apart(code, n, distinct, low, high, suspect):
     assert _Others(500, distinct, low, high).exclude(code, n) == suspect
 
 
+@pytest.mark.slow
 def test_a_code_in_a_banded_group_is_named_beside_its_figures_only(tmp_path):
     log = LOG.with_columns(
         planted("age", 999), model=pl.when(pl.col("age") < 45).then(pl.lit("decline")).otherwise("model")

@@ -32,6 +32,7 @@ def test_without_it_the_quarantine_names_it():
     assert "`clip`" in rated([3.0, 6.25], clip=False, max_bad_share=0.5).quarantine["reason"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "scale"), [(999, (1, 6)), (60, (1, 6)), (-9, (0, 100)), (999, (0, 800)), (99, (0, 63))]
 )
