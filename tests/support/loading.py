@@ -13,11 +13,13 @@ from empath_audit.pipeline.steps import Steps
 from empath_audit.settings.load import load_settings
 from empath_audit.warehouse.history import history_warnings
 from empath_audit.warehouse.listings import listing_warnings
-from empath_audit.warehouse.look_back import Night
+from empath_audit.warehouse.look_back import NightlyCheck
 from empath_audit.warehouse.publications import blocked_sources
 from empath_audit.warehouse.quarantine import write_quarantine
 from empath_audit.warehouse.window.judgements import find_all_repeated, select_current
 from support.nights import Project
+
+_AUDITED = {}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class LoadingProject(Project):
 
     def load(self, day="2026-01-31", *, full_check=False):
         """As a night does or, with no day, a backfill."""
-        night = day and Night(date.fromisoformat(day), full_check)
+        night = day and NightlyCheck(date.fromisoformat(day), full_check)
         with open_warehouse(load_settings(self.config)) as warehouse:
             con, settings, before = warehouse.con, warehouse.settings, self._rows
             fingerprints = cycle._fingerprint(warehouse)
@@ -49,6 +51,13 @@ class LoadingProject(Project):
             warnings = [*notices, *listing_warnings(warehouse), *history_warnings(warehouse, None, repeats)]
             warnings += [warning for item in staged for warning in item.warnings]
             return Loaded(staged, tuple(blocked_sources(warehouse)), list(dict.fromkeys(warnings)), differ)
+
+    def one_off(self, rows):
+        """Many tests end with the same rows, so each set of them is audited once."""
+        key = str([own for own in self.given.items() if own[0] != "sources"]), rows.sort("id").write_json()
+        if key not in _AUDITED:
+            _AUDITED[key] = super().one_off(rows)
+        return _AUDITED[key]
 
     def counts(self, rows):
         """Whether these are the rows that count since the last `load`, in every mapped cell."""

@@ -41,7 +41,7 @@ from empath_audit.proposals.refresh import refresh
 from empath_audit.proposals.review.verdicts import import_answers
 from empath_audit.settings.model import Settings
 from empath_audit.warehouse.disagreements.table import define
-from empath_audit.warehouse.look_back import Night
+from empath_audit.warehouse.look_back import NightlyCheck
 from empath_audit.warehouse.publications import Due, days_with_rows, find_due
 from empath_audit.warehouse.quarantine import write_quarantine
 from empath_audit.warehouse.store import Warehouse
@@ -73,7 +73,7 @@ def run_cycle(
 
 def _pass(warehouse: Warehouse, first: date | None, last: date, steps: Steps, full_check: bool) -> Summary:
     fingerprints = steps.run("open", "side tables and suites", _fingerprint, warehouse)
-    staged, notices = _load(warehouse, fingerprints, steps, None if first else Night(last, full_check))
+    staged, notices = _load(warehouse, fingerprints, steps, None if first else NightlyCheck(last, full_check))
     if warehouse.settings.labelled:
         notices += steps.run("load", "answers from the review queue", import_answers, warehouse)
     due, repeats = steps.run("plan", f"periods through {last}", _plan, warehouse, fingerprints, first, last)
@@ -132,7 +132,7 @@ def _fingerprint(warehouse: Warehouse) -> Fingerprints:
 
 
 def _load(
-    warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps, night: Night | None
+    warehouse: Warehouse, fingerprints: Fingerprints, steps: Steps, night: NightlyCheck | None
 ) -> tuple[list[Staged], list[str]]:
     staged: list[Staged] = []
     notices: list[str] = []

@@ -35,7 +35,7 @@ from empath_audit.text import fold_name
 from empath_audit.warehouse import withdrawals
 from empath_audit.warehouse.history import newly_vanished
 from empath_audit.warehouse.listings import note_listing
-from empath_audit.warehouse.look_back import LookBack, Night
+from empath_audit.warehouse.look_back import LookBack, NightlyCheck
 from empath_audit.warehouse.promote import disown, promote, promote_together, record_all, withdraw_moved
 from empath_audit.warehouse.store import Warehouse
 
@@ -56,7 +56,11 @@ def require_keys(settings: Settings) -> None:
 
 
 def load(
-    warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, steps: Steps, night: Night | None = None
+    warehouse: Warehouse,
+    kind: SourceKind,
+    fingerprint: SourceFingerprint,
+    steps: Steps,
+    night: NightlyCheck | None = None,
 ) -> tuple[list[Staged], list[str]]:
     """Bring one source up to date, with warnings about what happened to it. Only a night may skip part of a table."""
     settings, place = warehouse.settings, f"sources.{kind}"

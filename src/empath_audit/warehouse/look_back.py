@@ -15,6 +15,7 @@ from empath_audit import sql
 from empath_audit.ingest.connectors.protocol import BatchedTable, Settled
 from empath_audit.ingest.fields import SourceKind
 from empath_audit.ingest.inputs import SourceFingerprint, source_of
+from empath_audit.periods import DAY, period_of
 from empath_audit.settings.model import digest
 from empath_audit.storage import write_atomically
 from empath_audit.warehouse.listings import listing_warnings
@@ -25,7 +26,7 @@ _UNCHECKED = "Older rows of "
 
 
 @dataclass(frozen=True)
-class Night:
+class NightlyCheck:
     day: date
     full_check: bool = False
 
@@ -44,7 +45,7 @@ class LookBack:
     """One run's check of one source. Without the setting or a night, it skips nothing and records nothing."""
 
     def __init__(
-        self, warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, night: Night | None
+        self, warehouse: Warehouse, kind: SourceKind, fingerprint: SourceFingerprint, night: NightlyCheck | None
     ) -> None:
         self._warehouse, self._kind, self._source = warehouse, kind, source_of(warehouse.settings, kind)
         self._night = night if self._source.look_back_days else None
@@ -64,7 +65,10 @@ class LookBack:
         return ["", *(mark for (mark,) in found)]
 
     def _next_full(self, past: _PastChecks) -> date:
-        return past.full_on + timedelta(self._source.full_check_days)
+        """A closed period's report is kept for good, so one of a month or more is first made from a full check."""
+        kinds = set(self._warehouse.settings.periods) - {"day", "week"}
+        closings = [period_of(kind, past.full_on + DAY).last for kind in kinds]
+        return min([past.full_on + timedelta(self._source.full_check_days), *closings])
 
     def _aged(self, batches: Mapping[date, int]) -> date | None:
         """The last night whose batches have been checked for long enough. It counts back from the last check, and

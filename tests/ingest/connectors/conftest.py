@@ -8,7 +8,6 @@ from empath_audit import audit
 from empath_audit.errors import EmpathError
 from empath_audit.ingest.connectors import retries
 from support.loading import LoadingProject
-from support.logs import random_log
 from support.servers import holds_secret, postgres_server, storage_server
 
 
@@ -56,12 +55,6 @@ def bucket():
 @pytest.fixture
 def project(tmp_path):
     return LoadingProject(tmp_path, sources={"decisions": {"url": "${DATABASE_URL}", "table": "log", "cursor": "n"}})
-
-
-@pytest.fixture(scope="session")
-def figures_of_log(tmp_path_factory):
-    """`metrics.csv` of the log that most of these tests store."""
-    return LoadingProject(tmp_path_factory.mktemp("oracle")).one_off(random_log(120, days=31))
 
 
 @pytest.fixture

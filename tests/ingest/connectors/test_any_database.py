@@ -93,9 +93,7 @@ def cells(table):
 
 
 @pytest.mark.slow
-def test_nights_load_only_what_changed_and_follow_late_rows_updates_and_deletes(
-    db, project, monkeypatch, figures_of_log
-):
+def test_nights_load_only_what_changed_and_follow_late_rows_updates_and_deletes(db, project, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 40)
     rows = changed(changed(LOG, [81], n=80), [120], n=None)
     insert(db, pl.concat([rows[50:80], rows[:40]]))
@@ -103,7 +101,7 @@ def test_nights_load_only_what_changed_and_follow_late_rows_updates_and_deletes(
     assert read(project.load()) == {}
     insert(db, pl.concat([rows[40:50], rows[80:]]))
     assert read(project.load()) == {"0": 1, "2": 41, "3": 38}
-    assert project.counts(LOG) and csv_bytes(audit(None, project.config).metrics) == figures_of_log
+    assert project.counts(LOG) and csv_bytes(audit(None, project.config).metrics) == project.one_off(LOG)
     db.execute(
         "update log set sex = 'in place' where n = 1",
         "update log set sex = 'forward', n = 200 where n = 2",

@@ -85,16 +85,16 @@ def test_missed_nights_shorten_no_window_and_the_full_check_comes_by_itself(data
 
 
 @pytest.mark.slow
-def test_the_setting_itself_reads_nothing_again(database, project):
+def test_the_setting_reads_nothing_again_and_a_month_closes_on_a_full_check(database, project):
     database.insert("log", LOG)
     project.load("2026-02-01")
     before = load_settings(project.config).hash
     look_back(project, full_check_days=30)
-    summaries = [project.load(day) for day in ("2026-02-02", "2026-02-03", "2026-02-20")]
-    assert [(read(own), unchecked(own)) for own in summaries] == [([], 0), ([], 0), ([], 120)]
+    summaries = [project.load(day) for day in ("2026-02-02", "2026-02-03", "2026-02-27", "2026-02-28", "2026-03-01")]
+    assert [(read(own), unchecked(own)) for own in summaries] == [([], 0), ([], 0), ([], 120), ([], 0), ([], 120)]
     assert load_settings(project.config).hash == before
     project.configure(sources={"decisions": TABLE})
-    assert (read(summary := project.load("2026-02-21")), unchecked(summary)) == ([], 0)
+    assert (read(summary := project.load("2026-03-02")), unchecked(summary)) == ([], 0)
 
 
 @pytest.mark.slow

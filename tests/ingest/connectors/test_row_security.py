@@ -31,7 +31,7 @@ def says(warnings):
 
 
 @pytest.mark.slow
-def test_every_run_warns_until_the_policy_stops_applying(secured, project, figures_of_log):
+def test_every_run_warns_until_the_policy_stops_applying(secured, project):
     result = audit(None, project.config)
     assert result.rows["read"] == 30 and says(result.warnings)
     first, quiet = project.night(END), project.night(END)
@@ -41,7 +41,7 @@ def test_every_run_warns_until_the_policy_stops_applying(secured, project, figur
     whole = project.night(END)
     assert published(whole) == ["2026-01/r2"] and not says(whole.warnings)
     assert not says([(project.latest("2026-01") / "report.html").read_text()])
-    assert project.metrics("2026-01") == figures_of_log
+    assert project.metrics("2026-01") == project.one_off(LOG)
 
 
 VIEW = "create view t as select * from log"

@@ -24,7 +24,7 @@ END = "2026-01-31"
 
 
 @pytest.mark.slow
-def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, caplog, figures_of_log):
+def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, caplog):
     caplog.set_level(logging.INFO)
     decisions = {
         "path": f"{bucket}/logs/*",
@@ -48,7 +48,7 @@ def test_only_new_or_changed_objects_are_downloaded(storage, bucket, project, ca
     assert project.counts(LOG)
     storage.taken()
     assert (project.night(END).loads, storage.taken()) == ((), [])
-    assert csv_bytes(audit(None, project.config).metrics) == project.metrics("2026-01") == figures_of_log
+    assert csv_bytes(audit(None, project.config).metrics) == project.metrics("2026-01") == project.one_off(LOG)
     assert not holds_secret(project.folder, caplog.text)
 
 
