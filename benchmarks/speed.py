@@ -1,6 +1,6 @@
 """The whole `empath audit` process beside Aequitas, Fairlearn and one bare DuckDB GROUP BY.
 
-python benchmarks/speed.py [--logs 100k 1M 10M 10M-csv 10M-panel 100M] [--repeats 3]
+python benchmarks/speed.py [--logs 100k 1M 10M 10M-csv 10M-panel 100M 300M] [--repeats 3]
 """
 
 import argparse
@@ -35,13 +35,16 @@ LOGS = {
     "10M-csv": Log("10 million, CSV", lambda: csv_file(10**7), ("Aequitas",)),
     "10M-panel": Log("10 million, 2 to 6 reviewers a case", lambda: one_file(10**7, panel=True), more_settings=PANEL),
     "100M": Log("100 million", lambda: one_file(10**8)),
+    "300M": Log("300 million", lambda: one_file(3 * 10**8)),
 }
 RATIOS = [
+    (("1M", "Aequitas"), ("1M", "Empath Audit")),
     (("10M", "Aequitas"), ("10M", "Empath Audit")),
     (("10M-csv", "Aequitas"), ("10M-csv", "Empath Audit")),
     (("100k", "Fairlearn"), ("100k", "Empath Audit")),
     (("10M-panel", "Empath Audit"), ("10M", "Empath Audit")),
     (("100M", "Empath Audit"), ("10M", "Empath Audit")),
+    (("300M", "Empath Audit"), ("100M", "Empath Audit")),
 ]
 
 
