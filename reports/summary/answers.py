@@ -49,7 +49,7 @@ def _with_the_worst(found: Answer, told: Finding | None, findings: Sequence[Find
     worst = next(iter(findings), None)
     if worst is None or worst is told or worst.severity not in PRESSING or rank(worst.severity) >= rank(found.status):
         return found
-    if worst.of_limit:  # the terminal shows no `also`, and the status must not seem to be that of the rest
+    if worst.of_limit:  # the status must not seem to be that of the rest
         return replace(found, status=worst.severity, sentence=f"{worst.title}. {found.sentence}", checked=True)
     return replace(found, status=worst.severity, also=f"Also: {uncapital(worst.title)}.", checked=True)
 

@@ -7,7 +7,7 @@ import sys
 import polars as pl
 import pytest
 
-from empath_audit.cli import main
+from empath_audit.cli import main, terminal
 from support.logs import figure, full_settings, random_log, write, write_settings
 
 
@@ -121,3 +121,19 @@ def test_dry_run_says_what_a_backfill_would_do_and_changes_nothing(tmp_path, cap
     assert "log.csv" in shown and "2026-02: would be published if it has rows" in shown
     assert set(tmp_path.rglob("*")) == before
     assert main(["backfill", "--from", "2026-02-01", "--to", "2026-01-15"]) == 2
+
+
+def test_an_audit_finishes_quietly_though_nobody_reads_what_it_prints(tmp_path, monkeypatch, capsys):
+    write_settings(tmp_path, full_settings())
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        assert main(["audit", "log.csv", "--out", "out"]) == 0
+    assert "Broken pipe" not in capsys.readouterr().err
+
+
+def test_the_terminal_gives_the_finding_that_an_answers_label_rests_on(capsys):
+    answer = {"question": "Does it help?", "label": "Look into", "sentence": "Unknown.", "caution": ""}
+    terminal.show_summary([answer | {"also": "Also: most refusals were automatic."}], [])
+    assert "[Look into] Unknown. Also: most refusals were automatic." in capsys.readouterr().out

@@ -59,7 +59,10 @@ def show(text: str = "") -> None:
     """Results end the progress line."""
     _spinner.close()
     encoding = sys.stdout.encoding or "utf-8"
-    print(_plain(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    try:
+        print(_plain(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:  # its reader, such as `head`, has had enough; the command still has its work to finish
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def complain(text: str) -> None:
@@ -76,7 +79,8 @@ def warn(warnings: Sequence[str], most: int = 3) -> None:
 
 def show_summary(answers: Sequence[Mapping[str, str]], findings: Sequence["Finding"]) -> None:
     """The answers, then a line for as many findings as the screen has room for. None is cut off short."""
-    lines = [f"{own['question']} [{own['label']}] {own['sentence']}{_caution(own['caution'])}" for own in answers]
+    said = ((own, f"{own['sentence']} {own.get('also', '')}".strip()) for own in answers)
+    lines = [f"{own['question']} [{own['label']}] {words}{_caution(own['caution'])}" for own, words in said]
     lines += [""] * bool(lines)
     size = shutil.get_terminal_size() if sys.stdout.isatty() else _LOG_FILE
     room = size.lines - _OTHER_LINES - sum(len(line) // size.columns + 1 for line in lines)
