@@ -139,7 +139,7 @@ def test_a_keyed_workspace_holds_no_id_and_gives_the_same_figures(clear, tmp_pat
     send_back(project, rows[:1])
     project.put("b.csv", LOG[:50].with_columns(human=pl.lit("what")).drop("outcome"))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(intake, "promote", lambda *_: 1 / 0)
+        patch.setattr(intake.admission, "promote", lambda *_: 1 / 0)
         project.night(DAY)
     assert holding(project, CANARY) == []
     project.night(DAY)

@@ -158,7 +158,7 @@ def test_a_file_that_changes_meanwhile_is_left_alone(tmp_path, in_pairs, monkeyp
 def mixed(tmp_path, monkeypatch):
     monkeypatch.setattr(gating, "FEWEST", 2)
     monkeypatch.setattr(steps, "FEW_FILES", 2)
-    monkeypatch.setattr(intake, "FEW_FILES", 2)
+    monkeypatch.setattr(intake.loading, "FEW_FILES", 2)
     sources = {"decisions": {"path": "logs"}, "outcomes": {"path": "outcomes"}}
     project = Project(tmp_path, sources=sources, groups=["sex", "area"], max_bad_share=0.2)
     own = [piece.drop("outcome").with_columns(area=pl.lit("north")) for piece in PIECES]

@@ -29,7 +29,7 @@ def start_night(config, day, largest_file=None):
 
 
 def _night(config, day, largest_file):
-    intake.warm_up = lambda: None  # the gate runs here, or most moments would fall in a second process's imports
+    intake.loading.warm_up = lambda: None  # or most moments would fall in the imports of the gate's second process
     if largest_file:  # a write past this size fails as it does on a full disk, and needs no privileges to arrange
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))

@@ -128,7 +128,7 @@ def test_a_backfill_resumes_after_a_crash_between_batches(database, project, mon
     database.execute("create table results (n serial, id text, outcome text)")
     database.insert("results", LOG.select("id", "outcome")[:50])
     project.configure(sources={"decisions": TABLE, "outcomes": TABLE | {"table": "results"}})
-    promote = intake.promote
+    promote = intake.admission.promote
 
     def crash_at_second(warehouse, staged, fingerprint):
         if staged.source.endswith("#2"):
@@ -136,7 +136,7 @@ def test_a_backfill_resumes_after_a_crash_between_batches(database, project, mon
         promote(warehouse, staged, fingerprint)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(intake, "promote", crash_at_second)
+        patch.setattr(intake.admission, "promote", crash_at_second)
         project.load(None)
     assert plan_backfill(load_settings(project.config), date(2026, 1, 1), date(2026, 1, 31))[1:4] == [
         "  postgresql:public.log#2, 50 rows (decisions)",
