@@ -1,5 +1,7 @@
 """Failures that a user can put right. Each message gives the place, the cause and the remedy, and never a row."""
 
+import errno
+
 
 class EmpathError(Exception):
     """Base of every error that is shown as a message instead of a traceback."""
@@ -27,3 +29,9 @@ class AbsentColumnsError(SettingsError):
     def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.names = names  # none where it is the query that names them
+
+
+def is_disk_full(error: Exception) -> bool:
+    """DuckDB and Polars say so only in words."""
+    by_number = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return by_number or any(sign in str(error) for sign in ("No space left", "quota exceeded", "File too large"))

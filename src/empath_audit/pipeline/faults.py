@@ -1,13 +1,12 @@
 """Words faults of the machine and the database as messages. DuckDB's own text can quote a cell, so it is dropped."""
 
-import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import duckdb
 
-from empath_audit.errors import DataError
+from empath_audit.errors import DataError, is_disk_full
 from empath_audit.warehouse.health import damage_met
 
 _FULL = "The disk is full. Nothing stored or published is lost: free some space and run again."
@@ -33,7 +32,7 @@ def explained() -> Iterator[None]:
 
 def machine_fault(error: BaseException) -> DataError | None:
     if isinstance(error, OSError):
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or _says_full(error):
+        if is_disk_full(error):
             return MachineError(_FULL)
         place = f"{error.filename}: " if error.filename else ""
         if error.errno and error.strerror == os.strerror(error.errno):
@@ -43,7 +42,7 @@ def machine_fault(error: BaseException) -> DataError | None:
         return MachineError("The process ran out of memory. Free some, or raise its limit, and run again.")
     if isinstance(error, duckdb.OutOfMemoryException):
         return MachineError("DuckDB ran out of memory or of disk to spill to. Raise `memory`, or free some disk.")
-    if isinstance(error, duckdb.Error) and _says_full(error):
+    if isinstance(error, duckdb.Error) and is_disk_full(error):
         return MachineError(_FULL)
     if isinstance(error, duckdb.Error) and (damage := damage_met(error)):
         return MachineError(damage)
@@ -53,7 +52,3 @@ def machine_fault(error: BaseException) -> DataError | None:
             "nothing changed them during the run."
         )
     return None
-
-
-def _says_full(error: Exception) -> bool:
-    return any(sign in str(error) for sign in ("No space left", "quota exceeded", "File too large"))

@@ -1,6 +1,7 @@
 """The shorter way through a large CSV file ends in the same cells, lines and errors as the way that any file takes."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -90,3 +91,13 @@ def test_other_encodings_and_line_ends_are_read_alike(both):
 
 def test_a_repeated_name_and_an_empty_column_are_read_alike(both):
     assert both("id,sex,sex,note\n" + "".join(f"C{n},F,{'FM'[n == 199]},\n" for n in range(200)))
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_no_fault_of_the_file(read, monkeypatch, tmp_path):
+    """A DataError would block it, and a blocked file is not read again until it changes."""
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
+    (tmp_path / "scratch").mkdir()
+    (tmp_path / "scratch/log.cells.parquet").symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space left"):
+        read(log(ROWS), NAMES)

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from empath_audit import sql
-from empath_audit.errors import DataError
+from empath_audit.errors import DataError, is_disk_full
 from empath_audit.ingest.formats import nested, view
 from empath_audit.ingest.formats.registry import CSV, FORMATS, Format, extensions, suffix_of
 from empath_audit.ingest.formats.table import ReadOptions, SourceTable
@@ -53,10 +53,12 @@ def read_file(
         reader = import_module(f"{__package__}.{checked_format(path, start, label).module}")
         table: SourceTable = reader.read(request, path) if start else view.empty(request)
         table = nested.flatten(request, table)
-    except OSError as error:
-        cause = error.strerror or "it is damaged"
-        raise DataError(f"{label} cannot be read: {cause}. Check the path, its permissions and the disk.") from None
-    except (duckdb.InvalidInputException, duckdb.IOException):
+    except (OSError, duckdb.InvalidInputException, duckdb.IOException) as error:
+        if is_disk_full(error) and not isinstance(error, duckdb.InvalidInputException):
+            raise  # a DataError would block the file until it changes
+        if isinstance(error, OSError):
+            cause = error.strerror or "it is damaged"
+            raise DataError(f"{label} cannot be read: {cause}. Check the path, its permissions and the disk.") from None
         raise DataError(f"{label} is damaged, or changed while it was read. Copy or export it again.") from None
     return table
 
