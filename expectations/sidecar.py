@@ -21,6 +21,8 @@ from empath_audit.expectations import engine
 _OPTIONAL = ("sqlalchemy", "boto3", "botocore", "pyspark")
 #: It always imports these, for rules on distributions, which no built-in suite has.
 _UNUSED = ("altair", "scipy.stats")
+#: The line above each answer. Python's start-up hooks and the libraries may print others.
+_MARK = b"\0verdicts\n"
 
 _running: list[subprocess.Popen[bytes]] = []  # at most one
 _one_at_a_time = threading.Lock()
@@ -33,7 +35,8 @@ def warm_up() -> None:
     with _one_at_a_time, suppress(OSError):
         if not _running:
             command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-            environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+            path = os.pathsep.join(entry for entry in sys.path if isinstance(entry, str))  # imports skip the rest
+            environment = os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
             _running.append(
                 subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
             )
@@ -53,6 +56,8 @@ def _ask(process: subprocess.Popen[bytes], question: object) -> list[engine.Verd
     try:
         pickle.dump(question, process.stdin)
         process.stdin.flush()
+        if not any(line.endswith(_MARK) for line in process.stdout):
+            raise EOFError
         verdicts: list[engine.Verdict] = pickle.load(process.stdout)
     except BaseException:
         _stop()  # or a late answer would pass for that to the next question
@@ -80,7 +85,7 @@ def _serve() -> None:
     gc.freeze()
     gc.enable()
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
-        pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers)
+        answers.write(_MARK + pickle.dumps(_answer(*pickle.load(sys.stdin.buffer))))
         answers.flush()
 
 

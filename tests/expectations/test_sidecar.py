@@ -1,6 +1,7 @@
 """The second process gives the verdicts that this one would, and its loss changes nothing."""
 
 import pickle
+import sys
 
 import polars as pl
 import pytest
@@ -41,4 +42,14 @@ def test_an_answer_that_was_not_waited_for_is_never_taken_for_the_next(monkeypat
 def test_the_rules_still_run_once_it_has_been_killed():
     sidecar.warm_up()
     sidecar._running[0].kill()
+    assert failing("a") == [[2], [1], [1]]
+
+
+@pytest.mark.slow
+def test_it_starts_with_a_path_object_on_the_path_and_a_python_that_prints_a_greeting(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('Loaded the proxy settings', flush=True)")
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path, tmp_path])
+    monkeypatch.delattr(engine, "validate")
+    sidecar._stop()
+    sidecar.warm_up()
     assert failing("a") == [[2], [1], [1]]
