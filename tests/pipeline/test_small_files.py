@@ -137,6 +137,12 @@ def test_bad_and_expired_rows_count_against_their_own_file(tmp_path, in_pairs):
     assert compare(tmp_path / "long", files | unquotable, max_bad_share=0.05) == {"1.csv", "5.csv"}
 
 
+def test_files_with_no_header_share_a_scan_only_with_those_that_end_their_lines_alike(tmp_path, in_pairs):
+    ends = enumerate(["\n", "\r\n"] * 2)
+    files = {f"{n}.csv": PIECES[n].write_csv(include_header=False, line_terminator=end) for n, end in ends}
+    assert compare(tmp_path, files, sources={"decisions": {"path": "logs", "header": LOG.columns}}) == set(files)
+
+
 def test_nan_in_parquet_is_blank(tmp_path, in_pairs):
     rows = PIECES[0].with_columns(sex=pl.Series([1.0, float("nan")] * (ROWS // 2)))
     assert len(compare(tmp_path, {"1.parquet": rows, "2.parquet": rows})) == 2

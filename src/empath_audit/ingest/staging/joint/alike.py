@@ -84,7 +84,7 @@ def _delimited(request: view.Request, part: Part, text: TextFile) -> SmallFile |
     if width < 2 or list(map(len, records)) != [width] * rows:
         return None
     head = end.join([*above, b""])
-    layout = head, dialect.delimiter, dialect.wrapped
+    layout = head, end, dialect.delimiter, dialect.wrapped
     return SmallFile(part, "csv", tuple(dialect.header), rows, layout, dialect, head, body)
 
 
