@@ -77,14 +77,15 @@ class LookBack:
         return max((day for day in batches if day <= start), default=None)
 
     def settled(self, last_loads: Mapping[str, Mapping[str, Any]]) -> Settled | None:
-        """They end before the first blocked batch, whose repair must be seen."""
+        """They end before the first blocked batch, whose repair must be seen, and before the last batch of all: new
+        rows fall in that one while they tie with its cut, or while a stray high value is its cut."""
         night, past = self._night, self._past
         if not (night and past and past.can_skip) or night.full_check or night.day >= self._next_full(past):
             return None
         if (past.basis, past.last_load) != (self._basis, self._marks()[-1]) or not (aged := self._aged(past.batches)):
             return None
         batches = rows = 0
-        for number in range(1, past.batches[aged] + 1):
+        for number in range(1, min(past.batches[aged] + 1, max(past.batches.values()))):
             load = last_loads.get(f"{past.name}#{number}", {})
             if load.get("status") in ("blocked", "held"):
                 break

@@ -78,23 +78,38 @@ def test_missed_nights_shorten_no_window_and_the_full_check_comes_by_itself(data
     settle(database, project)
     database.execute("update log set sex = 'X' where n in (1, 41)")
     assert read(project.load("2026-02-07")) == [2]
-    assert unchecked(project.load("2026-02-08")) == 80
+    assert unchecked(project.load("2026-02-08")) == 40
     summary = project.load("2026-02-11")
     assert (read(summary), unchecked(summary)) == ([1], 0) and project.counts(changed(LOG[:80], [1, 41], sex="X"))
-    assert unchecked(project.load("2026-02-12")) == 80
+    assert unchecked(project.load("2026-02-12")) == 40
 
 
 @pytest.mark.slow
-def test_the_setting_reads_nothing_again_and_a_month_closes_on_a_full_check(database, project):
+def test_the_setting_reads_nothing_again_and_a_month_closes_on_a_full_check(database, project, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ROWS", 60)
     database.insert("log", LOG)
     project.load("2026-02-01")
     before = load_settings(project.config).hash
     look_back(project, full_check_days=30)
     summaries = [project.load(day) for day in ("2026-02-02", "2026-02-03", "2026-02-27", "2026-02-28", "2026-03-01")]
-    assert [(read(own), unchecked(own)) for own in summaries] == [([], 0), ([], 0), ([], 120), ([], 0), ([], 120)]
+    assert [(read(own), unchecked(own)) for own in summaries] == [([], 0), ([], 0), ([], 60), ([], 0), ([], 60)]
     assert load_settings(project.config).hash == before
     project.configure(sources={"decisions": TABLE})
     assert (read(summary := project.load("2026-03-02")), unchecked(summary)) == ([], 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cursor", [pytest.param(999_999, id="a mistyped id"), pytest.param(80, id="a tie")])
+def test_new_rows_that_fall_in_the_last_batch_are_read_however_old_it_is(database, project, cursor):
+    look_back(project)
+    database.insert("log", LOG[:40])
+    project.load("2026-02-01")
+    database.insert("log", changed(LOG[40:80], [80], n=cursor))
+    project.load("2026-02-02")
+    project.load("2026-02-03")
+    database.insert("log", LOG[80:].with_columns(pl.col("n").clip(upper_bound=cursor)))
+    summary = project.load("2026-02-04")
+    assert (read(summary), unchecked(summary)) == ([2], 40) and project.counts(LOG)
 
 
 @pytest.mark.slow
@@ -119,7 +134,7 @@ def test_everything_is_checked_whenever_the_record_may_not_hold(database, projec
     database.execute("update log set sex = 'X' where n = 1")
     assert unchecked(project.load("2026-02-03")) == 40
     assert read(project.load(None)) == [1]  # a backfill
-    assert [unchecked(project.load("2026-02-03")) for _ in range(2)] == [0, 80]
+    assert [unchecked(project.load("2026-02-03")) for _ in range(2)] == [0, 40]
     shutil.copy(tmp_path / "earlier", paths.warehouse)  # as a restore does
     assert read(project.load("2026-02-04")) == [1]
     project.load("2026-02-05")
@@ -134,14 +149,14 @@ def test_a_blocked_batch_stays_in_the_window_and_outcomes_have_their_own(databas
     monkeypatch.setattr(batches, "BATCH_ROWS", 60)
     database.insert("log", changed(LOG, range(61, 70), human="maybe").drop("outcome"))
     database.execute("create table results (n bigint, id text, outcome text)")
-    database.insert("results", LOG.select("n", "id", "outcome")[:50])
+    database.insert("results", LOG.select("n", "id", "outcome")[:70])
     source = TABLE | {"look_back_days": 1}
     project.configure(sources={"decisions": source, "outcomes": source | {"table": "results"}})
     assert project.load("2026-02-01").blocked and project.load("2026-02-02").blocked
     database.execute("update log set human = 'approve' where human = 'maybe'")
     summary = project.load("2026-02-03")
-    assert (read(summary), summary.blocked, unchecked(summary)) == ([2], (), 60 + 50)
-    assert project.counts(changed(changed(LOG, range(61, 70), human="approve"), range(51, 121), outcome=None))
+    assert (read(summary), summary.blocked, unchecked(summary)) == ([2], (), 60 + 60)
+    assert project.counts(changed(changed(LOG, range(61, 70), human="approve"), range(71, 121), outcome=None))
 
 
 def test_postgresql_answers_from_an_index_on_the_cursor(database, tmp_path, monkeypatch):
