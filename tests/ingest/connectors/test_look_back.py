@@ -159,6 +159,23 @@ def test_a_blocked_batch_stays_in_the_window_and_outcomes_have_their_own(databas
     assert project.counts(changed(changed(LOG, range(61, 70), human="approve"), range(71, 121), outcome=None))
 
 
+@pytest.mark.slow
+def test_an_outcome_that_moves_is_read_at_once_and_a_deleted_one_leaves_at_the_full_check(database, project):
+    database.insert("log", LOG.drop("outcome"))
+    database.execute("create table results (n bigint, id text, outcome text)")
+    results = TABLE | {"table": "results", "look_back_days": 1, "mode": "snapshot"}
+    project.configure(sources={"decisions": TABLE, "outcomes": results})
+    rows = LOG.with_columns(outcome=pl.lit("approve"))
+    for day, some in (("2026-02-01", rows[:60]), ("2026-02-02", rows[60:])):
+        database.insert("results", some.select("n", "id", "outcome"))
+        project.load(day)
+    database.execute("update results set outcome = 'decline', n = 200 where n = 1", "delete from results where n = 2")
+    rows = changed(rows, [1], outcome="decline")
+    assert unchecked(project.load("2026-02-03")) == 60 and project.counts(rows)
+    assert unchecked(project.load("2026-02-04", full_check=True)) == 0
+    assert project.counts(changed(rows, [2], outcome=None))
+
+
 def test_postgresql_answers_from_an_index_on_the_cursor(database, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ROWS", 500)
     database.execute("insert into log (n, id) select n, n from generate_series(1, 50000) as n")
