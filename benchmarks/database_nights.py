@@ -1,8 +1,9 @@
 """What a night from PostgreSQL costs at ten times the history, with a look-back window and with a full check.
 
-python benchmarks/database_nights.py [--night-rows 100000]
+python benchmarks/database_nights.py [--night-rows 100000] [--window-only]
 
 It starts its own server on loopback, and exits with 1 if the ratio with the window is above the target.
+Only the full size gives a fair ratio: proposals and pairs grow with the history until it has a million rows.
 """
 
 import argparse
@@ -52,7 +53,6 @@ class History:
         server.execute(
             f"create unlogged table {self._table} (case_id text, decided_at timestamp, sex text, race text, "
             "age_band text, score float8, model smallint, human smallint, outcome smallint)",
-            f"create index on {self._table} (decided_at)",
         )
 
     def load(self) -> None:
@@ -66,6 +66,7 @@ class History:
                 day = FIRST_DAY + timedelta(days=number)
                 new = rows(self._size, number * self._size, day, 1).cast({pl.Int8: pl.Int16})
                 session.adbc_ingest(self._table, new.to_arrow(compat_level=pl.CompatLevel.oldest()), mode="append")
+            session.executescript(f"create index if not exists {self._table}_cursor on {self._table} (decided_at)")
             session.executescript(f"vacuum analyze {self._table}")  # or autovacuum would do it during a timed night
         self._next += days
         return measure(
@@ -76,7 +77,10 @@ class History:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--night-rows", type=int, default=100_000, help="the histories are 10 and 100 times this")
-    size = parser.parse_args().night_rows
+    parser.add_argument("--window-only", action="store_true", help="do not time a full check")
+    arguments = parser.parse_args()
+    size = arguments.night_rows
+    checks = [(f"`look_back_days: {LOOK_BACK}`", "window", REPEATS), ("Full check", "full", 1)]
     with postgres_server() as server, tempfile.TemporaryDirectory() as folder:
         os.environ["DATABASE_URL"] = server.url()
         histories = [History(server, Path(folder), days, size) for days in HISTORIES]
@@ -86,7 +90,7 @@ def main() -> int:
             f"| One night | {' | '.join(f'On {days * size:,} rows' for days in HISTORIES)} | Ratio |\n|---|---|---|---|"
         )
         ratios = {}
-        for name, check, repeats in ((f"`look_back_days: {LOOK_BACK}`", "window", REPEATS), ("Full check", "full", 1)):
+        for name, check, repeats in checks[:1] if arguments.window_only else checks:
             nights = [[history.night(check) for history in histories] for _ in range(repeats)]
             short, long = (median(list(costs)) for costs in zip(*nights, strict=True))
             ratios[check] = long.seconds / short.seconds
