@@ -104,7 +104,7 @@ class RowGate:
         screen = pl.concat(
             kinds.with_columns(pl.col(f"{role}_{end}").alias(role) for role in self.ranges) for end in _ENDS
         )
-        verdicts, failing = validate(screen.to_arrow(), list(rules.values()), self._parameters()), {}
+        verdicts, failing = validate(screen.to_dict(as_series=False), list(rules.values()), self._parameters()), {}
         for role, verdict in zip(rules, verdicts, strict=True):
             failing[role], asked = sorted({int(line) % kinds.height for line in verdict.failing}), questions(role)
             _passed.update(set(asked) - {asked[line] for line in failing[role]})
@@ -132,8 +132,7 @@ def judge_share(share: float, limit: float) -> RuleResult:
     """Whether a file with this share of bad rows may load."""
     passed = limit in _passed_share and share <= _passed_share[limit]
     if not passed:
-        facts = pl.DataFrame({"bad_share": [float(share)]}).to_arrow()
-        [verdict] = validate(facts, _rules("file"), {"max_bad_share": limit})
+        [verdict] = validate({"bad_share": [float(share)]}, _rules("file"), {"max_bad_share": limit})
         if passed := verdict.passed:
             _passed_share[limit] = share
     return planned_share(limit).judged(passed, {"observed_value": float(share)})

@@ -17,8 +17,10 @@ from typing import Any
 
 from empath_audit.expectations import engine
 
+Columns = Mapping[str, Sequence[Any]]
+
 #: Great Expectations works without these, and imports them if it can.
-_OPTIONAL = ("sqlalchemy", "boto3", "botocore", "pyspark")
+_OPTIONAL = ("sqlalchemy", "boto3", "botocore", "pyspark", "pyarrow")
 #: It always imports these, for rules on distributions, which no built-in suite has.
 _UNUSED = ("altair", "scipy.stats")
 #: The line above each answer. Python's start-up hooks and the libraries may print others.
@@ -42,8 +44,8 @@ def warm_up() -> None:
             )
 
 
-def validate(table: Any, rules: Sequence[Mapping[str, Any]], parameters: Mapping[str, Any]) -> list[engine.Verdict]:
-    """`table` is in Arrow. Without an answer, for whatever cause, the rules run here, and any fault shows here."""
+def validate(table: Columns, rules: Sequence[Mapping[str, Any]], parameters: Mapping[str, Any]) -> list[engine.Verdict]:
+    """Without an answer, for whatever cause, the rules run here, and any fault shows here."""
     question = (table, rules, parameters)
     with _one_at_a_time, suppress(OSError, EOFError, pickle.UnpicklingError):
         if _running:
@@ -72,8 +74,10 @@ def _stop() -> None:
             process.kill()
 
 
-def _answer(table: Any, rules: Sequence[Mapping[str, Any]], parameters: Mapping[str, Any]) -> list[engine.Verdict]:
-    return engine.validate(table.to_pandas(), rules, parameters, "the built-in suite")
+def _answer(table: Columns, rules: Sequence[Mapping[str, Any]], parameters: Mapping[str, Any]) -> list[engine.Verdict]:
+    import pandas as pd
+
+    return engine.validate(pd.DataFrame(table), rules, parameters, "the built-in suite")
 
 
 def _serve() -> None:

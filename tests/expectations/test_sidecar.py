@@ -3,12 +3,12 @@
 import pickle
 import sys
 
-import polars as pl
+import pandas as pd
 import pytest
 
 from empath_audit.expectations import engine, sidecar
 
-TABLE = pl.DataFrame({"label": ["a", None, "c"], "score": [0.5, 2.0, None]}).to_arrow()
+TABLE = {"label": ["a", None, "c"], "score": [0.5, 2.0, None]}
 RULES = [
     {"type": "expect_column_values_to_be_in_set", "kwargs": {"column": "label", "value_set": {"$PARAMETER": "set"}}},
     {"type": "expect_column_values_to_not_be_null", "kwargs": {"column": "label"}},
@@ -21,7 +21,7 @@ def failing(*allowed):
 
 
 def test_it_answers_as_this_process_would(monkeypatch):
-    expected = engine.validate(TABLE.to_pandas(), RULES, {"set": ["a"]}, "here")
+    expected = engine.validate(pd.DataFrame(TABLE), RULES, {"set": ["a"]}, "here")
     sidecar.warm_up()
     monkeypatch.delattr(engine, "validate")
     assert sidecar.validate(TABLE, RULES, {"set": ["a"]}) == expected

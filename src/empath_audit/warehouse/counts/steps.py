@@ -33,10 +33,14 @@ class RocSteps:
     @classmethod
     def of_bins(cls, counts: Numbers, mixed: Mask, labels: int) -> "RocSteps":
         """From rows counted by group key, bin and code of their labels."""
-        key, place = np.nonzero(counts.any(axis=2))
-        occupied = counts[key, place].T.astype(np.int64)
+        key, place = np.nonzero(np.einsum("kbc->kb", counts))
+        occupied = counts.reshape(-1, 3**labels).take(key * counts.shape[1] + place, axis=0)
         digits = [np.arange(3**labels) // 3**power % 3 for power in reversed(range(labels))]
-        return cls(key, mixed[place], *([occupied[own == digit].sum(axis=0) for own in digits] for digit in (1, 2)))
+
+        def rows(codes: Mask) -> Ints:
+            return np.asarray(sum(occupied[:, code] for code in np.flatnonzero(codes)), dtype=np.int64)
+
+        return cls(key, mixed[place], *([rows(own == digit) for own in digits] for digit in (1, 2)))
 
     def ranks(self, label: int) -> pl.DataFrame:
         """By group, over all pairs of a positive and a negative row.
