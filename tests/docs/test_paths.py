@@ -11,6 +11,7 @@ NAMED = re.compile(r"(?<![\w/.<>-])(?:[a-z_]+/)+[a-z_]+\.(?:py|sql)\b")
 
 def test_named_files_exist():
     files = [Path(at, name) for top in FOLDERS for at, _, names in os.walk(ROOT / top) for name in names]
+    files = [path for path in files if not path.is_relative_to(ROOT / "benchmarks/.work")]  # it holds other libraries
     texts = [path for path in (ROOT / "README.md", *files) if path.suffix in (".md", ".py", ".sql", ".yaml")]
     named = {
         (name, path.name)
